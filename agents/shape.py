@@ -1,0 +1,24 @@
+"""A network's size. Apart from the network itself, so that configs can be read without torch."""
+
+from dataclasses import dataclass
+
+from doublecross.env.errors import DoublecrossError, quote
+
+_LIMITS = {"width": 512, "layers": 32, "global_width": 2048}
+
+
+@dataclass(frozen=True)
+class NetworkShape:
+    """The width of each box's vector, the number of layers, and the width of the global vector."""
+
+    width: int = 32
+    layers: int = 3
+    global_width: int = 96
+
+    def __post_init__(self) -> None:
+        for name, limit in _LIMITS.items():
+            value = getattr(self, name)
+            if not isinstance(value, int) or not 1 <= value <= limit:
+                raise DoublecrossError(
+                    f"network.{name} must be from 1 to {limit}, got {quote(value)}"
+                )

@@ -1,0 +1,131 @@
+"""Agent specs: the short texts that name a player, such as `hard` or `runs/a@4096`.
+
+Other folders add kinds of spec through the entry point group `doublecross.agent_specs`. Each is a
+function from a spec, less its options, to a `Player`, or to None if the spec is not of its kind.
+"""
+
+import math
+import os
+import re
+from dataclasses import dataclass, replace
+from importlib.metadata import entry_points
+from pathlib import Path
+
+from doublecross.agents.runs import require_checkpoints
+from doublecross.agents.scripted import SCRIPTED
+from doublecross.env.errors import DoublecrossError, quote
+from doublecross.env.positions import Agent
+
+MAX_TEMPERATURE = 100.0
+_MAX_LENGTH = 4096
+_OPTION = re.compile(r"(.*),\s*(\w+)\s*=\s*([^/\\=]*)", re.S)
+_AT_STEP = re.compile(r"(.+)@([0-9][0-9_,]{0,30})", re.S)
+
+
+@dataclass(frozen=True)
+class Player:
+    """What a spec resolved to."""
+
+    agent: Agent
+    origin: str
+
+    def __str__(self) -> str:
+        fingerprint = getattr(self.agent, "fingerprint", None)
+        if fingerprint is None:
+            return self.origin
+        temperature = getattr(self.agent, "temperature", 1.0)
+        return f"{self.origin}, temperature {temperature:g}, hash {fingerprint[:12]}"
+
+
+def load_agent(spec: str) -> Agent:
+    """Return the agent that a spec names.
+
+    Raises:
+        DoublecrossError: If it names none, or names a damaged file.
+    """
+    return resolve(spec).agent
+
+
+def resolve(spec: str) -> Player:
+    spec = spec.strip()
+    if not 0 < len(spec) <= _MAX_LENGTH or "\0" in spec:
+        raise _unknown(spec)
+    option = _OPTION.fullmatch(spec)
+    if option is None or _exists(spec):
+        return _resolve_name(spec)
+    base, key, value = option.groups()
+    try:
+        temperature = _temperature(key, value)
+    except DoublecrossError as error:
+        try:  # a sweep's directories look like `seed=1,minutes=2`, and may come before `@STEP`
+            return _resolve_name(spec)
+        except DoublecrossError:
+            raise error from None
+    player = _resolve_name(base.strip())
+
+    from doublecross.agents.neural import NeuralAgent
+
+    if not isinstance(player.agent, NeuralAgent):
+        raise DoublecrossError(f"only a network has a temperature, and {base} is {player.origin}")
+    return replace(player, agent=player.agent.at(temperature))
+
+
+def _temperature(key: str, value: str) -> float:
+    if key.lower() != "temperature":
+        raise DoublecrossError(f"unknown option {quote(key)}: a spec takes only temperature=T")
+    try:
+        temperature = float(value)
+    except ValueError:
+        temperature = math.nan
+    if not 0 <= temperature <= MAX_TEMPERATURE:
+        raise DoublecrossError(
+            f"temperature must be a number from 0 to {MAX_TEMPERATURE:g}, got {quote(value)}"
+        )
+    return temperature
+
+
+def _resolve_name(spec: str) -> Player:
+    if bot := SCRIPTED.get(spec.lower()):
+        return Player(bot, f"the scripted bot {bot.name}")
+    for kind in entry_points(group="doublecross.agent_specs"):
+        player: Player | None = kind.load()(spec)
+        if player is not None:
+            return player
+    path = _find_checkpoint(spec)
+
+    # Imported late, because scripted bots play without torch.
+    from doublecross.agents.neural import NeuralAgent
+    from doublecross.agents.weights import Weights
+
+    return Player(NeuralAgent(Weights.load(path)), f"the checkpoint {path}")
+
+
+def _find_checkpoint(spec: str) -> Path:
+    if _exists(spec):
+        path = user_path(spec)
+        return [*require_checkpoints(path).values()][-1] if path.is_dir() else path
+    at_step = _AT_STEP.fullmatch(spec)
+    if at_step is None or not _exists(at_step[1]):
+        raise _unknown(spec)
+    run, step = user_path(at_step[1]), int(re.sub("[_,]", "", at_step[2]))
+    checkpoints = require_checkpoints(run)
+    if step not in checkpoints:
+        nearest = min(checkpoints, key=lambda saved: abs(saved - step))
+        raise DoublecrossError(f"{run} has no checkpoint at step {step}; the nearest is {nearest}")
+    return checkpoints[step]
+
+
+def user_path(text: str) -> Path:
+    """A path as typed. The shell leaves `~` alone inside quotes and after `=`."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (pathlib raises on an unknown `~name`)
+
+
+def _exists(text: str) -> bool:
+    return bool(text) and os.path.exists(user_path(text))  # noqa: PTH110 (pathlib may raise)
+
+
+def _unknown(spec: str) -> DoublecrossError:
+    return DoublecrossError(
+        f"unknown agent {quote(spec, 200)}: expected {', '.join(SCRIPTED)}, a shipped bot such as "
+        "juno or level5, a checkpoint, RUN, RUN@STEP or LADDER:NAME"
+    )

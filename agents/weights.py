@@ -1,0 +1,88 @@
+"""The weights file: a safetensors file whose header names its architecture."""
+
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from doublecross.agents.network import ARCHITECTURE, ARCHITECTURE_VERSION, Network, new_network
+from doublecross.agents.shape import NetworkShape
+from doublecross.agents.storage import (
+    Document,
+    Tensors,
+    digest,
+    pack_tensors,
+    reading,
+    sha256,
+    unpack_tensors,
+)
+from doublecross.env import Board, DoublecrossError
+
+FORMAT = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    """A network's parameters, and where in its training they were taken.
+
+    Attributes:
+        board: The board that it was trained on. It plays on any.
+        step: Lines drawn in training games until then.
+    """
+
+    shape: NetworkShape
+    tensors: Tensors
+    board: Board
+    step: int
+
+    @classmethod
+    def of(cls, network: Network, board: Board, step: int) -> "Weights":
+        tensors = {name: t.cpu().numpy().copy() for name, t in network.state_dict().items()}
+        return cls(network.shape, tensors, board, step)
+
+    @classmethod
+    def load(cls, path: Path) -> "Weights":
+        with reading(path, "checkpoint"):
+            return cls.from_parts(*unpack_tensors(path, FORMAT))
+
+    @classmethod
+    def from_parts(cls, header: Document, tensors: Tensors) -> "Weights":
+        name, version = header["architecture"], header["architecture_version"]
+        if (name, version) != (ARCHITECTURE, ARCHITECTURE_VERSION):
+            raise DoublecrossError(
+                f"this release lacks its architecture, {name} version {version}; "
+                "upgrade doublecross"
+            )
+        shape = NetworkShape(**{f.name: header["network"][f.name] for f in fields(NetworkShape)})
+        expected = {key: tuple(t.shape) for key, t in new_network(shape).state_dict().items()}
+        if {key: t.shape for key, t in tensors.items()} != expected:
+            raise ValueError("its tensors do not fit the network that it names")
+        if not all(np.isfinite(t).all() for t in tensors.values()):
+            raise ValueError("some of its weights are not finite")
+        board = Board(header["board"]["rows"], header["board"]["cols"])
+        return cls(shape, tensors, board, int(header["step"]))
+
+    def header(self) -> Document:
+        origin = {"board": asdict(self.board), "step": self.step}
+        return {"format": FORMAT} | self._architecture() | origin
+
+    def to_bytes(self) -> bytes:
+        return pack_tensors(self.header(), self.tensors)
+
+    def network(self) -> Network:
+        network = new_network(self.shape)
+        network.load_state_dict({name: torch.tensor(t) for name, t in self.tensors.items()})
+        return network
+
+    def fingerprint(self, temperature: float) -> str:
+        """One hash of all that decides how a bot plays: architecture, weights and sampling."""
+        tensors = {name: sha256(t.astype("<f4").tobytes()) for name, t in self.tensors.items()}
+        return digest([self._architecture(), tensors, {"temperature": float(temperature)}])
+
+    def _architecture(self) -> Document:
+        return {
+            "architecture": ARCHITECTURE,
+            "architecture_version": ARCHITECTURE_VERSION,
+            "network": asdict(self.shape),
+        }

@@ -1,0 +1,5 @@
+"""Matches, ratings and the ladder."""
+
+from doublecross.arena.match import MatchResult, play_match
+
+__all__ = ["MatchResult", "play_match"]

@@ -1,0 +1,1 @@
+"""The choices for `preset=NAME`: data only."""

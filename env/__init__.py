@@ -1,0 +1,34 @@
+"""The rules of Dots and Boxes, and the environments built on them.
+
+Importing this package registers `doublecross/DotsAndBoxes-v0` with Gymnasium.
+"""
+
+import gymnasium
+
+from doublecross.env.board import Board
+from doublecross.env.engine import Games
+from doublecross.env.errors import DoublecrossError, IllegalMoveError, NotationError
+from doublecross.env.notation import format_move, format_position, parse_move, parse_position
+from doublecross.env.positions import Agent, Positions
+from doublecross.env.render import render_text
+
+__all__ = [
+    "Agent",
+    "Board",
+    "DoublecrossError",
+    "Games",
+    "IllegalMoveError",
+    "NotationError",
+    "Positions",
+    "format_move",
+    "format_position",
+    "parse_move",
+    "parse_position",
+    "render_text",
+]
+
+gymnasium.register(
+    "doublecross/DotsAndBoxes-v0",
+    entry_point="doublecross.env.single:DotsAndBoxesEnv",
+    vector_entry_point="doublecross.env.vector:DotsAndBoxesVectorEnv",
+)

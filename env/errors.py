@@ -1,0 +1,19 @@
+"""The errors that bad input raises. Each message is one line that names the cause."""
+
+
+class DoublecrossError(ValueError):
+    """Input that the project refuses. The command line prints its message and exits."""
+
+
+class NotationError(DoublecrossError):
+    """Text that does not name a board, a move or a position."""
+
+
+class IllegalMoveError(DoublecrossError):
+    """A move that the rules forbid in this position."""
+
+
+def quote(text: object, limit: int = 60) -> str:
+    """Show a user's value in a message: on one line, and cut short if it is long."""
+    shown = repr(text)
+    return shown if len(shown) <= limit else f"{shown[: limit - 3]}..."

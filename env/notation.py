@@ -1,0 +1,79 @@
+"""Moves and positions as text."""
+
+import re
+import unicodedata
+from string import ascii_lowercase
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from doublecross.env.board import Board, Dot
+from doublecross.env.errors import NotationError, quote
+
+_MAX_MOVE_LENGTH = 100
+_MAX_POSITION_LENGTH = 10_000
+_DOT = r"([a-z])\s*([0-9]+)"
+_DASHES = r"\-\N{HYPHEN}-\N{HORIZONTAL BAR}\N{MINUS SIGN}"  # phones turn "-" into any of these
+_MOVE = re.compile(rf"{_DOT}\s*[{_DASHES},]?\s*{_DOT}")
+_BOM = "\N{ZERO WIDTH NO-BREAK SPACE}"
+
+
+def format_move(board: Board, line: int) -> str:
+    """Name a line by its two dots, such as `a1-b1`."""
+    if not 0 <= line < board.num_lines:
+        raise NotationError(f"the {board} board has lines 0 to {board.num_lines - 1}, got {line}")
+    return "-".join(_dot_name(dot) for dot in board.dots(line))
+
+
+def parse_move(board: Board, text: str) -> int:
+    """Read `a1-b1`, `a1,b1`, `a1 b1` or `a1b1`, in either order and either case."""
+    match = None
+    if len(text) <= _MAX_MOVE_LENGTH:
+        match = _MOVE.fullmatch(unicodedata.normalize("NFKC", text).lower().lstrip(_BOM).strip())
+    if match is None:
+        raise NotationError(f"expected a move that names two dots, as in a1-b1, got {quote(text)}")
+    first, second = sorted(_read_dot(board, *match.group(i, i + 1)) for i in (1, 3))
+    step = second[0] - first[0], second[1] - first[1]
+    if step == (0, 1):
+        return board.horizontal(*first)
+    if step == (1, 0):
+        return board.vertical(*first)
+    move = f"{_dot_name(first)}-{_dot_name(second)}"
+    if step == (0, 0):
+        raise NotationError(f"{move} names the same dot twice")
+    if 0 not in step:
+        raise NotationError(f"{move} is a diagonal: a line runs across or down")
+    raise NotationError(f"{move} is too long: a line joins two neighbouring dots")
+
+
+def format_position(lines: ArrayLike) -> str:
+    """Write `[L]` lines as a position string: one character a line, 1 where it is drawn."""
+    return "".join("1" if drawn else "0" for drawn in np.asarray(lines))
+
+
+def parse_position(board: Board, text: str) -> NDArray[np.uint8]:
+    """Read a position string into `[L]` lines. White space and commas are ignored."""
+    digits = text
+    if len(text) <= _MAX_POSITION_LENGTH:
+        digits = re.sub(rf"[\s,{_BOM}]", "", text)
+        if stray := re.search("[^01]", digits):
+            raise NotationError(
+                f"a position holds only 0 and 1, got {quote(stray[0])} for line {stray.start()}"
+            )
+    if len(digits) != board.num_lines:
+        raise NotationError(
+            f"a position on the {board} board has {board.num_lines} characters, got {len(digits)}"
+        )
+    return np.array([digit == "1" for digit in digits], dtype=np.uint8)
+
+
+def _dot_name(dot: Dot) -> str:
+    return f"{ascii_lowercase[dot[1]]}{dot[0] + 1}"
+
+
+def _read_dot(board: Board, letter: str, number: str) -> Dot:
+    row, col = int(number) - 1, ascii_lowercase.index(letter)
+    if not (0 <= row <= board.rows and col <= board.cols):
+        corner = _dot_name((board.rows, board.cols))
+        raise NotationError(f"there is no dot {letter}{number}: the dots run from a1 to {corner}")
+    return row, col

@@ -1,0 +1,1 @@
+"""Self-play PPO. It is used through `doublecross train` and `doublecross pipeline`."""

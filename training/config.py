@@ -1,0 +1,107 @@
+"""What a training run can be told. `docs/training.md` explains each key."""
+
+import re
+from dataclasses import dataclass, field
+
+from doublecross.agents.scripted import SCRIPTED
+from doublecross.agents.shape import NetworkShape
+from doublecross.env import Board
+from doublecross.env.checks import check_range
+from doublecross.env.errors import DoublecrossError, quote
+
+MAX_SEED = 2**63 - 1
+
+
+@dataclass(frozen=True)
+class PPOConfig:
+    games: int = 128
+    first_games: int = 8
+    minibatch: int = 256
+    epochs: int = 1
+    learning_rate: float = 2e-3
+    final_learning_rate: float = 1e-4
+    warmup_updates: int = 20
+    clip: float = 0.2
+    gae_lambda: float = 0.7
+    entropy: float = 0.05
+    final_entropy: float = 0.01
+    value_weight: float = 0.5
+    max_grad_norm: float = 1.0
+
+    def __post_init__(self) -> None:
+        check_range("ppo.games", self.games, 1, 65_536)
+        check_range("ppo.first_games", self.first_games, 1, 65_536)
+        check_range("ppo.minibatch", self.minibatch, 2, 65_536)
+        check_range("ppo.epochs", self.epochs, 1, 100)
+        check_range("ppo.learning_rate", self.learning_rate, 0, 1, open_low=True)
+        check_range("ppo.final_learning_rate", self.final_learning_rate, 0, 1)
+        check_range("ppo.warmup_updates", self.warmup_updates, 0)
+        check_range("ppo.clip", self.clip, 0, 1, open_low=True)
+        check_range("ppo.gae_lambda", self.gae_lambda, 0, 1)
+        check_range("ppo.entropy", self.entropy, 0, 10)
+        check_range("ppo.final_entropy", self.final_entropy, 0, 10)
+        check_range("ppo.value_weight", self.value_weight, 0)
+        check_range("ppo.max_grad_norm", self.max_grad_norm, 0, open_low=True)
+
+
+@dataclass(frozen=True)
+class OpponentsConfig:
+    """Shares of the training games. The current policy plays itself in the rest."""
+
+    pool_share: float = 0.1
+    pool_size: int = 8
+    scripted_share: float = 0.1
+    scripted: list[str] = field(default_factory=lambda: ["easy", "medium", "hard"])
+
+    def __post_init__(self) -> None:
+        check_range("opponents.pool_share", self.pool_share, 0, 1)
+        check_range("opponents.scripted_share", self.scripted_share, 0, 1)
+        total = round(self.pool_share + self.scripted_share, 9)
+        check_range("opponents.pool_share + opponents.scripted_share", total, 0, 1)
+        check_range("opponents.pool_size", self.pool_size, 1, 1000)
+        if not self.scripted or any(name.lower() not in SCRIPTED for name in self.scripted):
+            raise DoublecrossError(
+                f"opponents.scripted must list some of {', '.join(SCRIPTED)}, "
+                f"got {quote(self.scripted)}"
+            )
+
+
+@dataclass(frozen=True)
+class EvaluationConfig:
+    games: int = 100
+    every_steps: int = 200_000
+
+    def __post_init__(self) -> None:
+        check_range("evaluation.games", self.games, 1, 1_000_000)
+        check_range("evaluation.every_steps", self.every_steps, 1)
+
+
+@dataclass(frozen=True)
+class TrainConfig:
+    out: str = "runs/${now:%Y-%m-%d_%H-%M-%S}"
+    seed: int = 0
+    device: str = "cpu"
+    minutes: float | None = None
+    steps: int | None = None
+    default_minutes: float = 4.0
+    checkpoint_growth: float = 1.15
+    board: Board = field(default_factory=Board)
+    network: NetworkShape = field(default_factory=NetworkShape)
+    ppo: PPOConfig = field(default_factory=PPOConfig)
+    opponents: OpponentsConfig = field(default_factory=OpponentsConfig)
+    evaluation: EvaluationConfig = field(default_factory=EvaluationConfig)
+
+    def __post_init__(self) -> None:
+        if not self.out.strip():
+            raise DoublecrossError("out must name a directory")
+        if not re.fullmatch(r"auto|cpu|cuda(:[0-9]{1,2})?", self.device.lower()):
+            raise DoublecrossError(
+                f"device must be auto, cpu, cuda or cuda:N, got {quote(self.device)}"
+            )
+        check_range("seed", self.seed, 0, MAX_SEED)
+        if self.minutes is not None:
+            check_range("minutes", self.minutes, 0, open_low=True)
+        if self.steps is not None:
+            check_range("steps", self.steps, 1, MAX_SEED)
+        check_range("default_minutes", self.default_minutes, 0, open_low=True)
+        check_range("checkpoint_growth", self.checkpoint_growth, 1.01, 10)

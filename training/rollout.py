@@ -1,0 +1,72 @@
+"""Playing one update's games.
+
+Every game has exactly L moves, so the whole batch advances in step and ends together.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from doublecross.agents.network import Network
+from doublecross.agents.neural import evaluate, sample
+from doublecross.env import Board, Games
+from doublecross.training.gae import lambda_returns
+from doublecross.training.opponents import LEARNER, Seating
+from doublecross.training.stopwatch import Stopwatch
+
+REWARD_PER_BOX = 1 / 8
+
+
+class Batch(NamedTuple):
+    """The learner's M moves."""
+
+    lines: Tensor  # [M, L]
+    lead: Tensor  # [M]
+    actions: Tensor  # [M]
+    log_probs: Tensor  # [M]
+    values: Tensor  # [M]
+    returns: Tensor  # [M]
+
+
+def collect(
+    network: Network,
+    board: Board,
+    seating: Seating,
+    gae_lambda: float,
+    rng: np.random.Generator,
+    stopwatch: Stopwatch,
+) -> Batch:
+    games = Games(board, len(seating.seats))
+    each = np.arange(len(games))
+    size = board.num_lines, len(games)
+    lines = np.empty((*size, board.num_lines), dtype=np.uint8)
+    lead, actions = np.zeros((2, *size), dtype=np.int64)
+    log_probs, values, rewards = np.zeros((3, *size), dtype=np.float32)
+    learner = np.empty(size, dtype=np.bool_)
+
+    for t in range(board.num_lines):
+        with stopwatch("environment"):
+            player = seating.seats[each, games.mover]
+            learner[t] = player == LEARNER
+            own = each[learner[t]]
+            positions = games.positions(own)
+            lines[t, own], lead[t, own] = positions.lines, positions.lead
+        if len(own):
+            with stopwatch("forward"):
+                logits, value = evaluate(network, positions)
+                log_policy = logits.log_softmax(dim=1).numpy()
+                chosen = sample(np.exp(log_policy), rng)
+                actions[t, own], values[t, own] = chosen, value.numpy()
+                log_probs[t, own] = log_policy[np.arange(len(own)), chosen]
+        with stopwatch("opponents"):
+            for index, opponent in enumerate(seating.opponents):
+                if len(theirs := each[player == index]):
+                    actions[t, theirs] = opponent.act(games.positions(theirs), rng)
+        with stopwatch("environment"):
+            rewards[t] = games.play(actions[t]) * REWARD_PER_BOX
+
+    returns = lambda_returns(rewards, values, rewards > 0, learner, gae_lambda)
+    columns = lines, lead, actions, log_probs, values, returns
+    return Batch(*(torch.from_numpy(column[learner]) for column in columns))

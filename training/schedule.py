@@ -1,0 +1,64 @@
+"""Everything that changes over a run, as pure functions of the config and its counters."""
+
+from dataclasses import dataclass
+
+from doublecross.training.config import TrainConfig
+
+_RAMP = 1.1  # how fast updates grow from `ppo.first_games` to `ppo.games`
+
+
+@dataclass
+class Counters:
+    """Totals across resumes. A step is one line drawn in a training game, by either side."""
+
+    step: int = 0
+    updates: int = 0
+    seconds: float = 0.0
+    checkpoint_step: int = 0
+    evaluation_step: int = 0
+
+
+def budget_spent(config: TrainConfig, counters: Counters) -> float:
+    """From 0 to 1, by whichever bound is nearer. Setting `steps` turns off the default minutes."""
+    if config.steps is None:
+        return min(1.0, counters.seconds / (60 * (config.minutes or config.default_minutes)))
+    by_time = counters.seconds / (60 * config.minutes) if config.minutes else 0.0
+    return min(1.0, max(by_time, counters.step / config.steps))
+
+
+def finished(config: TrainConfig, counters: Counters) -> bool:
+    return budget_spent(config, counters) >= 1
+
+
+def games_in_update(config: TrainConfig, counters: Counters) -> int:
+    """The first updates are small: a full one would leap over the ladder's lowest levels."""
+    games = min(config.ppo.games, round(config.ppo.first_games * _RAMP ** min(counters.updates, 200)))
+    if config.steps is not None:
+        games = min(games, -((counters.step - config.steps) // config.board.num_lines))
+    return games
+
+
+def learning_rate(config: TrainConfig, counters: Counters) -> float:
+    ppo = config.ppo
+    warmth = min(1.0, (counters.updates + 1) / (ppo.warmup_updates + 1))
+    return warmth * _anneal(ppo.learning_rate, ppo.final_learning_rate, config, counters)
+
+
+def entropy_bonus(config: TrainConfig, counters: Counters) -> float:
+    return _anneal(config.ppo.entropy, config.ppo.final_entropy, config, counters)
+
+
+def checkpoint_due(config: TrainConfig, counters: Counters) -> bool:
+    return counters.step >= config.checkpoint_growth * counters.checkpoint_step
+
+
+def evaluation_due(config: TrainConfig, counters: Counters) -> bool:
+    """Each time the steps have trebled, until that is rarer than `evaluation.every_steps`."""
+    last = counters.evaluation_step
+    return counters.step >= min(3 * last, last + config.evaluation.every_steps)
+
+
+def _anneal(start: float, end: float, config: TrainConfig, counters: Counters) -> float:
+    # Where steps are bounded they alone count, so that the clock plays no part in the weights.
+    done = counters.step / config.steps if config.steps else budget_spent(config, counters)
+    return start + (end - start) * done
