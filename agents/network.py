@@ -15,7 +15,6 @@ from doublecross.agents.features import (
     LINE_FEATURES,
     Features,
     Geometry,
-    describe,
 )
 from doublecross.agents.shape import NetworkShape
 
@@ -32,7 +31,9 @@ class Layer(nn.Module):
     def __init__(self, shape: NetworkShape) -> None:
         super().__init__()
         width, global_width = shape.width, shape.global_width
-        self.mix = nn.Linear(3 * width, width, bias=False)
+        self.from_self = nn.Linear(width, width, bias=False)
+        self.from_neighbours = nn.Linear(width, width, bias=False)
+        self.from_chain = nn.Linear(width, width, bias=False)
         self.from_global = nn.Linear(global_width, width)
         self.out = nn.Linear(width, width, bias=False)
         self.gather = nn.Linear(global_width + width, global_width)
@@ -41,8 +42,10 @@ class Layer(nn.Module):
 
     def forward(self, boxes: Tensor, overall: Tensor, seen: Features) -> tuple[Tensor, Tensor]:
         """Update `boxes` `[N, B, W]` and `overall` `[N, G]`."""
-        context = torch.cat([boxes, seen.neighbours @ boxes, seen.chain_mean @ boxes], dim=2)
-        boxes = boxes + self.out((self.mix(context) + self.from_global(overall)[:, None]).relu())
+        mixed = self.from_self(boxes) + self.from_global(overall)[:, None]
+        mixed = mixed.baddbmm(seen.neighbours, self.from_neighbours(boxes))
+        mixed = mixed.baddbmm(seen.chain_mean, self.from_chain(boxes))
+        boxes = boxes + self.out(mixed.relu())
         pooled = (seen.unclaimed[:, None] @ boxes)[:, 0] / 16
         change = self.global_out(self.gather(torch.cat([overall, pooled], dim=1)).relu())
         return boxes, self.global_norm(overall + change)
@@ -66,17 +69,14 @@ class Network(nn.Module):
         # An untrained network plays uniformly at random, which is where the ladder starts.
         nn.init.zeros_(self.policy.weight)
 
-    def forward(self, tables: Geometry, lines: Tensor, lead: Tensor) -> tuple[Tensor, Tensor]:
-        """Masked logits `[N, L]` and the mover's value `[N]`, from float32 lines and lead."""
-        seen = describe(tables, lines, lead)
+    def forward(self, tables: Geometry, seen: Features) -> tuple[Tensor, Tensor]:
+        """Masked logits `[N, L]`, and the mover's value `[N]`."""
         boxes, overall = self.box_in(seen.boxes), self.global_in(seen.overall)
         for layer in self.layers:
             boxes, overall = layer(boxes, overall, seen)
-        per_line = (
-            tables.incidence.expand(boxes.shape[0], -1, -1) @ self.line_from_boxes(boxes)
-            + self.line_in(seen.lines)
-            + self.line_from_global(overall)[:, None]
-        )
+        per_line = self.line_in(seen.lines) + self.line_from_global(overall)[:, None]
+        incidence = tables.incidence.expand(boxes.shape[0], -1, -1)
+        per_line = per_line.baddbmm(incidence, self.line_from_boxes(boxes))
         logits = self.policy(per_line.relu())[:, :, 0]
         return torch.where(seen.free > 0, logits, MASKED), self.value(overall)[:, 0]
 

@@ -5,11 +5,13 @@ from functools import cached_property
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch import Tensor
 
-from doublecross.agents.features import geometry
-from doublecross.agents.network import Network, probabilities
+from doublecross.agents.compiled_features import describe_compiled
+from doublecross.agents.features import describe, geometry
+from doublecross.agents.network import MASKED, Network, probabilities
 from doublecross.agents.weights import Weights
-from doublecross.env import IllegalMoveError, Positions
+from doublecross.env import Board, IllegalMoveError, Positions
 
 _BOXES_PER_PASS = 8192  # beyond this the activations fall out of the cache
 _TIE = 1e-5  # symmetric lines get logits that differ by rounding alone
@@ -39,24 +41,36 @@ class NeuralAgent:
         """`[N, L]`: the chance that it draws each line."""
         logits, _ = evaluate(self.network, positions)
         if self.temperature < _COLDEST:
-            best = (logits >= logits.amax(1, keepdim=True) - _TIE) * (positions.lines == 0)
-            return (best / best.sum(1, keepdim=True).clamp(min=1)).numpy()
-        return probabilities(logits, torch.tensor(positions.lines), self.temperature).numpy()
+            logits = torch.where(logits >= logits.amax(1, keepdim=True) - _TIE, 0.0, MASKED)
+        temperature = max(self.temperature, _COLDEST)
+        return probabilities(logits, torch.tensor(positions.lines), temperature).numpy()
 
     def act(self, positions: Positions, rng: np.random.Generator) -> NDArray[np.int64]:
         return sample(self.probabilities(positions), rng)
 
 
-def evaluate(network: Network, positions: Positions) -> tuple[torch.Tensor, torch.Tensor]:
-    """Logits `[N, L]` and values `[N]`, on the CPU and without gradients."""
-    board, device = positions.board, network.policy.weight.device
-    tables, size = geometry(board, device), _BOXES_PER_PASS // board.num_boxes
-    lines = torch.tensor(positions.lines, dtype=torch.float32, device=device)
-    lead = torch.tensor(positions.lead, dtype=torch.float32, device=device)
-    passes = -(-len(positions) // size) or 1
+def forward(
+    network: Network, board: Board, lines: NDArray[np.uint8], lead: NDArray[np.int64]
+) -> tuple[Tensor, Tensor]:
+    """Logits `[N, L]` and values `[N]` on the network's device, by the quickest way there."""
+    device = network.policy.weight.device
+    tables = geometry(board, device)
+    if device.type == "cpu":
+        seen = describe_compiled(board, lines, lead)
+    else:
+        seen = describe(tables, *(torch.tensor(x, device=device).float() for x in (lines, lead)))
+    logits, values = network(tables, seen)
+    return logits, values
+
+
+def evaluate(network: Network, positions: Positions) -> tuple[Tensor, Tensor]:
+    """As `forward`, for any number of positions, without gradients, and moved to the CPU."""
+    board = positions.board
+    passes = -(-len(positions) * board.num_boxes // _BOXES_PER_PASS) or 1
+    lines, lead = np.array_split(positions.lines, passes), np.array_split(positions.lead, passes)
     with torch.inference_mode():
-        parts = zip(lines.chunk(passes), lead.chunk(passes), strict=True)
-        logits, values = zip(*(network(tables, *part) for part in parts), strict=True)
+        parts = [forward(network, board, *part) for part in zip(lines, lead, strict=True)]
+    logits, values = zip(*parts, strict=True)
     return torch.cat(logits).cpu(), torch.cat(values).cpu()
 
 

@@ -75,7 +75,14 @@ class Games:
             first = legal.argmin()
             raise IllegalMoveError(self.fault(int(lines[first]), int(index[first])))
         return _play(
-            self.lines, self.owner, self.score, self.mover, self.over, *self._incidence, index, lines
+            self.lines,
+            self.owner,
+            self.score,
+            self.mover,
+            self.over,
+            *self._incidence,
+            index,
+            lines,
         )
 
     def fault(self, line: int, game: int = 0) -> str:

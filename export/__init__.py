@@ -1,0 +1,1 @@
+"""The ONNX bundle that game servers load. It is written by `doublecross export`."""

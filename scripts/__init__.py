@@ -1,0 +1,1 @@
+"""The `doublecross` command. Only this folder prints, exits or sees Hydra."""

@@ -20,10 +20,10 @@ class PPOConfig:
     epochs: int = 1
     learning_rate: float = 2e-3
     final_learning_rate: float = 1e-4
-    warmup_updates: int = 20
+    warmup_updates: int = 30
     clip: float = 0.2
     gae_lambda: float = 0.7
-    entropy: float = 0.05
+    entropy: float = 0.2
     final_entropy: float = 0.01
     value_weight: float = 0.5
     max_grad_norm: float = 1.0

@@ -34,7 +34,9 @@ def draw_seating(
     """
     opponents: list[Agent] = [SCRIPTED[name.lower()] for name in config.scripted]
     draw = rng.random(games)
-    rival = np.where(draw < config.scripted_share, rng.integers(len(opponents), size=games), LEARNER)
+    rival = np.where(
+        draw < config.scripted_share, rng.integers(len(opponents), size=games), LEARNER
+    )
 
     pool = [path for saved, path in list_checkpoints(run).items() if saved < step]
     pool = pool[-config.pool_size :]

@@ -3,8 +3,8 @@
 import numpy as np
 import torch
 
-from doublecross.agents.features import geometry
 from doublecross.agents.network import Network
+from doublecross.agents.neural import forward
 from doublecross.env import Board, DoublecrossError
 from doublecross.training.config import PPOConfig
 from doublecross.training.rollout import Batch
@@ -22,24 +22,24 @@ def update(
     rng: np.random.Generator,
 ) -> dict[str, float]:
     """Learn from one batch, and return the figures to log."""
-    device = network.policy.weight.device
-    tables = geometry(board, device)
-    batch = Batch(*(column.to(device) for column in batch))
     residuals = batch.returns - batch.values
-    advantages = (residuals - residuals.mean()) / (residuals.std(correction=0) + 1e-8)
+    normalised = (residuals - residuals.mean()) / (residuals.std() + 1e-8)
+    actions, old_log_probs, returns, advantages = (
+        torch.as_tensor(column, device=network.policy.weight.device)
+        for column in (batch.actions, batch.log_probs, batch.returns, normalised)
+    )
 
     size, figures = len(advantages), []
     for _ in range(config.epochs):
-        order = torch.from_numpy(rng.permutation(size)).to(device)
-        for rows in order.tensor_split(max(1, round(size / config.minibatch))):
-            logits, values = network(tables, batch.lines[rows].float(), batch.lead[rows].float())
+        for rows in np.array_split(rng.permutation(size), max(1, round(size / config.minibatch))):
+            logits, values = forward(network, board, batch.lines[rows], batch.lead[rows])
             log_policy = logits.log_softmax(dim=1)
-            log_ratio = log_policy.gather(1, batch.actions[rows, None])[:, 0] - batch.log_probs[rows]
+            log_ratio = log_policy.gather(1, actions[rows, None])[:, 0] - old_log_probs[rows]
             ratio = log_ratio.exp()
 
             clipped = ratio.clamp(1 - config.clip, 1 + config.clip)
             policy_loss = -torch.min(ratio * advantages[rows], clipped * advantages[rows]).mean()
-            value_loss = (values - batch.returns[rows]).square().mean()
+            value_loss = (values - returns[rows]).square().mean()
             entropy = -(log_policy.exp() * log_policy).sum(dim=1).mean()
             loss = policy_loss + config.value_weight * value_loss - entropy_bonus * entropy
 
@@ -60,6 +60,6 @@ def update(
                     torch.stack([loss, policy_loss, value_loss, entropy, kl, clip_fraction])
                 )
 
-    explained = 1 - residuals.var(correction=0) / (batch.returns.var(correction=0) + 1e-8)
+    explained = 1 - residuals.var() / (batch.returns.var() + 1e-8)
     means = dict(zip(_LOGGED, torch.stack(figures).mean(dim=0).tolist(), strict=True))
-    return means | {"ppo/explained_variance": explained.item()}
+    return means | {"ppo/explained_variance": float(explained)}

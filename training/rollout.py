@@ -6,13 +6,12 @@ Every game has exactly L moves, so the whole batch advances in step and ends tog
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
+from numpy.typing import NDArray
 
 from doublecross.agents.network import Network
 from doublecross.agents.neural import evaluate, sample
 from doublecross.env import Board, Games
-from doublecross.training.gae import lambda_returns
+from doublecross.training.gae import Floats, lambda_returns
 from doublecross.training.opponents import LEARNER, Seating
 from doublecross.training.stopwatch import Stopwatch
 
@@ -22,12 +21,12 @@ REWARD_PER_BOX = 1 / 8
 class Batch(NamedTuple):
     """The learner's M moves."""
 
-    lines: Tensor  # [M, L]
-    lead: Tensor  # [M]
-    actions: Tensor  # [M]
-    log_probs: Tensor  # [M]
-    values: Tensor  # [M]
-    returns: Tensor  # [M]
+    lines: NDArray[np.uint8]  # [M, L]
+    lead: NDArray[np.int64]  # [M]
+    actions: NDArray[np.int64]  # [M]
+    log_probs: Floats  # [M]
+    values: Floats  # [M]
+    returns: Floats  # [M]
 
 
 def collect(
@@ -69,4 +68,4 @@ def collect(
 
     returns = lambda_returns(rewards, values, rewards > 0, learner, gae_lambda)
     columns = lines, lead, actions, log_probs, values, returns
-    return Batch(*(torch.from_numpy(column[learner]) for column in columns))
+    return Batch(*(column[learner] for column in columns))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from doublecross.training.config import TrainConfig
 
-_RAMP = 1.1  # how fast updates grow from `ppo.first_games` to `ppo.games`
+_RAMP = 1.05  # how fast updates grow from `ppo.first_games` to `ppo.games`
 
 
 @dataclass
@@ -32,7 +32,9 @@ def finished(config: TrainConfig, counters: Counters) -> bool:
 
 def games_in_update(config: TrainConfig, counters: Counters) -> int:
     """The first updates are small: a full one would leap over the ladder's lowest levels."""
-    games = min(config.ppo.games, round(config.ppo.first_games * _RAMP ** min(counters.updates, 200)))
+    games = min(
+        config.ppo.games, round(config.ppo.first_games * _RAMP ** min(counters.updates, 200))
+    )
     if config.steps is not None:
         games = min(games, -((counters.step - config.steps) // config.board.num_lines))
     return games

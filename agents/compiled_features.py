@@ -1,0 +1,156 @@
+"""The compiled twin of `features.describe`, several times faster on a CPU.
+
+`features.py` is the definition and the only one that is exported. A test holds the two equal.
+"""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from doublecross.agents.features import BOX_FEATURES, GLOBAL_FEATURES, LINE_FEATURES, Features
+from doublecross.env import Board
+from doublecross.env.jit import compiled
+
+Bytes, Ints, Floats = NDArray[np.uint8], NDArray[np.int64], NDArray[np.float32]
+
+# The columns of the table of chains.
+_LENGTH, _OPEN_ENDS, _LINKS, _BORDER_ENDS = range(4)
+
+
+def describe_compiled(board: Board, lines: Bytes, lead: Ints) -> Features:
+    """The features of `lines` `[N, L]` and `lead` `[N]`."""
+    count, boxes = len(lines), board.num_boxes
+    shapes = (
+        (boxes, BOX_FEATURES),
+        (board.num_lines, LINE_FEATURES),
+        (GLOBAL_FEATURES,),
+        (boxes, boxes),
+        (boxes, boxes),
+        (boxes,),
+    )
+    free = lines ^ 1
+    out = [np.zeros((count, *shape), dtype=np.float32) for shape in shapes]
+    _describe(free, lead, board.box_lines, board.line_boxes, *out)
+    return Features(*map(torch.from_numpy, (*out, free.astype(np.float32))))
+
+
+@compiled
+def _describe(
+    free: Bytes,
+    lead: Ints,
+    box_lines: Bytes,
+    line_boxes: Bytes,
+    boxes: Floats,
+    lines: Floats,
+    overall: Floats,
+    neighbours: Floats,
+    chain_mean: Floats,
+    unclaimed: Floats,
+) -> None:
+    outside = len(box_lines)
+    # Each has a last row for the outside, which stays empty. A box in no chain points at that row.
+    sides, to_border, links, chain = np.zeros((4, outside + 1), dtype=np.int64)
+    chains = np.zeros((outside + 1, 4), dtype=np.int64)
+    for n in range(len(free)):
+        _find_chains(free[n], line_boxes, sides, to_border, links, chain, chains, neighbours[n])
+        long_chains = loops = short_chains = 0
+        for box in range(outside):
+            row = boxes[n, box]
+            if sides[box]:
+                unclaimed[n, box] = row[sides[box] - 1] = 1
+                row[4] = to_border[box]
+            if chain[box] == outside:
+                continue
+            length, open_ends = chains[chain[box], _LENGTH], chains[chain[box], _OPEN_ENDS]
+            loop = chains[chain[box], _LINKS] == 2 * length
+            if length <= 4:
+                row[4 + length] = 1
+            row[9], row[10], row[11], row[12] = length / 8, loop, open_ends == 1, open_ends == 2
+            row[13], row[14] = chains[chain[box], _BORDER_ENDS], length > 2
+            row[15] = links[box] == 2
+            for other in range(outside):
+                chain_mean[n, box, other] = (chain[other] == chain[box]) / length
+            if chain[box] == box and open_ends == 0:
+                loops += loop
+                long_chains += length > 2 and not loop
+                short_chains += length <= 2
+
+        safe = _describe_lines(free[n], line_boxes, sides, chain, chains, lines[n])
+        row, free_count = overall[n], free[n].sum()
+        row[0], row[1], row[2], row[3] = free_count / 32, safe / 16, safe > 0, lines[n, :, 0].max()
+        row[4], row[5], row[6] = long_chains / 2, loops / 2, short_chains / 2
+        row[7], row[8], row[9] = unclaimed[n].sum() / 16, lead[n] / 16, free_count % 2
+        row[10], row[11], row[12] = safe % 2, long_chains % 2, short_chains % 2
+        row[13] = lines[n, :, 8].max()
+
+
+@compiled
+def _find_chains(
+    free: Bytes,
+    line_boxes: Bytes,
+    sides: Ints,
+    to_border: Ints,
+    links: Ints,
+    chain: Ints,
+    chains: Ints,
+    neighbours: Floats,
+) -> None:
+    """Fill the tables for one position. A chain is numbered by its lowest box."""
+    outside = len(sides) - 1
+    sides[:] = to_border[:] = links[:] = chains[:] = 0
+    for line in range(len(free)):
+        first, second = line_boxes[line, 0], line_boxes[line, 1]
+        sides[first] += free[line]
+        if second == outside:
+            to_border[first] += free[line]
+        else:
+            sides[second] += free[line]
+            neighbours[first, second] = neighbours[second, first] = free[line]
+    for box in range(outside + 1):
+        chain[box] = box if 1 <= sides[box] <= 2 else outside
+    for line in range(len(free)):
+        first, second = line_boxes[line, 0], line_boxes[line, 1]
+        if free[line] and chain[first] != outside and chain[second] != outside:
+            links[first] += 1
+            links[second] += 1
+            kept, merged = min(chain[first], chain[second]), max(chain[first], chain[second])
+            for box in range(merged, outside):
+                chain[box] = kept if chain[box] == merged else chain[box]
+    for box in range(outside):
+        if chain[box] != outside:
+            chains[chain[box], _LENGTH] += 1
+            chains[chain[box], _OPEN_ENDS] += sides[box] == 1
+            chains[chain[box], _LINKS] += links[box]
+            chains[chain[box], _BORDER_ENDS] += to_border[box]
+
+
+@compiled
+def _describe_lines(
+    free: Bytes, line_boxes: Bytes, sides: Ints, chain: Ints, chains: Ints, out: Floats
+) -> int:
+    """Fill `out` `[L, LINE_FEATURES]`, and return the number of safe lines."""
+    outside = len(sides) - 1
+    safe_count, least = 0, np.inf
+    for line in range(len(free)):
+        if not free[line]:
+            continue
+        captured = thirds = opened = pairs = deals = 0
+        for end in range(2):
+            box = line_boxes[line, end]
+            length, open_ends = chains[chain[box], _LENGTH], chains[chain[box], _OPEN_ENDS]
+            captured += sides[box] == 1
+            thirds += sides[box] == 2
+            opened += length * (open_ends == 0)
+            pairs += length == 2 and open_ends == 0
+            deals += sides[box] == 2 and length == 2 * open_ends
+        safe, given = captured + thirds == 0, opened / max(thirds, 1)
+        safe_count += safe
+        if 0 < given < least:
+            least = given
+        row = out[line]
+        row[0], row[1], row[2] = captured > 0, captured == 2, safe
+        row[3], row[4] = line_boxes[line, 1] == outside, given / 8
+        row[5], row[6], row[8], row[9] = given == 1, given == 2, deals and not captured, pairs == 2
+    for line in range(len(free)):
+        out[line, 7] = out[line, 4] == least / 8
+    return safe_count

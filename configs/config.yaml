@@ -1,0 +1,36 @@
+defaults:
+  - schema
+  - preset: default
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+  - _self_
+
+hydra:
+  # Hydra writes nothing of its own for a single run, so a refused one leaves no trace.
+  output_subdir: null
+  run:
+    dir: .
+  sweep:
+    dir: ${out}
+    subdir: ${hydra.job.override_dirname}
+  job:
+    chdir: false
+    config:
+      override_dirname:
+        exclude_keys: [out]
+  help:
+    template: |
+      usage: doublecross train|pipeline [KEY=VALUE ...] [-m] [--json]
+
+      train runs self-play PPO in out=DIR; the same out again resumes.
+      pipeline goes on to write DIR/ladder and DIR/bundle.
+
+        preset=NAME   smoke, default or full
+        minutes=M     bound the training by time,
+        steps=N       or by lines drawn in training games
+        -m            sweep over values, as in seed=1,2,3
+        --json        print the result as one JSON document
+
+      The keys and their values:
+
+      $CONFIG

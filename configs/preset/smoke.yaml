@@ -1,0 +1,10 @@
+# @package _global_
+# Every stage in about a minute. It shows that things work; its bots and ratings are rough.
+default_minutes: 0.3
+evaluation:
+  games: 20
+ladder:
+  survey_games: 16
+  tuning_games: 32
+  rating_games: 40
+  refinements: 2

@@ -1,0 +1,11 @@
+"""Every key that `train` and `pipeline` accept. The defaults are in the dataclasses themselves."""
+
+from dataclasses import dataclass, field
+
+from doublecross.arena.ladder_config import LadderConfig
+from doublecross.training.config import TrainConfig
+
+
+@dataclass(frozen=True)
+class Config(TrainConfig):
+    ladder: LadderConfig = field(default_factory=LadderConfig)

@@ -1,0 +1,52 @@
+"""The bundle directory: `manifest.json` and one ONNX model a bot."""
+
+from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
+
+from doublecross.agents.storage import DirectoryFormat, Document, digest, sha256
+from doublecross.arena.ladder import Ladder
+from doublecross.arena.tournament import Progress, quietly
+from doublecross.env import format_position
+from doublecross.export.onnx_model import to_onnx
+from doublecross.export.parity import TOLERANCE, check_parity, varied_positions
+
+BUNDLE = DirectoryFormat("bundle", "manifest.json", listing="bots", version=1)
+
+_CHECKED_POSITIONS = 257
+_GOLDEN_POSITIONS = 8
+
+
+def write_bundle(ladder: Ladder, out: Path, progress: Progress = quietly) -> Document:
+    """Export a ladder, and return the manifest. Nothing is written unless every bot checks out."""
+    BUNDLE.check_destination(out)
+    board = ladder.board
+    agents = [ladder.agent(level) for level in ladder.levels]
+    checked = varied_positions(board, _CHECKED_POSITIONS)
+    golden = varied_positions(board, _GOLDEN_POSITIONS)
+
+    bots, files, expected = [], {}, {}
+    for done, (level, agent) in enumerate(zip(ladder.levels, agents, strict=True)):
+        progress(f"exporting {level.name}", done / len(agents))
+        model = to_onnx(agent, board)
+        check_parity(level.name, model, agent, checked)
+        file = f"{level.name.lower()}-{sha256(model)[:8]}.onnx"
+        files[file] = model
+        bots.append(asdict(level) | {"file": file, "sha256": sha256(model)})
+        expected[level.name] = agent.probabilities(golden).astype(float).round(7).tolist()
+
+    contents = {"board": asdict(board), "bots": bots}
+    manifest = {
+        "id": digest(contents)[:16],
+        **contents,
+        "written_by": f"doublecross {version('doublecross')}",
+        "round_robin": ladder.round_robin,
+        "golden": {
+            "tolerance": TOLERANCE,
+            "lines": [format_position(lines) for lines in golden.lines],
+            "lead": golden.lead.tolist(),
+            "probs": expected,
+        },
+    }
+    BUNDLE.write(out, manifest, files)
+    return manifest

@@ -1,0 +1,87 @@
+"""One bot as one self-contained ONNX model: raw lines in, probabilities out."""
+
+import logging
+import warnings
+from functools import cache
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+from torch import Tensor, nn
+
+from doublecross.agents.features import describe, geometry
+from doublecross.agents.network import new_network, probabilities
+from doublecross.agents.neural import NeuralAgent
+from doublecross.agents.shape import NetworkShape
+from doublecross.env import Board
+
+# The oldest that torch's exporter writes; onnxruntime has loaded both since 1.14.
+OPSET, IR_VERSION = 18, 8
+
+
+def to_onnx(agent: NeuralAgent, board: Board) -> bytes:
+    """Serialise a bot for one board, with its temperature baked in."""
+    model = onnx.load_from_string(_template(agent.weights.shape, board))
+    constants = agent.weights.tensors | {"temperature": np.array(agent.temperature, np.float32)}
+    for name in [value.name for value in model.graph.input[2:]]:
+        model.graph.initializer.append(onnx.numpy_helper.from_array(constants[name], name))
+    del model.graph.input[2:]
+    onnx.checker.check_model(model, full_check=True)
+    data: bytes = model.SerializeToString()
+    return data
+
+
+class _Policy(nn.Module):
+    """The network with its weights and temperature as inputs."""
+
+    def __init__(self, shape: NetworkShape, board: Board) -> None:
+        super().__init__()
+        network, tables = new_network(shape), geometry(board, torch.device("cpu"))
+        self.example = dict(network.state_dict())
+        # A closure hides the network from the exporter, which would store its parameters.
+        self.run = lambda weights, *inputs: torch.func.functional_call(
+            network, weights, (tables, describe(tables, *inputs))
+        )
+
+    def forward(
+        self, lines: Tensor, lead: Tensor, temperature: Tensor, weights: list[Tensor]
+    ) -> Tensor:
+        logits, _ = self.run(dict(zip(self.example, weights, strict=True)), lines, lead)
+        return probabilities(logits, lines, temperature)
+
+
+@cache
+def _template(shape: NetworkShape, board: Board) -> bytes:
+    """Trace the graph once for all the bots of one size: tracing is nearly the whole cost."""
+    policy = _Policy(shape, board).eval()
+    weights, batch = list(policy.example.values()), {0: torch.export.Dim("N")}
+    log = logging.getLogger("torch.onnx")
+    level = log.level
+    log.setLevel(logging.ERROR)  # it warns of optional packages that this model has no use for
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            program = torch.onnx.export(
+                policy,
+                # An example batch of 1 would be taken for a constant.
+                (torch.zeros(3, board.num_lines), torch.zeros(3), torch.tensor(1.0), weights),
+                input_names=["lines", "lead", "temperature", *policy.example],
+                output_names=["probs"],
+                dynamic_shapes=(batch, batch, None, [None] * len(weights)),
+                opset_version=OPSET,
+                external_data=False,
+                verbose=False,
+            )
+    finally:
+        log.setLevel(level)
+    assert program is not None
+    model = program.model_proto
+    model.ir_version = IR_VERSION
+    del model.graph.value_info[:]
+    graph = model.graph
+    parts: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
+    for part in parts:  # the exporter's notes hold source paths from the exporting machine
+        part.ClearField("metadata_props")
+        part.ClearField("doc_string")
+    data: bytes = model.SerializeToString()
+    return data

@@ -1,0 +1,79 @@
+#!/usr/bin/env python3
+"""Set up a virtual environment if need be, then run a command in it.
+
+  python3 run.py pipeline out=runs/first    any doublecross command
+  python3 run.py test                       the tests; further arguments go to pytest
+  python3 run.py setup                      only install, with the development tools
+
+The environment is .venv beside this file, or $DOUBLECROSS_VENV.
+"""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = Path(os.environ.get("DOUBLECROSS_VENV", ROOT / ".venv")).resolve()
+PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
+PYTHON = str(PROGRAMS / "python")
+PIP = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+PYTHONS = ((3, 11), (3, 12), (3, 13))
+CPU_TORCH = "torch==2.13.0+cpu"
+CPU_TORCH_INDEX = "https://download.pytorch.org/whl/cpu"
+
+
+def has_gpu() -> bool:
+    tool = shutil.which("nvidia-smi")
+    return tool is not None and b"GPU " in subprocess.run([tool, "-L"], capture_output=True).stdout
+
+
+def pip(*arguments: str) -> bool:
+    return subprocess.run([*PIP, *arguments], stdout=sys.stderr).returncode == 0
+
+
+def install(extras: str) -> None:
+    """Install the project, unless this pyproject.toml is installed from here already."""
+    stamp = VENV / "doublecross-installed"
+    project = hashlib.sha256(bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    if stamp.exists() and stamp.read_text() in (project + extras, project + "[dev]"):
+        return
+    if not shutil.which("pip", path=PROGRAMS):
+        if sys.version_info[:2] not in PYTHONS:
+            sys.exit(f"doublecross needs Python 3.11 to 3.13, and this is {sys.version.split()[0]}")
+        venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
+    print(f"Installing into {VENV}; this takes a minute or two, once.", file=sys.stderr)
+
+    # On Linux, plain `torch` is a CUDA build of several gigabytes. Ask pip's own sources for the
+    # CPU build first, so that a mirror or a folder of wheels is enough.
+    has_torch = any(VENV.glob("lib/python*/site-packages/torch"))
+    if sys.platform == "linux" and not has_torch and not has_gpu():
+        found = subprocess.run([*PIP, CPU_TORCH], capture_output=True).returncode == 0
+        if not (found or pip(CPU_TORCH, "--index-url", CPU_TORCH_INDEX)):
+            sys.exit(f"could not install {CPU_TORCH}; pip's messages are above")
+    if not pip("--editable", f"{ROOT}{extras}"):
+        sys.exit("could not install doublecross; pip's messages are above")
+    stamp.write_text(project + extras)
+
+
+def main(command: str = "--help", *arguments: str) -> None:
+    if command in ("-h", "--help"):
+        print(__doc__)
+        return
+    install("[dev]" if command in ("test", "setup") else "")
+    if command == "setup":
+        return
+    program = [str(PROGRAMS / "doublecross"), command, *arguments]
+    if command == "test":
+        os.chdir(ROOT)
+        program = [str(PROGRAMS / "pytest"), *arguments]
+    if os.name == "nt":  # where exec would not wait
+        sys.exit(subprocess.run(program).returncode)
+    os.execv(program[0], program)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,59 @@
+"""The entry point: it picks a command, and turns errors into one line and an exit status."""
+
+import ctypes
+import os
+import platform
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.metadata import version
+
+from doublecross.env.errors import DoublecrossError, quote
+
+# Each is the module `<name>_command`, imported only when it is run.
+COMMANDS = {
+    "pipeline": "train, calibrate and export, in one go",
+    "train": "train a bot by self-play PPO",
+    "arena": "play agents against each other, and rate them",
+    "ladder": "pick and rate eight levels from training runs",
+    "export": "write a ladder as an ONNX bundle for game servers",
+}
+ERROR, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        _dispatch(*(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exit flushes again
+        return BROKEN_PIPE
+    except (DoublecrossError, OSError) as error:
+        print(f"doublecross: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        return ERROR
+    except KeyboardInterrupt:
+        print("doublecross: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    return 0
+
+
+def _dispatch(name: str = "--help", *arguments: str) -> None:
+    if name in ("-h", "--help", "help"):
+        listing = "".join(f"\n  {command:<10}{job}" for command, job in COMMANDS.items())
+        print(f"usage: doublecross COMMAND [--help] ...\n{listing}")
+    elif name == "--version":
+        print(f"doublecross {version('doublecross')}")
+    elif name.lower() in COMMANDS:
+        _keep_freed_memory()
+        import_module(f"doublecross.scripts.{name.lower()}_command").run(list(arguments))
+    else:
+        raise DoublecrossError(f"unknown command {quote(name)}: expected {', '.join(COMMANDS)}")
+
+
+def _keep_freed_memory() -> None:
+    """Stop glibc from giving each large tensor back to the kernel, to fault it in again at once."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3  # from malloc.h
+        libc = ctypes.CDLL(None)
+        libc.mallopt(trim_threshold, 512 << 20)
+        libc.mallopt(mmap_threshold, 32 << 20)

@@ -1,0 +1,41 @@
+"""Parsing for the commands that take ordinary flags."""
+
+import argparse
+from collections.abc import Callable
+from typing import NoReturn
+
+from doublecross.arena.match import MAX_GAMES
+from doublecross.env.errors import DoublecrossError, quote
+from doublecross.training.config import MAX_SEED
+
+
+class Parser(argparse.ArgumentParser):
+    """Has `--json`, and reports a mistake in one line, without the usage text."""
+
+    def __init__(self, command: str, description: str | None) -> None:
+        super().__init__(f"doublecross {command}", description=description, allow_abbrev=False)
+        self.add_argument("--json", action="store_true", help="print one JSON document")
+
+    def add_games(self, default: int, least: int, what: str) -> None:
+        """Add `--games` and `--seed`."""
+        games, seed = _integer(least, MAX_GAMES), _integer(0, MAX_SEED)
+        self.add_argument("--games", type=games, default=default, help=f"{what} ({default})")
+        self.add_argument("--seed", type=seed, default=0, help="decides every game (0)")
+
+    def error(self, message: str) -> NoReturn:
+        raise DoublecrossError(f"{message} (see {self.prog} --help)")
+
+
+def _integer(low: int, high: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        try:
+            value = int(text.replace(",", "_"))
+        except ValueError:
+            value = low - 1
+        if not low <= value <= high:
+            raise argparse.ArgumentTypeError(
+                f"expected a whole number from {low} to {high:,}, got {quote(text)}"
+            )
+        return value
+
+    return parse

@@ -1,0 +1,32 @@
+"""`doublecross pipeline`: train, calibrate and export."""
+
+from doublecross.agents.specs import user_path
+from doublecross.agents.storage import Document
+from doublecross.arena.ladder import LADDER, Ladder
+from doublecross.configs.schema import Config
+from doublecross.scripts import export_command, ladder_command, train_command
+from doublecross.scripts.hydra_app import launch
+from doublecross.scripts.tables import print_ladder
+
+
+def run(arguments: list[str]) -> None:
+    launch("pipeline", arguments, _build, _show)
+
+
+def _build(config: Config) -> Document:
+    from doublecross.export.bundle import BUNDLE
+
+    out = user_path(config.out)
+    LADDER.check_destination(out / "ladder")  # now, and not after hours of training
+    BUNDLE.check_destination(out / "bundle")
+    return {
+        "train": train_command.build(config),
+        "ladder": ladder_command.build([out], out / "ladder", config.ladder, config.seed),
+        "bundle": export_command.build(Ladder.load(out / "ladder"), out / "bundle"),
+    }
+
+
+def _show(result: Document) -> None:
+    print(train_command.summary(result["train"]))
+    print(export_command.summary(result["bundle"]), end="\n\n")
+    print_ladder(result["ladder"])

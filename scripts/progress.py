@@ -1,0 +1,45 @@
+"""Progress on stderr: a live bar on a terminal, and a plain line now and then in a log."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import monotonic
+
+from rich.console import Console
+from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.progress import Progress as Bar
+
+from doublecross.arena.tournament import Progress
+
+_SECONDS_BETWEEN_LINES = 10
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def stage(name: str) -> Iterator[Progress]:
+    """Show one stage's progress, from its first report until it ends."""
+    console = Console(stderr=True)
+    live = sys.stderr.isatty() and not console.is_dumb_terminal
+    columns = BarColumn(12), TaskProgressColumn(), TimeElapsedColumn()
+    doing_column = TextColumn("{task.description}", markup=False)
+    bar = Bar(name, *columns, doing_column, console=console, transient=True, redirect_stdout=False)
+    task = bar.add_task("", total=1)
+    next_line = 0.0
+
+    def report(doing: str, done: float) -> None:
+        nonlocal next_line
+        if live:
+            bar.update(task, description=doing, completed=done)
+            bar.start()
+        elif monotonic() >= next_line or done >= 1:
+            next_line = monotonic() + _SECONDS_BETWEEN_LINES
+            say(f"{name} {done:4.0%}  {doing}")
+
+    try:
+        yield report
+    finally:
+        if live:
+            bar.stop()

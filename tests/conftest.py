@@ -1,0 +1,87 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import settings
+
+from doublecross.agents.network import new_network
+from doublecross.agents.runs import checkpoint_path
+from doublecross.agents.shape import NetworkShape
+from doublecross.agents.weights import Weights
+from doublecross.env import Board, Games
+from doublecross.scripts.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def fixtures():
+    """Files as released versions wrote them. They are never regenerated."""
+    return Path(__file__).parent / "fixtures"
+
+
+@pytest.fixture(scope="session")
+def played():
+    """One game after a list of lines."""
+
+    def play(size, moves):
+        games = Games(Board.parse(size))
+        for move in moves:
+            games.play(move)
+        return games
+
+    return play
+
+
+@pytest.fixture(scope="session")
+def noisy_weights():
+    """Untrained weights whose policy is far from uniform, so that comparing policies can fail."""
+
+    def make(seed=0, board=None, step=1):
+        network = new_network(NetworkShape(8, 2, 8), seed)
+        noise = np.random.default_rng(seed).normal(0, 2, network.policy.weight.shape)
+        with torch.no_grad():
+            network.policy.weight.copy_(torch.tensor(noise))
+        return Weights.of(network, board or Board(2, 2), step)
+
+    return make
+
+
+@pytest.fixture
+def make_run(tmp_path, noisy_weights):
+    """A run directory with untrained checkpoints."""
+
+    def make(name="run", steps=(10, 200, 3000), board=None):
+        run = tmp_path / name
+        (run / "checkpoints").mkdir(parents=True)
+        for step in steps:
+            checkpoint_path(run, step).write_bytes(noisy_weights(step, board, step).to_bytes())
+        return run
+
+    return make
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Run the command in an empty directory; returns its status, stdout and stderr."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        status = main([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def refused(cli):
+    """Run a command that must fail with one line on stderr; returns that line."""
+
+    def run(*arguments):
+        status, out, err = cli(*arguments)
+        assert (status, out, err.count("\n")) == (2, "", 1), err
+        return err
+
+    return run

@@ -1,0 +1,126 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from doublecross.agents import load_agent
+
+
+def test_arena_prints_one_json_document_and_says_what_played(cli):
+    status, out, err = cli(
+        "arena", "Juno", "easy", "--games", "20", "hard", "--board", "3X4", "--json"
+    )
+    result = json.loads(out)
+    assert status == 0
+    assert [(p["a"], p["b"], p["wins"] + p["draws"] + p["losses"]) for p in result["pairs"]] == [
+        ("Juno", "easy", 20),
+        ("Juno", "hard", 20),
+        ("easy", "hard", 20),
+    ]
+    assert result["pairs"][2]["losses"] > 15
+    assert result["ratings"][2]["elo"] == 1500
+    assert load_agent("juno").fingerprint[:12] in err
+
+
+def test_arena_keeps_users_text_as_text_and_allows_a_mirror_match(cli, make_run):
+    make_run("[bold]:smile:")
+    status, out, _ = cli(
+        "arena", "[bold]:smile:", "[bold]:smile:", "--games", "2", "--board", "2x2"
+    )
+    assert status == 0
+    assert "[bold]:smile: #2" in out
+
+
+def test_scripted_games_and_help_do_not_import_torch():
+    script = """
+import contextlib, sys
+from doublecross.scripts.cli import main
+assert main(["arena", "hard", "easy", "--games", "2"]) == 0
+assert main(["arena", "hard", "nobody"]) == 2
+for command in ("train", "pipeline", "ladder", "export"):
+    with contextlib.suppress(SystemExit):
+        main([command, "--help"])
+print("torch" in sys.modules)
+"""
+    assert subprocess.check_output([sys.executable, "-c", script]).split()[-1] == b"False"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("dance", "unknown command 'dance'"),
+        ("arena hard", "from 2 to"),
+        ("arena hard nobody", "unknown agent 'nobody'"),
+        ("arena hard easy --games 0", "--games"),
+        ("arena hard easy --games 99999999999", "--games"),
+        ("arena hard easy --seed -1", "--seed"),
+        ("arena hard easy --board 10x10", "9x9"),
+        ("arena hard easy --board big", "such as 5x5"),
+        ("ladder nowhere --out x", "nowhere is not a training run"),
+        ("ladder nowhere", "--out"),
+        ("export nowhere --out x", "nowhere is not a ladder"),
+        ("train minuts=1", "unknown key 'minuts': did you mean minutes"),
+        ("train +extra=1", "unknown key"),
+        ("train clip=0.1", "did you mean ppo.clip"),
+        ("train minutes=0", "minutes must be above 0"),
+        ("train minutes=nan", "minutes must be above 0"),
+        ("train minutes=soon", "minutes"),
+        ("train steps=1.5", "steps"),
+        ("train seed=1,2", "add -m"),
+        ("train board.rows=12", "9x9"),
+        ("train network.width=0", "network.width"),
+        ("train device=abacus", "device"),
+        ("train device=cuda:99", "not available"),
+        ("train opponents.scripted_share=0.95", "pool_share + opponents.scripted_share"),
+        ("train opponents.scripted=[juno]", "opponents.scripted"),
+        ("train preset=huge", "default, full, smoke"),
+        ("train out=", "out must name"),
+        ("train oops", "KEY=VALUE"),
+        ("train --minutes 3", "unknown flag '--minutes'"),
+        ("train -m steps=1 ppo.clip=0.2,7", "ppo.clip"),
+        ("pipeline ladder.rating_games=0", "ladder.rating_games"),
+    ],
+)
+def test_bad_input_gets_one_line_and_leaves_nothing(refused, tmp_path, arguments, cause):
+    assert cause in refused(*arguments.split())
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_pipeline_checks_its_destinations_before_training(refused, tmp_path):
+    (tmp_path / "out/bundle").mkdir(parents=True)
+    (tmp_path / "out/bundle/mine").touch()
+    assert "is not a bundle" in refused("pipeline", "out=out")
+    assert not (tmp_path / "out/checkpoints").exists()
+
+
+@pytest.mark.parametrize("preset", ["default", "smoke", "FULL"])
+def test_presets_compose_and_out_may_be_any_path(cli, tmp_path, preset):
+    out = "Zo\u00eb's run (1), b=2"
+    arguments = f"preset={preset}", "steps=1", "board=1x2", "evaluation.games=2", f"out={out}"
+    status, printed, _ = cli("train", *arguments, "--json")
+    assert status == 0
+    assert [path.name for path in tmp_path.iterdir()] == [out]
+    weights = load_agent(json.loads(printed)["checkpoint"]).weights
+    assert (str(weights.board), weights.shape.layers) == ("1x2", 4 if preset == "FULL" else 3)
+
+
+def test_a_sweep_gives_each_job_a_directory(cli):
+    status, out, _ = cli("train", "seed=1,2", "-m", "steps=1", "board=1x2", "out=sweep", "--json")
+    runs = [result["out"] for result in json.loads(out)]
+    assert status == 0
+    assert all("sweep" in run for run in runs)
+    assert len({load_agent(run).fingerprint for run in runs}) == 2
+
+
+def test_the_stages_join_up(cli, tmp_path):
+    status, out, err = cli("pipeline", "preset=smoke", "board=2x3", "steps=6000", "out=run")
+    assert status == 0
+    assert [row.split()[0] for row in out.splitlines()[-8:]] == list("12345678")
+    assert "train 100%" in err
+    assert "\x1b" not in out + err
+
+    assert cli("ladder", "run", "--out", "again", "--games", "8")[0] == 0
+    assert cli("arena", "again:orion", "run/ladder:level1", "--games", "4")[0] == 0
+    exported = json.loads(cli("export", "run/ladder", "--out", "bundle", "--json")[1])
+    assert exported["id"] == json.loads((tmp_path / "run/bundle/manifest.json").read_text())["id"]

@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+
+from doublecross.agents.neural import NeuralAgent
+from doublecross.agents.scripted import SCRIPTED
+from doublecross.env import Board, Positions
+from doublecross.training.config import OpponentsConfig
+from doublecross.training.opponents import LEARNER, Seating, draw_seating
+from doublecross.training.rollout import REWARD_PER_BOX, collect
+from doublecross.training.stopwatch import Stopwatch
+
+
+def play(weights, board, seats):
+    seating = Seating(np.array(seats), [SCRIPTED["hard"]])
+    return collect(weights.network(), board, seating, 1.0, np.random.default_rng(0), Stopwatch())
+
+
+@pytest.mark.parametrize(
+    ("seats", "expected"),
+    [([LEARNER, LEARNER], [-1, 1, -1, 1]), ([LEARNER, 0], [-1, -1]), ([0, LEARNER], [1, 1])],
+)
+def test_only_the_learners_moves_are_kept_each_from_its_own_side(noisy_weights, seats, expected):
+    batch = play(noisy_weights(), Board(1, 1), [seats])
+    assert (batch.returns / REWARD_PER_BOX).tolist() == expected
+
+
+def test_the_batch_records_the_policy_that_played(noisy_weights):
+    weights = noisy_weights()
+    batch = play(weights, Board(3, 3), [[LEARNER, LEARNER], [0, LEARNER]] * 4)
+    policy = NeuralAgent(weights).probabilities(Positions(3, 3, batch.lines, batch.lead))
+    chosen = policy[np.arange(len(policy)), batch.actions]
+    np.testing.assert_allclose(np.exp(batch.log_probs), chosen, atol=1e-5)
+    final_margins = batch.lead + batch.returns / REWARD_PER_BOX
+    assert (final_margins % 2 == 1).all()  # nine boxes never split evenly
+
+
+def test_opponents_get_their_shares_and_both_seats(make_run):
+    config = OpponentsConfig(pool_share=0.3, pool_size=1, scripted_share=0.2, scripted=["Hard"])
+    seating = draw_seating(config, 10_000, make_run(), 3000, np.random.default_rng(0))
+    assert seating.opponents[0] is SCRIPTED["hard"]
+    assert seating.opponents[1].weights.step == 200  # the latest that is past
+    assert (seating.seats == 0).mean(axis=0) == pytest.approx([0.1, 0.1], abs=0.015)
+    assert (seating.seats == 1).mean(axis=0) == pytest.approx([0.15, 0.15], abs=0.015)
+    assert (seating.seats == LEARNER).any(axis=1).all()
