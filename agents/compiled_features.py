@@ -11,7 +11,9 @@ from doublecross.agents.features import BOX_FEATURES, GLOBAL_FEATURES, LINE_FEAT
 from doublecross.env import Board
 from doublecross.env.jit import compiled
 
-Bytes, Ints, Floats = NDArray[np.uint8], NDArray[np.int64], NDArray[np.float32]
+Bytes = NDArray[np.uint8]
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float32]
 
 # The columns of the table of chains.
 _LENGTH, _OPEN_ENDS, _LINKS, _BORDER_ENDS = range(4)
@@ -28,7 +30,7 @@ def describe_compiled(board: Board, lines: Bytes, lead: Ints) -> Features:
         (boxes, boxes),
         (boxes,),
     )
-    free = lines ^ 1
+    free = lines ^ np.uint8(1)
     out = [np.zeros((count, *shape), dtype=np.float32) for shape in shapes]
     _describe(free, lead, board.box_lines, board.line_boxes, *out)
     return Features(*map(torch.from_numpy, (*out, free.astype(np.float32))))

@@ -78,7 +78,7 @@ def describe(tables: Geometry, lines: Tensor, lead: Tensor) -> Features:
     one, two, three, four = (_is(sides, count) for count in (1, 2, 3, 4))
     in_chain = one + two
 
-    neighbours = free[:, tables.shared_line].unflatten(1, (num_boxes, num_boxes)) * tables.adjacent
+    neighbours = free[:, tables.shared_line].view(-1, num_boxes, num_boxes) * tables.adjacent
     same_chain = (neighbours + tables.identity) * in_chain[:, :, None] * in_chain[:, None, :]
     links = same_chain.sum(2) - in_chain
     for _ in range((num_boxes - 1).bit_length()):  # each squaring doubles the reach
@@ -135,7 +135,7 @@ def describe(tables: Geometry, lines: Tensor, lead: Tensor) -> Features:
 
 
 def _is(count: Tensor, value: Tensor | int) -> Tensor:
-    return (count == value).to(count.dtype)
+    return count.eq(value).to(count.dtype)
 
 
 def _odd(count: Tensor) -> Tensor:

@@ -14,6 +14,8 @@ from doublecross.env.jit import compiled
 
 Bytes = NDArray[np.uint8]
 
+_PLANNED_MOVES = 16
+
 
 @dataclass(frozen=True)
 class ScriptedAgent:
@@ -31,22 +33,23 @@ class ScriptedAgent:
     counts_chains: bool = False
 
     def act(self, positions: Positions, rng: np.random.Generator) -> NDArray[np.int64]:
-        board, count = positions.board, len(positions)
-        candidates = positions.lines ^ 1
-        if self.capture_rate > 0:
-            captures = rng.random(count) < self.capture_rate
-            _narrow(
-                candidates,
-                captures,
-                self.plays_safe,
-                self.counts_chains,
-                board.box_lines,
-                board.line_boxes,
-            )
-        moves = _pick(candidates, rng.random(count))
-        if moves.min(initial=0) < 0:
+        return self._plan(positions, rng, 1)[:, 0]
+
+    def plan_turns(self, positions: Positions, rng: np.random.Generator) -> NDArray[np.int64]:
+        """`[N, K]`: the start of each turn, which nearly always is all of it, padded with -1."""
+        return self._plan(positions, rng, _PLANNED_MOVES)
+
+    def _plan(
+        self, positions: Positions, rng: np.random.Generator, moves: int
+    ) -> NDArray[np.int64]:
+        board = positions.board
+        turns = np.full((len(positions), moves), -1, dtype=np.int64)
+        skills = self.capture_rate, self.plays_safe, self.counts_chains
+        if not _plan(
+            positions.lines ^ np.uint8(1), *skills, board.box_lines, board.line_boxes, rng, turns
+        ):
             raise IllegalMoveError(f"{self.name} has no move: the game is over")
-        return moves
+        return turns
 
 
 SCRIPTED = {
@@ -60,64 +63,86 @@ YARDSTICKS = ("easy", "medium", "hard")
 
 
 @compiled
-def _pick(candidates: Bytes, draws: NDArray[np.float64]) -> NDArray[np.int64]:
-    """`[N]`: one of each row's candidates, uniformly, or -1 where there is none."""
-    count, num_lines = candidates.shape
-    moves = np.empty(count, dtype=np.int64)
-    listed = np.empty(num_lines + 1, dtype=np.int64)
-    for game in range(count):
-        found = np.uint64(0)
-        for line in range(num_lines):  # without a branch, which would be unpredictable
-            listed[found] = line
-            found += candidates[game, line]
-        moves[game] = listed[int(draws[game] * found)] if found else -1
-    return moves
-
-
-@compiled
-def _narrow(
+def _plan(
     free: Bytes,
-    captures: NDArray[np.bool_],
+    capture_rate: float,
     plays_safe: bool,
     counts_chains: bool,
     box_lines: Bytes,
     line_boxes: Bytes,
-) -> None:
-    """Leave only the bot's preferred lines in `free`, `[N, L]`."""
-    count, num_lines = free.shape
-    num_boxes = len(box_lines)
-    sides = np.empty(num_boxes + 1, dtype=np.uint8)  # free sides of each box, then the outside
-    sides[num_boxes] = 255
-    fewest = np.empty(num_lines, dtype=np.uint8)  # of a free line's two boxes; 0 if it is drawn
-    given = np.empty(num_lines, dtype=np.uint8)
-    for game in range(count):
-        row = free[game]
-        can_capture = False
-        for box in range(num_boxes):
-            sides[box] = (
-                row[box_lines[box, 0]]
-                + row[box_lines[box, 1]]
-                + row[box_lines[box, 2]]
-                + row[box_lines[box, 3]]
-            )
-            can_capture |= sides[box] == 1
-        most = 0
-        for line in range(num_lines):
-            fewest[line] = row[line] * min(sides[line_boxes[line, 0]], sides[line_boxes[line, 1]])
-            most = max(most, fewest[line])
+    rng: np.random.Generator,
+    turns: NDArray[np.int64],
+) -> bool:
+    """Fill `turns` from `free` `[N, L]`, which is used up. False if some game has no free line."""
+    num_lines, outside = free.shape[1], len(box_lines)
+    sides = np.empty(outside + 1, dtype=np.uint8)  # how many of each box's sides are free
+    listed = np.empty(num_lines + 1, dtype=np.uint8)
 
-        if can_capture and captures[game]:
-            for line in range(num_lines):
-                row[line] = fewest[line] == 1
-        elif plays_safe and most > 2:
-            for line in range(num_lines):
-                row[line] = fewest[line] > 2
-        elif counts_chains and most > 0:
-            for line in range(num_lines):
-                given[line] = _given(row, sides, line, box_lines, line_boxes) if row[line] else 255
-            least = given.min()
-            for line in range(num_lines):
-                row[line] = given[line] == least
+    # The loops that list lines have no branch, which would be unpredictable.
+    def free_sides(game: int, box: int) -> int:
+        count: int = (
+            free[game, box_lines[box, 0]]
+            + free[game, box_lines[box, 1]]
+            + free[game, box_lines[box, 2]]
+            + free[game, box_lines[box, 3]]
+        )
+        return count
+
+    def list_free(game: int) -> int:
+        for _ in range(4):  # a lucky guess is just as uniform, and saves reading every line
+            listed[0] = int(rng.random() * num_lines)
+            if free[game, listed[0]]:
+                return 1
+        found = 0
+        for line in range(num_lines):
+            listed[np.uint64(found)] = line
+            found += free[game, line]
+        return found
+
+    def list_by_fewest_sides(game: int, low: int, high: int) -> int:
+        found = 0
+        for line in range(num_lines):
+            fewest = min(sides[line_boxes[line, 0]], sides[line_boxes[line, 1]])
+            listed[np.uint64(found)] = line
+            found += free[game, line] & (low <= fewest) & (fewest <= high)
+        return found
+
+    def list_cheapest(game: int) -> int:
+        found, least = 0, outside
+        for line in range(num_lines):
+            if free[game, line]:
+                given = _given(free[game], sides, line, box_lines, line_boxes)
+                if given < least:
+                    found, least = 0, given
+                listed[found] = line
+                found += given == least
+        return found
+
+    sides[outside] = 255
+    for game in range(len(free)):
+        for move in range(turns.shape[1]):
+            found = 0
+            if capture_rate > 0:
+                can_capture = False
+                for box in range(outside):
+                    sides[box] = free_sides(game, box)
+                    can_capture |= sides[box] == 1
+                if can_capture and rng.random() < capture_rate:
+                    found = list_by_fewest_sides(game, 1, 1)
+                elif plays_safe:
+                    found = list_by_fewest_sides(game, 3, 4)
+            if not found:
+                found = list_cheapest(game) if counts_chains else list_free(game)
+            if not found:
+                if move == 0:
+                    return False
+                break
+            line = turns[game, move] = listed[int(rng.random() * found)]
+            free[game, line] = 0
+            first, second = line_boxes[line, 0], line_boxes[line, 1]
+            if free_sides(game, first) and (second == outside or free_sides(game, second)):
+                break
+    return True
 
 
 @compiled

@@ -68,4 +68,4 @@ def _logistic_fit(design: Floats, points: Floats, games: Floats) -> tuple[Floats
 
     start = np.zeros(design.shape[1])
     best = minimize(loss, start, jac=True, hess=curvature, method="trust-exact").x
-    return best, np.linalg.inv(curvature(best))
+    return best, np.linalg.inv(curvature(best)).astype(np.float64)

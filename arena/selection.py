@@ -50,7 +50,7 @@ class Selection:
         for done, candidate in enumerate(candidates):
             progress("surveying the checkpoints", done / len(candidates))
             margins.append(self._margin(candidate.agent))
-        self._ranked = [candidates[index] for index in np.argsort(margins, kind="stable")]
+        self._ranked = [candidates[int(index)] for index in np.argsort(margins, kind="stable")]
         self._margins = np.sort(margins)
 
     def choose(self, targets: dict[str, str]) -> list[Candidate]:
@@ -88,7 +88,7 @@ class Selection:
         pick = self._tune(lambda agent: self._edge(agent, model))
         upper = self._chosen[above].agent
         room = (above - level) * _ROOM * _log_odds(self._config.min_step)
-        if self._edge(upper, pick.agent) < room / _ROOM:
+        if self._edge(upper, pick.agent) < room:
             pick = self._tune(lambda agent: room - self._edge(upper, agent))
         self._assign(level, pick)
 

@@ -59,6 +59,7 @@ def main() -> None:
         "OpenSpiel": open_spiel,
         "256 games, against Random": lambda: doublecross(256, "random"),
         "4096 games, against Random": lambda: doublecross(4096, "random"),
+        "16384 games, against Random": lambda: doublecross(16384, "random"),
         "4096 games, against Hard": lambda: doublecross(4096, "hard"),
     }
     doublecross(2, "hard")  # compile

@@ -69,21 +69,22 @@ class Games:
             IllegalMoveError: If any move is illegal. No game has changed.
         """
         index = self._index(which)
-        lines = as_moves(moves, len(index))
-        legal = _legal(self.lines, index, lines)
+        return self._play_turns(as_moves(moves, len(index)).reshape(-1, 1), index)
+
+    def play_turns(self, turns: Index, which: Index) -> Index:
+        """As `play`, for whole turns `[N, K]`, padded with -1."""
+        index = self._index(which)
+        as_moves(turns[:, 0], len(index))
+        return self._play_turns(turns, index)
+
+    def _play_turns(self, turns: Index, index: Index) -> Index:
+        """Draw each row of `turns` `[N, K]` for as long as its lines are free and capture."""
+        legal = _legal(self.lines, index, turns[:, 0].copy())
         if not legal.all():
             first = legal.argmin()
-            raise IllegalMoveError(self.fault(int(lines[first]), int(index[first])))
-        return _play(
-            self.lines,
-            self.owner,
-            self.score,
-            self.mover,
-            self.over,
-            *self._incidence,
-            index,
-            lines,
-        )
+            raise IllegalMoveError(self.fault(int(turns[first, 0]), int(index[first])))
+        state = self.lines, self.owner, self.score, self.mover, self.over
+        return _play(*state, *self._incidence, index, turns)
 
     def fault(self, line: int, game: int = 0) -> str:
         """Say why an illegal move is illegal."""
@@ -157,25 +158,31 @@ def _play(
     box_lines: NDArray[np.uint8],
     line_boxes: NDArray[np.uint8],
     index: Index,
-    moves: Index,
+    turns: Index,
 ) -> Index:
     num_boxes = len(box_lines)
     claimed = np.zeros(len(index), dtype=np.int64)
     for i, game in enumerate(index):
-        lines[game, moves[i]] = 1
-        for side in range(2):
-            box = line_boxes[moves[i], side]
-            if box < num_boxes and (
-                lines[game, box_lines[box, 0]]
-                & lines[game, box_lines[box, 1]]
-                & lines[game, box_lines[box, 2]]
-                & lines[game, box_lines[box, 3]]
-            ):
-                owner[game, box] = mover[game]
-                claimed[i] += 1
-        if claimed[i]:
-            score[game, mover[game]] += claimed[i]
+        for move in range(turns.shape[1]):
+            line = turns[i, move]
+            if not 0 <= line < lines.shape[1] or lines[game, line]:
+                break
+            lines[game, line] = 1
+            closed = 0
+            for side in range(2):
+                box = line_boxes[line, side]
+                if box < num_boxes and (
+                    lines[game, box_lines[box, 0]]
+                    & lines[game, box_lines[box, 1]]
+                    & lines[game, box_lines[box, 2]]
+                    & lines[game, box_lines[box, 3]]
+                ):
+                    owner[game, box] = mover[game]
+                    closed += 1
+            if not closed:
+                mover[game] = 1 - mover[game]
+                break
+            claimed[i] += closed
+            score[game, mover[game]] += closed
             over[game] = score[game, BLUE] + score[game, RED] == num_boxes
-        else:
-            mover[game] = 1 - mover[game]
     return claimed

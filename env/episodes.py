@@ -3,6 +3,8 @@
 The three environments differ only in how they wrap this.
 """
 
+from typing import Any
+
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
@@ -35,7 +37,7 @@ class Episodes:
         self._pays_for_win = one_of("reward", reward, ("boxes", "win")) == "win"
         self._strict = strict
 
-    def observation_space(self) -> spaces.Box:
+    def observation_space(self) -> spaces.Space[Any]:
         board = self.games.board
         low = np.append(np.zeros(board.num_lines), -board.num_boxes).astype(np.float32)
         high = np.append(np.ones(board.num_lines), board.num_boxes).astype(np.float32)

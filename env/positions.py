@@ -1,6 +1,7 @@
 """What an agent sees, and what an agent is."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -8,6 +9,8 @@ from numpy.typing import NDArray
 
 from doublecross.env.board import Board
 from doublecross.env.errors import DoublecrossError
+
+_board = lru_cache(typed=True)(Board)  # checking a size costs more than a small batch of moves
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +44,7 @@ class Positions:
 
     @property
     def board(self) -> Board:
-        return Board(self.rows, self.cols)
+        return _board(self.rows, self.cols)
 
     def __len__(self) -> int:
         return len(self.lead)

@@ -42,9 +42,15 @@ class Versus(Episodes):
 
     def _reply(self, which: Index, rng: np.random.Generator) -> None:
         games = self.games
-        while len(which := which[(games.mover[which] != self.seat[which]) & ~games.over[which]]):
+        # The scripted bots can answer with a whole turn, which saves a call for every capture.
+        plan_turns = getattr(self._opponent, "plan_turns", None)
+        while len(which := which[((games.mover != self.seat) & ~games.over)[which]]):
+            positions = games.positions(which)
             try:
-                games.play(self._opponent.act(games.positions(which), rng), which)
+                if plan_turns is None:
+                    games.play(self._opponent.act(positions, rng), which)
+                else:
+                    games.play_turns(plan_turns(positions, rng), which)
             except IllegalMoveError as error:
                 raise IllegalMoveError(f"the opponent broke the rules: {error}") from None
 

@@ -2,13 +2,14 @@
 
 import logging
 import warnings
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 import onnx
 import torch
 from torch import Tensor, nn
+from torch.func import functional_call
 
 from doublecross.agents.features import describe, geometry
 from doublecross.agents.network import new_network, probabilities
@@ -24,7 +25,8 @@ def to_onnx(agent: NeuralAgent, board: Board) -> bytes:
     """Serialise a bot for one board, with its temperature baked in."""
     model = onnx.load_from_string(_template(agent.weights.shape, board))
     constants = agent.weights.tensors | {"temperature": np.array(agent.temperature, np.float32)}
-    for name in [value.name for value in model.graph.input[2:]]:
+    used = {name for node in model.graph.node for name in node.input}  # the value head is not
+    for name in [value.name for value in model.graph.input[2:] if value.name in used]:
         model.graph.initializer.append(onnx.numpy_helper.from_array(constants[name], name))
     del model.graph.input[2:]
     onnx.checker.check_model(model, full_check=True)
@@ -37,17 +39,17 @@ class _Policy(nn.Module):
 
     def __init__(self, shape: NetworkShape, board: Board) -> None:
         super().__init__()
-        network, tables = new_network(shape), geometry(board, torch.device("cpu"))
+        network = new_network(shape)
         self.example = dict(network.state_dict())
-        # A closure hides the network from the exporter, which would store its parameters.
-        self.run = lambda weights, *inputs: torch.func.functional_call(
-            network, weights, (tables, describe(tables, *inputs))
-        )
+        self.tables = geometry(board, torch.device("cpu"))
+        # Not a submodule, or the exporter would store its parameters.
+        self.run = partial(functional_call, network)
 
     def forward(
         self, lines: Tensor, lead: Tensor, temperature: Tensor, weights: list[Tensor]
     ) -> Tensor:
-        logits, _ = self.run(dict(zip(self.example, weights, strict=True)), lines, lead)
+        named = dict(zip(self.example, weights, strict=True))
+        logits, _ = self.run(named, (self.tables, describe(self.tables, lines, lead)))
         return probabilities(logits, lines, temperature)
 
 

@@ -44,7 +44,7 @@ def update(
             loss = policy_loss + config.value_weight * value_loss - entropy_bonus * entropy
 
             optimiser.zero_grad()
-            loss.backward()
+            loss.backward()  # type: ignore[no-untyped-call]
             norm = torch.nn.utils.clip_grad_norm_(network.parameters(), config.max_grad_norm)
             if not (loss + norm).isfinite():
                 raise DoublecrossError(

@@ -67,5 +67,6 @@ def collect(
             rewards[t] = games.play(actions[t]) * REWARD_PER_BOX
 
     returns = lambda_returns(rewards, values, rewards > 0, learner, gae_lambda)
-    columns = lines, lead, actions, log_probs, values, returns
-    return Batch(*(column[learner] for column in columns))
+    return Batch._make(
+        column[learner] for column in (lines, lead, actions, log_probs, values, returns)
+    )

@@ -76,7 +76,7 @@ def _load(run: Path, config: TrainConfig, device: torch.device) -> State:
                 for index, (name, _) in enumerate(network.named_parameters())
             }
             optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
-        kept = {"seed": (header["config"]["seed"], config.seed)}
+        kept: dict[str, tuple[object, object]] = {"seed": (header["config"]["seed"], config.seed)}
 
     kept["board"] = weights.board, config.board
     for key, value in asdict(weights.shape).items():

@@ -5,6 +5,6 @@ evaluation:
   games: 20
 ladder:
   survey_games: 16
-  tuning_games: 32
+  tuning_games: 48
   rating_games: 40
   refinements: 2
