@@ -40,7 +40,7 @@ def calibrate(
             file=file,
             temperature=pick.agent.temperature,
             fingerprint=pick.agent.fingerprint,
-            source={"run": pick.run, "step": pick.agent.weights.step},
+            source={"run": pick.run.name, "step": pick.agent.weights.step},
             elo=rated.ratings[name].elo,
             interval=list(rated.ratings[name].interval),
             target=TARGETS[name],

@@ -12,10 +12,10 @@ from doublecross.env import DoublecrossError
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """A checkpoint at some temperature. `run` is its run's name, without the path."""
+    """A checkpoint at some temperature, and the run that it is from."""
 
     agent: NeuralAgent
-    run: str
+    run: Path
 
     def at(self, temperature: float) -> "Candidate":
         return replace(self, agent=self.agent.at(round(temperature, 3)))
@@ -24,12 +24,12 @@ class Candidate:
 def load_candidates(runs: Sequence[Path]) -> list[Candidate]:
     """Every checkpoint of the runs, which must share one board."""
     candidates = [
-        Candidate(NeuralAgent(Weights.load(path)), run.resolve().name)
-        for run in {run.resolve(): run for run in runs}.values()
+        Candidate(NeuralAgent(Weights.load(path)), run)
+        for run in dict.fromkeys(run.resolve() for run in runs)
         for path in require_checkpoints(run).values()
     ]
     boards = {candidate.agent.weights.board: candidate.run for candidate in candidates}
     if len(boards) > 1:
-        listed = ", ".join(f"{run} on {board}" for board, run in boards.items())
+        listed = ", ".join(f"{run.name} on {board}" for board, run in boards.items())
         raise DoublecrossError(f"a ladder is for one board, but the runs differ: {listed}")
     return candidates

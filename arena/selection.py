@@ -10,6 +10,8 @@ from collections.abc import Callable, Sequence
 from itertools import combinations, count, pairwise
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import isotonic_regression
 
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.arena.candidates import Candidate
@@ -19,8 +21,10 @@ from doublecross.arena.tournament import Progress
 from doublecross.env import Agent
 
 _FINALISTS = 3
-_SHARPEST = 0.3  # the top level's temperature: near its best play, yet varied from game to game
-_SOFTEST = 4.0
+# Training's entropy bonus makes a checkpoint blunder at temperature 1. Each starts sharper, so that
+# a level is weak for what it has not learned; this is still warm enough to vary its games.
+_SHARPEST = 0.3
+_SOFTEST = 2.0
 _ROOM = 1.5  # steps are planned this much larger than the least allowed, to survive the noise
 
 Excess = Callable[[Agent], float]
@@ -45,13 +49,7 @@ class Selection:
         self._board = candidates[0].agent.weights.board
         self._matches = count()
         self._chosen: dict[int, Candidate] = {}
-        # The margin against Hard orders the whole range, where any win rate would saturate.
-        margins = []
-        for done, candidate in enumerate(candidates):
-            progress("surveying the checkpoints", done / len(candidates))
-            margins.append(self._margin(candidate.agent))
-        self._ranked = [candidates[int(index)] for index in np.argsort(margins, kind="stable")]
-        self._margins = np.sort(margins)
+        self._ranked, self._margins = self._survey([c.at(_SHARPEST) for c in candidates])
 
     def choose(self, targets: dict[str, str]) -> list[Candidate]:
         """A distinct bot for each target. The last is the strongest; the first is not `EVEN`."""
@@ -72,11 +70,28 @@ class Selection:
                 self._spread(low, high)
         return [self._chosen[level] for level in range(len(names))]
 
+    def _survey(self, candidates: list[Candidate]) -> tuple[list[Candidate], NDArray[np.float64]]:
+        """Sort by margin against Hard, which spans the whole range where a win rate saturates."""
+        margins = np.empty(len(candidates))
+        for index, candidate in enumerate(candidates):
+            self._progress("surveying the checkpoints", index / len(candidates))
+            margins[index] = self._margin(candidate.agent)
+        # Late in a run the margin levels off while play still improves, so there the order of
+        # training says more than the noise does.
+        runs = np.array([str(candidate.run) for candidate in candidates])
+        steps = np.array([candidate.agent.weights.step for candidate in candidates])
+        for run in np.unique(runs):
+            own = np.flatnonzero(runs == run)
+            own = own[steps[own].argsort()]
+            margins[own] = isotonic_regression(margins[own]).x
+        order = np.lexsort((steps, margins))
+        return [candidates[index] for index in order.tolist()], margins[order]
+
     def _strongest(self) -> Candidate:
         """The best at head-to-head play of the survey's leaders and the longest trained."""
         latest = max(self._ranked, key=lambda candidate: candidate.agent.weights.step)
         leaders = dict.fromkeys([latest, *reversed(self._ranked)])
-        points = {candidate.at(_SHARPEST): 0.0 for candidate in list(leaders)[:_FINALISTS]}
+        points = dict.fromkeys(list(leaders)[:_FINALISTS], 0.0)
         for a, b in combinations(points, 2):
             edge = self._edge(a.agent, b.agent)
             points[a] += edge
@@ -124,13 +139,12 @@ class Selection:
             middle = (low + high) // 2
             low, high = (low, middle) if too_strong(self._ranked[middle]) else (middle + 1, high)
 
-        cold, hot = (1.0, _SOFTEST) if high < len(self._ranked) else (_SHARPEST, 1.0)
-        base = self._ranked[min(high, len(self._ranked) - 1)]
+        cold, hot = _SHARPEST, _SOFTEST
         for _ in range(self._config.refinements):
-            if unsettled():
+            if high < len(self._ranked) and unsettled():
                 # Lean towards the cold end: the neighbouring checkpoint is seldom far away.
                 temperature = cold**0.65 * hot**0.35
-                stronger = too_strong(base.at(temperature))
+                stronger = too_strong(self._ranked[high].at(temperature))
                 cold, hot = (temperature, hot) if stronger else (cold, temperature)
         return min(tried, key=lambda candidate: abs(tried[candidate]))
 

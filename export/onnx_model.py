@@ -79,8 +79,10 @@ def _template(shape: NetworkShape, board: Board) -> bytes:
     assert program is not None
     model = program.model_proto
     model.ir_version = IR_VERSION
-    del model.graph.value_info[:]
     graph = model.graph
+    del graph.value_info[:]
+    for value in (*graph.input[:2], *graph.output):
+        value.type.tensor_type.shape.dim[0].dim_param = "N"
     parts: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
     for part in parts:  # the exporter's notes hold source paths from the exporting machine
         part.ClearField("metadata_props")

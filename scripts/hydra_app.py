@@ -46,16 +46,24 @@ def launch(
         )
     sweep = bool(flags & _SWEEP_FLAGS)
     arguments = [word for word in arguments if word not in _SWEEP_FLAGS]
-    results = []
+    results: list[Document] = []
+    failures: list[Exception] = []
 
     @hydra.main(version_base="1.3", config_path=f"pkg://{CONFIG_MODULE}", config_name="config")
     def app(composed: DictConfig) -> None:
-        config, runtime = to_config(composed), HydraConfig.get()
-        if runtime.mode == RunMode.MULTIRUN:
-            config = replace(config, out=runtime.runtime.output_dir)
-        results.append(job(config))
-        if not as_json:
-            show(results[-1])
+        context = HydraConfig.get()
+        in_sweep = context.mode == RunMode.MULTIRUN
+        try:
+            config = to_config(composed)
+            results.append(
+                job(replace(config, out=context.runtime.output_dir) if in_sweep else config)
+            )
+            if not as_json:
+                show(results[-1])
+        except Exception as error:
+            if in_sweep:
+                raise
+            failures.append(error)  # raised below: Hydra would add a line to say which job failed
 
     register_schema()
     argv = [f"doublecross {command}", *arguments, *(["-m"] if sweep else [])]
@@ -68,6 +76,8 @@ def launch(
         if sweep and flags <= _SWEEP_FLAGS:
             _check_sweep(arguments)
         app()
+        if failures:
+            raise failures[0]
     if as_json and results:
         print_json(results if sweep else results[0])
 

@@ -83,7 +83,7 @@ class TrainConfig:
     device: str = "cpu"
     minutes: float | None = None
     steps: int | None = None
-    default_minutes: float = 4.0
+    default_minutes: float = 3.0
     checkpoint_growth: float = 1.15
     board: Board = field(default_factory=Board)
     network: NetworkShape = field(default_factory=NetworkShape)

@@ -1,10 +1,10 @@
 # @package _global_
 # Every stage in about a minute. It shows that things work; its bots and ratings are rough.
-default_minutes: 0.3
+default_minutes: 0.25
 evaluation:
   games: 20
 ladder:
   survey_games: 16
-  tuning_games: 48
-  rating_games: 40
+  tuning_games: 40
+  rating_games: 32
   refinements: 2

@@ -30,12 +30,12 @@ def test_a_capture_selects_the_same_agent_and_pays_both():
 
 @pytest.mark.parametrize(("reward", "paid"), [("boxes", 2), ("win", 1)])
 def test_both_agents_see_the_end(reward, paid):
-    env, seen = after([0, 1, 2, 3, 4, 5, 6], reward=reward), {}
+    env, seen = after([0, 1, 2, 3, 4, 6, 5], reward=reward), {}
     for agent in env.agent_iter():
         _, seen[agent], terminated, _, _ = env.last()
         assert terminated
         env.step(None)
-    assert seen == {"red": paid, "blue": -paid}
+    assert seen == {"blue": paid, "red": -paid}
 
 
 def test_an_illegal_action_forfeits():
