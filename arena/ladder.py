@@ -1,5 +1,6 @@
 """The ladder directory: `ladder.json` and one weights file a level. It outlives its runs."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from importlib.resources import files
@@ -34,7 +35,13 @@ class Level:
     target_met: bool
 
     def __post_init__(self) -> None:
-        if not (self.name.isalnum() and len(self.name) <= 40):  # it becomes part of a file name
+        numbers = {"temperature": self.temperature, "elo": self.elo, "level": self.level}
+        numbers |= dict(zip(("interval's start", "interval's end"), self.interval, strict=True))
+        for key, value in numbers.items():
+            if not (isinstance(value, int | float) and math.isfinite(value)):
+                raise DoublecrossError(f"a level's {key} must be a number, got {quote(value)}")
+        # A name becomes part of a file name.
+        if not (isinstance(self.name, str) and self.name.isalnum() and len(self.name) <= 40):
             raise DoublecrossError(f"a level's name is letters and digits, got {quote(self.name)}")
         check_range(f"{self.name}'s temperature", self.temperature, 0.01, MAX_TEMPERATURE)
 

@@ -8,4 +8,5 @@ from doublecross.training.config import TrainConfig
 
 @dataclass(frozen=True)
 class Config(TrainConfig):
+    out: str = "runs/${now:%Y-%m-%d_%H-%M-%S}"
     ladder: LadderConfig = field(default_factory=LadderConfig)

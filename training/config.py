@@ -78,7 +78,7 @@ class EvaluationConfig:
 
 @dataclass(frozen=True)
 class TrainConfig:
-    out: str = "runs/${now:%Y-%m-%d_%H-%M-%S}"
+    out: str
     seed: int = 0
     device: str = "cpu"
     minutes: float | None = None

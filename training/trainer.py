@@ -48,6 +48,8 @@ def train(config: TrainConfig, on_update: Callable[[Report], None] = lambda _: N
     state = open_run(run, config, _device(config.device))
     counters, stopwatch = state.counters, Stopwatch()
     if schedule.finished(config, counters):
+        if counters.checkpoint_step != counters.step:  # it was interrupted, and its budget cut
+            _save(run, config, state, checkpoint=True)
         return Report(counters, 1.0, _evaluate(config, state))
 
     latest: dict[str, float] = {}
@@ -62,14 +64,11 @@ def train(config: TrainConfig, on_update: Callable[[Report], None] = lambda _: N
                 with stopwatch("evaluation"):
                     scalars |= _evaluate(config, state)
                     counters.evaluation_step = counters.step
-            with stopwatch("saving"):
-                if due := last or schedule.checkpoint_due(config, counters):
-                    weights = Weights.of(state.network, config.board, counters.step)
-                    write_atomically(checkpoint_path(run, counters.step), weights.to_bytes())
-                    counters.checkpoint_step = counters.step
-                if due or counters.seconds - saved_at >= _SAVE_EVERY_SECONDS:
-                    save_state(run, config, state)
-                    saved_at = counters.seconds
+            due = last or schedule.checkpoint_due(config, counters)
+            if due or counters.seconds - saved_at >= _SAVE_EVERY_SECONDS:
+                with stopwatch("saving"):
+                    _save(run, config, state, checkpoint=due)
+                saved_at = counters.seconds
 
             scalars |= {f"time/{phase}": share for phase, share in stopwatch.shares().items()}
             for name, value in scalars.items():
@@ -106,6 +105,15 @@ def _learn(config: TrainConfig, state: State, run: Path, stopwatch: Stopwatch) -
         "schedule/entropy_bonus": bonus,
         "speed/moves_per_second": moves / (perf_counter() - started),
     }
+
+
+def _save(run: Path, config: TrainConfig, state: State, *, checkpoint: bool) -> None:
+    """The state goes last, so that it never counts on a checkpoint that is not there."""
+    if checkpoint:
+        step = state.counters.checkpoint_step = state.counters.step
+        weights = Weights.of(state.network, config.board, step)
+        write_atomically(checkpoint_path(run, step), weights.to_bytes())
+    save_state(run, config, state)
 
 
 def _evaluate(config: TrainConfig, state: State) -> dict[str, float]:

@@ -79,7 +79,8 @@ def test_a_format_1_ladder_opens_whole(fixtures):
     ("edit", "cause"),
     [
         ({"temperature": 2.5}, "Altair .* not the bot that was rated"),
-        ({"temperature": "hot"}, "damaged"),
+        ({"temperature": "hot"}, "temperature must be a number"),
+        ({"elo": None}, "elo must be a number"),
         ({"file": "gone"}, "cannot read .*gone"),
         ({"name": "../x"}, "letters and digits"),
     ],

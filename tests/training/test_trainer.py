@@ -77,6 +77,18 @@ def test_a_finished_run_trains_no_further(tmp_path):
     assert train(tiny(tmp_path), lambda _: pytest.fail("it trained")).counters == first.counters
 
 
+def test_a_run_whose_budget_is_cut_ends_with_a_checkpoint_of_its_state(tmp_path, monkeypatch):
+    def interrupt(report):
+        if report.counters.checkpoint_step < report.counters.step:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("doublecross.training.trainer._SAVE_EVERY_SECONDS", 0)
+    with pytest.raises(KeyboardInterrupt):
+        train(tiny(tmp_path), interrupt)
+    before = max(list_checkpoints(tmp_path))
+    assert before < train(tiny(tmp_path, steps=1)).counters.step == max(list_checkpoints(tmp_path))
+
+
 def test_minutes_bound_a_run(tmp_path):
     report = train(tiny(tmp_path, steps=None, minutes=1e-9))
     assert (report.counters.updates, len(list_checkpoints(tmp_path))) == (1, 1)
@@ -84,10 +96,12 @@ def test_minutes_bound_a_run(tmp_path):
 
 def test_steps_turn_off_the_default_minutes_and_drive_the_schedules():
     late = Counters(step=500, seconds=1e6)
-    assert finished(TrainConfig(), late)
-    assert not finished(TrainConfig(steps=1000), late)
-    assert finished(TrainConfig(steps=1000, minutes=1), late)
-    config = TrainConfig(steps=1000, minutes=1, ppo=PPOConfig(entropy=0.3, final_entropy=0.1))
+    assert finished(TrainConfig("run"), late)
+    assert not finished(TrainConfig("run", steps=1000), late)
+    assert finished(TrainConfig("run", steps=1000, minutes=1), late)
+    config = TrainConfig(
+        "run", steps=1000, minutes=1, ppo=PPOConfig(entropy=0.3, final_entropy=0.1)
+    )
     assert entropy_bonus(config, late) == pytest.approx(0.2)
 
 
