@@ -25,6 +25,7 @@ _FINALISTS = 3
 # a level is weak for what it has not learned; this is still warm enough to vary its games.
 _SHARPEST = 0.3
 _SOFTEST = 2.0
+_LAPSE = 0.05  # how far, beyond the noise, a score may fall below an earlier checkpoint's
 _ROOM = 1.5  # steps are planned this much larger than the least allowed, to survive the noise
 
 Excess = Callable[[Agent], float]
@@ -71,21 +72,26 @@ class Selection:
         return [self._chosen[level] for level in range(len(names))]
 
     def _survey(self, candidates: list[Candidate]) -> tuple[list[Candidate], NDArray[np.float64]]:
-        """Sort by margin against Hard, which spans the whole range where a win rate saturates."""
-        margins = np.empty(len(candidates))
+        """Sort by margin, which spans the whole range where a win rate saturates."""
+        margins, scores = np.empty((2, len(candidates)))
         for index, candidate in enumerate(candidates):
             self._progress("surveying the checkpoints", index / len(candidates))
-            margins[index] = self._margin(candidate.agent)
-        # Late in a run the margin levels off while play still improves, so there the order of
-        # training says more than the noise does.
+            margins[index], scores[index] = self._against_panel(candidate.agent)
         runs = np.array([str(candidate.run) for candidate in candidates])
         steps = np.array([candidate.agent.weights.step for candidate in candidates])
+        slack = _LAPSE + 1 / math.sqrt(self._config.survey_games)
+        order = []
         for run in np.unique(runs):
             own = np.flatnonzero(runs == run)
             own = own[steps[own].argsort()]
+            # Self-play can drift: a bot beats its elders, yet forgets how to beat plain play.
+            own = own[scores[own] >= np.maximum.accumulate(scores[own]) - slack]
+            # Late in a run the margin levels off while play still improves, so there the order
+            # of training says more than the noise does.
             margins[own] = isotonic_regression(margins[own]).x
-        order = np.lexsort((steps, margins))
-        return [candidates[index] for index in order.tolist()], margins[order]
+            order += own.tolist()
+        order.sort(key=lambda index: (margins[index], steps[index]))
+        return [candidates[index] for index in order], margins[order]
 
     def _strongest(self) -> Candidate:
         """The best at head-to-head play of the survey's leaders and the longest trained."""
@@ -110,7 +116,7 @@ class Selection:
     def _spread(self, low: int, high: int) -> None:
         """Space the levels between two others by moving each to midway between its neighbours."""
         between = range(low + 1, high)
-        ends = [self._margin(self._chosen[level].agent) for level in (low, high)]
+        ends = [self._against_panel(self._chosen[level].agent)[0] for level in (low, high)]
         for level in between:
             wanted = np.interp(level, [low, high], ends)
             self._chosen[level] = self._ranked[np.abs(self._margins - wanted).argmin()]
@@ -159,8 +165,11 @@ class Selection:
         result = self._play(a, b, self._config.tuning_games)
         return _log_odds((result.score * result.games + 0.5) / (result.games + 1))
 
-    def _margin(self, agent: Agent) -> float:
-        return self._play(agent, SCRIPTED["hard"], self._config.survey_games).margin
+    def _against_panel(self, agent: Agent) -> tuple[float, float]:
+        """The mean margin and the score against Medium and Hard together."""
+        games = self._config.survey_games // 2
+        medium, hard = (self._play(agent, SCRIPTED[name], games) for name in ("medium", "hard"))
+        return (medium.margin + hard.margin) / 2, (medium.score + hard.score) / 2
 
     def _play(self, a: Agent, b: Agent, games: int) -> MatchResult:
         seed = (*self._seed, next(self._matches))

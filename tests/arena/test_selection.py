@@ -19,6 +19,7 @@ SCRIPTED_ELO = {"Easy": 400, "Medium": 1150, "Hard": 1500}
 class Simulated:
     base: float
     temperature: float = 1.0
+    drifted: bool = False
 
     @property
     def weights(self):
@@ -39,9 +40,9 @@ def elo(agent):
 
 
 def simulate(a, b, *, games, board, seed):
-    chance = 1 / (1 + 10 ** ((elo(b) - elo(a)) / 400))
-    rng = np.random.default_rng(seed)
-    margin = (elo(a) - elo(b) + rng.normal(0, 20)) / 50
+    gap = elo(a) - elo(b) - (500 if a.drifted and not isinstance(b, Simulated) else 0)
+    chance, rng = 1 / (1 + 10 ** (-gap / 400)), np.random.default_rng(seed)
+    margin = (gap + rng.normal(0, 20)) / 50
     return SimpleNamespace(score=rng.binomial(games, chance) / games, games=games, margin=margin)
 
 
@@ -49,8 +50,10 @@ def simulate(a, b, *, games, board, seed):
 def choose(monkeypatch):
     monkeypatch.setattr(selection, "play_match", simulate)
 
-    def run(strengths):
-        candidates = [Candidate(Simulated(base), "run") for base in strengths]
+    def run(strengths, drifted=()):
+        candidates = [
+            Candidate(Simulated(base, drifted=base in drifted), "run") for base in strengths
+        ]
         config = LadderConfig(tuning_games=2000, refinements=6)
         picks = selection.Selection(candidates, config, (0,), quietly).choose(TARGETS)
         return [pick.agent for pick in picks]
@@ -69,6 +72,12 @@ def test_a_weak_run_gives_up_its_anchors_to_keep_the_order(choose):
     levels = [elo(agent) for agent in choose(range(0, 1300, 100))]
     assert all(upper - lower > 40 for lower, upper in pairwise(levels))
     assert levels[0] == pytest.approx(400, abs=45)
+
+
+def test_a_checkpoint_that_has_forgotten_plain_play_is_left_out(choose):
+    strengths = [*range(100, 1601, 150), 1750, 1900]
+    assert 1750 in [agent.base for agent in choose(strengths)]
+    assert 1750 not in [agent.base for agent in choose(strengths, drifted=[1750])]
 
 
 def test_one_checkpoint_still_gives_eight_distinct_bots(choose):
