@@ -52,6 +52,10 @@ def train(config: TrainConfig, on_update: Callable[[Report], None] = lambda _: N
             _save(run, config, state, checkpoint=True)
         return Report(counters, 1.0, _evaluate(config, state))
 
+    # A first start compiles for some ten seconds, which would be most of a short run's budget.
+    agent = NeuralAgent(Weights.of(state.network, config.board, counters.step))
+    play_match(agent, SCRIPTED["hard"], games=1, board=config.board)
+
     latest: dict[str, float] = {}
     saved_at = counters.seconds
     with SummaryWriter(run / "tensorboard", purge_step=counters.step + 1, flush_secs=10) as writer:
