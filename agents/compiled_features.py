@@ -32,7 +32,7 @@ def describe_compiled(board: Board, lines: Bytes, lead: Ints) -> Features:
     )
     free = lines ^ np.uint8(1)
     out = [np.zeros((count, *shape), dtype=np.float32) for shape in shapes]
-    _describe(free, lead, board.box_lines, board.line_boxes, *out)
+    _describe(free, lead, board.line_boxes, *out)
     return Features(*map(torch.from_numpy, (*out, free.astype(np.float32))))
 
 
@@ -40,7 +40,6 @@ def describe_compiled(board: Board, lines: Bytes, lead: Ints) -> Features:
 def _describe(
     free: Bytes,
     lead: Ints,
-    box_lines: Bytes,
     line_boxes: Bytes,
     boxes: Floats,
     lines: Floats,
@@ -49,7 +48,7 @@ def _describe(
     chain_mean: Floats,
     unclaimed: Floats,
 ) -> None:
-    outside = len(box_lines)
+    outside = boxes.shape[1]
     # Each has a last row for the outside, which stays empty. A box in no chain points at that row.
     sides, to_border, links, chain = np.zeros((4, outside + 1), dtype=np.int64)
     chains = np.zeros((outside + 1, 4), dtype=np.int64)

@@ -78,7 +78,6 @@ def _plan(
     sides = np.empty(outside + 1, dtype=np.uint8)  # how many of each box's sides are free
     listed = np.empty(num_lines + 1, dtype=np.uint8)
 
-    # The loops that list lines have no branch, which would be unpredictable.
     def free_sides(game: int, box: int) -> int:
         count: int = (
             free[game, box_lines[box, 0]]
@@ -88,6 +87,7 @@ def _plan(
         )
         return count
 
+    # The next two add to `found` without a branch, which would be unpredictable.
     def list_free(game: int) -> int:
         for _ in range(4):  # a lucky guess is just as uniform, and saves reading every line
             listed[0] = int(rng.random() * num_lines)

@@ -34,6 +34,11 @@ def digest(document: object) -> str:
     return sha256(json.dumps(document, sort_keys=True, separators=(",", ":")).encode())
 
 
+def hashed_name(name: str, data: bytes, suffix: str) -> str:
+    """A file name that changes with its contents, as `DirectoryFormat.write` needs."""
+    return f"{name.lower()}-{sha256(data)[:8]}{suffix}"
+
+
 def write_atomically(path: Path, data: bytes) -> None:
     """Afterwards `path` holds either all of `data` or whatever it held before."""
     partial = path.with_name(f".{path.name}.partial")
@@ -139,8 +144,8 @@ class DirectoryFormat:
     def write(self, directory: Path, document: Document, files: Mapping[str, bytes]) -> None:
         """Create or replace the directory's contents in one step.
 
-        Files are named after their hashes, so new ones never disturb old ones, and replacing the
-        manifest switches from one set to the other. Files that neither lists are left alone.
+        Name the files with `hashed_name`, so that new ones never disturb old ones. Replacing the
+        manifest then switches from one set to the other. Files that neither lists are left alone.
         """
         outdated = self.check_destination(directory) - files.keys()
         created = not directory.exists()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
-from doublecross.agents.storage import sha256
+from doublecross.agents.storage import hashed_name
 from doublecross.arena.candidates import load_candidates
 from doublecross.arena.ladder import LADDER, Ladder, Level
 from doublecross.arena.ladder_config import EVEN, TARGETS, LadderConfig
@@ -32,7 +32,7 @@ def calibrate(
     levels, files = [], {}
     for number, (name, pick) in enumerate(picks.items(), start=1):
         data = pick.agent.weights.to_bytes()
-        file = f"{name.lower()}-{sha256(data)[:8]}.safetensors"
+        file = hashed_name(name, data, ".safetensors")
         files[file] = data
         level = Level(
             level=number,

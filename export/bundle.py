@@ -4,7 +4,7 @@ from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 
-from doublecross.agents.storage import DirectoryFormat, Document, digest, sha256
+from doublecross.agents.storage import DirectoryFormat, Document, digest, hashed_name, sha256
 from doublecross.arena.ladder import Ladder
 from doublecross.arena.tournament import Progress, quietly
 from doublecross.env import format_position
@@ -30,7 +30,7 @@ def write_bundle(ladder: Ladder, out: Path, progress: Progress = quietly) -> Doc
         progress(f"exporting {level.name}", done / len(agents))
         model = to_onnx(agent, board)
         check_parity(level.name, model, agent, checked)
-        file = f"{level.name.lower()}-{sha256(model)[:8]}.onnx"
+        file = hashed_name(level.name, model, ".onnx")
         files[file] = model
         bots.append(asdict(level) | {"file": file, "sha256": sha256(model)})
         expected[level.name] = agent.probabilities(golden).astype(float).round(7).tolist()

@@ -17,7 +17,7 @@ from doublecross.agents.neural import NeuralAgent
 from doublecross.agents.shape import NetworkShape
 from doublecross.env import Board
 
-# The oldest that torch's exporter writes; onnxruntime has loaded both since 1.14.
+# The oldest that torch's exporter writes; onnxruntime 1.20 loads both.
 OPSET, IR_VERSION = 18, 8
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from doublecross.agents.specs import user_path
-from doublecross.agents.storage import Document
+from doublecross.arena.ladder import Ladder
 from doublecross.arena.ladder_config import LadderConfig
 from doublecross.scripts.flags import Parser
 from doublecross.scripts.progress import say, stage
@@ -27,10 +27,10 @@ def run(arguments: list[str]) -> None:
         rating_games=args.games,
     )
     ladder = build(args.runs, args.out, config, args.seed)
-    (print_json if args.json else print_ladder)(ladder)
+    (print_json if args.json else print_ladder)(ladder.to_json())
 
 
-def build(runs: Sequence[Path], out: Path, config: LadderConfig, seed: int) -> Document:
+def build(runs: Sequence[Path], out: Path, config: LadderConfig, seed: int) -> Ladder:
     from doublecross.arena.calibration import calibrate
 
     with stage("ladder") as progress:
@@ -38,4 +38,4 @@ def build(runs: Sequence[Path], out: Path, config: LadderConfig, seed: int) -> D
     say(f"Wrote the ladder to {out}")
     if missed := [level.name for level in ladder.levels if not level.target_met]:
         say(f"Off target: {', '.join(missed)}. Train for longer, or calibrate on more games.")
-    return ladder.to_json()
+    return ladder

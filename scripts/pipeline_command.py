@@ -2,7 +2,7 @@
 
 from doublecross.agents.specs import user_path
 from doublecross.agents.storage import Document
-from doublecross.arena.ladder import LADDER, Ladder
+from doublecross.arena.ladder import LADDER
 from doublecross.configs.schema import Config
 from doublecross.scripts import export_command, ladder_command, train_command
 from doublecross.scripts.hydra_app import launch
@@ -19,11 +19,10 @@ def _build(config: Config) -> Document:
     out = user_path(config.out)
     LADDER.check_destination(out / "ladder")  # now, and not after hours of training
     BUNDLE.check_destination(out / "bundle")
-    return {
-        "train": train_command.build(config),
-        "ladder": ladder_command.build([out], out / "ladder", config.ladder, config.seed),
-        "bundle": export_command.build(Ladder.load(out / "ladder"), out / "bundle"),
-    }
+    trained = train_command.build(config)
+    ladder = ladder_command.build([out], out / "ladder", config.ladder, config.seed)
+    bundle = export_command.build(ladder, out / "bundle")
+    return {"train": trained, "ladder": ladder.to_json(), "bundle": bundle}
 
 
 def _show(result: Document) -> None:

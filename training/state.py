@@ -12,7 +12,7 @@ from doublecross.agents.network import Network, new_network
 from doublecross.agents.runs import list_checkpoints
 from doublecross.agents.storage import pack_tensors, reading, unpack_tensors, write_atomically
 from doublecross.agents.weights import Weights
-from doublecross.env import DoublecrossError
+from doublecross.env import Board, DoublecrossError
 from doublecross.training.config import TrainConfig
 from doublecross.training.schedule import Counters
 
@@ -26,6 +26,10 @@ class State:
     network: Network
     optimiser: torch.optim.Adam
     counters: Counters
+
+    def weights(self, board: Board) -> Weights:
+        """A copy of the network as it stands."""
+        return Weights.of(self.network, board, self.counters.step)
 
 
 def open_run(run: Path, config: TrainConfig, device: torch.device) -> State:
@@ -44,7 +48,7 @@ def open_run(run: Path, config: TrainConfig, device: torch.device) -> State:
 
 
 def save_state(run: Path, config: TrainConfig, state: State) -> None:
-    weights = Weights.of(state.network, config.board, state.counters.step)
+    weights = state.weights(config.board)
     tensors = {f"weights/{name}": tensor for name, tensor in weights.tensors.items()}
     for name, parameter in state.network.named_parameters():
         for moment, tensor in state.optimiser.state.get(parameter, {}).items():

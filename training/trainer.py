@@ -14,7 +14,6 @@ from doublecross.agents.runs import checkpoint_path
 from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
 from doublecross.agents.specs import user_path
 from doublecross.agents.storage import write_atomically
-from doublecross.agents.weights import Weights
 from doublecross.arena import play_match
 from doublecross.env import DoublecrossError
 from doublecross.training import ppo, schedule
@@ -53,7 +52,7 @@ def train(config: TrainConfig, on_update: Callable[[Report], None] = lambda _: N
         return Report(counters, 1.0, _evaluate(config, state))
 
     # A first start compiles for some ten seconds, which would be most of a short run's budget.
-    agent = NeuralAgent(Weights.of(state.network, config.board, counters.step))
+    agent = NeuralAgent(state.weights(config.board))
     play_match(agent, SCRIPTED["hard"], games=1, board=config.board)
 
     latest: dict[str, float] = {}
@@ -115,14 +114,13 @@ def _save(run: Path, config: TrainConfig, state: State, *, checkpoint: bool) -> 
     """The state goes last, so that it never counts on a checkpoint that is not there."""
     if checkpoint:
         step = state.counters.checkpoint_step = state.counters.step
-        weights = Weights.of(state.network, config.board, step)
-        write_atomically(checkpoint_path(run, step), weights.to_bytes())
+        write_atomically(checkpoint_path(run, step), state.weights(config.board).to_bytes())
     save_state(run, config, state)
 
 
 def _evaluate(config: TrainConfig, state: State) -> dict[str, float]:
     """The share of games that the policy wins against each scripted bot."""
-    agent = NeuralAgent(Weights.of(state.network, config.board, state.counters.step))
+    agent = NeuralAgent(state.weights(config.board))
     games, shares = config.evaluation.games, {}
     for index, name in enumerate(YARDSTICKS):
         seed = [config.seed, _EVALUATION_STREAM, state.counters.updates, index]
