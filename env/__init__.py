@@ -7,19 +7,22 @@ import gymnasium
 
 from doublecross.env.board import Board
 from doublecross.env.engine import Games
-from doublecross.env.errors import DoublecrossError, IllegalMoveError, NotationError
+from doublecross.env.errors import BudgetError, DoublecrossError, IllegalMoveError, NotationError
 from doublecross.env.notation import format_move, format_position, parse_move, parse_position
 from doublecross.env.positions import Agent, Positions
 from doublecross.env.render import render_text
+from doublecross.env.solver import Solver
 
 __all__ = [
     "Agent",
     "Board",
+    "BudgetError",
     "DoublecrossError",
     "Games",
     "IllegalMoveError",
     "NotationError",
     "Positions",
+    "Solver",
     "format_move",
     "format_position",
     "parse_move",

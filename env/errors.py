@@ -13,6 +13,10 @@ class IllegalMoveError(DoublecrossError):
     """A move that the rules forbid in this position."""
 
 
+class BudgetError(DoublecrossError):
+    """A position that is too large for the solver, or needs more work than it may do."""
+
+
 def quote(text: object, limit: int = 60) -> str:
     """Show a user's value in a message: on one line, and cut short if it is long."""
     shown = repr(text)

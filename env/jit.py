@@ -1,7 +1,7 @@
 """The one way in which this project compiles a function."""
 
 from collections.abc import Callable
-from typing import ParamSpec, TypeVar, cast
+from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 
@@ -15,7 +15,20 @@ def compiled(function: Callable[P, R]) -> Callable[P, R]:
     A compiled function may call only those in its own file: numba's cache does not notice when
     a callee in another file changes.
     """
-    try:
-        return cast(Callable[P, R], numba.njit(function, cache=True, nogil=True))
-    except RuntimeError:  # numba found nowhere to keep its cache, as in a read-only container
-        return cast(Callable[P, R], numba.njit(function, nogil=True))
+    return compiled_with()(function)
+
+
+def compiled_with(*signature: Any, **options: Any) -> Callable[[Callable[P, R]], Callable[P, R]]:
+    """As `compiled`, with numba's options. Given a signature, it compiles on import.
+
+    A recursive function needs one: without it, the cached code can crash the next process.
+    """
+
+    def compile_(function: Callable[P, R]) -> Callable[P, R]:
+        try:
+            decorate = numba.njit(*signature, cache=True, nogil=True, **options)
+            return cast(Callable[P, R], decorate(function))
+        except RuntimeError:  # numba found nowhere to keep its cache, as in a read-only container
+            return cast(Callable[P, R], numba.njit(*signature, nogil=True, **options)(function))
+
+    return compile_

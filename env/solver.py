@@ -1,0 +1,110 @@
+"""Exact values of positions and moves, within a budget of work and a table of fixed size."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from doublecross.env.board import Board
+from doublecross.env.checks import check_range
+from doublecross.env.errors import BudgetError, IllegalMoveError
+from doublecross.env.positions import Positions
+
+MAX_FREE_LINES = 64
+DEFAULT_BUDGET = 5_000_000
+MAX_BUDGET = 10**15
+DEFAULT_TABLE_MEGABYTES = 32
+MAX_TABLE_MEGABYTES = 16_384
+
+_SLICE = 200_000  # Ctrl-C is noticed only between compiled calls, so each does this much at most
+_CACHE_LINE = 64
+_EXACT = 1000  # a slack beyond any difference of values
+
+Ints = NDArray[np.int64]
+
+
+class Solver:
+    """Finds values: the mover's boxes minus the opponent's, from here on, under perfect play.
+
+    It remembers what it can between calls, on any boards, so later positions of a game are nearly
+    free. Give each thread its own.
+
+    Args:
+        budget: The most positions that one call may search before it raises `BudgetError`.
+        table_megabytes: Its memory, rounded down to a power of two.
+    """
+
+    def __init__(
+        self, budget: int = DEFAULT_BUDGET, table_megabytes: int = DEFAULT_TABLE_MEGABYTES
+    ) -> None:
+        check_range("the solver's budget", budget, 1, MAX_BUDGET)
+        check_range("the solver's table, in megabytes,", table_megabytes, 1, MAX_TABLE_MEGABYTES)
+        self.budget = int(budget)
+        self._table_bytes = 1 << (int(table_megabytes) << 20).bit_length() - 1
+        self._memory: tuple[NDArray[np.void], NDArray[np.void]] | None = None
+        self._searched = 0  # since the table was last empty
+
+    def value(self, board: Board, lines: ArrayLike) -> int:
+        """The value of the position with these `[L]` lines drawn. It is 0 once the game is over."""
+        return int(self._solve(board, _free_lines(board, lines), _EXACT, 0)[-1])
+
+    def move_values(self, board: Board, lines: ArrayLike) -> dict[int, int]:
+        """The value of drawing each free line, boxes that it takes included."""
+        free = _free_lines(board, lines)
+        values = self._solve(board, free, _EXACT, len(free))
+        return dict(zip(free.tolist(), values[:-1].tolist(), strict=True))
+
+    def best_lines(self, board: Board, lines: ArrayLike) -> list[int]:
+        """The lines of the highest value. This is quicker than `move_values`."""
+        return self._best(board, _free_lines(board, lines), MAX_FREE_LINES)
+
+    def random_best_line(self, board: Board, lines: ArrayLike, rng: np.random.Generator) -> int:
+        """One of `best_lines`, each as likely as another. This is quicker still."""
+        best = self._best(board, rng.permutation(_free_lines(board, lines)), 1)
+        if not best:
+            raise IllegalMoveError("there is no best line: the game is over")
+        return best[0]
+
+    def __reduce__(self) -> tuple[type["Solver"], tuple[int, int]]:
+        """A copy starts with an empty table, so that it is cheap to send to another process."""
+        return Solver, (self.budget, self._table_bytes >> 20)
+
+    def _best(self, board: Board, free: Ints, wanted: int) -> list[int]:
+        values = self._solve(board, free, 1, wanted)
+        best: list[int] = free[values[:-1] == values[-1]].tolist()
+        return best
+
+    def _solve(self, board: Board, free: Ints, slack: int, wanted: int) -> Ints:
+        if len(free) > MAX_FREE_LINES:
+            raise BudgetError(
+                f"the solver takes at most {MAX_FREE_LINES} free lines, "
+                f"and this position has {len(free)}"
+            )
+        from doublecross.env import search  # late, because importing it compiles or loads it
+
+        if self._memory is None:
+            spare = np.zeros(self._table_bytes + _CACHE_LINE, dtype=np.uint8)
+            aligned = spare[-spare.ctypes.data % _CACHE_LINE :][: self._table_bytes]
+            self._memory = np.zeros(MAX_FREE_LINES + 1, search.FRAME), aligned.view(search.ENTRY)
+        frames, table = self._memory
+        if self._searched > len(table):  # costly old entries would crowd out the new ones
+            table.view(np.uint8).fill(0)
+            self._searched = 0
+
+        ends = board.line_boxes[free]
+        ends[ends == board.num_boxes] = search.OUTSIDE
+        values = np.full(len(free) + 1, search.UNKNOWN, dtype=np.int64)
+        for spent in range(0, self.budget, _SLICE):
+            allowed = min(_SLICE, self.budget - spent)
+            work = np.array([allowed], dtype=np.int64)
+            finished = search.solve(frames, table, work, ends, values, slack, wanted)
+            self._searched += allowed - int(work[0])
+            if finished:
+                return values
+        raise BudgetError(
+            f"this {board} position, with {len(free)} free lines, is beyond the solver's budget "
+            f"of {self.budget:,} searched positions"
+        )
+
+
+def _free_lines(board: Board, lines: ArrayLike) -> Ints:
+    checked = Positions(board.rows, board.cols, np.asarray(lines)[None], np.zeros(1, np.int64))
+    return np.flatnonzero(checked.lines[0] == 0)
