@@ -9,12 +9,48 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from doublecross.agents.policy import evenly
 from doublecross.env import IllegalMoveError, Positions
+from doublecross.env.chains import free_sides
 from doublecross.env.jit import compiled
 
 Bytes = NDArray[np.uint8]
+Mask = NDArray[np.bool_]
 
 _PLANNED_MOVES = 16
+
+
+@dataclass(frozen=True, eq=False)
+class LineKinds:
+    """What the scripted bots see: four masks, each `[N, L]`.
+
+    Attributes:
+        cheapest: The lines that give away the fewest boxes, where none captures or is safe.
+    """
+
+    free: Mask
+    captures: Mask
+    safe: Mask
+    cheapest: Mask
+
+    @classmethod
+    def of(cls, positions: Positions) -> "LineKinds":
+        board, free = positions.board, positions.lines ^ np.uint8(1)
+        sides = np.full((len(positions), board.num_boxes + 1), 255, dtype=np.uint8)
+        sides[:, :-1] = free_sides(board, positions.lines)
+        fewest = sides[:, board.line_boxes].min(axis=2) * free
+        captures, safe = fewest == 1, fewest >= 3
+        cheapest = np.zeros_like(safe)
+        for game in np.flatnonzero(free.any(axis=1) & ~(captures | safe).any(axis=1)):
+            lines = np.flatnonzero(free[game]).tolist()
+            tables = board.box_lines, board.line_boxes
+            given = np.array([_given(free[game], sides[game], line, *tables) for line in lines])
+            cheapest[game, lines] = given == given.min()
+        return cls(free.view(np.bool_), captures, safe, cheapest)
+
+
+def _first_not_empty(first: Mask, second: Mask) -> Mask:
+    return np.where(first.any(axis=1, keepdims=True), first, second)
 
 
 @dataclass(frozen=True)
@@ -34,6 +70,17 @@ class ScriptedAgent:
 
     def act(self, positions: Positions, rng: np.random.Generator) -> NDArray[np.int64]:
         return self._plan(positions, rng, 1)[:, 0]
+
+    def probabilities(self, positions: Positions) -> NDArray[np.float64]:
+        """`[N, L]`: the chance that it draws each line."""
+        kinds = LineKinds.of(positions)
+        quiet = kinds.free
+        if self.counts_chains:
+            quiet = _first_not_empty(kinds.cheapest, quiet)
+        if self.plays_safe:
+            quiet = _first_not_empty(kinds.safe, quiet)
+        eager = _first_not_empty(kinds.captures, quiet)
+        return self.capture_rate * evenly(eager) + (1 - self.capture_rate) * evenly(quiet)
 
     def plan_turns(self, positions: Positions, rng: np.random.Generator) -> NDArray[np.int64]:
         """`[N, K]`: the start of each turn, which nearly always is all of it, padded with -1."""

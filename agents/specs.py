@@ -11,14 +11,17 @@ from dataclasses import dataclass, replace
 from importlib.metadata import entry_points
 from pathlib import Path
 
+from doublecross.agents.perfect import PerfectAgent
 from doublecross.agents.runs import require_checkpoints
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.env.errors import DoublecrossError, quote
 from doublecross.env.positions import Agent
+from doublecross.env.solver import MAX_FREE_LINES
 
 MAX_TEMPERATURE = 100.0
 _MAX_LENGTH = 4096
 _OPTION = re.compile(r"(.*),\s*(\w+)\s*=\s*([^/\\=]*)", re.S)
+_PERFECT = re.compile(r"perfect(?:\s*@\s*([^/\\]*))?", re.I)
 _AT_STEP = re.compile(r"(.+)@([0-9][0-9_,]{0,30})", re.S)
 
 
@@ -87,6 +90,8 @@ def _temperature(key: str, value: str) -> float:
 def _resolve_name(spec: str) -> Player:
     if bot := SCRIPTED.get(spec.lower()):
         return Player(bot, f"the scripted bot {bot.name}")
+    if perfect := _PERFECT.fullmatch(spec):
+        return _perfect(perfect[1] or "")
     for kind in entry_points(group="doublecross.agent_specs"):
         player: Player | None = kind.load()(spec)
         if player is not None:
@@ -98,6 +103,15 @@ def _resolve_name(spec: str) -> Player:
     from doublecross.agents.weights import Weights
 
     return Player(NeuralAgent(Weights.load(path)), f"the checkpoint {path}")
+
+
+def _perfect(horizon: str) -> Player:
+    if not re.fullmatch("[0-9]{1,3}", horizon) or int(horizon) > MAX_FREE_LINES:
+        raise DoublecrossError(
+            f"perfect@N needs N, the free lines from which it is exact: 0 to {MAX_FREE_LINES}, "
+            f"got {quote(horizon)}"
+        )
+    return Player(PerfectAgent(int(horizon)), f"Hard, then exact from {int(horizon)} free lines")
 
 
 def _find_checkpoint(spec: str) -> Path:
@@ -127,5 +141,5 @@ def _exists(text: str) -> bool:
 def _unknown(spec: str) -> DoublecrossError:
     return DoublecrossError(
         f"unknown agent {quote(spec, 200)}: expected {', '.join(SCRIPTED)}, a shipped bot such as "
-        "juno or level5, a checkpoint, RUN, RUN@STEP or LADDER:NAME"
+        "juno or level5, perfect@N, a checkpoint, RUN, RUN@STEP or LADDER:NAME"
     )

@@ -74,6 +74,15 @@ def reading(path: Path, kind: str) -> Iterator[None]:
         raise DoublecrossError(f"{path} is damaged or is not a {kind}: {cause}") from None
 
 
+def read_text(path: Path, limit: int) -> str:
+    """Read JSON text of at most `limit` bytes, however an editor saved it. Call in `reading`."""
+    with path.open("rb") as file:
+        data = file.read(limit + 1)
+    if len(data) > limit:
+        raise DoublecrossError(f"it is larger than {limit >> 20} MB")
+    return data.decode(json.detect_encoding(data))
+
+
 def check_format(document: Document, newest: int) -> None:
     version = document["format"]
     if type(version) is not int or version < 1:

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
+from doublecross.arena.intervals import Z95
 from doublecross.arena.match import MatchResult
 
 ANCHOR_ELO = 1500.0
 _ELO_PER_LOGIT = 400 / math.log(10)
-_Z95 = 1.959964
 
 Floats = NDArray[np.float64]
 Results = Mapping[tuple[int, int], MatchResult]
@@ -47,7 +47,7 @@ def fit_ratings(results: Results, anchor: int | None) -> list[Rating]:
     origin = np.full(players, 1 / players) if anchor is None else np.eye(players)[anchor]
     contrast = (np.eye(players) - origin)[:, 1:] * _ELO_PER_LOGIT
     elos = ANCHOR_ELO + contrast @ strengths[:-1]
-    errors = _Z95 * np.sqrt(np.diag(contrast @ covariance[:-1, :-1] @ contrast.T))
+    errors = Z95 * np.sqrt(np.diag(contrast @ covariance[:-1, :-1] @ contrast.T))
     return [
         Rating(round(elo, 1), (round(elo - error, 1), round(elo + error, 1)))
         for elo, error in zip(elos.tolist(), errors.tolist(), strict=True)

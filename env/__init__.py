@@ -8,7 +8,13 @@ import gymnasium
 from doublecross.env.board import Board
 from doublecross.env.engine import Games
 from doublecross.env.errors import BudgetError, DoublecrossError, IllegalMoveError, NotationError
-from doublecross.env.notation import format_move, format_position, parse_move, parse_position
+from doublecross.env.notation import (
+    format_move,
+    format_position,
+    parse_move,
+    parse_moves,
+    parse_position,
+)
 from doublecross.env.positions import Agent, Positions
 from doublecross.env.render import render_text
 from doublecross.env.solver import Solver
@@ -26,6 +32,7 @@ __all__ = [
     "format_move",
     "format_position",
     "parse_move",
+    "parse_moves",
     "parse_position",
     "render_text",
 ]

@@ -8,14 +8,19 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from doublecross.env.board import Board, Dot
-from doublecross.env.errors import NotationError, quote
+from doublecross.env.errors import IllegalMoveError, NotationError, quote
 
 _MAX_MOVE_LENGTH = 100
-_MAX_POSITION_LENGTH = 10_000
+MAX_TEXT_LENGTH = 10_000
 _DOT = r"([a-z])\s*([0-9]+)"
 _DASHES = r"\-\N{HYPHEN}-\N{HORIZONTAL BAR}\N{MINUS SIGN}"  # phones turn "-" into any of these
 _MOVE = re.compile(rf"{_DOT}\s*[{_DASHES},]?\s*{_DOT}")
 _BOM = "\N{ZERO WIDTH NO-BREAK SPACE}"
+_BETWEEN = rf"""\s,;.\[\]"'{_BOM}"""
+_LISTED = re.compile(  # a count such as "3.", a move, a line's number, or anything else
+    rf"[0-9]+[.):](?=\s*[a-z])|(?P<move>{_MOVE.pattern})|(?P<line>[0-9]{{1,3}})(?![^{_BETWEEN}])"
+    rf"|(?P<other>[^{_BETWEEN}]+)"
+)
 
 
 def format_move(board: Board, line: int) -> str:
@@ -46,6 +51,40 @@ def parse_move(board: Board, text: str) -> int:
     raise NotationError(f"{move} is too long: a line joins two neighbouring dots")
 
 
+def parse_moves(board: Board, text: str) -> list[int]:
+    """Read a game's moves in order: `a1-b1 b1-c1`, `1. a1b1, 2. b1c1` or line numbers, `0 1`."""
+    if len(text) > MAX_TEXT_LENGTH:
+        raise NotationError(f"a list of moves has at most {MAX_TEXT_LENGTH:,} characters")
+    moves: list[int] = []
+    for item in _LISTED.finditer(unicodedata.normalize("NFKC", text).lower()):
+        if item.lastgroup is None:
+            continue
+        try:
+            line = int(item[0]) if item["line"] else parse_move(board, item[0])
+            name = format_move(board, line)
+        except NotationError as error:
+            raise NotationError(f"move {len(moves) + 1}: {error}") from None
+        if line in moves:
+            raise IllegalMoveError(
+                f"move {len(moves) + 1}: {name} is already drawn, by move {moves.index(line) + 1}"
+            )
+        moves.append(line)
+    return moves
+
+
+def format_box(board: Board, box: int) -> str:
+    """Name a box by its top left dot."""
+    return _dot_name(divmod(box, board.cols))
+
+
+def looks_like_position(board: Board, text: str) -> bool:
+    """Whether text is meant as a position string, right or wrong, and not as a list of moves."""
+    digits = re.sub(rf"[\s,{_BOM}]", "", text)
+    if re.fullmatch("[01]+", digits) and len(digits) >= min(board.num_lines, 20):
+        return True
+    return re.search(rf"[0-9]{{4}}|^[\s{_BOM}]*0[^{_BETWEEN}]", text) is not None
+
+
 def format_position(lines: ArrayLike) -> str:
     """Write `[L]` lines as a position string: one character a line, 1 where it is drawn."""
     return "".join("1" if drawn else "0" for drawn in np.asarray(lines))
@@ -54,7 +93,7 @@ def format_position(lines: ArrayLike) -> str:
 def parse_position(board: Board, text: str) -> NDArray[np.uint8]:
     """Read a position string into `[L]` lines. White space and commas are ignored."""
     digits = text
-    if len(text) <= _MAX_POSITION_LENGTH:
+    if len(text) <= MAX_TEXT_LENGTH:
         digits = re.sub(rf"[\s,{_BOM}]", "", text)
         if stray := re.search("[^01]", digits):
             raise NotationError(

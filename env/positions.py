@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doublecross.env.board import Board
-from doublecross.env.errors import DoublecrossError
+from doublecross.env.errors import DoublecrossError, quote
 
 _board = lru_cache(typed=True)(Board)  # checking a size costs more than a small batch of moves
 
@@ -48,6 +48,22 @@ class Positions:
 
     def __len__(self) -> int:
         return len(self.lead)
+
+
+def check_lead(board: Board, lines: NDArray[np.uint8], lead: int) -> None:
+    """Refuse a lead that no sharing of the claimed boxes gives."""
+    claimed = count_claimed(board, lines)
+    if abs(lead) > claimed or (claimed - lead) % 2:
+        parity = "odd" if claimed % 2 else "even"
+        possible = f"{parity}, from {-claimed} to {claimed}" if claimed else "0"
+        raise DoublecrossError(
+            f"a lead of {quote(lead)} is impossible: with {claimed} of the boxes claimed, "
+            f"it is {possible}"
+        )
+
+
+def count_claimed(board: Board, lines: NDArray[np.uint8]) -> int:
+    return int(lines[board.box_lines].all(axis=1).sum())
 
 
 @runtime_checkable

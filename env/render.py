@@ -5,6 +5,8 @@ from string import ascii_lowercase
 import numpy as np
 from numpy.typing import NDArray
 
+from doublecross.env.board import Board
+from doublecross.env.chains import free_sides
 from doublecross.env.engine import BLUE, NOBODY, RED, SEATS, Games
 from doublecross.env.errors import DoublecrossError, quote
 
@@ -28,10 +30,23 @@ def render(games: Games, mode: str, game: int = 0) -> Frame:
 
 def render_text(games: Games, game: int = 0) -> str:
     """Draw one game with its column letters, row numbers, score and whose move it is."""
-    board, lines = games.board, games.lines[game]
     marks = [
         " " if owner == NOBODY else SEATS[owner][0].upper() for owner in games.owner[game].tolist()
     ]
+    blue, red = games.score[game]
+    if not games.over[game]:
+        state = f"{SEATS[games.mover[game]].title()} to move"
+    else:
+        state = "A draw" if blue == red else f"{'Blue' if blue > red else 'Red'} wins"
+    return f"{_draw(games.board, games.lines[game], marks)}\nBlue {blue}, Red {red}. {state}."
+
+
+def render_position(board: Board, lines: NDArray[np.uint8]) -> str:
+    """Draw lines alone. They do not tell who claimed a box, so it is marked `#`."""
+    return _draw(board, lines, [" " if free else "#" for free in free_sides(board, lines)])
+
+
+def _draw(board: Board, lines: NDArray[np.uint8], marks: list[str]) -> str:
     text = ["   " + "   ".join(ascii_lowercase[: board.cols + 1])]
     for row in range(board.rows + 1):
         across = ("---" if lines[board.horizontal(row, c)] else "   " for c in range(board.cols))
@@ -41,12 +56,7 @@ def render_text(games: Games, game: int = 0) -> str:
             inside = [*marks[row * board.cols : (row + 1) * board.cols], " "]
             cells = "".join(f"{wall} {mark} " for wall, mark in zip(walls, inside, strict=True))
             text.append(f"   {cells}".rstrip())
-    blue, red = games.score[game]
-    if not games.over[game]:
-        state = f"{SEATS[games.mover[game]].title()} to move"
-    else:
-        state = "A draw" if blue == red else f"{'Blue' if blue > red else 'Red'} wins"
-    return "\n".join([*text, f"Blue {blue}, Red {red}. {state}."])
+    return "\n".join(text)
 
 
 def render_image(games: Games, game: int = 0) -> NDArray[np.uint8]:

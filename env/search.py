@@ -35,7 +35,7 @@ _LONG = 3
 GRAPH = np.dtype(
     [
         ("alive", np.uint64),  # a bit for each edge
-        ("key", np.uint64),  # two independent hashes: one is kept in the table,
+        ("key", np.uint64),  # two hashes: one is kept in the table,
         ("address", np.uint64),  # and one says where
         ("boxes", np.int64),
         ("touching", np.uint64, _LOOP + 1),  # each joint's edges, dead ones among them
@@ -60,6 +60,10 @@ Graph = Any  # a record of GRAPH, which numba passes by reference
 Bytes = NDArray[np.uint8]
 Ints = NDArray[np.int64]
 
+_word: Any = (
+    np.int64
+)  # numba compiles a function again for each type, or constant, that it is given
+
 # Nothing here allocates, and counting references to the arrays would slow every call.
 _lean = compiled_with(_nrt=False)
 
@@ -72,7 +76,7 @@ def _edge(first: int, second: int, length: int) -> int:
 @_lean
 def _parts(edge: int) -> tuple[Any, Any, int]:
     """An edge's two joints and its length. Unsigned indices need no test for being negative."""
-    return np.uint8(edge >> 16), np.uint8(edge >> 8), int(np.int64(edge & 255))
+    return np.uint8(edge >> 16), np.uint8(edge >> 8), _word(edge & 255)
 
 
 @_lean
@@ -105,7 +109,7 @@ def _remove(graph: Graph, slot: Any) -> tuple[Any, Any, int]:
 
 @_lean
 def _add(graph: Graph, slot: Any, first: Any, second: Any, length: int) -> None:
-    edge = _edge(np.int64(first), np.int64(second), length)
+    edge = _edge(_word(first), _word(second), length)
     if first == second == OUTSIDE and length < _LONG:
         # Two such short chains cancel: whoever is given one opens the other.
         others = graph.touching[OUTSIDE] & graph.alive
@@ -217,7 +221,7 @@ def _search(
 
     `work[0]` counts down. Once it is negative the result means nothing, and nothing is stored.
     """
-    none = np.int64(0)
+    none = _word(0)
     if returnable:
         bound = _search(frames, table, work, ply, given, none, beta)
         if bound >= beta:
@@ -253,7 +257,7 @@ def _search(
             best = max(best, ceiling)
         elif not _dominated(graph, slot):
             promise = 999 if graph.edges[slot] == favourite else _promise(graph, slot)
-            move, at = promise * MAX_EDGES + np.int64(slot), count
+            move, at = promise * MAX_EDGES + _word(slot), count
             while at and moves[at - 1] < move:
                 moves[at] = moves[at - 1]
                 at -= 1
@@ -292,7 +296,7 @@ def _lay_out(graph: Graph, ends: Bytes, drawn: int) -> int:
         graph.touching[joint] = graph.degree[joint] = 0
     for slot in range(len(ends)):
         if slot != drawn:
-            _add(graph, np.uint64(slot), ends[slot, 0], ends[slot, 1], np.int64(0))
+            _add(graph, np.uint64(slot), ends[slot, 0], ends[slot, 1], _word(0))
             graph.degree[ends[slot, 0]] += 1
             graph.degree[ends[slot, 1]] += 1
     graph.degree[OUTSIDE] = 0
@@ -312,6 +316,7 @@ def _reduce(graph: Graph, flags: Ints) -> tuple[int, int]:
     captures nothing. That hands back two boxes if the tree hangs from something, or else four.
     """
     has_spare_side, can_stop = 1, 2  # the second passes from box to box as they fall
+    box: Any
     for box in range(OUTSIDE + 1):
         flags[box] = has_spare_side * (box == OUTSIDE or graph.degree[box] > 1)
     taken = returnable = 0
@@ -352,7 +357,7 @@ def _value(
     while low < high:
         beta = max(low + 1, min(guess, high))
         needed = beta - closed if moves_again else 1 - beta
-        bound = _search(frames, table, work, np.int64(0), given, returnable, needed)
+        bound = _search(frames, table, work, _word(0), given, returnable, needed)
         if work[0] < 0:
             return UNKNOWN
         guess = closed + bound if moves_again else -bound
@@ -376,8 +381,8 @@ def solve(
         wanted: Stop once this many best lines are found.
     """
     if values[-1] == UNKNOWN:
-        most = np.int64(OUTSIDE)
-        values[-1] = _value(frames, table, work, ends, np.int64(-1), -most, most, np.int64(0))
+        most = _word(OUTSIDE)
+        values[-1] = _value(frames, table, work, ends, _word(-1), -most, most, _word(0))
     best = values[-1]
     for slot in range(len(ends)):
         if work[0] < 0 or wanted == 0:

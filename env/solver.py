@@ -9,7 +9,7 @@ from doublecross.env.errors import BudgetError, IllegalMoveError
 from doublecross.env.positions import Positions
 
 MAX_FREE_LINES = 64
-DEFAULT_BUDGET = 5_000_000
+DEFAULT_BUDGET = 10_000_000
 MAX_BUDGET = 10**15
 DEFAULT_TABLE_MEGABYTES = 32
 MAX_TABLE_MEGABYTES = 16_384
@@ -78,6 +78,10 @@ class Solver:
                 f"the solver takes at most {MAX_FREE_LINES} free lines, "
                 f"and this position has {len(free)}"
             )
+        ends = board.line_boxes[free]
+        if self._hopeless(board, ends):
+            raise self._beyond_budget(board, free)
+
         from doublecross.env import search  # late, because importing it compiles or loads it
 
         if self._memory is None:
@@ -89,7 +93,6 @@ class Solver:
             table.view(np.uint8).fill(0)
             self._searched = 0
 
-        ends = board.line_boxes[free]
         ends[ends == board.num_boxes] = search.OUTSIDE
         values = np.full(len(free) + 1, search.UNKNOWN, dtype=np.int64)
         for spent in range(0, self.budget, _SLICE):
@@ -99,7 +102,16 @@ class Solver:
             self._searched += allowed - int(work[0])
             if finished:
                 return values
-        raise BudgetError(
+        raise self._beyond_budget(board, free)
+
+    def _hopeless(self, board: Board, ends: NDArray[np.uint8]) -> bool:
+        """Whether to spare the wait. From 40 safe lines, s of them take well over 2^(0.6 s)."""
+        sides = np.bincount(ends.ravel(), minlength=board.num_boxes + 1)
+        safe = int((sides[ends].min(axis=1) >= 3).sum())
+        return safe >= 40 and bool(2 ** (0.6 * safe) > self.budget)
+
+    def _beyond_budget(self, board: Board, free: Ints) -> BudgetError:
+        return BudgetError(
             f"this {board} position, with {len(free)} free lines, is beyond the solver's budget "
             f"of {self.budget:,} searched positions"
         )

@@ -2,32 +2,25 @@
 
 from dataclasses import asdict
 
-from doublecross.agents.specs import resolve
 from doublecross.arena.tournament import round_robin
-from doublecross.env import Agent, Board
+from doublecross.env import Board
 from doublecross.scripts.flags import Parser
-from doublecross.scripts.progress import say, stage
+from doublecross.scripts.players import MAX_PLAYERS, load_players
+from doublecross.scripts.progress import stage
 from doublecross.scripts.tables import elo, print_json, print_table, score
-
-MAX_PLAYERS = 256
 
 
 def run(arguments: list[str]) -> None:
     parser = Parser("arena", __doc__)
     parser.add_argument("specs", nargs="+", metavar="SPEC", help="such as hard, juno or a run")
-    parser.add_argument("--board", default="5x5", help="rows x columns of boxes (5x5)")
+    parser.add_board()
     parser.add_games(1000, 1, "games for each pairing")
     args = parser.parse_intermixed_args(arguments)
     if not 2 <= len(args.specs) <= MAX_PLAYERS:
         parser.error(f"expected from 2 to {MAX_PLAYERS} agents, got {len(args.specs)}")
     board = Board.parse(args.board)
 
-    players: dict[str, Agent] = {}
-    for index, player in enumerate([resolve(spec) for spec in args.specs]):
-        spec = args.specs[index]
-        name = f"{spec} #{args.specs[: index + 1].count(spec)}" if spec in players else spec
-        say(f"{name} is {player}")
-        players[name] = player.agent
+    players = load_players(args.specs)
     with stage("arena") as progress:
         result = round_robin(players, board, args.games, (args.seed, 0), progress).to_json()
 

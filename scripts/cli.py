@@ -15,6 +15,8 @@ COMMANDS = {
     "pipeline": "train, calibrate and export, in one go",
     "train": "train a bot by self-play PPO",
     "arena": "play agents against each other, and rate them",
+    "analyze": "give the exact value of every move in a position",
+    "exam": "measure how often agents keep a won position",
     "ladder": "pick and rate eight levels from training runs",
     "export": "write a ladder as an ONNX bundle for game servers",
 }

@@ -18,15 +18,21 @@ class Parser(argparse.ArgumentParser):
 
     def add_games(self, default: int, least: int, what: str) -> None:
         """Add `--games` and `--seed`."""
-        games, seed = _integer(least, MAX_GAMES), _integer(0, MAX_SEED)
+        games = integer(least, MAX_GAMES)
         self.add_argument("--games", type=games, default=default, help=f"{what} ({default})")
-        self.add_argument("--seed", type=seed, default=0, help="decides every game (0)")
+        self.add_seed("decides every game")
+
+    def add_seed(self, what: str) -> None:
+        self.add_argument("--seed", type=integer(0, MAX_SEED), default=0, help=f"{what} (0)")
+
+    def add_board(self) -> None:
+        self.add_argument("--board", default="5x5", help="rows x columns of boxes (5x5)")
 
     def error(self, message: str) -> NoReturn:
         raise DoublecrossError(f"{message} (see {self.prog} --help)")
 
 
-def _integer(low: int, high: int) -> Callable[[str], int]:
+def integer(low: int, high: int) -> Callable[[str], int]:
     def parse(text: str) -> int:
         try:
             value = int(text.replace(",", "_"))

@@ -23,7 +23,7 @@ def print_json(document: object) -> None:
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], left: set[int]) -> None:
     """Print cells as plain text, right-aligned except for the columns in `left`."""
     columns = [
-        Column(heading, justify="left" if index in left else "right", overflow="fold")
+        Column(Text(heading), justify="left" if index in left else "right", overflow="fold")
         for index, heading in enumerate(headings)
     ]
     table = Table(

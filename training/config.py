@@ -70,10 +70,12 @@ class OpponentsConfig:
 class EvaluationConfig:
     games: int = 100
     every_steps: int = 200_000
+    exam_positions: int = 100
 
     def __post_init__(self) -> None:
         check_range("evaluation.games", self.games, 1, 1_000_000)
         check_range("evaluation.every_steps", self.every_steps, 1)
+        check_range("evaluation.exam_positions", self.exam_positions, 0, 400)
 
 
 @dataclass(frozen=True)

@@ -11,20 +11,21 @@ from torch.utils.tensorboard import SummaryWriter
 
 from doublecross.agents.neural import NeuralAgent
 from doublecross.agents.runs import checkpoint_path
-from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
+from doublecross.agents.scripted import SCRIPTED
 from doublecross.agents.specs import user_path
 from doublecross.agents.storage import write_atomically
-from doublecross.arena import play_match
+from doublecross.arena import play_match, take_exam
 from doublecross.env import DoublecrossError
 from doublecross.training import ppo, schedule
 from doublecross.training.config import TrainConfig
+from doublecross.training.evaluation import evaluate, small_exam
 from doublecross.training.opponents import draw_seating
 from doublecross.training.rollout import collect
 from doublecross.training.state import State, open_run, save_state
 from doublecross.training.stopwatch import Stopwatch
 
 _SAVE_EVERY_SECONDS = 30
-_UPDATE_STREAM, _EVALUATION_STREAM = 101, 102  # keep training's games apart from the arena's
+_UPDATE_STREAM = 101  # keeps training's games apart from evaluation's and the arena's
 
 
 @dataclass(frozen=True)
@@ -45,15 +46,17 @@ def train(config: TrainConfig, on_update: Callable[[Report], None] = lambda _: N
     """Train in `config.out` until the budget is spent, resuming whatever run is there."""
     run = user_path(config.out)
     state = open_run(run, config, _device(config.device))
+    exam = small_exam(config)
     counters, stopwatch = state.counters, Stopwatch()
     if schedule.finished(config, counters):
         if counters.checkpoint_step != counters.step:  # it was interrupted, and its budget cut
             _save(run, config, state, checkpoint=True)
-        return Report(counters, 1.0, _evaluate(config, state))
+        return Report(counters, 1.0, evaluate(config, state, exam))
 
     # A first start compiles for some ten seconds, which would be most of a short run's budget.
     agent = NeuralAgent(state.weights(config.board))
     play_match(agent, SCRIPTED["hard"], games=1, board=config.board)
+    take_exam(agent, exam)
 
     latest: dict[str, float] = {}
     saved_at = counters.seconds
@@ -65,7 +68,7 @@ def train(config: TrainConfig, on_update: Callable[[Report], None] = lambda _: N
             last = schedule.finished(config, counters)
             if last or schedule.evaluation_due(config, counters):
                 with stopwatch("evaluation"):
-                    scalars |= _evaluate(config, state)
+                    scalars |= evaluate(config, state, exam)
                     counters.evaluation_step = counters.step
             due = last or schedule.checkpoint_due(config, counters)
             if due or counters.seconds - saved_at >= _SAVE_EVERY_SECONDS:
@@ -116,17 +119,6 @@ def _save(run: Path, config: TrainConfig, state: State, *, checkpoint: bool) -> 
         step = state.counters.checkpoint_step = state.counters.step
         write_atomically(checkpoint_path(run, step), state.weights(config.board).to_bytes())
     save_state(run, config, state)
-
-
-def _evaluate(config: TrainConfig, state: State) -> dict[str, float]:
-    """The share of games that the policy wins against each scripted bot."""
-    agent = NeuralAgent(state.weights(config.board))
-    games, shares = config.evaluation.games, {}
-    for index, name in enumerate(YARDSTICKS):
-        seed = [config.seed, _EVALUATION_STREAM, state.counters.updates, index]
-        result = play_match(agent, SCRIPTED[name], games=games, board=config.board, seed=seed)
-        shares[f"wins/{name}"] = result.wins / games
-    return shares
 
 
 def _device(name: str) -> torch.device:

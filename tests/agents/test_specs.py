@@ -32,6 +32,10 @@ def test_a_name_wins_over_a_path(make_run, monkeypatch):
     ("spec", "cause"),
     [
         ("hardest", "unknown agent 'hardest'"),
+        ("perfect", "perfect@N needs N"),
+        ("perfect@65", "0 to 64, got '65'"),
+        ("perfect@-1", "0 to 64"),
+        ("perfect@30,temperature=0", "only a network has a temperature"),
         ("level9", "unknown agent"),
         ("", "unknown agent"),
         ("run@150", "nearest is 200"),

@@ -38,6 +38,8 @@ import contextlib, sys
 from doublecross.scripts.cli import main
 assert main(["arena", "hard", "easy", "--games", "2"]) == 0
 assert main(["arena", "hard", "nobody"]) == 2
+assert main(["analyze", "empty", "--board", "2x2", "--bot", "perfect@12"]) == 0
+assert main(["exam", "hard"]) == 0
 for command in ("train", "pipeline", "ladder", "export"):
     with contextlib.suppress(SystemExit):
         main([command, "--help"])

@@ -8,16 +8,19 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from doublecross.agents import load_agent
 from doublecross.agents.runs import list_checkpoints
 from doublecross.agents.shape import NetworkShape
-from doublecross.arena import play_match
+from doublecross.arena import play_match, take_exam
 from doublecross.env import Board, DoublecrossError
 from doublecross.training.config import EvaluationConfig, PPOConfig, TrainConfig
+from doublecross.training.evaluation import small_exam
 from doublecross.training.schedule import Counters, entropy_bonus, finished
 from doublecross.training.trainer import train
 
 
 def tiny(out, **changes):
     small = {"board": Board(2, 2), "network": NetworkShape(4, 1, 4), "steps": 1500}
-    return TrainConfig(str(out), evaluation=EvaluationConfig(games=4), **small | changes)
+    return TrainConfig(
+        str(out), evaluation=EvaluationConfig(4, exam_positions=0), **small | changes
+    )
 
 
 @pytest.fixture(scope="module")
@@ -48,10 +51,19 @@ def test_tensorboard_gets_every_curve(trained):
     events = EventAccumulator(str(trained / "tensorboard")).Reload()
     expected = """loss/policy loss/value ppo/entropy ppo/kl ppo/clip_fraction ppo/explained_variance
         speed/moves_per_second time/environment time/forward time/learning
-        wins/easy wins/medium wins/hard"""
+        wins/easy wins/medium wins/hard exam/12-29 exam/free_box exam/double_deal"""
     assert set(expected.split()) <= set(events.Tags()["scalars"])
     wins = events.Scalars("wins/easy")
     assert wins[-1].value > wins[0].value + 0.4
+    boxes = events.Scalars("exam/free_box")
+    assert boxes[-1].value > boxes[0].value + 0.4
+
+
+def test_on_the_standard_board_the_exam_is_a_small_part_of_the_shipped_one():
+    marks = take_exam(load_agent("hard"), small_exam(TrainConfig("unused")))
+    assert [marks[band].positions >= 100 for band in ("12-29", "30-35", "36-39")] == [True] * 3
+    assert len(small_exam(TrainConfig("unused"))) <= 700
+    assert small_exam(tiny("unused")) == []
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path):

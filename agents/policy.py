@@ -1,0 +1,35 @@
+"""An agent's policy: the chance that it draws each line."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from doublecross.env import Agent, DoublecrossError, IllegalMoveError, Positions
+from doublecross.env.engine import as_moves
+
+SAMPLES = 32
+
+Chances = NDArray[np.float64]
+
+
+def policy_of(agent: Agent, positions: Positions, rng: np.random.Generator) -> Chances:
+    """`[N, L]`: the agent's own `probabilities`, or else the shares among `SAMPLES` moves."""
+    shape = positions.lines.shape
+    if hasattr(agent, "probabilities"):
+        chances = np.asarray(agent.probabilities(positions), dtype=np.float64)
+        if chances.shape != shape or not np.allclose(abs(chances).sum(axis=1), 1, atol=1e-3):
+            raise DoublecrossError(f"expected probabilities {list(shape)}, in rows that sum to 1")
+        return chances
+    chances = np.zeros(shape)
+    each = np.arange(len(positions))
+    for _ in range(SAMPLES):
+        moves = as_moves(agent.act(positions, rng), len(positions))
+        if ((moves < 0) | (moves >= shape[1])).any() or positions.lines[each, moves].any():
+            raise IllegalMoveError("the agent chose a line that is not free")
+        chances[each, moves] += 1 / SAMPLES
+    return chances
+
+
+def evenly(lines: NDArray[np.bool_]) -> Chances:
+    """`[N, L]`: equal chances for each row's marked lines."""
+    chances: Chances = lines / lines.sum(axis=1, keepdims=True).clip(min=1)
+    return chances

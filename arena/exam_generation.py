@@ -1,0 +1,90 @@
+"""New exam sets, from seeded games between players of many kinds."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from doublecross.agents.careless import CarelessAgent
+from doublecross.agents.perfect import PerfectAgent
+from doublecross.agents.scripted import SCRIPTED
+from doublecross.arena.questions import BANDS, SKILLS, Question, title
+from doublecross.arena.tournament import Progress, quietly
+from doublecross.env import Agent, Board, BudgetError, Games, Solver
+from doublecross.env.solver import DEFAULT_BUDGET
+
+MAX_COUNT = 10_000
+_BANDS = ("12-29", "30-35", "36-39")
+_SKILL_LINES = range(4, 36)
+_GAMES_AT_ONCE = 64
+_TRIES_A_QUESTION = 100
+_TRIES_IN_VAIN = 500  # in a row
+_SPARE_FAILURES = 3
+
+
+def generate_exam(
+    board: Board,
+    count: int,
+    seed: int,
+    *,
+    budget: int = DEFAULT_BUDGET,
+    progress: Progress = quietly,
+) -> list[Question]:
+    """Up to `count` critical positions in each band, and half as many for each skill.
+
+    Each comes from a game of its own. A band that the board lacks, or that is mostly beyond the
+    solver's `budget`, comes out short or empty.
+    """
+    topics = {band: (BANDS[band], count) for band in _BANDS}
+    topics |= dict.fromkeys(SKILLS, (_SKILL_LINES, count // 2))
+    total = sum(wanted for _, wanted in topics.values())
+    players, solver = _players(board), Solver(budget)
+    questions: list[Question] = []
+    seen: set[bytes] = set()
+    for index, (topic, (free, wanted)) in enumerate(topics.items()):
+        rng = np.random.default_rng([seed, index])
+        found = failures = last_find = 0
+        tries = islice(_reached(board, players, free, rng), wanted * _TRIES_A_QUESTION)
+        for tried, (lines, lead) in enumerate(tries):
+            barren = tried - last_find > _TRIES_IN_VAIN or failures > _SPARE_FAILURES + tried / 2
+            if found == wanted or barren:
+                break
+            if lines.tobytes() in seen:
+                continue
+            try:
+                moves = solver.move_values(board, lines)
+            except BudgetError:
+                failures += 1
+                continue
+            question = Question(board, lines, lead, moves, skill_only=topic in SKILLS)
+            if topic in question.answers:
+                questions.append(question)
+                seen.add(lines.tobytes())
+                found, last_find = found + 1, tried
+                progress(title(topic), len(questions) / total)
+    return questions
+
+
+def _players(board: Board) -> list[Agent]:
+    """No network is among them, so that the exam favours none."""
+    medium, hard = SCRIPTED["medium"], SCRIPTED["hard"]
+    perfect = PerfectAgent(min(30, board.num_lines // 2))
+    return [CarelessAgent(medium, 0.3), CarelessAgent(hard, 0.1), medium, hard, perfect]
+
+
+def _reached(
+    board: Board, players: Sequence[Agent], free: range, rng: np.random.Generator
+) -> Iterator[tuple[NDArray[np.uint8], int]]:
+    """Positions and their leads: games between random pairs, each stopped somewhere in `free`."""
+    while free.start <= board.num_lines:
+        games = Games(board, _GAMES_AT_ONCE)
+        seats = rng.integers(len(players), size=(len(games), 2))
+        stop = rng.integers(free.start, min(free.stop, board.num_lines + 1), size=len(games))
+        for left in range(board.num_lines, stop.min(), -1):
+            mover = seats[np.arange(len(games)), games.mover]
+            for number, player in enumerate(players):
+                which = np.flatnonzero((stop < left) & (mover == number))
+                games.play(player.act(games.positions(which), rng), which)
+        positions = games.positions()
+        yield from zip(positions.lines, positions.lead.tolist(), strict=True)

@@ -1,0 +1,20 @@
+"""The agents that a command line names."""
+
+from collections.abc import Sequence
+
+from doublecross.agents.specs import resolve
+from doublecross.env import Agent
+from doublecross.scripts.progress import say
+
+MAX_PLAYERS = 256
+
+
+def load_players(specs: Sequence[str]) -> dict[str, Agent]:
+    """Resolve every spec, then say what each is. A repeated one is numbered: `hard #2`."""
+    players: dict[str, Agent] = {}
+    for index, player in enumerate([resolve(spec) for spec in specs]):
+        spec = specs[index]
+        name = f"{spec} #{specs[: index + 1].count(spec)}" if spec in players else spec
+        say(f"{name} is {player}")
+        players[name] = player.agent
+    return players

@@ -1,0 +1,43 @@
+"""How strong the policy is so far: games against the scripted bots, and a small exam."""
+
+from collections import Counter
+
+from doublecross.agents.neural import NeuralAgent
+from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
+from doublecross.arena import load_exam, play_match, take_exam
+from doublecross.arena.exam_generation import generate_exam
+from doublecross.arena.questions import Question
+from doublecross.env import Board
+from doublecross.training.config import TrainConfig
+from doublecross.training.state import State
+
+_STREAM = 102  # keeps these games apart from training's and the arena's
+_SOLVER_BUDGET = 5_000  # keeps the making of an exam to seconds
+
+
+def small_exam(config: TrainConfig) -> list[Question]:
+    """The same questions for every run on a board. On 5x5 they come from the shipped set."""
+    wanted = config.evaluation.exam_positions
+    if not wanted:
+        return []
+    if config.board != Board(5, 5):
+        return generate_exam(config.board, wanted, seed=0, budget=_SOLVER_BUDGET)
+    asked: Counter[str] = Counter()
+    questions = []
+    for question in load_exam():
+        if any(asked[topic] < wanted for topic in question.answers):
+            questions.append(question)
+            asked.update(question.answers.keys())
+    return questions
+
+
+def evaluate(config: TrainConfig, state: State, exam: list[Question]) -> dict[str, float]:
+    """The share of games that the policy wins against each scripted bot, and its exam scores."""
+    agent = NeuralAgent(state.weights(config.board))
+    games = config.evaluation.games
+    scalars = {f"exam/{topic}": mark.score for topic, mark in take_exam(agent, exam).items()}
+    for index, name in enumerate(YARDSTICKS):
+        seed = [config.seed, _STREAM, state.counters.updates, index]
+        result = play_match(agent, SCRIPTED[name], games=games, board=config.board, seed=seed)
+        scalars[f"wins/{name}"] = result.wins / games
+    return scalars
