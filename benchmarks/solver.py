@@ -73,7 +73,7 @@ def against_the_peer(free: int) -> None:
 def main() -> None:
     print(f"A position's value: medians of {PEER_POSITIONS}, in seconds")
     print(f"{'free lines':>10}{'OpenSpiel':>12}{'doublecross':>14}{'ratio':>12}")
-    for free in (10, 12, 14):
+    for free in (10, 12):  # at 14 the peer needs minutes for a position
         against_the_peer(free)
 
     print(f"\nEvery move's value: {POSITIONS} positions, in seconds")

@@ -128,6 +128,10 @@ def _read(
     return game.lines[0], true_lead, game
 
 
+def _signed(value: int) -> str:
+    return f"{value:+d}" if value else "0"
+
+
 def _by_sign(margin: int, ahead: str, level: str, behind: str) -> str:
     return ahead if margin > 0 else behind if margin < 0 else level
 
@@ -143,7 +147,7 @@ def _print_summary(board: Board, result: Document) -> None:
     mover, opponent = "the mover", "the opponent"
     if result["mover"] is not None:
         mover, opponent = ("Blue", "Red") if result["mover"] == "blue" else ("Red", "Blue")
-    print(f"Value {result['value']:+d}: what {mover} nets from here, under perfect play.")
+    print(f"Value {_signed(result['value'])}: what {mover} nets from here, under perfect play.")
     if (margin := result["margin"]) is None:
         print("Give --lead to see who wins.")
     else:
@@ -157,7 +161,7 @@ def _print_moves(board: Board, result: Document) -> None:
     columns: list[tuple[str, list[object]]] = [
         ("Move", [format_move(board, line) for line in order]),
         ("Line", list(order)),
-        ("Value", [f"{moves[line]:+d}" for line in order]),
+        ("Value", [_signed(moves[line]) for line in order]),
     ]
     if lead is not None:
         outcomes = [_by_sign(lead + moves[line], "wins", "draws", "loses") for line in order]
