@@ -1,9 +1,11 @@
 """The entry point: it picks a command, and turns errors into one line and an exit status."""
 
+import _thread
 import ctypes
 import os
 import platform
 import sys
+import threading
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
@@ -24,6 +26,7 @@ ERROR, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    usual_hook, sys.unraisablehook = sys.unraisablehook, _repeat_lost_interrupt
     try:
         _dispatch(*(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
@@ -36,6 +39,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("doublecross: interrupted", file=sys.stderr)
         return INTERRUPTED
+    finally:
+        sys.unraisablehook = usual_hook
     return 0
 
 
@@ -50,6 +55,14 @@ def _dispatch(name: str = "--help", *arguments: str) -> None:
         import_module(f"doublecross.scripts.{name.lower()}_command").run(list(arguments))
     else:
         raise DoublecrossError(f"unknown command {quote(name)}: expected {', '.join(COMMANDS)}")
+
+
+def _repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:
+    """While numba compiles, Ctrl-C can land in a callback from C, which cannot pass it on."""
+    if issubclass(lost.exc_type, KeyboardInterrupt):
+        threading.Timer(0.05, _thread.interrupt_main).start()
+    else:
+        sys.__unraisablehook__(lost)
 
 
 def _keep_freed_memory() -> None:

@@ -1,6 +1,9 @@
+import ctypes
 import json
+import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -87,6 +90,22 @@ print("torch" in sys.modules)
 def test_bad_input_gets_one_line_and_leaves_nothing(refused, tmp_path, arguments, cause):
     assert cause in refused(*arguments.split())
     assert not list(tmp_path.iterdir())
+
+
+def test_a_ctrl_c_that_lands_in_a_callback_from_c_still_stops_the_command(cli, monkeypatch):
+    def interrupted():
+        raise KeyboardInterrupt
+
+    def run(_):
+        ctypes.CFUNCTYPE(None)(interrupted)()
+        for _ in range(1000):
+            time.sleep(0.01)
+
+    monkeypatch.setattr("doublecross.scripts.arena_command.run", run)
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # background jobs ignore it
+    result = cli("arena")
+    signal.signal(signal.SIGINT, usual)
+    assert result == (130, "", "doublecross: interrupted\n")
 
 
 def test_the_pipeline_checks_its_destinations_before_training(refused, tmp_path):
