@@ -126,9 +126,7 @@ class DirectoryFormat:
         if not path.is_file():
             raise DoublecrossError(f"{directory} is not a {self.kind}: it has no {self.manifest}")
         with reading(path, f"{self.kind} manifest"):
-            if path.stat().st_size > _MAX_DOCUMENT_BYTES:
-                raise ValueError(f"it is larger than {_MAX_DOCUMENT_BYTES >> 20} MB")
-            document: Document = json.loads(path.read_bytes())
+            document: Document = json.loads(read_text(path, _MAX_DOCUMENT_BYTES))
             check_format(document, self.version)
             for name in self._files(document):
                 if name in ("", ".", "..") or any(mark in name for mark in "/\\:\0"):

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from doublecross.agents.careless import CarelessAgent
 from doublecross.agents.perfect import PerfectAgent
 from doublecross.agents.scripted import SCRIPTED
+from doublecross.arena.openings import play_openings
 from doublecross.arena.questions import BANDS, SKILLS, Question, title
 from doublecross.arena.tournament import Progress, quietly
-from doublecross.env import Agent, Board, BudgetError, Games, Solver
+from doublecross.env import Agent, Board, BudgetError, Solver
 from doublecross.env.solver import DEFAULT_BUDGET
 
 MAX_COUNT = 10_000
@@ -78,13 +79,7 @@ def _reached(
 ) -> Iterator[tuple[NDArray[np.uint8], int]]:
     """Positions and their leads: games between random pairs, each stopped somewhere in `free`."""
     while free.start <= board.num_lines:
-        games = Games(board, _GAMES_AT_ONCE)
-        seats = rng.integers(len(players), size=(len(games), 2))
-        stop = rng.integers(free.start, min(free.stop, board.num_lines + 1), size=len(games))
-        for left in range(board.num_lines, stop.min(), -1):
-            mover = seats[np.arange(len(games)), games.mover]
-            for number, player in enumerate(players):
-                which = np.flatnonzero((stop < left) & (mover == number))
-                games.play(player.act(games.positions(which), rng), which)
-        positions = games.positions()
+        seats = rng.integers(len(players), size=(_GAMES_AT_ONCE, 2))
+        left = rng.integers(free.start, min(free.stop, board.num_lines + 1), size=_GAMES_AT_ONCE)
+        positions = play_openings(board, players, seats, board.num_lines - left, rng)
         yield from zip(positions.lines, positions.lead.tolist(), strict=True)

@@ -16,6 +16,7 @@ _DOT = r"([a-z])\s*([0-9]+)"
 _DASHES = r"\-\N{HYPHEN}-\N{HORIZONTAL BAR}\N{MINUS SIGN}"  # phones turn "-" into any of these
 _MOVE = re.compile(rf"{_DOT}\s*[{_DASHES},]?\s*{_DOT}")
 _BOM = "\N{ZERO WIDTH NO-BREAK SPACE}"
+_IGNORED = re.compile(rf"[\s,{_BOM}]")  # in a position string
 _BETWEEN = rf"""\s,;.\[\]"'{_BOM}"""
 _LISTED = re.compile(  # a count such as "3.", a move, a line's number, or anything else
     rf"[0-9]+[.):](?=\s*[a-z])|(?P<move>{_MOVE.pattern})|(?P<line>[0-9]{{1,3}})(?![^{_BETWEEN}])"
@@ -79,7 +80,7 @@ def format_box(board: Board, box: int) -> str:
 
 def looks_like_position(board: Board, text: str) -> bool:
     """Whether text is meant as a position string, right or wrong, and not as a list of moves."""
-    digits = re.sub(rf"[\s,{_BOM}]", "", text)
+    digits = _IGNORED.sub("", text)
     if re.fullmatch("[01]+", digits) and len(digits) >= min(board.num_lines, 20):
         return True
     return re.search(rf"[0-9]{{4}}|^[\s{_BOM}]*0[^{_BETWEEN}]", text) is not None
@@ -94,7 +95,7 @@ def parse_position(board: Board, text: str) -> NDArray[np.uint8]:
     """Read a position string into `[L]` lines. White space and commas are ignored."""
     digits = text
     if len(text) <= MAX_TEXT_LENGTH:
-        digits = re.sub(rf"[\s,{_BOM}]", "", text)
+        digits = _IGNORED.sub("", text)
         if stray := re.search("[^01]", digits):
             raise NotationError(
                 f"a position holds only 0 and 1, got {quote(stray[0])} for line {stray.start()}"

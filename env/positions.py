@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doublecross.env.board import Board
+from doublecross.env.chains import free_sides
 from doublecross.env.errors import DoublecrossError, quote
 
 _board = lru_cache(typed=True)(Board)  # checking a size costs more than a small batch of moves
@@ -63,7 +64,7 @@ def check_lead(board: Board, lines: NDArray[np.uint8], lead: int) -> None:
 
 
 def count_claimed(board: Board, lines: NDArray[np.uint8]) -> int:
-    return int(lines[board.box_lines].all(axis=1).sum())
+    return int((free_sides(board, lines) == 0).sum())
 
 
 @runtime_checkable

@@ -6,22 +6,19 @@ from numpy.typing import NDArray
 
 from doublecross.agents.neural import NeuralAgent
 from doublecross.agents.scripted import SCRIPTED
-from doublecross.env import Board, DoublecrossError, Games, Positions
+from doublecross.arena.openings import play_openings
+from doublecross.env import Board, DoublecrossError, Positions
 
 TOLERANCE = 1e-4
 
 
 def varied_positions(board: Board, count: int) -> Positions:
     """One position from each of `count` scripted games, from the empty board to the last line."""
-    rng, games = np.random.default_rng(0), Games(board, count)
-    length = np.linspace(0, board.num_lines - 1, count).round()
+    length = np.linspace(0, board.num_lines - 1, count).round().astype(np.int64)
     bots = [SCRIPTED[name] for name in ("hard", "medium", "easy")]
     style = np.arange(count) % len(bots)
-    for drawn in range(board.num_lines):
-        for index, bot in enumerate(bots):
-            which = np.flatnonzero((length > drawn) & (style == index))
-            games.play(bot.act(games.positions(which), rng), which)
-    return games.positions()
+    seats = np.stack([style, style], axis=1)
+    return play_openings(board, bots, seats, length, np.random.default_rng(0))
 
 
 def run_model(model: bytes, positions: Positions, batch_size: int) -> NDArray[np.float32]:

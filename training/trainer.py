@@ -14,7 +14,7 @@ from doublecross.agents.runs import checkpoint_path
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.agents.specs import user_path
 from doublecross.agents.storage import write_atomically
-from doublecross.arena import play_match, take_exam
+from doublecross.arena import play_match
 from doublecross.env import DoublecrossError
 from doublecross.training import ppo, schedule
 from doublecross.training.config import TrainConfig
@@ -56,7 +56,6 @@ def train(config: TrainConfig, on_update: Callable[[Report], None] = lambda _: N
     # A first start compiles for some ten seconds, which would be most of a short run's budget.
     agent = NeuralAgent(state.weights(config.board))
     play_match(agent, SCRIPTED["hard"], games=1, board=config.board)
-    take_exam(agent, exam)
 
     latest: dict[str, float] = {}
     saved_at = counters.seconds
