@@ -25,6 +25,10 @@ class NeuralAgent:
         self.weights = weights
         self.temperature = temperature
 
+    def __reduce__(self) -> tuple[type["NeuralAgent"], tuple[Weights, float]]:
+        """A copy for another process leaves the built network behind."""
+        return NeuralAgent, (self.weights, self.temperature)
+
     @cached_property
     def network(self) -> Network:
         return self.weights.network().eval()

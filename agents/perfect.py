@@ -15,6 +15,7 @@ class PerfectAgent:
 
     def __init__(self, horizon: int) -> None:
         self.horizon = horizon
+        self.games_at_once = 256 if horizon <= 30 else 64 if horizon <= 36 else 16
         self._solver = Solver(BUDGET)
 
     def act(self, positions: Positions, rng: np.random.Generator) -> NDArray[np.int64]:

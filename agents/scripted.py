@@ -5,6 +5,7 @@ and none double-deals on purpose.
 """
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,6 +68,8 @@ class ScriptedAgent:
     capture_rate: float
     plays_safe: bool = False
     counts_chains: bool = False
+
+    games_at_once: ClassVar[int] = 2048
 
     def act(self, positions: Positions, rng: np.random.Generator) -> NDArray[np.int64]:
         return self._plan(positions, rng, 1)[:, 0]

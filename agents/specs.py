@@ -11,9 +11,12 @@ from dataclasses import dataclass, replace
 from importlib.metadata import entry_points
 from pathlib import Path
 
+from doublecross.agents.outside_engine import OutsideEngine
+from doublecross.agents.outsider import MOVE_SECONDS
 from doublecross.agents.perfect import PerfectAgent
 from doublecross.agents.runs import require_checkpoints
 from doublecross.agents.scripted import SCRIPTED
+from doublecross.agents.user_class import UserClass
 from doublecross.env.errors import DoublecrossError, quote
 from doublecross.env.positions import Agent
 from doublecross.env.solver import MAX_FREE_LINES
@@ -22,6 +25,7 @@ MAX_TEMPERATURE = 100.0
 _MAX_LENGTH = 4096
 _OPTION = re.compile(r"(.*),\s*(\w+)\s*=\s*([^/\\=]*)", re.S)
 _PERFECT = re.compile(r"perfect(?:\s*@\s*([^/\\]*))?", re.I)
+_AT_ALL = re.compile(r"(.+)@all((?:,[^/]*)?)", re.I | re.S)
 _AT_STEP = re.compile(r"(.+)@([0-9][0-9_,]{0,30})", re.S)
 
 
@@ -49,10 +53,24 @@ def load_agent(spec: str) -> Agent:
     return resolve(spec).agent
 
 
-def resolve(spec: str) -> Player:
+def expand(spec: str) -> list[str]:
+    """`RUN@all` as a spec for each checkpoint of the run. Any other spec stands for itself."""
+    every = _AT_ALL.fullmatch(spec.strip())
+    if every is None or _exists(spec) or not _exists(every[1]):
+        return [spec]
+    return [f"{every[1]}@{step}{every[2]}" for step in require_checkpoints(user_path(every[1]))]
+
+
+def resolve(spec: str, move_seconds: float = MOVE_SECONDS) -> Player:
+    """`move_seconds` is the time that an outside engine or a user's class has for a move."""
     spec = spec.strip()
     if not 0 < len(spec) <= _MAX_LENGTH or "\0" in spec:
         raise _unknown(spec)
+    kind, colon, rest = spec.partition(":")
+    if colon and kind.lower() == "cmd":
+        return Player(OutsideEngine(rest.strip(), move_seconds), "an outside engine")
+    if colon and kind.lower() == "py":
+        return Player(UserClass(rest.strip(), move_seconds), "a Python agent")
     option = _OPTION.fullmatch(spec)
     if option is None or _exists(spec):
         return _resolve_name(spec)
@@ -141,5 +159,6 @@ def _exists(text: str) -> bool:
 def _unknown(spec: str) -> DoublecrossError:
     return DoublecrossError(
         f"unknown agent {quote(spec, 200)}: expected {', '.join(SCRIPTED)}, a shipped bot such as "
-        "juno or level5, perfect@N, a checkpoint, RUN, RUN@STEP or LADDER:NAME"
+        "juno or level5, perfect@N, a checkpoint, RUN, RUN@STEP, LADDER:NAME, cmd:COMMAND or "
+        "py:module:attribute"
     )

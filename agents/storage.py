@@ -23,6 +23,7 @@ Tensors = dict[str, NDArray[np.float32]]
 # safetensors writes metadata keys in a random order, so one key holds it all.
 _HEADER_KEY = "doublecross"
 _MAX_DOCUMENT_BYTES = 16 << 20
+_KINDS = {int: "a whole number", str: "a string", list: "a list", dict: "an object"}
 
 
 def sha256(data: bytes) -> str:
@@ -83,6 +84,35 @@ def read_text(path: Path, limit: int) -> str:
     return data.decode(json.detect_encoding(data))
 
 
+def read_document(path: Path, newest_format: int) -> Document:
+    """Read a versioned JSON file. Call in `reading`."""
+    document: Document = json.loads(read_text(path, _MAX_DOCUMENT_BYTES))
+    check_format(document, newest_format)
+    return document
+
+
+def parse_row(text: str, newest_format: int, required: Mapping[str, type]) -> Document:
+    """Read one row of JSON Lines, which must have these keys, of these types."""
+    try:
+        row = json.loads(text.lstrip("\N{ZERO WIDTH NO-BREAK SPACE}"), parse_float=_number)
+    except ValueError:
+        row = None
+    if not isinstance(row, dict):
+        raise DoublecrossError(f"expected one JSON object, got {quote(text)}")
+    check_format({"format": 1} | row, newest_format)
+    for key, kind in required.items():
+        if type(row.get(key)) is not kind:
+            found = quote(row[key]) if key in row else "none"
+            raise DoublecrossError(f"expected {_KINDS[kind]} for {key}, got {found}")
+    return row
+
+
+def _number(text: str) -> float:
+    """Data frames write 5 as 5.0."""
+    number = float(text)
+    return int(number) if number.is_integer() else number
+
+
 def check_format(document: Document, newest: int) -> None:
     version = document["format"]
     if type(version) is not int or version < 1:
@@ -126,8 +156,7 @@ class DirectoryFormat:
         if not path.is_file():
             raise DoublecrossError(f"{directory} is not a {self.kind}: it has no {self.manifest}")
         with reading(path, f"{self.kind} manifest"):
-            document: Document = json.loads(read_text(path, _MAX_DOCUMENT_BYTES))
-            check_format(document, self.version)
+            document = read_document(path, self.version)
             for name in self._files(document):
                 if name in ("", ".", "..") or any(mark in name for mark in "/\\:\0"):
                     raise DoublecrossError(f"the file name {quote(name)} leaves the directory")

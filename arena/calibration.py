@@ -1,70 +1,160 @@
 """From training runs to a rated ladder: choose the levels, then rate them on fresh games."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 
-from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
-from doublecross.agents.storage import hashed_name
-from doublecross.arena.candidates import load_candidates
+from doublecross.agents.storage import Document, hashed_name
+from doublecross.arena.candidates import SHARP, Candidate, load_candidates
 from doublecross.arena.ladder import LADDER, Ladder, Level
-from doublecross.arena.ladder_config import EVEN, TARGETS, LadderConfig
+from doublecross.arena.ladder_config import Criteria, LadderConfig
+from doublecross.arena.progress import Progress, quietly
+from doublecross.arena.ratings import ANCHOR_ELO, fit_ratings
 from doublecross.arena.selection import Selection
-from doublecross.arena.tournament import Progress, Tournament, quietly, round_robin
-from doublecross.env import Agent
+from doublecross.arena.skills import SkillTest
+from doublecross.arena.survey import mean_margin, survey
+from doublecross.arena.tournament import pairs_to_json
+from doublecross.arena.trials import Trials
+from doublecross.arena.verdicts import judge
+from doublecross.arena.verification import (
+    measure_skills,
+    panel_pairings,
+    play_pairings,
+    rated_pairings,
+)
+from doublecross.arena.workers import Workers
+from doublecross.env import Board, DoublecrossError
 
 _SELECTION_STREAM, _RATING_STREAM = 201, 202
+_MOST_PRACTICE = 1500
 
 
-def calibrate(
-    runs: Sequence[Path], out: Path, config: LadderConfig, seed: int, progress: Progress = quietly
-) -> Ladder:
-    """Build a ladder from the runs' checkpoints, and write it to `out`."""
-    LADDER.check_destination(out)
-    candidates = load_candidates(runs)
-    board = candidates[0].agent.weights.board
-    selection = Selection(candidates, config, (seed, _SELECTION_STREAM), progress)
-    picks = dict(zip(TARGETS, selection.choose(TARGETS), strict=True))
+@dataclass(frozen=True)
+class Draft:
+    """A rated ladder that is not yet written, and its weights files."""
 
-    players: dict[str, Agent] = {name: pick.agent for name, pick in picks.items()}
-    players |= {SCRIPTED[name].name: SCRIPTED[name] for name in YARDSTICKS}
-    rated = round_robin(players, board, config.rating_games, (seed, _RATING_STREAM), progress)
+    ladder: Ladder
+    files: dict[str, bytes]
 
-    levels, files = [], {}
-    for number, (name, pick) in enumerate(picks.items(), start=1):
-        data = pick.agent.weights.to_bytes()
-        file = hashed_name(name, data, ".safetensors")
-        files[file] = data
-        level = Level(
-            level=number,
-            name=name,
-            file=file,
-            temperature=pick.agent.temperature,
-            fingerprint=pick.agent.fingerprint,
-            source={"run": pick.run.name, "step": pick.agent.weights.step},
-            elo=rated.ratings[name].elo,
-            interval=list(rated.ratings[name].interval),
-            target=TARGETS[name],
-            target_met=meets_target(name, rated, config),
+
+@dataclass(frozen=True)
+class Calibration:
+    config: LadderConfig
+    seed: int
+    workers: Workers
+    progress: Progress = quietly
+
+    def build(self, runs: Sequence[Path], out: Path) -> Draft:
+        """A new ladder, from the runs' checkpoints."""
+        LADDER.check_destination(out)
+        candidates = load_candidates(runs)
+        board = candidates[0].agent.weights.board
+        picks, curve = self._choose(board, candidates, {})
+        empty = {"seed": self.seed, "pairs": [], "ratings": [], "anchor": "Hard"}
+        return self._rate(Ladder(out, board, [], empty, survey=curve), picks)
+
+    def revise(
+        self,
+        old: Ladder,
+        out: Path,
+        replaced: Mapping[str, Candidate],
+        retuned: Collection[str],
+        runs: Sequence[Path],
+    ) -> Draft:
+        """`old`, with some levels given new bots and others chosen again. The rest are untouched.
+
+        A level is retuned among the checkpoints of `runs` and the ladder's own networks.
+        """
+        LADDER.check_destination(out)
+        bots = {lv.name: Candidate(old.agent(lv), str(lv.source.get("run"))) for lv in old.levels}
+        own, offered = [bot.at(SHARP) for bot in bots.values()], load_candidates(runs, old.board)
+        picks = {name: bot for name, bot in {**bots, **replaced}.items() if name not in retuned}
+        for name, bot in replaced.items():
+            if twins := [other for other in picks if other != name and picks[other] == bot]:
+                raise DoublecrossError(f"{name} and {twins[0]} would be the same bot")
+        curve = old.survey
+        if retuned:
+            picks, seen = self._choose(old.board, [*offered, *own], picks)
+            new_runs = {each.run for each in offered} - {point["run"] for point in curve}
+            curve = [*curve, *(point for point in seen if point["run"] in new_runs)]
+        return self._rate(replace(old, survey=curve), picks, out)
+
+    def _choose(
+        self, board: Board, candidates: Sequence[Candidate], kept: Mapping[str, Candidate]
+    ) -> tuple[dict[str, Candidate], list[Document]]:
+        """The bots, and the learning curve that the survey saw."""
+        config = self.config
+        practice = SkillTest.practice(board, min(config.tuning_games, _MOST_PRACTICE), self.seed)
+        trials = Trials(board, practice, (self.seed, _SELECTION_STREAM), self.workers)
+        margins = survey(trials, candidates, config.survey_games, self.progress)
+        curve = [
+            {"run": each.run, "step": each.step, "margin": round(mean_margin(trials, each), 2)}
+            for each in dict.fromkeys(candidates)
+        ]
+        return Selection(trials, margins, config, kept, self.progress).choose(), curve
+
+    def _rate(self, old: Ladder, picks: Mapping[str, Candidate], out: Path | None = None) -> Draft:
+        """Play the games that `old` lacks for these bots. A bot that it has keeps its rating."""
+        targets, bots = self.config.levels(), {name: pick.agent for name, pick in picks.items()}
+        same = {lv.name: lv for lv in old.levels if lv.fingerprint == picks[lv.name].fingerprint}
+        changed = picks.keys() - same.keys()
+        pairs = {
+            (pair["a"], pair["b"]): pair
+            for pair in (*old.round_robin["pairs"], *old.panel)
+            if "seats" in pair and changed.isdisjoint((pair["a"], pair["b"]))
+        }
+        rated, panel = rated_pairings(targets), panel_pairings(targets)
+        wanted = [pairing for pairing in (*rated, *panel) if pairing not in pairs]
+        seed, games = (self.seed, _RATING_STREAM), self.config.rating_games
+        results = play_pairings(bots, wanted, old.board, games, seed, self.workers, self.progress)
+        pairs |= zip(results, pairs_to_json(results), strict=True)
+
+        ratings = {each["name"]: each for each in old.round_robin["ratings"]}
+        if changed:
+            fixed = {name: each["elo"] for name, each in ratings.items() if name not in changed}
+            fresh = {pairing: results[pairing] for pairing in rated if pairing in results}
+            for name, rating in fit_ratings(fresh, fixed or {"Hard": ANCHOR_ELO})[0].items():
+                if name not in fixed:
+                    ratings[name] = {"name": name} | rating.to_json()
+
+        skills, levels, files = measure_skills(bots, old.board, self.workers), [], {}
+        for number, (name, pick) in enumerate(picks.items(), start=1):
+            if name in same:
+                level = replace(same[name], skills=same[name].skills or skills[name])
+                files[level.file] = (old.directory / level.file).read_bytes()
+            else:
+                data = pick.agent.weights.to_bytes()
+                level = Level(
+                    level=number,
+                    name=name,
+                    file=hashed_name(name, data, ".safetensors"),
+                    temperature=pick.agent.temperature,
+                    fingerprint=pick.fingerprint,
+                    source={"run": pick.run, "step": pick.step},
+                    elo=ratings[name]["elo"],
+                    interval=ratings[name]["interval"],
+                    target=targets[name],
+                    target_met=False,
+                    skills=skills[name],
+                )
+                files[level.file] = data
+            levels.append(level)
+        round_robin = old.round_robin | {
+            "board": asdict(old.board),
+            "fingerprints": {name: pick.fingerprint for name, pick in picks.items()},
+            "pairs": [pairs[pairing] for pairing in rated],
+            "ratings": list(ratings.values()),
+        }
+        if old.levels and changed:
+            revision = {"levels": sorted(changed), "seed": self.seed}
+            round_robin["revisions"] = [*round_robin.get("revisions", []), revision]
+        ladder = Ladder(
+            out or old.directory,
+            old.board,
+            levels,
+            round_robin,
+            panel=[pairs[pairing] for pairing in panel],
+            survey=old.survey,
+            criteria=Criteria(**{f.name: getattr(self.config, f.name) for f in fields(Criteria)}),
         )
-        levels.append(level)
-    ladder = Ladder(out, board, levels, {"seed": seed} | rated.to_json())
-    ladder.save(files)
-    return ladder
-
-
-def meets_target(name: str, rated: Tournament, config: LadderConfig) -> bool:
-    """Whether a level is clearly above the one below, and close enough to its own target."""
-    names, target = list(TARGETS), TARGETS[name]
-    index = names.index(name)
-    if index > 0:
-        below = names[index - 1]
-        rises = rated.ratings[name].elo > rated.ratings[below].elo
-        if not rises or rated.score(name, below) < config.min_step:
-            return False
-    if target in SCRIPTED:
-        miss = rated.score(name, SCRIPTED[target].name) - 0.5
-    elif target == EVEN:
-        miss = (rated.score(name, names[index - 1]) - rated.score(names[index + 1], name)) / 2
-    else:
-        miss = 0.0
-    return round(abs(miss), 9) <= config.tolerance
+        return Draft(judge(ladder), files)

@@ -1,35 +1,48 @@
 """The checkpoints that a ladder may be built from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from doublecross.agents.neural import NeuralAgent
 from doublecross.agents.runs import require_checkpoints
 from doublecross.agents.weights import Weights
-from doublecross.env import DoublecrossError
+from doublecross.env import Board, DoublecrossError
+
+SHARP = 0.3
+"""Where every checkpoint starts. At 1, training's entropy bonus shows as blunders, and a level
+should be weak for what it has not learned. This is still warm enough to vary its games."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Candidate:
-    """A checkpoint at some temperature, and the run that it is from."""
+    """A checkpoint at some temperature. Two are equal if they are the same bot."""
 
-    agent: NeuralAgent
-    run: Path
+    agent: NeuralAgent = field(compare=False)
+    run: str = field(compare=False)
+    fingerprint: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "fingerprint", self.agent.fingerprint)
+
+    @property
+    def step(self) -> int:
+        return self.agent.weights.step
 
     def at(self, temperature: float) -> "Candidate":
         return replace(self, agent=self.agent.at(round(temperature, 3)))
 
 
-def load_candidates(runs: Sequence[Path]) -> list[Candidate]:
-    """Every checkpoint of the runs, which must share one board."""
-    candidates = [
-        Candidate(NeuralAgent(Weights.load(path)), run)
-        for run in dict.fromkeys(run.resolve() for run in runs)
-        for path in require_checkpoints(run).values()
-    ]
+def load_candidates(runs: Sequence[Path], board: Board | None = None) -> list[Candidate]:
+    """Every checkpoint of the runs, which must share one board: `board`, if it is given."""
+    candidates, names = [], []
+    for run in dict.fromkeys(run.resolve() for run in runs):
+        names.append(run.name)
+        name = run.name if (count := names.count(run.name)) == 1 else f"{run.name} #{count}"
+        paths = require_checkpoints(run).values()
+        candidates += [Candidate(NeuralAgent(Weights.load(path), SHARP), name) for path in paths]
     boards = {candidate.agent.weights.board: candidate.run for candidate in candidates}
-    if len(boards) > 1:
-        listed = ", ".join(f"{run.name} on {board}" for board, run in boards.items())
-        raise DoublecrossError(f"a ladder is for one board, but the runs differ: {listed}")
+    if len(boards := boards | ({board: "the ladder"} if board else {})) > 1:
+        listed = ", ".join(f"{run} on {board}" for board, run in boards.items())
+        raise DoublecrossError(f"a ladder is for one board, but these differ: {listed}")
     return candidates

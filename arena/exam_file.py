@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
-from doublecross.agents.storage import Document, check_format, read_text, reading, write_atomically
+from doublecross.agents.storage import Document, parse_row, read_text, reading, write_atomically
 from doublecross.arena.questions import Question
 from doublecross.env import Board, DoublecrossError, format_position, parse_position
 from doublecross.env.errors import quote
@@ -48,26 +48,9 @@ def _row(question: Question) -> Document:
     return row | {"skill_only": True} if question.skill_only else row
 
 
-def _number(text: str) -> float:
-    """Data frames write 5 as 5.0."""
-    number = float(text)
-    return int(number) if number.is_integer() else number
-
-
 def _question(text: str) -> Question:
-    try:
-        row = json.loads(text.lstrip("\N{ZERO WIDTH NO-BREAK SPACE}"), parse_float=_number)
-    except ValueError:
-        row = None
-    if not isinstance(row, dict):
-        raise DoublecrossError(f"expected one JSON object, got {quote(text)}")
-    check_format({"format": FORMAT} | row, FORMAT)
-    for key, kind in {"rows": int, "cols": int, "lines": str, "lead": int, "moves": dict}.items():
-        if type(row.get(key)) is not kind:
-            expected = {int: "a whole number", str: "a position string", dict: "an object"}[kind]
-            found = quote(row[key]) if key in row else "none"
-            raise DoublecrossError(f"expected {expected} for {key}, got {found}")
-
+    keys = {"rows": int, "cols": int, "lines": str, "lead": int, "moves": dict}
+    row = parse_row(text, FORMAT, keys)
     board = Board(row["rows"], row["cols"])
     lines = parse_position(board, row["lines"])
     check_lead(board, lines, row["lead"])

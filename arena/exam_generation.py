@@ -1,6 +1,6 @@
 """New exam sets, from seeded games between players of many kinds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import islice
 
 import numpy as np
@@ -10,12 +10,13 @@ from doublecross.agents.careless import CarelessAgent
 from doublecross.agents.perfect import PerfectAgent
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.arena.openings import play_openings
+from doublecross.arena.progress import Progress, quietly
 from doublecross.arena.questions import BANDS, SKILLS, Question, title
-from doublecross.arena.tournament import Progress, quietly
 from doublecross.env import Agent, Board, BudgetError, Solver
 from doublecross.env.solver import DEFAULT_BUDGET
 
 MAX_COUNT = 10_000
+QUICK_BUDGET = 5_000  # keeps the making of an exam to seconds
 _BANDS = ("12-29", "30-35", "36-39")
 _SKILL_LINES = range(4, 36)
 _GAMES_AT_ONCE = 64
@@ -30,6 +31,7 @@ def generate_exam(
     seed: int,
     *,
     budget: int = DEFAULT_BUDGET,
+    only: Container[str] = (*_BANDS, *SKILLS),
     progress: Progress = quietly,
 ) -> list[Question]:
     """Up to `count` critical positions in each band, and half as many for each skill.
@@ -39,6 +41,7 @@ def generate_exam(
     """
     topics = {band: (BANDS[band], count) for band in _BANDS}
     topics |= dict.fromkeys(SKILLS, (_SKILL_LINES, count // 2))
+    topics = {t: (free, wanted * (t in only)) for t, (free, wanted) in topics.items()}
     total = sum(wanted for _, wanted in topics.values())
     players, solver = _players(board), Solver(budget)
     questions: list[Question] = []

@@ -4,7 +4,6 @@ import os
 
 from doublecross.agents.specs import Player, user_path
 from doublecross.arena.ladder import LADDER, Ladder
-from doublecross.env.errors import DoublecrossError, quote
 
 SHIPPED = "shipped"
 
@@ -23,11 +22,8 @@ def resolve(spec: str) -> Player | None:
     elif place.lower() != SHIPPED and not os.path.isfile(user_path(place) / LADDER.manifest):  # noqa: PTH113
         return None
     ladder = open_ladder(place)
-    level = ladder.find(name)
-    if level is not None:
-        where = "the shipped ladder" if place.lower() == SHIPPED else f"the ladder {place}"
-        return Player(ladder.agent(level), f"{level.name}, level {level.level} of {where}")
-    if not colon:
+    level = ladder.require(name) if colon else ladder.find(name)
+    if level is None:
         return None
-    names = ", ".join(level.name for level in ladder.levels)
-    raise DoublecrossError(f"the ladder {place} has no bot {quote(name)}; it has {names}")
+    where = "the shipped ladder" if place.lower() == SHIPPED else f"the ladder {place}"
+    return Player(ladder.agent(level), f"{level.name}, level {level.level} of {where}")

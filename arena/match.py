@@ -1,30 +1,49 @@
-"""Batched games between two agents."""
+"""The result of a match, with its intervals, in memory that does not grow with the games."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import stdtrit
 
-from doublecross.env import Agent, Board, DoublecrossError, Games
+from doublecross.agents.storage import Document
+from doublecross.arena.blocks import Block, Match
+from doublecross.arena.intervals import Estimate, wilson
+from doublecross.env import Agent, Board
+from doublecross.env.engine import SEATS
 
-MAX_GAMES = 100_000_000
-_BLOCK = 2048  # games played at once; each block has its own generator, so memory stays flat
+SAMPLED_GAMES = 2048  # the first so many are compared, to see whether they differ
+
+_WORTH = {"wins": (1, 0, 0), "draws": (0, 1, 0), "losses": (0, 0, 1), "score": (1, 0.5, 0)}
+
+Counts = NDArray[np.int64]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class MatchResult:
     """A match, counted for its first player.
 
     Attributes:
         margins: `[2, 2B + 1]`, the number of games by its seat (Blue, Red) and by its final
             margin in boxes (-B to +B).
+        pairs: `[3, 3]`, the number of pairs by its outcome (win, draw, loss) as Blue and as Red.
+        products: The sum, over the pairs, of the product of the two margins.
+        forfeits: How many games it forfeited, and how many the opponent did.
+        reasons: Why each of the two first did so.
+        distinct: The share of the sampled games that repeat no earlier one.
     """
 
-    margins: NDArray[np.int64]
+    margins: Counts
+    pairs: Counts = field(default_factory=lambda: np.zeros((3, 3), dtype=np.int64))
+    products: int = 0
+    forfeits: list[int] = field(default_factory=lambda: [0, 0])
+    reasons: list[str] = field(default_factory=lambda: ["", ""])
+    distinct: float = 1.0
 
     @property
-    def by_seat(self) -> NDArray[np.int64]:
+    def by_seat(self) -> Counts:
         """`[2, 3]`: wins, draws and losses, as Blue and as Red."""
         level = self.margins.shape[1] // 2
         behind, drawn, ahead = np.split(self.margins, [level, level + 1], axis=1)
@@ -54,8 +73,85 @@ class MatchResult:
     @property
     def margin(self) -> float:
         """The mean of its boxes minus the opponent's."""
-        boxes = self.margins.shape[1] // 2
-        return float(self.margins.sum(0) @ np.arange(-boxes, boxes + 1)) / self.games
+        return float(self.margins.sum(0) @ self._boxes) / self.games
+
+    @property
+    def _boxes(self) -> Counts:
+        most = self.margins.shape[1] // 2
+        return np.arange(-most, most + 1, dtype=np.int64)
+
+    def scatter(self, worth: Sequence[float] = _WORTH["score"]) -> NDArray[np.float64]:
+        """`[2, 2]`: the covariance of its totals as Blue and as Red, if outcomes are worth this.
+
+        The two games of a pair share an opening, so they are not independent.
+        """
+        counts = self.by_seat
+        apart = np.array(worth) - (counts @ worth / counts.sum(1).clip(min=1))[:, None]
+        joint = apart[0] @ self.pairs @ apart[1]
+        blue, red = (counts * apart**2).sum(1)
+        return np.array([[blue, joint], [joint, red]])
+
+    def share(self, outcome: str) -> Estimate:
+        """The share of `wins`, `draws` or `losses`, or the `score`."""
+        worth = _WORTH[outcome]
+        share = float(self.by_seat.sum(0) @ worth) / self.games
+        # How much more it varies than coin tosses would. The ones keep a small sample near that.
+        inflation = (self.scatter(worth).sum() + 1) / (self.games * share * (1 - share) + 1)
+        return wilson(share, self.games / float(inflation))
+
+    def mean_margin(self) -> Estimate:
+        games, most = self.margins.sum(1), float(self._boxes[-1])
+        means = self.margins @ self._boxes / games.clip(min=1)
+        squares = (self.margins * (self._boxes - means[:, None]) ** 2).sum()
+        squares += 2 * (self.products - self.pairs.sum() * means.prod())
+        samples, error = games.max(), 2 * most  # pairs, or one seat's games
+        if samples > 1:
+            spread = math.sqrt(max(squares, 0) * samples / (samples - 1)) / self.games
+            error = float(stdtrit(samples - 1, 0.975)) * spread
+        low, high = max(self.margin - error, -most), min(self.margin + error, most)
+        return Estimate(self.margin, (low, high))
+
+    def to_json(self) -> Document:
+        seats = {
+            name: MatchResult(self.margins * (np.arange(2) == seat)[:, None])._figures()
+            for seat, name in enumerate(SEATS)
+            if self.margins[seat].any()
+        }
+        forfeits = dict(zip("ab", self.forfeits, strict=True))
+        rest = {"seats": seats, "forfeits": forfeits, "distinct": round(self.distinct, 4)}
+        return self._figures() | rest
+
+    def _figures(self) -> Document:
+        estimates = {key: self.share(key) for key in _WORTH} | {"margin": self.mean_margin()}
+        return {
+            **{key: getattr(self, key) for key in ("games", "wins", "draws", "losses")},
+            "score": round(self.score, 6),
+            "margin": round(self.margin, 3),
+            "intervals": {k: [round(end, 4) for end in e.interval] for k, e in estimates.items()},
+        }
+
+
+class Tally:
+    """Adds up a match's blocks, in order."""
+
+    def __init__(self, board: Board) -> None:
+        self.result = MatchResult(np.zeros((2, 2 * board.num_boxes + 1), dtype=np.int64))
+        self._board = board
+        self._seen: set[tuple[int, bytes]] = set()
+
+    def add(self, block: Block) -> None:
+        result, margins = self.result, block.margins(self._board)
+        if len(sample := block.moves[: max(SAMPLED_GAMES - result.games, 0)]):
+            self._seen.update((game % 2, moves.tobytes()) for game, moves in enumerate(sample))
+            result.distinct = len(self._seen) / (result.games + len(sample))
+        np.add.at(result.margins, (np.arange(len(block)) % 2, margins + self._board.num_boxes), 1)
+        as_blue, as_red = margins[: len(block) // 2 * 2].reshape(-1, 2).T
+        np.add.at(result.pairs, (1 - np.sign(as_blue), 1 - np.sign(as_red)), 1)
+        result.products += int(as_blue @ as_red)
+        for game, forfeit in sorted(block.forfeits.items()):
+            player = (game + forfeit.seat) % 2
+            result.forfeits[player] += 1
+            result.reasons[player] = result.reasons[player] or forfeit.reason
 
 
 def play_match(
@@ -67,20 +163,8 @@ def play_match(
     seed: int | Sequence[int] = 0,
 ) -> MatchResult:
     """Play `games` games, on 5x5 unless told otherwise. `a` is Blue in every other one."""
-    if not 1 <= games <= MAX_GAMES:
-        raise DoublecrossError(f"a match has from 1 to {MAX_GAMES:,} games, got {games}")
-    board = board or Board()
-    margins = np.zeros((2, 2 * board.num_boxes + 1), dtype=np.int64)
-    for block, first in enumerate(range(0, games, _BLOCK)):
-        rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(block,)))
-        batch = Games(board, min(_BLOCK, games - first))
-        each = np.arange(len(batch))
-        seat = each % 2
-        for _ in range(board.num_lines):  # every game has exactly this many moves
-            a_moves = batch.mover == seat
-            for agent, which in ((a, each[a_moves]), (b, each[~a_moves])):
-                if len(which):
-                    batch.play(agent.act(batch.positions(which), rng), which)
-        margin = batch.score[each, seat] - batch.score[each, 1 - seat]
-        np.add.at(margins, (seat, margin + board.num_boxes), 1)
-    return MatchResult(margins)
+    match = Match(a, b, games, board or Board(), seed)
+    tally = Tally(match.board)
+    for first in match.blocks():
+        tally.add(match.play(first))
+    return tally.result

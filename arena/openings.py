@@ -1,11 +1,36 @@
-"""Positions reached by play."""
+"""Openings: random ones for a match to share, and positions reached by play."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from doublecross.agents.scripted import SCRIPTED
 from doublecross.env import Agent, Board, Games, Positions
+from doublecross.env.checks import check_range
+
+_PAGE = 1024  # openings made from one generator; a block of games never spans two pages
+
+
+@dataclass(frozen=True)
+class Book:
+    """An endless, numbered list of openings: `length` random lines, safe while any is."""
+
+    length: int = 0
+    seed: int = 0
+
+    def check(self, board: Board) -> None:
+        check_range(f"the length of an opening on {board}", self.length, 0, board.num_lines // 2)
+
+    def moves(self, board: Board, numbers: NDArray[np.int64]) -> NDArray[np.int64]:
+        """`[N, length]`: the openings with these numbers, which must be on one page."""
+        rng = np.random.default_rng([self.seed, int(numbers[0]) // _PAGE])
+        games, page = Games(board, _PAGE), np.empty((_PAGE, self.length), dtype=np.int64)
+        for drawn in range(self.length):
+            page[:, drawn] = SCRIPTED["medium"].act(games.positions(), rng)
+            games.play(page[:, drawn])
+        return page[numbers % _PAGE]
 
 
 def play_openings(

@@ -1,67 +1,111 @@
-"""A round robin, and its ratings."""
+"""Playing many matches at once, and summing them up."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from itertools import combinations
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import combinations, islice, product
+from typing import TypeVar
 
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.agents.storage import Document
-from doublecross.arena.match import MatchResult, play_match
-from doublecross.arena.ratings import Rating, fit_ratings
-from doublecross.env import Agent, Board
+from doublecross.arena.blocks import Block, Match
+from doublecross.arena.match import MatchResult, Tally
+from doublecross.arena.progress import Progress, quietly
+from doublecross.arena.ratings import ANCHOR_ELO, Results, connected_groups, fit_ratings
+from doublecross.arena.saved_tournament import SavedTournament
+from doublecross.arena.sprt import UNDECIDED, Sprt
+from doublecross.arena.workers import Workers
+from doublecross.env import Agent
 
-Progress = Callable[[str, float], None]
-"""Told what is being done, and what share of that job is finished."""
+_FEW_DISTINCT = 0.5
+_TOO_FEW_TO_TELL = 10
 
-
-def quietly(doing: str, done: float) -> None:
-    """The `Progress` that tells nobody."""
-
-
-@dataclass(frozen=True, eq=False)
-class Tournament:
-    """The matches and ratings. `anchor` is the player fixed at 1500, or None if the mean is."""
-
-    results: dict[tuple[str, str], MatchResult]
-    ratings: dict[str, Rating]
-    anchor: str | None
-
-    def score(self, a: str, b: str) -> float:
-        """The score of `a` against `b`."""
-        return self.results[a, b].score if (a, b) in self.results else 1 - self.results[b, a].score
-
-    def to_json(self) -> Document:
-        pairs = [
-            {"a": a, "b": b, "games": r.games, "wins": r.wins, "draws": r.draws, "losses": r.losses}
-            | {"margin": round(r.margin, 3)}
-            for (a, b), r in self.results.items()
-        ]
-        ratings = [
-            {"name": name, "elo": rating.elo, "interval": list(rating.interval)}
-            for name, rating in self.ratings.items()
-        ]
-        return {"pairs": pairs, "ratings": ratings, "anchor": self.anchor}
+Pairing = TypeVar("Pairing", bound=tuple[Hashable, Hashable])
 
 
-def round_robin(
-    players: Mapping[str, Agent],
-    board: Board,
-    games: int,
-    seed: tuple[int, ...],
+def pairings(names: Sequence[str], challengers: int = 0) -> list[tuple[str, str]]:
+    """A round robin; or a gauntlet, in which the first so many play each of the rest."""
+    if challengers:
+        return list(product(names[:challengers], names[challengers:]))
+    return list(combinations(names, 2))
+
+
+def play_matches(
+    matches: Mapping[Pairing, Match],
+    workers: Workers,
     progress: Progress = quietly,
-) -> Tournament:
-    """Play `games` games between each two players. Hard, if it plays, anchors the ratings."""
-    names, agents = list(players), list(players.values())
-    pairs = list(combinations(range(len(names)), 2))
-    results = {}
-    for played, (a, b) in enumerate(pairs):
-        progress(f"{names[a]} against {names[b]}", played / len(pairs))
-        results[a, b] = play_match(
-            agents[a], agents[b], games=games, board=board, seed=(*seed, a, b)
+    saved: SavedTournament | None = None,
+    sprt: Sprt | None = None,
+) -> dict[Pairing, MatchResult]:
+    """Play the matches, less the games that `saved` has. `sprt` may end a lone match early."""
+
+    def schedule() -> Iterator[tuple[Pairing, Match, int]]:
+        return ((key, match, first) for key, match in matches.items() for first in match.blocks())
+
+    def blocks() -> Iterator[tuple[Block, bool]]:
+        """Every block in order, and whether it is new."""
+        restored = 0
+        for key, match, first in schedule():
+            if saved is None or (block := saved.next_block(key, match, first)) is None:
+                break
+            restored += 1
+            yield block, False
+        tasks = (partial(match.play, first) for _, match, first in schedule())
+        yield from ((block, True) for block in workers.map(islice(tasks, restored, None)))
+
+    results: dict[Pairing, MatchResult] = {}
+    played, total = 0, sum(match.games for match in matches.values())
+    for (key, match, first), (block, new) in zip(schedule(), blocks(), strict=True):
+        if first == 0:
+            tally = Tally(match.board)
+            results[key] = tally.result
+        if sprt:
+            block = block.head(sprt.weigh(block.margins(match.board)))
+        if saved and new:
+            saved.append(key, match, block)
+        tally.add(block)
+        played += len(block)
+        progress(f"LLR {sprt.llr:+.2f}" if sprt else f"{key[0]} against {key[1]}", played / total)
+        if sprt and sprt.verdict != UNDECIDED:
+            break
+    return results
+
+
+def pairs_to_json(results: Results) -> list[Document]:
+    return [{"a": a, "b": b} | result.to_json() for (a, b), result in results.items()]
+
+
+def summarise(results: Results, players: Mapping[str, Agent]) -> Document:
+    """The matches and the ratings. Hard, if it plays, anchors those."""
+    anchor = next((name for name, agent in players.items() if agent is SCRIPTED["hard"]), None)
+    ratings, first_move = fit_ratings(results, {} if anchor is None else {anchor: ANCHOR_ELO})
+    return {
+        "pairs": pairs_to_json(results),
+        "ratings": [{"name": name} | ratings[name].to_json() for name in players],
+        "anchor": anchor,
+        "first_move": first_move.to_json(),
+        "groups": connected_groups(results),
+    }
+
+
+def warnings_about(results: Results) -> list[str]:
+    """What a reader of the figures must know."""
+    found = []
+    for (a, b), result in results.items():
+        for name, count, reason in zip((a, b), result.forfeits, result.reasons, strict=True):
+            if count:
+                found.append(
+                    f"{name} forfeited {count:,} of {result.games:,} games against "
+                    f"{b if name == a else a}; in the first it {reason}"
+                )
+        if result.distinct < _FEW_DISTINCT and result.games >= _TOO_FEW_TO_TELL:
+            found.append(
+                f"the games of {a} against {b} are nearly all the same ({result.distinct:.0%} "
+                "distinct), so they show little; random openings would vary them"
+            )
+    if len(groups := connected_groups(results)) > 1:
+        listed = " | ".join(", ".join(group) for group in groups)
+        found.append(
+            "the pool is not connected: one side took every point between these groups, so the "
+            f"true gaps may be any larger than the ratings show: {listed}"
         )
-    anchor = agents.index(SCRIPTED["hard"]) if SCRIPTED["hard"] in agents else None
-    return Tournament(
-        results={(names[a], names[b]): result for (a, b), result in results.items()},
-        ratings=dict(zip(names, fit_ratings(results, anchor), strict=True)),
-        anchor=None if anchor is None else names[anchor],
-    )
+    return found

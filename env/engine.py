@@ -77,6 +77,12 @@ class Games:
         as_moves(turns[:, 0], len(index))
         return self._play_turns(turns, index)
 
+    def replay(self, moves: Index) -> None:
+        """Draw each row of `[N, K]`, whoever is to move, for as long as its lines are free."""
+        as_moves(moves[:, 0], len(self))
+        state = self.lines, self.owner, self.score, self.mover, self.over
+        _play(*state, *self._incidence, self._all, moves, False)
+
     def _play_turns(self, turns: Index, index: Index) -> Index:
         """Draw each row of `turns` `[N, K]` for as long as its lines are free and capture."""
         legal = _legal(self.lines, index, turns[:, 0].copy())
@@ -84,7 +90,7 @@ class Games:
             first = legal.argmin()
             raise IllegalMoveError(self.fault(int(turns[first, 0]), int(index[first])))
         state = self.lines, self.owner, self.score, self.mover, self.over
-        return _play(*state, *self._incidence, index, turns)
+        return _play(*state, *self._incidence, index, turns, True)
 
     def fault(self, line: int, game: int = 0) -> str:
         """Say why an illegal move is illegal."""
@@ -159,6 +165,7 @@ def _play(
     line_boxes: NDArray[np.uint8],
     index: Index,
     turns: Index,
+    one_turn: bool,
 ) -> Index:
     num_boxes = len(box_lines)
     claimed = np.zeros(len(index), dtype=np.int64)
@@ -181,7 +188,8 @@ def _play(
                     closed += 1
             if not closed:
                 mover[game] = 1 - mover[game]
-                break
+                if one_turn:
+                    break
             claimed[i] += closed
             score[game, mover[game]] += closed
             over[game] = score[game, BLUE] + score[game, RED] == num_boxes

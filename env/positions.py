@@ -11,7 +11,7 @@ from doublecross.env.board import Board
 from doublecross.env.chains import free_sides
 from doublecross.env.errors import DoublecrossError, quote
 
-_board = lru_cache(typed=True)(Board)  # checking a size costs more than a small batch of moves
+board_of = lru_cache(typed=True)(Board)  # checking a size costs more than a small batch of moves
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ class Positions:
 
     @property
     def board(self) -> Board:
-        return _board(self.rows, self.cols)
+        return board_of(self.rows, self.cols)
 
     def __len__(self) -> int:
         return len(self.lead)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from doublecross.agents.storage import DirectoryFormat, Document, digest, hashed_name, sha256
 from doublecross.arena.ladder import Ladder
-from doublecross.arena.tournament import Progress, quietly
+from doublecross.arena.progress import Progress, quietly
 from doublecross.env import format_position
 from doublecross.export.onnx_model import to_onnx
 from doublecross.export.parity import TOLERANCE, check_parity, varied_positions

@@ -1,15 +1,21 @@
-"""Give the exact value of every move in a position, and say who wins."""
+"""Give the exact value of every move in a position, or find the move that lost a saved game."""
 
+import os
+import re
 import sys
 from argparse import Namespace
 from dataclasses import asdict
+from itertools import islice
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from doublecross.agents.policy import policy_of
-from doublecross.agents.specs import resolve
+from doublecross.agents.specs import resolve, user_path
 from doublecross.agents.storage import Document
+from doublecross.arena.records import read_records
+from doublecross.arena.review import review_game
 from doublecross.env import (
     Board,
     BudgetError,
@@ -31,12 +37,35 @@ from doublecross.env.positions import check_lead, count_claimed
 from doublecross.env.render import render_position
 from doublecross.scripts.flags import Parser, integer
 from doublecross.scripts.progress import say
+from doublecross.scripts.saved_games import games_file, print_review
 from doublecross.scripts.tables import print_json, print_table
 
 
 def run(arguments: list[str]) -> None:
     args = _parse(arguments)
-    board, text = Board.parse(args.board), " ".join(args.position)
+    text = " ".join(args.position)
+    if args.game is not None or _names_file(text):
+        _review(args, games_file(text))
+    else:
+        _analyze(args, Board.parse(args.board), text)
+
+
+def _names_file(text: str) -> bool:
+    if text.lower() in ("-", "empty"):
+        return False
+    return os.path.exists(user_path(text)) or re.search(r"\.json|/", text, re.I) is not None  # noqa: PTH110
+
+
+def _review(args: Namespace, path: Path) -> None:
+    if args.lead is not None or args.bot is not None:
+        raise DoublecrossError("--lead and --bot go with a position, not with a saved game")
+    (number, record), *others = islice(read_records(path, args.game), 2)
+    if others:
+        raise DoublecrossError(f"{path} holds several games: choose one with --game N")
+    print_review(number, record, review_game(record, Solver(args.budget, args.table)), args.json)
+
+
+def _analyze(args: Namespace, board: Board, text: str) -> None:
     if text == "-":
         text = sys.stdin.buffer.read(4 * MAX_TEXT_LENGTH + 1).decode(errors="replace")
     lines, lead, game = _read(board, text, args.lead)
@@ -87,8 +116,10 @@ def _parse(arguments: list[str]) -> Namespace:
         "position",
         nargs="+",
         metavar="POSITION",
-        help="a position string, moves such as a1-b1 b1-c1, the word empty, or - to read stdin",
+        help="a position string, moves such as a1-b1 b1-c1, the word empty, - to read stdin, "
+        "or a file of saved games",
     )
+    parser.add_game("review this game of the file")
     parser.add_board()
     parser.add_argument(
         "--lead", type=integer(-81, 81), help="the mover's boxes minus the opponent's so far"

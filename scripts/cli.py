@@ -11,40 +11,41 @@ from importlib import import_module
 from importlib.metadata import version
 
 from doublecross.env.errors import DoublecrossError, quote
+from doublecross.scripts.statuses import BROKEN_PIPE, ERROR, INTERRUPTED, NO, FailedError
 
 # Each is the module `<name>_command`, imported only when it is run.
 COMMANDS = {
     "pipeline": "train, calibrate and export, in one go",
     "train": "train a bot by self-play PPO",
     "arena": "play agents against each other, and rate them",
-    "analyze": "give the exact value of every move in a position",
+    "replay": "list and show saved games",
+    "analyze": "give the exact value of every move, or find the move that lost a game",
     "exam": "measure how often agents keep a won position",
-    "ladder": "pick and rate eight levels from training runs",
+    "ladder": "pick and rate levels from training runs; revise or check a ladder",
     "export": "write a ladder as an ONNX bundle for game servers",
 }
-ERROR, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     usual_hook, sys.unraisablehook = sys.unraisablehook, _repeat_lost_interrupt
     try:
-        _dispatch(*(sys.argv[1:] if argv is None else argv))
+        status = _dispatch(*(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exit flushes again
         return BROKEN_PIPE
     except (DoublecrossError, OSError) as error:
         print(f"doublecross: {' '.join(str(error).splitlines())}", file=sys.stderr)
-        return ERROR
+        return NO if isinstance(error, FailedError) else ERROR
     except KeyboardInterrupt:
         print("doublecross: interrupted", file=sys.stderr)
         return INTERRUPTED
     finally:
         sys.unraisablehook = usual_hook
-    return 0
+    return status
 
 
-def _dispatch(name: str = "--help", *arguments: str) -> None:
+def _dispatch(name: str = "--help", *arguments: str) -> int:
     if name in ("-h", "--help", "help"):
         listing = "".join(f"\n  {command:<10}{job}" for command, job in COMMANDS.items())
         print(f"usage: doublecross COMMAND [--help] ...\n{listing}")
@@ -52,9 +53,11 @@ def _dispatch(name: str = "--help", *arguments: str) -> None:
         print(f"doublecross {version('doublecross')}")
     elif name.lower() in COMMANDS:
         _keep_freed_memory()
-        import_module(f"doublecross.scripts.{name.lower()}_command").run(list(arguments))
+        command = import_module(f"doublecross.scripts.{name.lower()}_command")
+        return command.run(list(arguments)) or 0
     else:
         raise DoublecrossError(f"unknown command {quote(name)}: expected {', '.join(COMMANDS)}")
+    return 0
 
 
 def _repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:

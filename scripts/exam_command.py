@@ -4,7 +4,7 @@ from argparse import Namespace
 from dataclasses import asdict
 
 from doublecross.agents.scripted import SCRIPTED
-from doublecross.agents.specs import user_path
+from doublecross.agents.specs import expand, user_path
 from doublecross.agents.storage import Document
 from doublecross.arena.exam import Mark, take_exam
 from doublecross.arena.exam_file import SHIPPED, load_exam, save_exam
@@ -21,7 +21,7 @@ _BASELINE = "a random move"
 
 def run(arguments: list[str]) -> None:
     parser = Parser("exam", __doc__)
-    parser.add_argument("specs", nargs="*", metavar="SPEC", help="such as hard, juno or a run")
+    parser.add_argument("specs", nargs="*", metavar="SPEC", help="such as hard, juno or RUN@all")
     parser.add_argument("--positions", metavar="FILE", help="an exam set (the shipped one)")
     parser.add_seed("decides a new set")
     new = parser.add_argument_group("making a new set, in place of examining")
@@ -29,6 +29,7 @@ def run(arguments: list[str]) -> None:
     new.add_argument("--board", help="rows x columns of boxes (5x5)")
     new.add_argument("--count", type=integer(1, MAX_COUNT), help="positions in each band (400)")
     args = parser.parse_intermixed_args(arguments)
+    args.specs = [each for spec in args.specs for each in expand(spec)]
     if args.generate is not None:
         if args.specs or args.positions is not None:
             parser.error("--generate takes no agents and no --positions")

@@ -4,7 +4,8 @@ import argparse
 from collections.abc import Callable
 from typing import NoReturn
 
-from doublecross.arena.match import MAX_GAMES
+from doublecross.arena.blocks import MAX_GAMES
+from doublecross.arena.workers import MAX_WORKERS
 from doublecross.env.errors import DoublecrossError, quote
 from doublecross.training.config import MAX_SEED
 
@@ -16,11 +17,16 @@ class Parser(argparse.ArgumentParser):
         super().__init__(f"doublecross {command}", description=description, allow_abbrev=False)
         self.add_argument("--json", action="store_true", help="print one JSON document")
 
-    def add_games(self, default: int, least: int, what: str) -> None:
-        """Add `--games` and `--seed`."""
-        games = integer(least, MAX_GAMES)
-        self.add_argument("--games", type=games, default=default, help=f"{what} ({default})")
+    def add_games(self, least: int, what: str) -> None:
+        """Add `--games`, `--seed` and `--workers`."""
+        self.add_argument("--games", type=integer(least, MAX_GAMES), help=what)
         self.add_seed("decides every game")
+        self.add_argument(
+            "--workers", type=integer(1, MAX_WORKERS), help="processes (one for each core)"
+        )
+
+    def add_game(self, what: str) -> None:
+        self.add_argument("--game", type=integer(1, 10**12), metavar="N", help=what)
 
     def add_seed(self, what: str) -> None:
         self.add_argument("--seed", type=integer(0, MAX_SEED), default=0, help=f"{what} (0)")

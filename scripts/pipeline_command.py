@@ -2,11 +2,11 @@
 
 from doublecross.agents.specs import user_path
 from doublecross.agents.storage import Document
-from doublecross.arena.ladder import LADDER
+from doublecross.arena.ladder import LADDER, Ladder
 from doublecross.configs.schema import Config
 from doublecross.scripts import export_command, ladder_command, train_command
 from doublecross.scripts.hydra_app import launch
-from doublecross.scripts.tables import print_ladder
+from doublecross.scripts.ladder_tables import print_ladder
 
 
 def run(arguments: list[str]) -> None:
@@ -20,7 +20,9 @@ def _build(config: Config) -> Document:
     LADDER.check_destination(out / "ladder")  # now, and not after hours of training
     BUNDLE.check_destination(out / "bundle")
     trained = train_command.build(config)
-    ladder = ladder_command.build([out], out / "ladder", config.ladder, config.seed)
+    ladder = ladder_command.calibrate(
+        lambda job: job.build([out], out / "ladder"), config.ladder, config.seed, None
+    )
     bundle = export_command.build(ladder, out / "bundle")
     return {"train": trained, "ladder": ladder.to_json(), "bundle": bundle}
 
@@ -28,4 +30,4 @@ def _build(config: Config) -> Document:
 def _show(result: Document) -> None:
     print(train_command.summary(result["train"]))
     print(export_command.summary(result["bundle"]), end="\n\n")
-    print_ladder(result["ladder"])
+    print_ladder(Ladder.load(user_path(result["train"]["out"]) / "ladder"))

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as Bar
 
-from doublecross.arena.tournament import Progress
+from doublecross.arena.progress import Progress
 
 _SECONDS_BETWEEN_LINES = 10
 

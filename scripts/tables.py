@@ -9,15 +9,22 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
 from doublecross.agents.storage import Document
-from doublecross.arena.ladder_config import EVEN
 
 _UNWRAPPED = 10_000
 
 
+def to_json(document: object) -> str:
+    return json.dumps(document, indent=1) + "\n"
+
+
 def print_json(document: object) -> None:
-    print(json.dumps(document, indent=1))
+    print(to_json(document), end="")
+
+
+def printable(text: str) -> str:
+    """Text from a file, with nothing in it that a terminal would obey."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], left: set[int]) -> None:
@@ -34,28 +41,6 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], left:
     Console(width=None if sys.stdout.isatty() else _UNWRAPPED).print(table)
 
 
-def score(pair: Document) -> float:
-    return float(pair["wins"] + pair["draws"] / 2) / int(pair["games"])
-
-
 def elo(rated: Document) -> str:
     low, high = rated["interval"]
     return f"{rated['elo']:.0f} +/-{(high - low) / 2:3.0f}"
-
-
-def print_ladder(ladder: Document) -> None:
-    """Print the levels, with their scores in the round robin that rated them."""
-    pairs, levels = ladder["round_robin"]["pairs"], ladder["levels"]
-    scores = {(p["a"], p["b"]): score(p) for p in pairs}
-    scores |= {(b, a): 1 - value for (a, b), value in scores.items()}
-    yardsticks = [SCRIPTED[name].name for name in YARDSTICKS]
-    rows, below = [], None
-    for level in levels:
-        name, target = level["name"], level["target"]
-        against = [f"{scores[name, other]:.0%}" if other else "" for other in (below, *yardsticks)]
-        goal = f"like {SCRIPTED[target].name}" if target in SCRIPTED else target
-        goal += (" step" if target == EVEN else "") + ("" if level["target_met"] else ": MISSED")
-        rows.append([level["level"], name, elo(level), *against, goal])
-        below = name
-    print(f"Scores on {pairs[0]['games']:,} fresh games a pair. Elo has Hard at 1500.")
-    print_table(["Level", "Name", "Elo (95%)", "Below", *yardsticks, "Target"], rows, left={1, 7})

@@ -5,14 +5,13 @@ from collections import Counter
 from doublecross.agents.neural import NeuralAgent
 from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
 from doublecross.arena import load_exam, play_match, take_exam
-from doublecross.arena.exam_generation import generate_exam
+from doublecross.arena.exam_generation import QUICK_BUDGET, generate_exam
 from doublecross.arena.questions import Question
 from doublecross.env import Board
 from doublecross.training.config import TrainConfig
 from doublecross.training.state import State
 
 _STREAM = 102  # keeps these games apart from training's and the arena's
-_SOLVER_BUDGET = 5_000  # keeps the making of an exam to seconds
 
 
 def small_exam(config: TrainConfig) -> list[Question]:
@@ -21,7 +20,7 @@ def small_exam(config: TrainConfig) -> list[Question]:
     if not wanted:
         return []
     if config.board != Board(5, 5):
-        return generate_exam(config.board, wanted, seed=0, budget=_SOLVER_BUDGET)
+        return generate_exam(config.board, wanted, seed=0, budget=QUICK_BUDGET)
     asked: Counter[str] = Counter()
     questions = []
     for question in load_exam():

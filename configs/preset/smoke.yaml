@@ -7,4 +7,5 @@ ladder:
   survey_games: 16
   tuning_games: 40
   rating_games: 32
+  shortlist: 1
   refinements: 2

@@ -1,0 +1,62 @@
+"""The fresh games and tests behind a ladder's published figures."""
+
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
+from itertools import combinations, product
+
+from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
+from doublecross.arena.blocks import Match
+from doublecross.arena.match import MatchResult
+from doublecross.arena.panel import PANEL, Predictable
+from doublecross.arena.progress import Progress
+from doublecross.arena.skills import SkillTest
+from doublecross.arena.tournament import play_matches
+from doublecross.arena.workers import Workers
+from doublecross.env import Agent, Board
+
+Pairing = tuple[str, str]
+
+_NAMED: dict[str, Agent] = {bot.name: bot for bot in SCRIPTED.values()}
+_NAMED |= PANEL | {"Predictable": Predictable()}
+
+
+def yardsticks(targets: Collection[str]) -> list[str]:
+    return [bot.name for key, bot in SCRIPTED.items() if key in YARDSTICKS or key in targets]
+
+
+def rated_pairings(targets: Mapping[str, str]) -> list[Pairing]:
+    """The round robin of the levels and the scripted bots."""
+    return list(combinations([*targets, *yardsticks(targets.values())], 2))
+
+
+def panel_pairings(targets: Mapping[str, str]) -> list[Pairing]:
+    """The other games that a level is judged by, which do not count towards its rating."""
+    rated = yardsticks(targets.values())
+    return list(product(targets, [name for name in (*PANEL, "Predictable") if name not in rated]))
+
+
+def play_pairings(
+    bots: Mapping[str, Agent],
+    pairings: Sequence[Pairing],
+    board: Board,
+    games: int,
+    seed: tuple[int, ...],
+    workers: Workers,
+    progress: Progress,
+) -> dict[Pairing, MatchResult]:
+    players = {**bots, **_NAMED}
+    place = {name: number for number, name in enumerate(players)}
+    matches = {
+        (a, b): Match(players[a], players[b], games, board, (*seed, place[a], place[b]))
+        for a, b in pairings
+    }
+    return play_matches(matches, workers, progress)
+
+
+def measure_skills(
+    bots: Mapping[str, Agent], board: Board, workers: Workers
+) -> dict[str, dict[str, float]]:
+    test = SkillTest.standard(board)
+    return dict(
+        zip(bots, workers.map(partial(test.measure, b) for b in bots.values()), strict=True)
+    )

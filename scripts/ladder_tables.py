@@ -1,0 +1,37 @@
+"""A ladder, and a check of one, for people."""
+
+from doublecross.agents.scripted import SCRIPTED
+from doublecross.arena.ladder import Ladder
+from doublecross.arena.ladder_check import Check
+from doublecross.arena.ladder_config import EVEN
+from doublecross.scripts.tables import elo, print_table, printable
+
+
+def print_ladder(ladder: Ladder, changes: dict[str, str] | None = None) -> None:
+    """Print the levels, with their scores in the round robin that rated them."""
+    yardsticks, rows, below = ["Easy", "Medium", "Hard"], [], None
+    for level in ladder.levels:
+        name, target = level.name, level.target
+        against = [f"{ladder.score(name, b):.0%}" if b else "" for b in (below, *yardsticks)]
+        goal = f"like {SCRIPTED[target].name}" if target in SCRIPTED else target
+        goal += (" step" if target == EVEN else "") + ("" if level.target_met else ": MISSED")
+        rows.append([level.level, name, elo(vars(level)), *against, goal])
+        rows[-1] += [changes[name]] if changes else []
+        below = name
+    games = min(pair["games"] for pair in ladder.pairs.values())
+    print(f"Scores on {games:,} fresh games a pair. Elo has Hard at 1500.")
+    headings = ["Level", "Name", "Elo (95%)", "Below", *yardsticks, "Target"]
+    print_table(headings + ["Bot"] * bool(changes), rows, left={1, 7, 8})
+
+
+def print_check(check: Check) -> None:
+    if check.pairs:
+        rows = [
+            [pair["a"], pair["b"], f"{pair['published']:.1%}", f"{pair['score']:.1%}"]
+            for pair in check.pairs
+        ]
+        now = f"On {check.pairs[0]['games']:,} new games"
+        print_table(["Level", "Opponent", "Published", now], rows, left={0, 1})
+        print()
+    for name, faults in check.faults.items():
+        print(printable(f"{name}: " + ("CHANGED: " + "; ".join(faults) if faults else "as rated")))

@@ -1,0 +1,75 @@
+"""Saved games on the command line: finding them, naming them, and a review of one."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from doublecross.agents.specs import user_path
+from doublecross.arena.records import Record
+from doublecross.arena.review import Mistake, Review
+from doublecross.arena.saved_tournament import GAMES
+from doublecross.env import Board, format_move, render_text
+from doublecross.env.engine import SEATS
+from doublecross.scripts.tables import print_json, print_table, printable
+
+
+def games_file(text: str) -> Path:
+    path = user_path(text)
+    return path / GAMES if path.is_dir() else path
+
+
+def describe(record: Record) -> str:
+    (blue, red), score = record.players, "{}-{}".format(*record.score)
+    if record.forfeit:
+        result = f"{SEATS[record.forfeit.seat].title()} forfeits at {score}: it "
+        result += record.forfeit.reason
+    elif record.winner is None:
+        result = f"unfinished at {score}"
+    else:
+        result = (
+            "a draw, " if record.winner == "draw" else f"{record.winner.title()} wins "
+        ) + score
+    return f"{blue} (Blue) against {red} (Red): {result}"
+
+
+def print_review(number: int, record: Record, review: Review, as_json: bool) -> None:
+    if as_json:
+        mistakes = [asdict(mistake) | {"seat": SEATS[mistake.seat]} for mistake in review.mistakes]
+        found = {"solved_from": review.first, "margin": review.margin, "mistakes": mistakes}
+        found["decisive"] = review.decisive and review.decisive.move
+        print_json({"game": number} | record.to_json() | found)
+        return
+    print(printable(f"Game {number}. {describe(record)}"))
+    print(f"Solved from move {review.first}, before which {_outlook(review.margin)}.\n")
+    if review.mistakes:
+        rows = [
+            [
+                *(mistake.move, SEATS[mistake.seat].title()),
+                format_move(record.board, mistake.line),
+                *(f"{mistake.before:+d}", f"{mistake.after:+d}"),
+                _best(record.board, mistake),
+            ]
+            for mistake in review.mistakes
+        ]
+        print_table(["Move", "By", "Drew", "Its margin was", "Became", "Best"], rows, {1, 2, 5})
+        print()
+    if (mistake := review.decisive) is None:
+        print("No solved move changed the result.")
+        return
+    print(render_text(record.after(mistake.move - 1)))
+    print(
+        f"Move {mistake.move} {'lost the game' if mistake.after else 'threw away the win'}: "
+        f"{SEATS[mistake.seat].title()} drew {format_move(record.board, mistake.line)}, where "
+        f"{format_move(record.board, mistake.best[0])} "
+        + (f"wins by {mistake.before}." if mistake.before else "draws.")
+    )
+
+
+def _outlook(for_blue: int) -> str:
+    if not for_blue:
+        return "perfect play gives a draw"
+    return f"perfect play has {'Blue' if for_blue > 0 else 'Red'} win by {abs(for_blue)}"
+
+
+def _best(board: Board, mistake: Mistake) -> str:
+    shown = " ".join(format_move(board, line) for line in mistake.best[:4])
+    return shown + (f" and {len(mistake.best) - 4} more" if len(mistake.best) > 4 else "")
