@@ -4,7 +4,7 @@ Everything is weighed in log odds. Games go to a candidate only while it might s
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -18,6 +18,7 @@ from doublecross.arena.verdicts import COMPETENT
 ROOM = 1.5  # steps are planned this much larger than the least allowed, to survive the noise
 
 _FIRST_LOOK = 64  # games
+_RACE_ROUNDS = 3
 _SURE = 2.0  # standard errors
 _SOFTEST = 2.0
 # What a flaw costs, against missing the goal by 1 in log odds.
@@ -77,7 +78,7 @@ class Search:
         field = [each for each in field if each not in taken] or field
         self.trials.examine([*field, *taken])
         neighbours = [self.goal.others[at] for at in (-1, 1) if at in self.goal.others]
-        for games in self._rounds():
+        for games in self._rounds()[-_RACE_ROUNDS:]:
             self.trials.play(product(field, [*self.goal.weights, *neighbours]), games)
             self.trials.play(product([*field, *taken], PANEL), games)
             best = min(field, key=self._cost)
@@ -88,10 +89,10 @@ class Search:
             field = field[: max(2, (len(field) + 1) // 2)]
         return field[0]
 
-    def _rounds(self) -> Iterator[int]:
+    def _rounds(self) -> list[int]:
         most = self.config.tuning_games
         halvings = max(int(math.log2(most / _FIRST_LOOK)), 0)
-        return (most >> halving for halving in range(halvings, -1, -1))
+        return [most >> halving for halving in range(halvings, -1, -1)]
 
     def _too_strong(self, candidate: Candidate) -> bool:
         for games in self._rounds():
@@ -109,7 +110,7 @@ class Search:
             temperature = cold**0.6 * hot**0.4
             tried.append(warmer := candidate.at(temperature))
             stronger = self._too_strong(warmer)
-            self.trials.play([(warmer, "Medium")], next(self._rounds()))
+            self.trials.play([(warmer, "Medium")], self._rounds()[0])
             spoilt = self._carelessness(warmer) > abs(self.excess(warmer))
             cold, hot = (temperature, hot) if stronger and not spoilt else (cold, temperature)
             if abs(self.excess(warmer)) < self._error(warmer) / 2 and not self._carelessness(

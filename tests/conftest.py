@@ -85,3 +85,9 @@ def refused(cli):
         return err
 
     return run
+
+
+@pytest.fixture
+def eager_workers(monkeypatch):
+    """Start worker processes even for a short job."""
+    monkeypatch.setattr("doublecross.arena.workers._SECONDS_ALONE", 0)

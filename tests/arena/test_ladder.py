@@ -1,28 +1,33 @@
 import json
 import shutil
+from dataclasses import replace
 from itertools import pairwise
-from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from doublecross.agents import load_agent
 from doublecross.arena import play_match
-from doublecross.arena.calibration import calibrate, meets_target
 from doublecross.arena.ladder import Ladder
-from doublecross.arena.ladder_config import TARGETS, LadderConfig
-from doublecross.env import Board, DoublecrossError
+from doublecross.arena.ladder_config import LadderConfig
+from doublecross.arena.skills import SkillTest, free_box_misses
+from doublecross.arena.verdicts import judge
+from doublecross.env import Board, DoublecrossError, Solver
 
 NAMES = ["Altair", "Halley", "Nova", "Zhao", "Juno", "Lyra", "Rigel", "Orion"]
-QUICK = LadderConfig(survey_games=8, tuning_games=8, rating_games=20, refinements=1)
 
 
-def test_the_shipped_ladder_rises_and_meets_its_targets():
-    levels = Ladder.shipped().levels
-    assert [(level.level, level.name) for level in levels] == list(enumerate(NAMES, start=1))
-    assert all(level.target_met for level in levels)
-    for lower, upper in pairwise(levels):
-        assert upper.elo > lower.elo
-        assert play_match(load_agent(upper.name), load_agent(lower.name), games=200).score > 0.53
+def test_the_shipped_ladder_has_eight_fair_and_believable_steps():
+    ladder = judge(Ladder.shipped())
+    assert ladder == Ladder.shipped()
+    assert [(level.level, level.name) for level in ladder.levels] == list(enumerate(NAMES, 1))
+    assert all(level.target_met for level in ladder.levels)
+    assert {pair["games"] for pair in ladder.pairs.values()} == {2000}
+    assert all(0.62 <= ladder.score(upper, lower) <= 0.95 for lower, upper in pairwise(NAMES))
+    test = SkillTest.standard(ladder.board)
+    for level in ladder.levels[3:]:
+        assert test.measure(ladder.agent(level)) == pytest.approx(level.skills, abs=1e-3)
+        assert free_box_misses(level.skills) <= 0.03
 
 
 @pytest.mark.parametrize(
@@ -32,47 +37,84 @@ def test_shipped_bots_play_like_their_models(name, model):
     assert 0.4 <= play_match(load_agent(name), load_agent(model), games=600).score <= 0.6
 
 
-def test_a_ladder_outlives_its_runs_and_owns_up_to_missed_targets(make_run, tmp_path):
-    runs = [make_run("a"), make_run("b", steps=[5])]
-    written = calibrate(runs, tmp_path / "ladder", QUICK, seed=0)
-    for run in runs:
-        shutil.rmtree(run)
-    assert Ladder.load(tmp_path / "ladder") == written
-    assert len({load_agent(f"{tmp_path}/ladder:{name}").fingerprint for name in NAMES}) == 8
-    assert not all(level.target_met for level in written.levels)  # the networks are untrained
-    assert str(tmp_path) not in (tmp_path / "ladder/ladder.json").read_text()
+def test_a_gift_is_a_box_whose_capture_costs_nothing():
+    board, solver = Board(3, 3), Solver()
+    test = SkillTest.practice(board, 1, seed=0)
+    hard = load_agent("hard").probabilities(test.gifts)
+    assert len(hard) > 100
+    for lines, captures in zip(test.gifts.lines, hard, strict=True):
+        assert set(np.flatnonzero(captures)) & set(solver.best_lines(board, lines))
+    assert test.measure(load_agent("medium"))["gift"] == 1
+    assert 0.6 < test.measure(load_agent("easy"))["gift"] < 0.7
 
 
-def test_runs_on_different_boards_are_refused(make_run, tmp_path):
-    runs = [make_run("a"), make_run("b", board=Board(3, 3))]
-    with pytest.raises(DoublecrossError, match="a on 2x2, b on 3x3"):
-        calibrate(runs, tmp_path / "ladder", QUICK, seed=0)
+def scored(pair, score):
+    games = pair["games"]
+    return pair | {"wins": round(score * games), "draws": 0, "score": score}
 
 
 @pytest.mark.parametrize(
-    ("changed", "missed"),
+    ("pairing", "edit", "missed", "problem"),
     [
-        ({}, []),
-        ({("Juno", "Hard"): 0.61}, ["Juno"]),
-        ({("Altair", "Easy"): 0.39}, ["Altair"]),
-        ({("Orion", "Rigel"): 0.55}, ["Orion"]),
-        ({("Halley", "Altair"): 0.95}, ["Halley"]),
+        ("Juno Hard", lambda p: scored(p, 0.61), "Juno", "61.0% against Hard"),
+        ("Altair Easy", lambda p: scored(p, 0.39), "Altair", "39.0% against Easy"),
+        ("Zhao Juno", lambda p: scored(p, 0.45), "Juno", "only 55.0% against Zhao"),
+        ("Zhao Juno", lambda p: scored(p, 0.04), "Juno", "as much as 96.0%"),
+        ("Altair Halley", lambda p: scored(p, 0.35), "Halley", "step of 65% below it"),
+        ("Orion Careless", lambda p: scored(p, 0.99), "Orion", "easier for Careless than Rigel"),
+        (
+            "Orion Hard",
+            lambda p: p | {"seats": p["seats"] | {"red": scored(p["seats"]["red"], 0.6)}},
+            "Orion",
+            "60.0% as Red",
+        ),
+        ("Nova Predictable", lambda p: p | {"distinct": 0.94}, "Nova", "94% distinct"),
     ],
 )
-def test_verdicts(changed, missed):
-    rated = SimpleNamespace(
-        ratings={name: SimpleNamespace(elo=index) for index, name in enumerate(NAMES)},
-        score=lambda a, b: changed.get((a, b), 0.7 if b in NAMES else 0.5),
+def test_each_kind_of_miss_is_marked_with_advice(pairing, edit, missed, problem):
+    ladder = Ladder.shipped()
+    pairs = [edit(p) if f"{p['a']} {p['b']}" == pairing else p for p in ladder.pairs.values()]
+    levels = judge(replace(ladder, round_robin={"pairs": pairs}, panel=[])).levels
+    [(name, [miss])] = [(level.name, level.misses) for level in levels if not level.target_met]
+    assert name == missed
+    assert problem in miss["problem"]
+    assert miss["advice"]
+
+
+def test_passing_over_free_boxes_is_a_miss_from_mediums_strength_up():
+    ladder = Ladder.shipped()
+    careless = [replace(level, skills={"gift": 0.96, "free_box": 1}) for level in ladder.levels]
+    levels = judge(replace(ladder, levels=careless)).levels
+    assert [level.name for level in levels if not level.target_met] == NAMES[3:]
+
+
+@pytest.mark.parametrize(
+    ("keys", "targets"),
+    [
+        ({}, "easy even even medium hard even even strongest"),
+        ({"preset": "Equal"}, "easy even even even even even even strongest"),
+        ({"names": list("ab")}, "easy strongest"),
+        ({"names": list("abc")}, "easy hard strongest"),
+        ({"names": list("abcde")}, "easy medium hard even strongest"),
+        ({"names": list("abc"), "targets": ["Random", "EVEN", "hard"]}, "random even hard"),
+    ],
+)
+def test_targets_follow_the_config(keys, targets):
+    assert list(LadderConfig(**keys).levels().values()) == targets.split()
+
+
+@pytest.mark.parametrize(("directory", "names"), [("ladder-v1", NAMES), ("ladder-v1-full", "AB")])
+def test_a_format_1_ladder_opens_whole(fixtures, directory, names):
+    ladder = Ladder.load(fixtures / directory)
+    stored, opened = (
+        json.loads((fixtures / directory / "ladder.json").read_text()),
+        ladder.to_json(),
     )
-    assert [name for name in TARGETS if not meets_target(name, rated, LadderConfig())] == missed
-
-
-def test_a_format_1_ladder_opens_whole(fixtures):
-    ladder = Ladder.load(fixtures / "ladder-v1")
-    assert [level.name for level in ladder.levels] == NAMES
-    assert [ladder.agent(level).fingerprint for level in ladder.levels] == [
-        level.fingerprint for level in ladder.levels
-    ]
+    assert [level.name for level in ladder.levels] == list(names)
+    for level, entry in zip(ladder.levels, stored.pop("levels"), strict=True):
+        assert ladder.agent(level).fingerprint == entry["fingerprint"]
+        assert vars(level).items() >= entry.items()
+    assert (opened | {"format": 1}).items() >= stored.items()
 
 
 @pytest.mark.parametrize(

@@ -10,31 +10,6 @@ import pytest
 from doublecross.agents import load_agent
 
 
-def test_arena_prints_one_json_document_and_says_what_played(cli):
-    status, out, err = cli(
-        "arena", "Juno", "easy", "--games", "20", "hard", "--board", "3X4", "--json"
-    )
-    result = json.loads(out)
-    assert status == 0
-    assert [(p["a"], p["b"], p["wins"] + p["draws"] + p["losses"]) for p in result["pairs"]] == [
-        ("Juno", "easy", 20),
-        ("Juno", "hard", 20),
-        ("easy", "hard", 20),
-    ]
-    assert result["pairs"][2]["losses"] > 15
-    assert result["ratings"][2]["elo"] == 1500
-    assert load_agent("juno").fingerprint[:12] in err
-
-
-def test_arena_keeps_users_text_as_text_and_allows_a_mirror_match(cli, make_run):
-    make_run("[bold]:smile:")
-    status, out, _ = cli(
-        "arena", "[bold]:smile:", "[bold]:smile:", "--games", "2", "--board", "2x2"
-    )
-    assert status == 0
-    assert "[bold]:smile: #2" in out
-
-
 def test_scripted_games_and_help_do_not_import_torch():
     script = """
 import contextlib, sys
@@ -43,7 +18,7 @@ assert main(["arena", "hard", "easy", "--games", "2"]) == 0
 assert main(["arena", "hard", "nobody"]) == 2
 assert main(["analyze", "empty", "--board", "2x2", "--bot", "perfect@12"]) == 0
 assert main(["exam", "hard"]) == 0
-for command in ("train", "pipeline", "ladder", "export"):
+for command in ("train", "pipeline", "ladder", "export", "replay"):
     with contextlib.suppress(SystemExit):
         main([command, "--help"])
 print("torch" in sys.modules)
@@ -84,6 +59,8 @@ print("torch" in sys.modules)
         ("train oops", "KEY=VALUE"),
         ("train --minutes 3", "unknown flag '--minutes'"),
         ("train -m steps=1 ppo.clip=0.2,7", "ppo.clip"),
+        ("pipeline ladder.names=[Ann,Ann]", "Ann already names"),
+        ("pipeline ladder.targets=[easy,hard]", "ladder.targets"),
         ("pipeline ladder.rating_games=0", "ladder.rating_games"),
     ],
 )

@@ -1,0 +1,185 @@
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from doublecross.agents import load_agent
+from doublecross.arena.ladder import Ladder
+from doublecross.env import Board
+
+QUICK = "--games", "20", "--workers", "1"
+CONFIG = "\ufeffladder:\r\n  Names: No, 007, Top\r\n  preset: equal\r\n  refinements: 1\r\n"
+
+
+@pytest.fixture(scope="module")
+def built():
+    return {}
+
+
+@pytest.fixture
+def ladder(cli, make_run, built):
+    """Three levels of untrained networks, whose run is gone."""
+    Path("levels.yaml").write_text(CONFIG, "utf-8", newline="")
+    if not built:
+        run = make_run("<script>$x$")
+        status, _, err = cli("ladder", run, "--out", "ladder", "--config", "levels.yaml", *QUICK)
+        assert status == 0
+        assert re.search("Missed: .* To mend it, ", err)
+        shutil.rmtree(run)
+        built |= contents("ladder")
+    Path("ladder").mkdir(exist_ok=True)
+    for name, data in built.items():
+        Path("ladder", name).write_bytes(data)
+    return Ladder.load(Path("ladder"))
+
+
+def contents(directory):
+    return {path.name: path.read_bytes() for path in Path(directory).iterdir()}
+
+
+def test_a_ladder_outlives_its_runs_and_owns_up_to_missed_targets(ladder, tmp_path):
+    targets = {level.name: level.target for level in ladder.levels}
+    assert targets == {"No": "easy", "007": "even", "Top": "strongest"}
+    assert len({load_agent(f"ladder:{name}").fingerprint for name in targets}) == 3
+    assert not all(level.target_met for level in ladder.levels)
+    assert str(tmp_path) not in Path("ladder/ladder.json").read_text()
+
+
+def test_the_report_stands_alone_and_keeps_users_text_as_text(ladder):
+    page = Path("ladder/report.html").read_text("utf-8")
+    assert page.count("<svg") == 2
+    assert page.count("&lt;script&gt;$x$") == 4  # each level's row, and the curve's legend
+    assert "<script" not in page
+    assert not re.search(r"""(src|href)=(?!["'](#|data:))""", page)
+    assert f">{100 * ladder.score('Top', 'Hard'):.1f}<" in page
+    assert ladder.levels[1].fingerprint[:12] in page
+
+
+@pytest.mark.parametrize(
+    ("change", "changed"),
+    [("--replace top=new@7,temperature=0.4", "Top"), ("--retune level1 new", "No")],
+)
+def test_one_level_changes_and_the_others_stay_exactly(cli, ladder, make_run, change, changed):
+    make_run("new", steps=range(1, 20))
+    before = contents("ladder")
+    status, out, _ = cli("ladder", "--out", "ladder", *change.split(), "--workers", 1, "--json")
+    after, changes = Ladder.load(Path("ladder")), json.loads(out)["changes"]
+    assert status == 0
+    for old, new in zip(ladder.levels, after.levels, strict=True):
+        assert changes[old.name] == ("changed" if old.name == changed else "identical")
+        if old.name != changed:
+            assert contents("ladder")[new.file] == before[old.file]
+            assert (new.file, new.elo, new.interval) == (old.file, old.elo, old.interval)
+    untouched = {pairing for pairing, pair in after.pairs.items() if pair == ladder.pairs[pairing]}
+    assert untouched >= {pairing for pairing in ladder.pairs if changed not in pairing}
+    assert len(contents("ladder")) == len(before)
+    assert cli("ladder", "--check", "ladder", *QUICK)[0] == 0
+
+
+def test_a_ladder_without_a_panel_is_revised_into_a_copy(cli, fixtures):
+    old = fixtures / "ladder-v1"
+    status, out, _ = cli("ladder", "--from", old, "--out", "copy", "--retune", "NOVA", *QUICK)
+    assert status == 0
+    assert out.count("identical") >= 7
+    before, after = Ladder.load(old).levels, Ladder.load(Path("copy")).levels
+    assert [lv.elo for lv in before if lv.level != 3] == [lv.elo for lv in after if lv.level != 3]
+
+
+def test_strict_mode_fails_and_leaves_the_ladder_in_service(cli, ladder, make_run):
+    make_run("new")
+    before = contents("ladder")
+    for command in ("new --config levels.yaml", "--replace top=new", "--check"):
+        status, _, err = cli("ladder", *command.split(), "--out", "ladder", "--strict", *QUICK)
+        assert (status, "strict mode" in err.splitlines()[-1]) == (3, True)
+    assert contents("ladder") == before
+
+
+def test_the_shipped_ladder_passes_a_strict_check(cli):
+    status, out, _ = cli("ladder", "--check", "--strict", "--games", "100")
+    assert (status, out.count("as rated")) == (0, 8)
+
+
+def swap_bots(document):
+    low, high = document["levels"][:2]
+    for key in ("file", "temperature", "fingerprint"):
+        low[key], high[key] = high[key], low[key]
+
+
+def forge_games(document):
+    [pair] = [p for p in document["round_robin"]["pairs"] if (p["a"], p["b"]) == ("No", "Hard")]
+    pair |= {"games": 2000, "wins": 2000, "draws": 0}
+
+
+@pytest.mark.parametrize(
+    ("edit", "fault"),
+    [
+        (lambda d: d["levels"][0].update(temperature=7), "weights or its temperature"),
+        (lambda d: d["levels"][0].update(file="gone"), "cannot read"),
+        (lambda d: d["levels"][0].update(elo=9000), "its rating"),
+        (lambda d: d["levels"][0].update(target_met=True), "its verdict"),
+        (lambda d: d["board"].update(rows=3), "another board"),
+        (lambda d: d["levels"].reverse(), "in that order"),
+        (swap_bots, "not the bot that played"),
+        (forge_games, "against Hard, not 100.0%"),
+    ],
+)
+def test_check_fails_on_whatever_differs_from_what_was_rated(cli, ladder, edit, fault):
+    manifest = Path("ladder/ladder.json")
+    document = json.loads(manifest.read_text())
+    edit(document)
+    manifest.write_text(json.dumps(document))
+    status, out, _ = cli("ladder", "--check", "ladder", *QUICK, "--json")
+    assert status == 3
+    assert fault in json.loads(out)["faults"]["No"][0]
+
+
+@pytest.mark.parametrize(
+    ("config", "cause"),
+    [
+        ("names: [a]", "number of ladder.names"),
+        ("names: [a, A]", "already names"),
+        ("names: [a, hard]", "already names"),
+        ("names: [a, b/c]", "letters and digits"),
+        ("names: [[a], b]", "name"),
+        ("targets: [easy, hard]", "one for each of the 8"),
+        ("names: a b\ntargets: hard easy", "in this order"),
+        ("names: a b\ntargets: easy even", "cannot be even"),
+        ("preset: steep", "anchored or equal"),
+        ("min_step: lots", "min_step"),
+        ("nams: [a, b]", "nams"),
+        ("names: [a", "levels.yaml"),
+        ("just words", "expected keys and values"),
+    ],
+)
+def test_a_bad_config_is_refused(refused, config, cause):
+    Path("levels.yaml").write_text(config)
+    assert cause in refused("ladder", "run", "--out", "out", "--config", "levels.yaml")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("a b", "a on 2x2, b on 3x3"),
+        ("--from shipped --retune nova a", "the ladder on 5x5"),
+        ("--from shipped --retune bob", "no bot 'bob'"),
+        ("--from shipped --replace orion", "NAME=SPEC"),
+        ("--from shipped --replace orion=hard", "a level is a network"),
+        ("--from shipped --replace orion=a,temperature=0", "a level is a network"),
+        ("--from shipped --replace orion=a --retune level8", "Orion is to be changed twice"),
+        ("--from shipped --retune nova --preset equal", "keeps its settings"),
+        ("--from shipped", "expected a RUN"),
+        ("--retune nova", "out is not a ladder"),
+        ("--check a", "one ladder"),
+    ],
+)
+def test_a_bad_request_is_refused(refused, make_run, arguments, cause):
+    make_run("a"), make_run("b", board=Board(3, 3))
+    assert cause in refused("ladder", "--out", "out", *arguments.split())
+    assert not Path("out").exists()
+
+
+def test_two_levels_cannot_be_given_one_bot(cli):
+    status, _, err = cli("ladder", "--from", "shipped", "--replace", "orion=rigel", "--out", "out")
+    assert (status, "Orion and Rigel would be the same bot" in err) == (2, True)

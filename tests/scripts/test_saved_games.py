@@ -1,0 +1,109 @@
+"""`replay`, and `analyze` on a saved game."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from doublecross.arena.records import read_records
+from doublecross.arena.review import review_game
+from doublecross.env import Solver
+
+# Blue opens the first of two chains of four. Red takes all of it, where a double-deal wins.
+GREEDY = {"rows": 2, "cols": 4, "opening": 12, "moves": [*range(12), *range(12, 22)]}
+
+
+def write(*rows, encoding="utf-8"):
+    text = "".join((row if isinstance(row, str) else json.dumps(row)) + "\r\n" for row in rows)
+    Path("games.jsonl").write_text(text, encoding, newline="")
+
+
+def test_format_1_games_open_whole(cli, fixtures):
+    stored = [json.loads(row) for row in (fixtures / "games-v1.jsonl").read_text().splitlines()]
+    shown = json.loads(cli("replay", fixtures / "games-v1.jsonl", "--json")[1])["games"]
+    assert shown == [{"game": number} | game for number, game in enumerate(stored, 1)]
+    assert {game["winner"] for game in shown} == {"blue", "red", "draw", None}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_replay_lists_games_and_shows_one_turn_by_turn(cli, encoding):
+    typed = {
+        "rows": 1,
+        "cols": 1.0,
+        "moves": ["A1-B1", "a2 b2", 2, "b1b2"],
+        "red": "\x1b[2JZo\u00eb",
+    }
+    write("", GREEDY, "", typed, "", encoding=encoding)
+    assert cli("replay", "games.jsonl")[1].splitlines() == [
+        "1. Blue (Blue) against Red (Red): a draw, 4-4",
+        "2. Blue (Blue) against \\x1b[2JZo\u00eb (Red): Red wins 0-1",
+    ]
+    shown = cli("replay", "games.jsonl", "--game", "2")[1]
+    assert shown.count("to move") == 3
+    assert "Red: 4. b1-b2" in shown
+
+
+def test_analyze_finds_the_missed_double_deal(cli):
+    write(GREEDY)
+    review = json.loads(cli("analyze", "games.jsonl", "--json")[1])
+    assert (review["solved_from"], review["margin"], review["decisive"]) == (13, -4, 16)
+    assert review["mistakes"] == [
+        {"move": 16, "seat": "red", "line": 15, "best": [16], "before": 4, "after": 0}
+    ]
+    assert (
+        "Move 16 threw away the win: Red drew d1-d2, where e1-e2 wins by 4"
+        in cli("analyze", "games.jsonl")[1]
+    )
+
+
+def test_the_decisive_move_is_the_losers_and_the_winner_keeps_the_win_from_there(cli):
+    cli("arena", "medium", "hard", "--games", "12", "--board", "3x3", "--out", "out")
+    solver, found = Solver(), 0
+    for _, record in read_records(Path("out/games.jsonl")):
+        review = review_game(record, solver)
+        assert (review.first, review.margin) == (1, -3)
+        lost = sum((m.before - m.after) * (2 * m.seat - 1) for m in review.mistakes)
+        assert review.margin + lost == record.score[0] - record.score[1]
+        if mistake := review.decisive:
+            before = record.after(mistake.move - 1).positions()
+            values = solver.move_values(record.board, before.lines[0])
+            assert before.lead[0] + values[mistake.line] == mistake.after < 0 < mistake.before
+            assert mistake.seat == np.argmin(record.score)
+            found += 1
+    assert found > 5
+
+
+def test_a_review_goes_back_only_as_far_as_its_budget(cli):
+    cli("arena", "medium", "hard", "--games", "1", "--out", "out")
+    review = json.loads(cli("analyze", "out", "--budget", "2000", "--json")[1])
+    assert 15 < review["solved_from"] < 45
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ([], "holds 0 games"),
+        ([GREEDY, "{"], "row 2: expected one JSON object"),
+        ([GREEDY | {"format": 2}], "upgrade"),
+        ([GREEDY | {"rows": 99}], "9x9"),
+        ([GREEDY | {"moves": [1, 1]}], "already drawn"),
+        ([GREEDY | {"moves": [22]}], "lines 0 to 21"),
+        ([GREEDY | {"moves": [-1]}], "move 1"),
+        ([GREEDY | {"moves": [None]}], "move 1"),
+        ([GREEDY | {"opening": 23}], "opening must be"),
+        ([GREEDY | {"forfeit": "red"}], "needs a seat"),
+        (["x" * 70_000], "characters long"),
+    ],
+)
+@pytest.mark.parametrize("command", ["replay", "analyze"])
+def test_a_bad_file_is_refused(refused, command, rows, cause):
+    write(*rows)
+    assert cause in refused(command, "games.jsonl")
+
+
+def test_a_game_must_be_named_and_be_there(refused):
+    write(GREEDY, GREEDY)
+    assert "--game N" in refused("analyze", "games.jsonl")
+    assert "holds 2 games" in refused("replay", "games.jsonl", "--game", "3")
+    assert "cannot read" in refused("analyze", "gone.jsonl")
