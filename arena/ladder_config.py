@@ -52,7 +52,7 @@ class LadderConfig(Criteria):
     tuning_games: int = 300
     rating_games: int = 400
     shortlist: int = 4
-    refinements: int = 3
+    refinements: int = 4
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -20,6 +20,7 @@ ROOM = 1.5  # steps are planned this much larger than the least allowed, to surv
 _FIRST_LOOK = 64  # games
 _RACE_ROUNDS = 3
 _SURE = 2.0  # standard errors
+_NEAR = 0.1  # a miss that no player would feel: 52.5% for 50%
 _SOFTEST = 2.0
 # What a flaw costs, against missing the goal by 1 in log odds.
 _HEAT = 0.15  # for each e-fold of temperature
@@ -120,7 +121,7 @@ class Search:
         return min(tried, key=lambda each: abs(self.excess(each)) + self._carelessness(each))
 
     def _good_enough(self, candidate: Candidate) -> bool:
-        return self._cost(candidate) - self._heat(candidate) < self._error(candidate)
+        return self._cost(candidate) - self._heat(candidate) < max(self._error(candidate), _NEAR)
 
     def _error(self, candidate: Candidate) -> float:
         """The standard error of `excess`."""
@@ -141,7 +142,9 @@ class Search:
         return _HEAT * max(math.log(candidate.agent.temperature / SHARP), 0)
 
     def _carelessness(self, candidate: Candidate) -> float:
-        allowed = self.config.max_free_box_misses * 2 / 3  # the published test is another sample
+        allowed = (
+            self.config.max_free_box_misses / 2
+        )  # the published test is another, harder sample
         beyond = free_box_misses(self.trials.skills(candidate)) - allowed
         if beyond <= 0 or self.trials[candidate, "Medium"].score < COMPETENT:
             return 0.0

@@ -54,8 +54,9 @@ def calibrate(
         draft = make(Calibration(config, seed, workers, progress))
     ladder = draft.ladder
     _own_up(ladder, config.strict, ", so nothing was written")
+    report = render_report(ladder)
     ladder.save(draft.files)
-    for name, data in render_report(ladder).items():
+    for name, data in report.items():
         write_atomically(ladder.directory / name, data)
     say(f"Wrote the ladder to {ladder.directory}; its report is {ladder.directory / REPORT}")
     return ladder
