@@ -1,6 +1,6 @@
 """From training runs to a rated ladder: choose the levels, then rate them on fresh games."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 
@@ -51,7 +51,7 @@ class Calibration:
         board = candidates[0].agent.weights.board
         picks, curve = self._choose(board, candidates, {})
         empty = {"seed": self.seed, "pairs": [], "ratings": [], "anchor": "Hard"}
-        return self._rate(Ladder(out, board, [], empty, survey=curve), picks)
+        return self._rate(Ladder(out, board, [], empty, survey=curve), picks, out)
 
     def revise(
         self,
@@ -66,9 +66,12 @@ class Calibration:
         A level is retuned among the checkpoints of `runs` and the ladder's own networks.
         """
         LADDER.check_destination(out)
-        bots = {lv.name: Candidate(old.agent(lv), str(lv.source.get("run"))) for lv in old.levels}
+        bots = {
+            level.name: replaced.get(level.name) or Candidate(old.agent(level), level.source["run"])
+            for level in old.levels
+        }
         own, offered = [bot.at(SHARP) for bot in bots.values()], load_candidates(runs, old.board)
-        picks = {name: bot for name, bot in {**bots, **replaced}.items() if name not in retuned}
+        picks = {name: bot for name, bot in bots.items() if name not in retuned}
         for name, bot in replaced.items():
             if twins := [other for other in picks if other != name and picks[other] == bot]:
                 raise DoublecrossError(f"{name} and {twins[0]} would be the same bot")
@@ -93,16 +96,43 @@ class Calibration:
         ]
         return Selection(trials, margins, config, kept, self.progress).choose(), curve
 
-    def _rate(self, old: Ladder, picks: Mapping[str, Candidate], out: Path | None = None) -> Draft:
-        """Play the games that `old` lacks for these bots. A bot that it has keeps its rating."""
-        targets, bots = self.config.levels(), {name: pick.agent for name, pick in picks.items()}
+    def _rate(self, old: Ladder, picks: Mapping[str, Candidate], out: Path) -> Draft:
+        """A level whose bot `old` has keeps its file and its rating. The others get new ones."""
         same = {lv.name: lv for lv in old.levels if lv.fingerprint == picks[lv.name].fingerprint}
-        changed = picks.keys() - same.keys()
-        pairs = {
-            (pair["a"], pair["b"]): pair
-            for pair in (*old.round_robin["pairs"], *old.panel)
-            if "seats" in pair and changed.isdisjoint((pair["a"], pair["b"]))
-        }
+        round_robin, panel = self._play(old, picks, picks.keys() - same.keys())
+        ratings = {each["name"]: each for each in round_robin["ratings"]}
+        bots = {name: pick.agent for name, pick in picks.items()}
+        skills, levels, files = measure_skills(bots, old.board, self.workers), [], {}
+        for number, (name, target) in enumerate(self.config.levels().items(), start=1):
+            if level := same.get(name):
+                data = (old.directory / level.file).read_bytes()
+            else:
+                pick = picks[name]
+                data = pick.agent.weights.to_bytes()
+                level = Level(
+                    level=number,
+                    name=name,
+                    file=hashed_name(name, data, ".safetensors"),
+                    temperature=pick.agent.temperature,
+                    fingerprint=pick.fingerprint,
+                    source={"run": pick.run, "step": pick.step},
+                    elo=ratings[name]["elo"],
+                    interval=ratings[name]["interval"],
+                    target=target,
+                    target_met=False,
+                )
+            files[level.file] = data
+            levels.append(replace(level, skills=level.skills or skills[name]))
+        criteria = Criteria(**{f.name: getattr(self.config, f.name) for f in fields(Criteria)})
+        ladder = Ladder(out, old.board, levels, round_robin, panel, old.survey, criteria)
+        return Draft(judge(ladder), files)
+
+    def _play(
+        self, old: Ladder, picks: Mapping[str, Candidate], changed: Set[str]
+    ) -> tuple[Document, list[Document]]:
+        """The round robin and the panel: `old`'s, with the games that it lacks for these bots."""
+        targets, bots = self.config.levels(), {name: pick.agent for name, pick in picks.items()}
+        pairs = {k: p for k, p in old.pairs.items() if "seats" in p and changed.isdisjoint(k)}
         rated, panel = rated_pairings(targets), panel_pairings(targets)
         wanted = [pairing for pairing in (*rated, *panel) if pairing not in pairs]
         seed, games = (self.seed, _RATING_STREAM), self.config.rating_games
@@ -116,29 +146,6 @@ class Calibration:
             for name, rating in fit_ratings(fresh, fixed or {"Hard": ANCHOR_ELO})[0].items():
                 if name not in fixed:
                     ratings[name] = {"name": name} | rating.to_json()
-
-        skills, levels, files = measure_skills(bots, old.board, self.workers), [], {}
-        for number, (name, pick) in enumerate(picks.items(), start=1):
-            if name in same:
-                level = replace(same[name], skills=same[name].skills or skills[name])
-                files[level.file] = (old.directory / level.file).read_bytes()
-            else:
-                data = pick.agent.weights.to_bytes()
-                level = Level(
-                    level=number,
-                    name=name,
-                    file=hashed_name(name, data, ".safetensors"),
-                    temperature=pick.agent.temperature,
-                    fingerprint=pick.fingerprint,
-                    source={"run": pick.run, "step": pick.step},
-                    elo=ratings[name]["elo"],
-                    interval=ratings[name]["interval"],
-                    target=targets[name],
-                    target_met=False,
-                    skills=skills[name],
-                )
-                files[level.file] = data
-            levels.append(level)
         round_robin = old.round_robin | {
             "board": asdict(old.board),
             "fingerprints": {name: pick.fingerprint for name, pick in picks.items()},
@@ -148,13 +155,4 @@ class Calibration:
         if old.levels and changed:
             revision = {"levels": sorted(changed), "seed": self.seed}
             round_robin["revisions"] = [*round_robin.get("revisions", []), revision]
-        ladder = Ladder(
-            out or old.directory,
-            old.board,
-            levels,
-            round_robin,
-            panel=[pairs[pairing] for pairing in panel],
-            survey=old.survey,
-            criteria=Criteria(**{f.name: getattr(self.config, f.name) for f in fields(Criteria)}),
-        )
-        return Draft(judge(ladder), files)
+        return round_robin, [pairs[pairing] for pairing in panel]

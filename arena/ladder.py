@@ -42,11 +42,13 @@ class Level:
     def __post_init__(self) -> None:
         numbers = {"temperature": self.temperature, "elo": self.elo, "level": self.level}
         numbers |= dict(zip(("interval's start", "interval's end"), self.interval, strict=True))
-        numbers |= self.skills
+        numbers |= self.skills | {"step": self.source["step"]}
         for key, value in numbers.items():
             if not (isinstance(value, int | float) and math.isfinite(value)):
                 raise DoublecrossError(f"a level's {key} must be a number, got {quote(value)}")
         check_name(self.name)
+        if not isinstance(self.source["run"], str):
+            raise DoublecrossError(f"a level's run must be text, got {quote(self.source['run'])}")
         check_range(
             f"{self.name}'s temperature", self.temperature, MIN_TEMPERATURE, MAX_TEMPERATURE
         )

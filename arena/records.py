@@ -120,4 +120,4 @@ def _distinct_lines(board: Board, moves: list[int]) -> bool:
 def _forfeit(entry: object) -> Forfeit:
     if not isinstance(entry, dict) or str(entry.get("seat")).lower() not in SEATS:
         raise DoublecrossError(f"a forfeit needs a seat, blue or red, got {quote(entry)}")
-    return Forfeit(SEATS.index(entry["seat"].lower()), str(entry.get("reason", "gave up")))
+    return Forfeit(SEATS.index(entry["seat"].lower()), str(entry.get("reason") or "gave up"))

@@ -24,7 +24,8 @@ _NEAR = 0.1  # a miss that no player would feel: 52.5% for 50%
 _SOFTEST = 2.0
 # What a flaw costs, against missing the goal by 1 in log odds.
 _HEAT = 0.15  # for each e-fold of temperature
-_CARELESS = 0.5, 4.0  # for passing over too many free boxes, and for each 100% beyond that
+_CARELESS = 0.5  # for passing over too many free boxes; in full from 1% too many
+_VERY_CARELESS = 4.0  # besides, for each 100% too many
 _BAD_STEP = 3.0  # for each 1 by which a step is too small or too large
 _DISORDER = 8.0  # for each 100% by which the panel scores more against the higher of two levels
 _LOST_SKILL = 2.0  # for each 100% of a skill that the higher of two levels lacks
@@ -84,10 +85,8 @@ class Search:
             self.trials.play(product([*field, *taken], PANEL), games)
             best = min(field, key=self._cost)
             bar = self._cost(best) + self._error(best)
-            field = sorted(
-                (c for c in field if self._cost(c) - self._error(c) <= bar), key=self._cost
-            )
-            field = field[: max(2, (len(field) + 1) // 2)]
+            alive = [each for each in field if self._cost(each) - self._error(each) <= bar]
+            field = sorted(alive, key=self._cost)[: max(2, (len(alive) + 1) // 2)]
         return field[0]
 
     def _rounds(self) -> list[int]:
@@ -112,11 +111,9 @@ class Search:
             tried.append(warmer := candidate.at(temperature))
             stronger = self._too_strong(warmer)
             self.trials.play([(warmer, "Medium")], self._rounds()[0])
-            spoilt = self._carelessness(warmer) > abs(self.excess(warmer))
-            cold, hot = (temperature, hot) if stronger and not spoilt else (cold, temperature)
-            if abs(self.excess(warmer)) < self._error(warmer) / 2 and not self._carelessness(
-                warmer
-            ):
+            miss, careless = abs(self.excess(warmer)), self._carelessness(warmer)
+            cold, hot = (temperature, hot) if stronger and careless <= miss else (cold, temperature)
+            if miss < self._error(warmer) / 2 and not careless:
                 break
         return min(tried, key=lambda each: abs(self.excess(each)) + self._carelessness(each))
 
@@ -142,13 +139,12 @@ class Search:
         return _HEAT * max(math.log(candidate.agent.temperature / SHARP), 0)
 
     def _carelessness(self, candidate: Candidate) -> float:
-        allowed = (
-            self.config.max_free_box_misses / 2
-        )  # the published test is another, harder sample
+        # Half the limit, because the published test is another, harder sample.
+        allowed = self.config.max_free_box_misses / 2
         beyond = free_box_misses(self.trials.skills(candidate)) - allowed
         if beyond <= 0 or self.trials[candidate, "Medium"].score < COMPETENT:
             return 0.0
-        return _CARELESS[0] * min(beyond / 0.01, 1) + _CARELESS[1] * beyond
+        return _CARELESS * min(beyond / 0.01, 1) + _VERY_CARELESS * beyond
 
     def _bad_step(self, edge: float) -> float:
         least, most = ROOM * log_odds(self.config.min_step), log_odds(self.config.max_step * 0.99)

@@ -19,7 +19,7 @@ def read_ladder_config(path: Path) -> LadderConfig:
     with reading(path, "ladder config"), one_line_errors():
         try:
             # This loader leaves every value as text, so a level may be called No or 007.
-            keys = yaml.load(read_text(path, _MAX_BYTES), yaml.BaseLoader) or {}
+            keys = yaml.load(read_text(path, _MAX_BYTES), yaml.BaseLoader)
         except yaml.YAMLError as error:
             raise DoublecrossError(" ".join(str(error).split())) from None
         keys = keys.get("ladder", keys) if isinstance(keys, dict) else keys
