@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from doublecross.agents.policy import evenly
 from doublecross.env import IllegalMoveError, Positions
 from doublecross.env.chains import free_sides
-from doublecross.env.jit import compiled
+from doublecross.env.jit import compiled, compiled_with
 
 Bytes = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
@@ -195,30 +195,39 @@ def _plan(
     return True
 
 
-@compiled
+@compiled_with(inline="always")
 def _given(free: Bytes, sides: Bytes, opening: int, box_lines: Bytes, line_boxes: Bytes) -> int:
     """How many boxes a greedy opponent takes after `opening`, when none can be taken yet.
 
-    The captures run outwards from the line's two ends until they meet a box with sides to spare,
-    the border, or each other.
+    The captures run outwards from the line's two ends, through boxes with two free sides. If both
+    runs stop at one box with three, that falls too, and a third run leaves by its last side.
     """
-    free, sides = free.copy(), sides.copy()
-    outside = len(box_lines)
-    free[opening] = 0
-    sides[line_boxes[opening, 0]] -= 1
-    sides[line_boxes[opening, 1]] -= 1
-    taken = 0
-    for end in range(2):
-        box = line_boxes[opening, end]
-        while box != outside and sides[box] == 1:
-            side = 0
-            while not free[box_lines[box, side]]:
-                side += 1
+
+    def across(line: int, box: int) -> int:
+        return int(line_boxes[line, 0]) + int(line_boxes[line, 1]) - box
+
+    def other_side(box: int, first: int, second: int) -> int:
+        found = 0
+        for side in range(4):
             line = box_lines[box, side]
-            beyond = line_boxes[line, 0] if line_boxes[line, 0] != box else line_boxes[line, 1]
-            free[line] = 0
-            sides[box] = 0
-            sides[beyond] -= 1
-            taken += 2 if sides[beyond] == 0 else 1
-            box = beyond
-    return taken
+            found += line * (free[line] & (line != first) & (line != second))
+        return found
+
+    def run(line: int, box: int) -> tuple[int, int, int]:
+        """How many boxes fall, the line by which the run ends, and the box that it stops at."""
+        fallen = 0
+        while sides[box] == 2:
+            line = other_side(box, line, line)
+            box, fallen = across(line, box), fallen + 1
+            if line == opening:
+                break
+        return fallen, line, box
+
+    taken, first, stop = run(opening, int(line_boxes[opening, 0]))
+    if taken and first == opening:  # a loop
+        return taken
+    more, second, other_stop = run(opening, int(line_boxes[opening, 1]))
+    if stop == other_stop and sides[stop] == 3:
+        last = other_side(stop, first, second)
+        more += 1 + run(last, across(last, stop))[0]
+    return taken + more
