@@ -112,13 +112,16 @@ def test_a_sweep_gives_each_job_a_directory(cli):
 
 
 def test_the_stages_join_up(cli, tmp_path):
-    status, out, err = cli("pipeline", "preset=smoke", "board=2x3", "steps=6000", "out=run")
-    assert status == 0
-    assert [row.split()[0] for row in out.splitlines()[-8:]] == list("12345678")
+    keys = "preset=smoke", "board=2x3", "steps=3000", "out=run", "ladder.names=[Ann,Bob,Cy]"
+    status, _, err = cli("pipeline", *keys, "ladder.strict=true", "ladder.min_step=0.9")
+    assert (status, "strict mode" in err, (tmp_path / "run/bundle").exists()) == (3, True, False)
     assert "train 100%" in err
+
+    status, out, err = cli("pipeline", *keys)
+    assert status == 0
+    assert [row.split()[1] for row in out.splitlines()[-3:]] == ["Ann", "Bob", "Cy"]
     assert "\x1b" not in out + err
 
-    assert cli("ladder", "run", "--out", "again", "--games", "8")[0] == 0
-    assert cli("arena", "again:orion", "run/ladder:level1", "--games", "4")[0] == 0
+    assert cli("arena", "run/ladder:cy", "run/ladder:level1", "--games", "4")[0] == 0
     exported = json.loads(cli("export", "run/ladder", "--out", "bundle", "--json")[1])
     assert exported["id"] == json.loads((tmp_path / "run/bundle/manifest.json").read_text())["id"]
