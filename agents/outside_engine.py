@@ -40,9 +40,6 @@ class OutsideEngine(Outsider):
             raise DoublecrossError(f"cannot run {self.name}: {self._words[0]} is not a program")
         self._child: _Child | None = None
 
-    def __getstate__(self) -> dict[str, object]:
-        return self.__dict__ | {"_child": None}
-
     def attempt(self, positions: Positions, rng: np.random.Generator) -> list[int | NoMoveError]:
         seeds = rng.integers(2**31, size=len(positions)).tolist()
         board = {"rows": positions.rows, "cols": positions.cols}

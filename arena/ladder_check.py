@@ -3,8 +3,6 @@
 from dataclasses import asdict, dataclass
 from itertools import pairwise, product
 
-from scipy.stats import fisher_exact
-
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.agents.storage import Document, reading
 from doublecross.arena.ladder import LADDER, Ladder, Level
@@ -43,6 +41,8 @@ def check_ladder(
                     faults[level.name].append("its verdict does not follow from its games")
     if any(faults.values()):
         return Check(faults, [])
+
+    from scipy.stats import fisher_exact  # late, because it takes a second to import
 
     bots = {level.name: ladder.agent(level) for level in ladder.levels}
     models = [(lv.name, SCRIPTED[lv.target].name) for lv in ladder.levels if lv.target in SCRIPTED]

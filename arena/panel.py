@@ -23,3 +23,8 @@ class Predictable:
     def act(self, positions: Positions, rng: np.random.Generator) -> NDArray[np.int64]:
         lines: NDArray[np.int64] = SCRIPTED["hard"].probabilities(positions).argmax(axis=1)
         return lines
+
+
+OPPONENTS: dict[str, Agent] = {bot.name: bot for bot in SCRIPTED.values()}
+"""Everyone that a level may meet besides the other levels, by name."""
+OPPONENTS |= PANEL | {"Predictable": Predictable()}

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from doublecross.agents.careless import CarelessAgent
 from doublecross.agents.policy import policy_of
-from doublecross.agents.scripted import SCRIPTED, LineKinds
+from doublecross.agents.scripted import LineKinds
 from doublecross.arena.exam import take_exam
 from doublecross.arena.exam_file import load_exam
 from doublecross.arena.exam_generation import QUICK_BUDGET, generate_exam
 from doublecross.arena.openings import play_openings
+from doublecross.arena.panel import PANEL
 from doublecross.arena.questions import SKILLS, Question
 from doublecross.env import Agent, Board, Positions
 from doublecross.env.chains import free_sides
@@ -67,7 +67,7 @@ def free_box_misses(skills: dict[str, float]) -> float:
 
 def _gifts(board: Board, seed: int) -> Positions:
     rng = np.random.default_rng([seed, len(TITLES)])
-    players: list[Agent] = [CarelessAgent(SCRIPTED["medium"], 0.3), SCRIPTED["hard"]]
+    players = [PANEL["Careless"], PANEL["Hard"]]
     seats = rng.integers(2, size=(_GIFT_GAMES, 2))
     length = rng.integers(board.num_lines * 2 // 3, size=_GIFT_GAMES)
     reached = play_openings(board, players, seats, length, rng)

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import combinations, islice, product
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.agents.storage import Document
@@ -14,7 +14,7 @@ from doublecross.arena.ratings import ANCHOR_ELO, Results, connected_groups, fit
 from doublecross.arena.saved_tournament import SavedTournament
 from doublecross.arena.sprt import UNDECIDED, Sprt
 from doublecross.arena.workers import Workers
-from doublecross.env import Agent
+from doublecross.env import Agent, Board
 
 _FEW_DISTINCT = 0.5
 _TOO_FEW_TO_TELL = 10
@@ -27,6 +27,22 @@ def pairings(names: Sequence[str], challengers: int = 0) -> list[tuple[str, str]
     if challengers:
         return list(product(names[:challengers], names[challengers:]))
     return list(combinations(names, 2))
+
+
+def set_up(
+    players: Mapping[str, Agent],
+    pairs: Sequence[tuple[str, str]],
+    games: int,
+    board: Board,
+    seed: tuple[int, ...],
+    **options: Any,
+) -> dict[tuple[str, str], Match]:
+    """A `Match` with these `options` for each pair, seeded by its players' places in `players`."""
+    place = {name: number for number, name in enumerate(players)}
+    return {
+        (a, b): Match(players[a], players[b], games, board, (*seed, place[a], place[b]), **options)
+        for a, b in pairs
+    }
 
 
 def play_matches(

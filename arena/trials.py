@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import count
 
-from doublecross.agents.scripted import SCRIPTED
 from doublecross.arena.blocks import Match
 from doublecross.arena.candidates import Candidate
-from doublecross.arena.panel import PANEL
+from doublecross.arena.panel import OPPONENTS
 from doublecross.arena.skills import SkillTest
 from doublecross.arena.tournament import play_matches
 from doublecross.arena.workers import Workers
@@ -18,8 +17,6 @@ from doublecross.env import Board
 
 Opponent = Candidate | str
 """Another candidate, or the name of a scripted bot or of a member of the panel."""
-
-_NAMED = {bot.name: bot for bot in SCRIPTED.values()} | PANEL
 
 
 def log_odds(score: float) -> float:
@@ -68,7 +65,7 @@ class Trials:
         matches = {}
         for a, b in dict.fromkeys(pairs):
             if a != b and (wanted := games - self[a, b].games) > 0:
-                opponent = _NAMED[b] if isinstance(b, str) else b.agent
+                opponent = OPPONENTS[b] if isinstance(b, str) else b.agent
                 seed = (*self._seed, next(self._matches))
                 matches[a, b] = Match(a.agent, opponent, wanted + wanted % 2, self._board, seed)
         for (a, b), result in play_matches(matches, self._workers).items():

@@ -5,19 +5,15 @@ from functools import partial
 from itertools import combinations, product
 
 from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
-from doublecross.arena.blocks import Match
 from doublecross.arena.match import MatchResult
-from doublecross.arena.panel import PANEL, Predictable
+from doublecross.arena.panel import OPPONENTS, PANEL
 from doublecross.arena.progress import Progress
 from doublecross.arena.skills import SkillTest
-from doublecross.arena.tournament import play_matches
+from doublecross.arena.tournament import play_matches, set_up
 from doublecross.arena.workers import Workers
 from doublecross.env import Agent, Board
 
 Pairing = tuple[str, str]
-
-_NAMED: dict[str, Agent] = {bot.name: bot for bot in SCRIPTED.values()}
-_NAMED |= PANEL | {"Predictable": Predictable()}
 
 
 def yardsticks(targets: Collection[str]) -> list[str]:
@@ -44,12 +40,7 @@ def play_pairings(
     workers: Workers,
     progress: Progress,
 ) -> dict[Pairing, MatchResult]:
-    players = {**bots, **_NAMED}
-    place = {name: number for number, name in enumerate(players)}
-    matches = {
-        (a, b): Match(players[a], players[b], games, board, (*seed, place[a], place[b]))
-        for a, b in pairings
-    }
+    matches = set_up({**bots, **OPPONENTS}, pairings, games, board, seed)
     return play_matches(matches, workers, progress)
 
 

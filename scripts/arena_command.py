@@ -8,10 +8,9 @@ from doublecross.agents.outsider import MOVE_SECONDS
 from doublecross.agents.specs import expand, user_path
 from doublecross.agents.storage import Document, write_atomically
 from doublecross.arena import sprt as sequential
-from doublecross.arena.blocks import Match
 from doublecross.arena.openings import Book
 from doublecross.arena.saved_tournament import open_tournament
-from doublecross.arena.tournament import pairings, play_matches, summarise, warnings_about
+from doublecross.arena.tournament import pairings, play_matches, set_up, summarise, warnings_about
 from doublecross.arena.workers import Workers
 from doublecross.env import Agent, Board
 from doublecross.env.checks import check_range
@@ -43,20 +42,9 @@ def run(arguments: list[str]) -> int:
     given = {key: value for key in _SPRT_FLAGS if (value := getattr(args, key)) is not None}
     sprt = sequential.Sprt(**given) if args.sprt else None
     players = load_players(args.specs, args.move_time)
-    place = {name: number for number, name in enumerate(players)}
+    pairs = pairings(list(players), args.challengers)
     limit = {"largest_block": sequential.LARGEST_BLOCK} if sprt else {}
-    matches = {
-        (a, b): Match(
-            players[a],
-            players[b],
-            args.games,
-            board,
-            (args.seed, place[a], place[b]),
-            book,
-            **limit,
-        )
-        for a, b in pairings(list(players), args.challengers)
-    }
+    matches = set_up(players, pairs, args.games, board, (args.seed,), book=book, **limit)
     settings: Document = {"board": asdict(board), "seed": args.seed, "openings": args.openings}
     more = {"players": _identities(players), "games": args.games, "gauntlet": args.challengers}
     more["sprt"] = sprt and sprt.settings()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from doublecross.agents.specs import resolve, user_path
 from doublecross.agents.storage import write_atomically
-from doublecross.arena.ladder import Ladder
+from doublecross.arena.ladder import MIN_TEMPERATURE, Ladder
 from doublecross.arena.ladder_check import check_ladder
 from doublecross.arena.ladder_config import PRESETS, LadderConfig
 from doublecross.arena.ladder_specs import SHIPPED, open_ladder
@@ -139,7 +139,6 @@ def _revise(args: Namespace, old: Ladder, runs: list[Path], out: Path) -> None:
 def _bot(name: str, spec: str) -> "Candidate":
     from doublecross.agents.neural import NeuralAgent
     from doublecross.arena.candidates import Candidate
-    from doublecross.arena.ladder import MIN_TEMPERATURE
 
     if not spec.strip():
         raise DoublecrossError(f"--replace takes NAME=SPEC, got {quote(name)}")

@@ -1,6 +1,6 @@
 """A ladder, and a check of one, for people."""
 
-from doublecross.agents.scripted import SCRIPTED
+from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
 from doublecross.arena.ladder import Ladder
 from doublecross.arena.ladder_check import Check
 from doublecross.arena.ladder_config import EVEN
@@ -9,7 +9,7 @@ from doublecross.scripts.tables import elo, print_table, printable
 
 def print_ladder(ladder: Ladder, changes: dict[str, str] | None = None) -> None:
     """Print the levels, with their scores in the round robin that rated them."""
-    yardsticks, rows, below = ["Easy", "Medium", "Hard"], [], None
+    yardsticks, rows, below = [SCRIPTED[name].name for name in YARDSTICKS], [], None
     for level in ladder.levels:
         name, target = level.name, level.target
         against = [f"{ladder.score(name, b):.0%}" if b else "" for b in (below, *yardsticks)]
