@@ -10,8 +10,9 @@ from torch import Tensor
 from doublecross.agents.compiled_features import describe_compiled
 from doublecross.agents.features import describe, geometry
 from doublecross.agents.network import MASKED, Network, probabilities
+from doublecross.agents.policy import sample
 from doublecross.agents.weights import Weights
-from doublecross.env import Board, IllegalMoveError, Positions
+from doublecross.env import Board, Positions
 
 _BOXES_PER_PASS = 8192  # beyond this the activations fall out of the cache
 _TIE = 1e-5  # symmetric lines get logits that differ by rounding alone
@@ -76,12 +77,3 @@ def evaluate(network: Network, positions: Positions) -> tuple[Tensor, Tensor]:
         parts = [forward(network, board, *part) for part in zip(lines, lead, strict=True)]
     logits, values = zip(*parts, strict=True)
     return torch.cat(logits).cpu(), torch.cat(values).cpu()
-
-
-def sample(chances: NDArray[np.float32], rng: np.random.Generator) -> NDArray[np.int64]:
-    """Draw one line from each row of `[N, L]`, and never one whose chance is 0."""
-    running = chances.cumsum(axis=1, dtype=np.float64)
-    if not (running[:, -1] > 0).all():
-        raise IllegalMoveError("the network has no move: the game is over")
-    lines: NDArray[np.int64] = (running > rng.random((len(chances), 1)) * running[:, -1:]).argmax(1)
-    return lines

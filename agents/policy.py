@@ -33,3 +33,12 @@ def evenly(lines: NDArray[np.bool_]) -> Chances:
     """`[N, L]`: equal chances for each row's marked lines."""
     chances: Chances = lines / lines.sum(axis=1, keepdims=True).clip(min=1)
     return chances
+
+
+def sample(chances: NDArray[np.float32], rng: np.random.Generator) -> NDArray[np.int64]:
+    """Draw one line from each row of `[N, L]`, and never one whose chance is 0."""
+    running = chances.cumsum(axis=1, dtype=np.float64)
+    if not (running[:, -1] > 0).all():
+        raise IllegalMoveError("the network has no move: the game is over")
+    lines: NDArray[np.int64] = (running > rng.random((len(chances), 1)) * running[:, -1:]).argmax(1)
+    return lines

@@ -40,8 +40,9 @@ class Player:
         fingerprint = getattr(self.agent, "fingerprint", None)
         if fingerprint is None:
             return self.origin
-        temperature = getattr(self.agent, "temperature", 1.0)
-        return f"{self.origin}, temperature {temperature:g}, hash {fingerprint[:12]}"
+        temperature = getattr(self.agent, "temperature", None)
+        sampling = "" if temperature is None else f", temperature {temperature:g}"
+        return f"{self.origin}{sampling}, hash {fingerprint[:12]}"
 
 
 def load_agent(spec: str) -> Agent:
@@ -87,7 +88,9 @@ def resolve(spec: str, move_seconds: float = MOVE_SECONDS) -> Player:
     from doublecross.agents.neural import NeuralAgent
 
     if not isinstance(player.agent, NeuralAgent):
-        raise DoublecrossError(f"only a network has a temperature, and {base} is {player.origin}")
+        raise DoublecrossError(
+            f"only a checkpoint or a ladder's bot takes a temperature: {base} is {player.origin}"
+        )
     return replace(player, agent=player.agent.at(temperature))
 
 
@@ -159,6 +162,6 @@ def _exists(text: str) -> bool:
 def _unknown(spec: str) -> DoublecrossError:
     return DoublecrossError(
         f"unknown agent {quote(spec, 200)}: expected {', '.join(SCRIPTED)}, a shipped bot such as "
-        "juno or level5, perfect@N, a checkpoint, RUN, RUN@STEP, LADDER:NAME, cmd:COMMAND or "
-        "py:module:attribute"
+        "juno or level5, perfect@N, a checkpoint, RUN, RUN@STEP, LADDER:NAME, BUNDLE:NAME, "
+        "cmd:COMMAND or py:module:attribute"
     )

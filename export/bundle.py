@@ -1,17 +1,18 @@
-"""The bundle directory: `manifest.json` and one ONNX model a bot."""
+"""Writing the bundle directory: `manifest.json` and one ONNX model a bot."""
 
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 
-from doublecross.agents.storage import DirectoryFormat, Document, digest, hashed_name, sha256
+from doublecross.agents.storage import DirectoryFormat, Document, hashed_name, sha256
 from doublecross.arena.ladder import Ladder
 from doublecross.arena.progress import Progress, quietly
 from doublecross.env import format_position
 from doublecross.export.onnx_model import to_onnx
 from doublecross.export.parity import TOLERANCE, check_parity, varied_positions
+from doublecross.export.runtime.manifest import FORMAT, MANIFEST, Bot, bundle_id
 
-BUNDLE = DirectoryFormat("bundle", "manifest.json", listing="bots", version=1)
+BUNDLE = DirectoryFormat("bundle", MANIFEST, listing="bots", version=FORMAT)
 
 _CHECKED_POSITIONS = 257
 _GOLDEN_POSITIONS = 8
@@ -35,10 +36,10 @@ def write_bundle(ladder: Ladder, out: Path, progress: Progress = quietly) -> Doc
         bots.append(asdict(level) | {"file": file, "sha256": sha256(model)})
         expected[level.name] = agent.probabilities(golden).astype(float).round(7).tolist()
 
-    contents = {"board": asdict(board), "bots": bots}
     manifest = {
-        "id": digest(contents)[:16],
-        **contents,
+        "id": bundle_id(board.rows, board.cols, [Bot.read(bot) for bot in bots]),
+        "board": asdict(board),
+        "bots": bots,
         "written_by": f"doublecross {version('doublecross')}",
         "round_robin": ladder.round_robin,
         "golden": {

@@ -1,13 +1,12 @@
 """Checking an exported model against the torch network that it came from."""
 
 import numpy as np
-import onnxruntime
-from numpy.typing import NDArray
 
 from doublecross.agents.neural import NeuralAgent
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.arena.openings import play_openings
 from doublecross.env import Board, DoublecrossError, Positions
+from doublecross.export.runtime.model import Model
 
 TOLERANCE = 1e-4
 
@@ -21,21 +20,11 @@ def varied_positions(board: Board, count: int) -> Positions:
     return play_openings(board, bots, seats, length, np.random.default_rng(0))
 
 
-def run_model(model: bytes, positions: Positions, batch_size: int) -> NDArray[np.float32]:
-    """`[N, L]`: the model's `probs`, computed `batch_size` positions at a time."""
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-    lines, lead = positions.lines.astype(np.float32), positions.lead.astype(np.float32)
-    batches = (slice(start, start + batch_size) for start in range(0, len(positions), batch_size))
-    return np.concatenate(
-        [session.run(["probs"], {"lines": lines[rows], "lead": lead[rows]})[0] for rows in batches]
-    )
-
-
 def check_parity(name: str, model: bytes, agent: NeuralAgent, positions: Positions) -> float:
     """Return the largest difference from torch, one position at a time and all at once."""
-    probs = np.stack([run_model(model, positions, size) for size in (1, len(positions))])
+    run, lines, lead = Model(model).run, positions.lines, positions.lead
+    singly = np.concatenate([run(*one) for one in zip(lines[:, None], lead[:, None], strict=True)])
+    probs = np.stack([singly, run(lines, lead)])
     difference = float(np.abs(probs - agent.probabilities(positions)).max())
     if not difference <= TOLERANCE:
         raise DoublecrossError(

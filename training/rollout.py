@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doublecross.agents.network import Network
-from doublecross.agents.neural import evaluate, sample
+from doublecross.agents.neural import evaluate
+from doublecross.agents.policy import sample
 from doublecross.env import Board, Games
 from doublecross.training.gae import Floats, lambda_returns
 from doublecross.training.opponents import LEARNER, Seating

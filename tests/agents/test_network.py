@@ -4,7 +4,8 @@ import torch
 
 from doublecross.agents.compiled_features import describe_compiled
 from doublecross.agents.features import describe, geometry
-from doublecross.agents.neural import NeuralAgent, sample
+from doublecross.agents.neural import NeuralAgent
+from doublecross.agents.policy import sample
 from doublecross.env import Board, IllegalMoveError, Positions
 from doublecross.export.parity import varied_positions
 

@@ -35,7 +35,7 @@ def test_a_name_wins_over_a_path(make_run, monkeypatch):
         ("perfect", "perfect@N needs N"),
         ("perfect@65", "0 to 64, got '65'"),
         ("perfect@-1", "0 to 64"),
-        ("perfect@30,temperature=0", "only a network has a temperature"),
+        ("perfect@30,temperature=0", "takes a temperature"),
         ("level9", "unknown agent"),
         ("", "unknown agent"),
         ("run@150", "nearest is 200"),
@@ -43,7 +43,7 @@ def test_a_name_wins_over_a_path(make_run, monkeypatch):
         ("run,temperature=-1", "from 0 to 100"),
         ("run,temperature=nan", "from 0 to 100"),
         ("run,heat=1", "unknown option 'heat'"),
-        ("hard,temperature=0", "only a network"),
+        ("hard,temperature=0", "takes a temperature"),
         ("shipped:bob", "no bot 'bob'.*Altair"),
     ],
 )

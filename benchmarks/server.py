@@ -1,0 +1,97 @@
+"""The server under 64 clients on loopback, for a minute: errors, latency and memory.
+
+Each client keeps one connection, and asks for the next move as soon as it has the last. Every
+answer is checked. The peer is the same server's `/healthz`, which costs what HTTP alone does. The
+clients share the machine with the server. Arguments go to `doublecross serve`.
+"""
+
+import asyncio
+import json
+import random
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from time import perf_counter
+from urllib.parse import urlsplit
+
+import numpy as np
+import psutil
+
+from doublecross.arena.ladder import Ladder
+from doublecross.env import format_position
+from doublecross.export.parity import varied_positions
+
+CLIENTS, SECONDS, PEER_SECONDS, SAMPLES = 64, 60, 10, 6
+
+
+@dataclass(frozen=True)
+class Call:
+    request: bytes
+    is_right: Callable[[dict], bool]
+
+
+def move_calls() -> list[Call]:
+    ladder, calls = Ladder.shipped(), []
+    positions = varied_positions(ladder.board, 20_000)
+    for seed, (row, lead) in enumerate(zip(positions.lines, positions.lead.tolist(), strict=True)):
+        lines, bot = format_position(row), ladder.levels[seed % len(ladder.levels)].name
+        body = json.dumps({"bot": bot, "lines": lines, "lead": lead, "seed": seed})
+        head = f"POST /v1/move HTTP/1.1\r\nhost: localhost\r\ncontent-length: {len(body)}\r\n\r\n"
+        calls.append(Call((head + body).encode(), lambda got, s=lines: s[got["line"]] == "0"))
+    return calls
+
+
+async def client(port: int, calls: list[Call], end: float, times: list[float]) -> int:
+    """Return the number of errors. A lost connection ends the benchmark."""
+    reader, writer = await asyncio.open_connection("127.0.0.1", port)
+    errors = 0
+    while (start := perf_counter()) < end:
+        call = random.choice(calls)
+        writer.write(call.request)
+        head = await reader.readuntil(b"\r\n\r\n")
+        body = await reader.readexactly(int(head.split(b"content-length:")[1].split()[0]))
+        times.append(perf_counter() - start)
+        errors += not (head.startswith(b"HTTP/1.1 200") and call.is_right(json.loads(body)))
+    writer.close()
+    return errors
+
+
+async def load(port: int, calls: list[Call], seconds: float, server: int) -> tuple[float, str]:
+    """Requests a second, and the rest of a row of the table."""
+    times: list[float] = []
+    start = perf_counter()
+    clients = asyncio.gather(*(client(port, calls, start + seconds, times) for _ in range(CLIENTS)))
+    memory = []
+    for _ in range(SAMPLES):
+        await asyncio.sleep(seconds / SAMPLES)
+        processes = [psutil.Process(server), *psutil.Process(server).children()]
+        memory.append(f"{sum(process.memory_info().rss for process in processes) / 2**20:.1f}")
+    errors = sum(await clients)
+    p50, p99 = np.percentile(times, [50, 99]) * 1e3
+    rest = f"{len(times):10,}{errors:8}{p50:8.1f}{p99:8.1f}  {' '.join(memory)}"
+    return len(times) / (perf_counter() - start), rest
+
+
+def main() -> None:
+    moves = move_calls()
+    request = b"GET /healthz HTTP/1.1\r\nhost: localhost\r\n\r\n"
+    health = [Call(request, lambda got: got["status"] == "ok")]
+    command = [Path(sys.executable).with_name("doublecross"), "serve", "--port", "0", *sys.argv[1:]]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            port = urlsplit(server.stdout.readline().split()[2]).port
+            for _ in range(2):  # connections stay with whichever workers had started by then
+                asyncio.run(load(port, moves, 8, server.pid))
+            peer = asyncio.run(load(port, health, PEER_SECONDS, server.pid))
+            own = asyncio.run(load(port, moves, SECONDS, server.pid))
+        finally:
+            server.terminate()
+    print(f"{'':10}{'a second':>9}{'ratio':>7}{'requests':>10}{'errors':>8}  p50 ms  p99 ms  MB")
+    for name, (rate, rest) in (("/healthz", peer), ("/v1/move", own)):
+        print(f"{name:10}{rate:9,.0f}{rate / peer[0]:7.2f}{rest}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,95 @@
+"""Bundles as the rest of the project meets them: by path, as `shipped`, and as `BUNDLE:NAME`."""
+
+import os
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+from platformdirs import user_cache_path
+
+from doublecross.agents.policy import sample
+from doublecross.agents.specs import Player, user_path
+from doublecross.agents.storage import digest
+from doublecross.arena.ladder import Ladder
+from doublecross.arena.ladder_specs import SHIPPED
+from doublecross.arena.progress import Progress, quietly
+from doublecross.env import Board, DoublecrossError, Positions
+from doublecross.env.errors import quote
+
+if TYPE_CHECKING:  # every spec passes through this module, and few need onnxruntime
+    from doublecross.export.runtime import Bundle
+    from doublecross.export.runtime.model import Model
+
+
+@dataclass(frozen=True)
+class BundleAgent:
+    """An exported bot, played by the runtime that servers use."""
+
+    name: str
+    board: Board
+    model: "Model"
+    fingerprint: str
+
+    def probabilities(self, positions: Positions) -> NDArray[np.float32]:
+        """`[N, L]`: the chance that it draws each line."""
+        if positions.board != self.board:
+            raise DoublecrossError(
+                f"{self.name} was exported for the {self.board} board, not for {positions.board}"
+            )
+        return self.model.run(positions.lines, positions.lead)
+
+    def act(self, positions: Positions, rng: np.random.Generator) -> NDArray[np.int64]:
+        return sample(self.probabilities(positions), rng)
+
+
+def open_bundle(text: str, progress: Progress = quietly) -> "Bundle":
+    """Load and check a bundle directory, or for the word `shipped` the packaged bots."""
+    return _shipped(progress) if text.lower() == SHIPPED else _load(user_path(text))
+
+
+def resolve(spec: str) -> Player | None:
+    place, colon, name = spec.rpartition(":")
+    if not colon or place.lower() == SHIPPED:
+        return None
+    if not os.path.isfile(user_path(place) / "manifest.json"):  # noqa: PTH113 (pathlib may raise)
+        return None
+    bundle = open_bundle(place)
+    for bot in bundle.bots:
+        if name.strip().lower() in (bot.name.lower(), f"level{bot.level}"):
+            board, model = Board(bundle.rows, bundle.cols), bundle.model(bot.name)
+            agent = BundleAgent(bot.name, board, model, bot.fingerprint or bot.sha256)
+            return Player(agent, f"{bot.name}, level {bot.level} of the bundle {place}")
+    names = ", ".join(bot.name for bot in bundle.bots)
+    raise DoublecrossError(f"the bundle has no bot {quote(name)}; it has {names}")
+
+
+def _load(directory: Path) -> "Bundle":
+    from doublecross.export.runtime import BundleError, load_bundle
+
+    try:
+        return load_bundle(directory)
+    except BundleError as error:
+        raise DoublecrossError(str(error)) from None
+
+
+def _shipped(progress: Progress) -> "Bundle":
+    """Exporting needs torch and some seconds, so the result is kept in the user's cache."""
+    ladder = Ladder.shipped()
+    key = digest([version("doublecross"), ladder.to_json()])[:16]
+    kept = user_cache_path("doublecross") / f"shipped-{key}"
+    with suppress(DoublecrossError):
+        return _load(kept)
+
+    from doublecross.export.bundle import write_bundle
+
+    with TemporaryDirectory() as fresh:
+        write_bundle(ladder, Path(fresh), progress)
+        with suppress(OSError):  # a cache that cannot be written only costs time
+            shutil.copytree(fresh, kept, dirs_exist_ok=True)
+        return _load(Path(fresh))

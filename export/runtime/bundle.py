@@ -1,0 +1,120 @@
+"""Loading a bundle, checking it, and asking its bots for moves."""
+
+import os
+from hashlib import sha256
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .draw import draw
+from .errors import BundleError, MoveError, quote
+from .manifest import MANIFEST, Bot, Golden, Manifest, bundle_id
+from .model import Model
+from .position import Position
+
+_MAX_FILE_BYTES = 64 << 20
+
+
+class Bundle:
+    """The bots of a checked bundle, all in memory. Get one from `load_bundle`."""
+
+    def __init__(self, manifest: Manifest, files: dict[str, bytes]) -> None:
+        self.id, self.bots, self.board = manifest.id, manifest.bots, manifest.board
+        self.rows, self.cols = self.board.rows, self.board.cols
+        self.files = files
+        self._models = {bot.name.lower(): Model(files[bot.file]) for bot in self.bots}
+
+    def move(
+        self, bot: str, lines: ArrayLike, lead: int | None = None, seed: int | None = None
+    ) -> int:
+        """Return the line that a bot draws. After a capture it moves again, so ask again.
+
+        Args:
+            lines: A position string, or a sequence with a 1 for each drawn line and a 0 for each
+                free one.
+            lead: The bot's boxes minus its opponent's. It is needed once a box is claimed.
+            seed: Makes the move repeatable, in every runtime. One seed may serve a whole game.
+
+        Raises:
+            MoveError: If the bot is unknown, the position is impossible or the game is over.
+        """
+        model, position = self.model(bot), self.board.position(lines, lead)
+        return draw(_probabilities(model, position), position, seed)
+
+    def probabilities(
+        self, bot: str, lines: ArrayLike, lead: int | None = None
+    ) -> NDArray[np.float32]:
+        """`[L]`: the chance that the bot draws each line."""
+        return _probabilities(self.model(bot), self.board.position(lines, lead))
+
+    def model(self, bot: str) -> Model:
+        if isinstance(bot, str) and (model := self._models.get(bot.strip().lower())):
+            return model
+        names = ", ".join(each.name for each in self.bots)
+        raise MoveError(f"unknown bot {quote(bot)}: expected {names}")
+
+
+def load_bundle(directory: str | os.PathLike[str]) -> Bundle:
+    """Load a bundle, and check its hashes and that this machine plays its golden positions right.
+
+    Raises:
+        BundleError: If anything is wrong. The message names the file.
+    """
+    path = Path(os.path.expanduser(directory)) / MANIFEST  # noqa: PTH111 (pathlib may raise)
+    if not os.path.lexists(path):
+        raise BundleError(f"{path.parent} is not a bundle: it has no {MANIFEST}")
+    data = _read(path)
+    try:
+        return _load(path, data)
+    except BundleError:
+        if (newer := _read(path)) == data:
+            raise
+        return _load(path, newer)  # an export has just replaced the bundle
+
+
+def _load(path: Path, data: bytes) -> Bundle:
+    manifest = Manifest.parse(data, str(path))
+    files = {bot.file: _read_model(path.parent / bot.file, bot) for bot in manifest.bots}
+    bundle = Bundle(manifest, files | {MANIFEST: data})
+    for bot in bundle.bots:
+        _check_golden(path.parent / bot.file, bundle.model(bot.name), manifest.golden, bot)
+    if bundle_id(bundle.rows, bundle.cols, bundle.bots) != bundle.id:
+        raise BundleError(f"{path} was altered: its bots no longer give its id {quote(bundle.id)}")
+    return bundle
+
+
+def _read(path: Path) -> bytes:
+    try:
+        if not path.is_file():
+            raise BundleError(f"{path} is missing, or is not a file")
+        if path.stat().st_size > _MAX_FILE_BYTES:
+            raise BundleError(f"{path} is larger than {_MAX_FILE_BYTES >> 20} MB")
+        return path.read_bytes()
+    except OSError as error:
+        raise BundleError(f"cannot read {path}: {error.strerror}") from None
+
+
+def _read_model(path: Path, bot: Bot) -> bytes:
+    data = _read(path)
+    if sha256(data).hexdigest() != bot.sha256:
+        raise BundleError(f"{path} is truncated or altered: its SHA-256 is not the manifest's")
+    return data
+
+
+def _check_golden(path: Path, model: Model, golden: Golden, bot: Bot) -> None:
+    try:
+        probs = model.run(golden.lines, golden.lead)
+        difference = float(np.abs(probs - golden.probs[bot.name]).max())
+    except Exception as error:  # onnxruntime's errors have no common base
+        cause = " ".join(str(error).split())[:200]
+        raise BundleError(f"onnxruntime cannot run {path}: {cause}") from None
+    if not difference <= golden.tolerance or probs[golden.lines == 1].any():
+        raise BundleError(
+            f"{path} differs from the golden positions in {MANIFEST} by {difference:.2g}"
+        )
+
+
+def _probabilities(model: Model, position: Position) -> NDArray[np.float32]:
+    probs: NDArray[np.float32] = model.run(position.lines[None], np.array([position.lead]))[0]
+    return probs

@@ -1,0 +1,27 @@
+"""Drawing one line from a bot's probabilities."""
+
+from hashlib import sha256
+from random import SystemRandom
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .position import Position, whole_number
+
+_UNSEEDED = SystemRandom()  # which neither a fork nor the caller's own seeding can repeat
+
+
+def draw(probs: NDArray[np.floating[Any]], position: Position, seed: int | None) -> int:
+    """The first line at which the running sum of `probs` `[L]` passes a uniform share of it all.
+
+    The share comes from the position as well as the seed: one number for a whole game would make a
+    bot always lucky or always unlucky.
+    """
+    if seed is None:
+        share = _UNSEEDED.random()
+    else:
+        text = f"{whole_number('seed', seed)}:{position}"
+        share = int.from_bytes(sha256(text.encode()).digest()[:6], "big") / 2**48
+    running = probs.cumsum(dtype=np.float64)
+    return int((running > share * running[-1]).argmax())

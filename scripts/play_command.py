@@ -1,0 +1,49 @@
+"""Play a game against an agent in the terminal. At the prompt, `help` lists the commands."""
+
+import secrets
+import sys
+from contextlib import redirect_stdout
+
+from doublecross.agents.outsider import Outsider
+from doublecross.env import Board
+from doublecross.env.engine import SEATS
+from doublecross.scripts.flags import Parser, integer
+from doublecross.scripts.players import load_players
+from doublecross.scripts.statuses import INTERRUPTED
+from doublecross.scripts.tables import print_json
+from doublecross.scripts.terminal_game import TerminalGame
+from doublecross.training.config import MAX_SEED
+
+
+def run(arguments: list[str]) -> int:
+    parser = Parser("play", __doc__)
+    parser.add_argument("spec", nargs="?", default="juno", metavar="SPEC", help="an agent (juno)")
+    parser.add_argument(
+        "--seat", type=str.lower, choices=SEATS, default="blue", help="yours; Blue starts (blue)"
+    )
+    parser.add_argument("--board", help="rows x columns of boxes (5x5, or a bundle's own)")
+    parser.add_argument("--seed", type=integer(0, MAX_SEED), help="decides the agent's moves (any)")
+    args = parser.parse_intermixed_args(arguments)
+
+    board = Board.parse(args.board) if args.board else None
+    seed = secrets.randbelow(MAX_SEED) if args.seed is None else args.seed
+    status = 0
+    # With --json, stdout holds the game's record alone.
+    with redirect_stdout(sys.stderr if args.json else sys.stdout):
+        [(spec, agent)] = load_players([args.spec]).items()
+        name = getattr(agent, "name", spec.title() if spec.isalnum() else spec)
+        board = board or getattr(agent, "board", Board())
+        game = TerminalGame(board, name, agent, SEATS.index(args.seat), seed)
+        try:
+            game.play()
+        except EOFError:
+            print()
+        except KeyboardInterrupt:
+            print()
+            status = INTERRUPTED
+        finally:
+            if isinstance(agent, Outsider):
+                agent.close()
+    if args.json:
+        print_json(game.record().to_json())
+    return status
