@@ -70,6 +70,9 @@ def main(command: str = "--help", *arguments: str) -> None:
     if command == "test":
         os.chdir(ROOT)
         program = [str(PROGRAMS / "pytest"), *arguments]
+        if not arguments:  # the whole suite: one process a core, and one thread a process
+            program += ["--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"]
+            os.environ["OMP_NUM_THREADS"] = "1"
     if os.name == "nt":  # where exec would not wait
         sys.exit(subprocess.run(program).returncode)
     os.execv(program[0], program)

@@ -1,19 +1,52 @@
+import os
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
+from filelock import FileLock
 from hypothesis import settings
 
 from doublecross.agents.network import new_network
 from doublecross.agents.runs import checkpoint_path
 from doublecross.agents.shape import NetworkShape
 from doublecross.agents.weights import Weights
+from doublecross.arena.ladder import Ladder
 from doublecross.env import Board, Games
+from doublecross.export.bundle import write_bundle
 from doublecross.scripts.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="run the fidelity tests at full size")
+
+
+@pytest.fixture(scope="session")
+def made_once(tmp_path_factory):
+    """A directory that `make` fills, once for all of the test processes."""
+    root = tmp_path_factory.getbasetemp()
+    root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+
+    def get(name, make):
+        with FileLock(root / f"{name}.lock"):
+            if not (root / f"{name}.done").exists():
+                shutil.rmtree(root / name, ignore_errors=True)
+                (root / name).mkdir()
+                make(root / name)
+                (root / f"{name}.done").touch()
+        return root / name
+
+    return get
+
+
+@pytest.fixture(scope="session")
+def exported(made_once):
+    """The shipped ladder as a bundle. Copy it before changing it."""
+    return made_once("shipped", lambda out: write_bundle(Ladder.shipped(), out))
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,7 @@
 import re
+import shutil
+import sys
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
 import pytest
@@ -12,8 +15,17 @@ EXAMPLES = [
 ]
 
 
+@pytest.fixture
+def small_distribution(monkeypatch):
+    """The runtime's folder, under the name that it has when it is installed alone."""
+    spec = spec_from_file_location("doublecross_runtime", ROOT / "export/runtime/__init__.py")
+    monkeypatch.setitem(sys.modules, spec.name, module_from_spec(spec))
+    spec.loader.exec_module(sys.modules[spec.name])
+
+
 @pytest.mark.parametrize("code", EXAMPLES)
-def test_the_examples_run(code, cli):
-    if "manifest.json" in code:
-        assert cli("export", "shipped", "--out", "bundle")[0] == 0
+def test_the_examples_run(code, cli, request):
+    if "doublecross_runtime" in code:
+        request.getfixturevalue("small_distribution")
+        shutil.copytree(request.getfixturevalue("exported"), "bundle")
     exec(code, {})

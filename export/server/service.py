@@ -79,7 +79,10 @@ def _position(bundle: Bundle, question: Question) -> Position:
         raise DoublecrossError("give the position as either lines or moves")
     game, moves = Games(Board(bundle.rows, bundle.cols)), question.moves
     text = moves if isinstance(moves, str) else ";".join(map(str, moves))
-    game.replay(np.array([[*parse_moves(game.board, text), -1]]))
+    lines = parse_moves(game.board, text)
+    if not isinstance(moves, str) and len(lines) != len(moves):
+        raise DoublecrossError("each item of moves must be one move")
+    game.replay(np.array([[*lines, -1]]))
     reached = game.positions()
     position = bundle.board.position(reached.lines[0], int(reached.lead[0]))
     if question.lead not in (None, position.lead):

@@ -1,36 +1,31 @@
 import hashlib
 import json
+import shutil
 
 import numpy as np
 import onnx
 import onnxruntime
 import pytest
 
-from doublecross.agents import load_agent
+from doublecross.agents import load_agent, storage
 from doublecross.arena.ladder import Ladder
-from doublecross.env import Board, DoublecrossError, Positions, parse_position
-from doublecross.export import bundle
+from doublecross.env import Board, DoublecrossError
+from doublecross.export import bundle, bundle_specs
 from doublecross.export.bundle import BUNDLE, write_bundle
 from doublecross.export.onnx_model import to_onnx
-from doublecross.export.parity import run_model, varied_positions
-
-
-@pytest.fixture(scope="module")
-def exported(tmp_path_factory):
-    out = tmp_path_factory.mktemp("bundle")
-    write_bundle(Ladder.shipped(), out)
-    return out
+from doublecross.export.parity import varied_positions
+from doublecross.export.runtime import load_bundle
+from doublecross.export.runtime.model import Model
 
 
 def bots(directory):
     return json.loads((directory / "manifest.json").read_text())["bots"]
 
 
-@pytest.mark.parametrize("batch_size", [1, 257])
-def test_every_model_equals_torch(exported, batch_size):
+def test_every_model_equals_torch_on_a_batch(exported):
     positions = varied_positions(Board(), 514)
     for bot in bots(exported):
-        probs = run_model((exported / bot["file"]).read_bytes(), positions, batch_size)
+        probs = Model((exported / bot["file"]).read_bytes()).run(positions.lines, positions.lead)
         expected = load_agent(bot["name"]).probabilities(positions)
         np.testing.assert_allclose(probs, expected, atol=1e-4)
         np.testing.assert_allclose(probs.sum(axis=1), 1, atol=1e-5)
@@ -40,7 +35,7 @@ def test_every_model_equals_torch(exported, batch_size):
 def test_one_line_left_and_none(exported):
     lines = np.vstack([1 - np.eye(60), np.ones(60)])
     model = (exported / bots(exported)[-1]["file"]).read_bytes()
-    assert np.array_equal(run_model(model, Positions(5, 5, lines, np.zeros(61)), 61), 1 - lines)
+    assert np.array_equal(Model(model).run(lines, np.zeros(61)), 1 - lines)
 
 
 def test_the_manifest_and_the_models_keep_the_contract(exported):
@@ -65,18 +60,6 @@ def test_the_manifest_and_the_models_keep_the_contract(exported):
         ]
 
 
-@pytest.mark.parametrize("which", ["new", "format 1"])
-def test_a_bundle_can_check_itself_against_its_golden_positions(exported, fixtures, which):
-    directory = exported if which == "new" else fixtures / "bundle-v1"
-    manifest = BUNDLE.read(directory)
-    board, golden = Board(**manifest["board"]), manifest["golden"]
-    lines = [parse_position(board, text) for text in golden["lines"]]
-    positions = Positions(board.rows, board.cols, lines, golden["lead"])
-    for bot in manifest["bots"]:
-        probs = run_model((directory / bot["file"]).read_bytes(), positions, 8)
-        np.testing.assert_allclose(probs, golden["probs"][bot["name"]], atol=golden["tolerance"])
-
-
 def test_the_id_follows_the_contents(exported, tmp_path):
     ladder, first = Ladder.shipped(), BUNDLE.read(exported)["id"]
     assert write_bundle(ladder, tmp_path)["id"] == first
@@ -90,3 +73,40 @@ def test_a_model_that_differs_from_torch_is_not_written(tmp_path, monkeypatch):
     with pytest.raises(DoublecrossError, match="differs from torch"):
         write_bundle(Ladder.shipped(), tmp_path / "bundle")
     assert not (tmp_path / "bundle").exists()
+
+
+def test_a_reader_finds_a_whole_bundle_at_every_step_of_an_export(fixtures, tmp_path, monkeypatch):
+    out = shutil.copytree(fixtures / "bundle-v1", tmp_path / "bundle")
+    old, seen, write = load_bundle(out).id, [], storage.write_atomically
+    monkeypatch.setattr(
+        storage, "write_atomically", lambda *file: (write(*file), seen.append(load_bundle(out).id))
+    )
+    new = write_bundle(Ladder.shipped(), out)["id"]
+    assert seen == [old] * 8 + [new]
+
+
+@pytest.mark.parametrize("name", ["notes.txt", "manifest.json"])
+def test_export_leaves_a_directory_that_is_not_a_bundle(refused, tmp_path, name):
+    (tmp_path / name).write_text('{"name": "My app"}')
+    assert "not a bundle" in refused("export", "shipped", "--out", ".")
+    assert [file.read_text() for file in tmp_path.iterdir()] == ['{"name": "My app"}']
+
+
+def test_the_shipped_bots_are_exported_once_and_again_after_damage(exported, tmp_path, monkeypatch):
+    exports = []
+
+    def export(_, out, __):
+        exports.append(shutil.copytree(exported, out, dirs_exist_ok=True))
+
+    def opens_after_exports():
+        assert bundle_specs.open_bundle("Shipped").id == BUNDLE.read(exported)["id"]
+        return len(exports)
+
+    monkeypatch.setattr(bundle, "write_bundle", export)
+    monkeypatch.setattr(bundle_specs, "user_cache_path", lambda _: tmp_path / "cache")
+    assert [opens_after_exports(), opens_after_exports()] == [1, 1]
+    next(tmp_path.glob("cache/*/juno*")).write_bytes(b"")
+    assert [opens_after_exports(), opens_after_exports()] == [2, 2]
+    shutil.rmtree(tmp_path / "cache")
+    (tmp_path / "cache").touch()  # so that nothing can be kept
+    assert [opens_after_exports(), opens_after_exports()] == [3, 4]

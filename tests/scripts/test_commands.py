@@ -10,20 +10,23 @@ import pytest
 from doublecross.agents import load_agent
 
 
-def test_scripted_games_and_help_do_not_import_torch():
+def test_scripted_games_bundles_and_help_do_not_import_torch(fixtures):
     script = """
 import contextlib, sys
-from doublecross.scripts.cli import main
+from doublecross.scripts.cli import COMMANDS, main
 assert main(["arena", "hard", "easy", "--games", "2"]) == 0
 assert main(["arena", "hard", "nobody"]) == 2
 assert main(["analyze", "empty", "--board", "2x2", "--bot", "perfect@12"]) == 0
 assert main(["exam", "hard"]) == 0
-for command in ("train", "pipeline", "ladder", "export", "replay"):
+assert main(["verify", sys.argv[1]]) == 0
+assert main(["arena", sys.argv[1] + ":orion", "hard", "--games", "2", "--board", "3x3"]) == 0
+for command in COMMANDS:
     with contextlib.suppress(SystemExit):
         main([command, "--help"])
 print("torch" in sys.modules)
 """
-    assert subprocess.check_output([sys.executable, "-c", script]).split()[-1] == b"False"
+    command = [sys.executable, "-c", script, fixtures / "bundle-v1"]
+    assert subprocess.check_output(command).split()[-1] == b"False"
 
 
 @pytest.mark.parametrize(
@@ -40,6 +43,13 @@ print("torch" in sys.modules)
         ("ladder nowhere --out x", "nowhere is not a training run"),
         ("ladder nowhere", "--out"),
         ("export nowhere --out x", "nowhere is not a ladder"),
+        ("verify nowhere", "nowhere is not a bundle"),
+        ("serve nowhere", "nowhere is not a bundle"),
+        ("serve --port 70000", "--port"),
+        ("serve --allow-origin example.org", "such as https://example.org"),
+        ("site nowhere --out x", "nowhere is not a bundle"),
+        ("play nobody", "unknown agent 'nobody'"),
+        ("play hard --seat green", "--seat"),
         ("train minuts=1", "unknown key 'minuts': did you mean minutes"),
         ("train +extra=1", "unknown key"),
         ("train clip=0.1", "did you mean ppo.clip"),

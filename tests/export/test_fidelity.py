@@ -1,0 +1,101 @@
+"""Servers get the bots that were rated. `--thorough -s` runs these at full size, with figures."""
+
+import json
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from doublecross.agents import load_agent
+from doublecross.arena.ladder import Ladder
+from doublecross.env import Board, Games, format_position
+from doublecross.export.parity import varied_positions
+from doublecross.export.runtime import load_bundle
+from doublecross.export.runtime.draw import draw
+from doublecross.export.runtime.position import Position
+
+NAMES = [level.name for level in Ladder.shipped().levels]
+
+
+@pytest.fixture
+def thorough(request):
+    return request.config.getoption("thorough")
+
+
+@pytest.mark.parametrize("runtime", ["python", "node", "chromium"])
+def test_every_runtime_has_torchs_probabilities_and_pythons_moves(
+    request, exported, thorough, runtime
+):
+    positions = varied_positions(Board(), 3000 if thorough else 60)
+    asked = list(zip(map(format_position, positions.lines), positions.lead.tolist(), strict=True))
+    questions = [(name, *each, seed) for name in NAMES for seed, each in enumerate(asked)]
+    answers = request.getfixturevalue(f"ask_{runtime}")(exported, questions)["answers"]
+
+    probs = np.array([answer["probs"] for answer in answers])
+    expected = np.concatenate([load_agent(name).probabilities(positions) for name in NAMES])
+    bundle = load_bundle(exported)
+    own = np.array([bundle.probabilities(*question[:3]) for question in questions], float)
+    ends = [each.cumsum(1) / each.sum(1, keepdims=True) for each in (probs.astype(float), own)]
+    chance = (abs(ends[0] - ends[1]) * (own > 0)).sum(1).mean()
+    print(
+        f"\n{runtime}, {len(answers):,} moves: within {abs(probs - expected).max():.1g} of torch; "
+        f"a seed gives another move than in Python with a chance of at most {chance:.1g}"
+    )
+    assert abs(probs - expected).max() < 1e-4
+    assert [answer["line"] for answer in answers] == [bundle.move(*each) for each in questions]
+
+
+def score_against_fresh_draws(bundle, name, count, move):
+    """The share of games that `move(lines, lead, game)` wins against the bot, drawing afresh."""
+    games, rng = Games(Board(), count), np.random.default_rng(1000)
+    seat = np.arange(count) % 2
+    while not games.over.all():
+        seen = games.positions()
+        games.play(  # which raises on an illegal line
+            [
+                move(lines, lead, game)
+                if games.mover[game] == seat[game]
+                else bundle.move(name, lines, lead, rng.integers(2**62))
+                for game, (lines, lead) in enumerate(zip(seen.lines, seen.lead, strict=True))
+            ]
+        )
+    return (games.score.argmax(1) == seat).mean()
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_one_seed_for_a_game_keeps_a_bots_strength_and_its_moves_legal(exported, thorough, name):
+    bundle, count = load_bundle(exported), 2100 if thorough else 20
+    score = score_against_fresh_draws(bundle, name, count, lambda *each: bundle.move(name, *each))
+    print(f"\n{name}: {score:.1%} of {count:,} games, {60 * count:,} moves")
+    assert abs(score - 0.5) < 3 * 0.5 / count**0.5
+
+
+def test_one_seed_gives_each_move_of_a_game_its_own_luck():
+    """Twenty games cannot show a small change of strength, so this looks for its cause."""
+    even, order = np.full(1000, 1e-3), np.random.default_rng(0).permutation(60)
+    game = [Position((order < drawn).astype(np.uint8), 0) for drawn in range(60)]
+    shares = np.array([[draw(even, each, seed) for each in game] for seed in range(200)]) / 1000
+    assert stats.kstest(shares.ravel(), "uniform").pvalue > 0.001
+    assert abs(np.corrcoef(shares[:, :-1].ravel(), shares[:, 1:].ravel())[0, 1]) < 0.03
+
+
+def test_a_bundles_bot_is_even_with_the_ladders(cli, exported):
+    status, out, err = cli("arena", f"{exported}:LEVEL5", "juno", "--games", "200", "--json")
+    [pair] = json.loads(out)["pairs"]
+    assert status == 0
+    assert 79 <= pair["wins"] <= 121
+    assert err.count(f"hash {load_agent('juno').fingerprint[:12]}") == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("juno", "no bot 'juno'; it has Orion"), ("orion,temperature=0", "takes a temperature")],
+)
+def test_a_bad_bundle_spec_is_refused(refused, fixtures, name, cause):
+    assert cause in refused("arena", f"{fixtures / 'bundle-v1'}:{name}", "hard")
+
+
+def test_a_bundles_bot_plays_only_on_its_own_board(cli, fixtures):
+    status, _, err = cli("arena", f"{fixtures / 'bundle-v1'}:orion", "hard")
+    assert status == 2
+    assert err.endswith("Orion was exported for the 3x3 board, not for 5x5\n")

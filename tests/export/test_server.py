@@ -1,0 +1,239 @@
+import json
+import shutil
+import signal
+import socket
+import time
+
+import httpx
+import psutil
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from doublecross.env import Board, Games, format_move, format_position
+from doublecross.export.runtime import load_bundle
+
+EMPTY = "0" * 60
+ONE_BOX = "".join(str(int(line in (0, 5, 30, 31))) for line in range(60))
+
+
+def client(server):
+    return httpx.Client(base_url=server.url, timeout=120, trust_env=False)
+
+
+@pytest.fixture(scope="module")
+def api(serving, exported, fixtures):
+    origin = "--allow-origin", "HTTPS://Games.example:443/"
+    with serving(exported, fixtures / "bundle-v1", *origin) as server, client(server) as http:
+        yield http
+
+
+def ask(api, **question):
+    response = api.post("/v1/move", json=question)
+    assert response.status_code == 200, response.text
+    return response.json()
+
+
+def test_a_move_is_the_runtimes(api, exported):
+    bundle = load_bundle(exported)
+    listing = api.get("/v1/bots").json()
+    assert (listing["bundle"], listing["board"]) == (bundle.id, {"rows": 5, "cols": 5})
+    assert [bot["name"] for bot in listing["bots"]] == [bot.name for bot in bundle.bots]
+    for seed, bot in enumerate(bundle.bots):
+        line = bundle.move(bot.name, ONE_BOX, -1, seed)
+        assert ask(api, bot=bot.name.upper(), lines=ONE_BOX, lead=-1, seed=seed, later=1) == {
+            "line": line,
+            "move": format_move(Board(), line),
+            "boxes": 0,
+            "bot": bot.name,
+            "bundle": bundle.id,
+        }
+
+
+@pytest.mark.parametrize("players", [("orion", "easy"), ("medium", "hard")])
+def test_whole_turns_from_moves_equal_single_moves_from_lines(api, players):
+    game, moves, longest = Games(Board()), [], 0
+    while not game.over[0]:
+        seat = game.mover[0]
+        listed = moves if seat else " ".join(moves)
+        turn = ask(api, bot=players[seat], moves=listed, seed=7, turn=True)["turn"]
+        for move in turn:
+            assert game.mover[0] == seat
+            seen = game.positions()
+            position = {"lines": format_position(seen.lines[0]), "lead": int(seen.lead[0])}
+            assert ask(api, bot=players[seat], seed=7, **position)["line"] == move["line"]
+            assert game.play(move["line"])[0] == move["boxes"]
+            moves.append(move["move"])
+        assert game.over[0] or game.mover[0] != seat
+        longest = max(longest, len(turn))
+    assert longest > 2
+
+
+def test_a_request_may_pin_a_bundle(api, fixtures):
+    old = load_bundle(fixtures / "bundle-v1")
+    assert api.get("/healthz").json()["bundles"] == [api.get("/v1/bots").json()["bundle"], old.id]
+    assert api.get("/v1/bots", params={"bundle": old.id}).json()["board"]["rows"] == 3
+    answer = ask(api, bot="orion", moves=[], seed=1, bundle=old.id)
+    assert (answer["bundle"], answer["line"]) == (old.id, old.move("orion", "0" * 24, 0, 1))
+
+
+@pytest.mark.parametrize(
+    ("question", "status", "cause"),
+    [
+        ({"lines": EMPTY[1:]}, 400, "has 60 lines, got 59"),
+        ({"lines": "1" * 60, "lead": 1}, 400, "the game is over"),
+        ({"moves": list(range(60))}, 400, "the game is over"),
+        ({"lines": EMPTY, "bot": "nobody"}, 404, "unknown bot 'nobody': expected Altair"),
+        ({"lines": EMPTY, "bot": "perfect@30"}, 404, "unknown bot"),
+        ({"lines": EMPTY, "bot": "juno,temperature=0"}, 404, "unknown bot"),
+        ({"lines": EMPTY, "bundle": "gone"}, 404, "unknown bundle 'gone'"),
+        ({"lines": ONE_BOX}, 400, "lead is needed"),
+        ({"lines": ONE_BOX, "lead": 0}, 400, "a lead of 0 is impossible"),
+        ({"lines": ONE_BOX, "lead": 2, "bot": "hard"}, 400, "a lead of 2 is impossible"),
+        ({"lines": ONE_BOX, "lead": True}, 400, "lead: expected a whole number, got True"),
+        ({"lines": EMPTY, "seed": 1.5}, 400, "seed: "),
+        ({"lines": EMPTY, "seed": 10**30}, 400, "seed must fit in 64 bits"),
+        ({"lines": 5}, 400, "lines: expected a string or a list"),
+        ({"moves": ["a1-b2"]}, 400, "move 1: a1-b2 is a diagonal"),
+        ({"moves": "a1-b1 B1A1"}, 400, "move 2: a1-b1 is already drawn"),
+        ({"moves": ["a1-b1", ""]}, 400, "each item of moves"),
+        ({"moves": [0, 5, 30, 31], "lead": -1}, 400, "a lead of 1, not -1"),
+        ({"moves": [], "lines": EMPTY}, 400, "either lines or moves"),
+        ({}, 400, "either lines or moves"),
+    ],
+)
+def test_a_bad_question_is_told_why(api, question, status, cause):
+    response = api.post("/v1/move", json={"bot": "juno"} | question)
+    assert response.status_code == status
+    assert cause in response.json()["error"]
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "cause"),
+    [
+        (b'{"bot": "juno",', 400, "not valid JSON"),
+        (b"\x80\x81", 400, "not valid JSON"),
+        (b"[" * 16_000, 400, "not valid JSON"),
+        (b"", 400, "a JSON object"),
+        (b"[1]", 400, "a JSON object"),
+        (b"{}", 400, "bot is missing"),
+        (b" " * 20_000, 413, "larger than 16,384 bytes"),
+        ([b" " * 1000] * 20, 413, "larger than 16,384 bytes"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_bad_body_is_told_why(api, body, status, cause):
+    response = api.post("/v1/move", content=body)
+    assert response.status_code == status
+    assert cause in response.json()["error"]
+
+
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters()), st.lists
+)
+
+
+@settings(max_examples=150)
+@given(
+    st.sampled_from([{"lines": EMPTY}, {"moves": []}]),
+    st.dictionaries(
+        st.sampled_from(["bot", "lines", "moves", "lead", "seed", "bundle", "turn"]), VALUES
+    ),
+)
+def test_no_question_is_a_server_error(api, position, changes):
+    response = api.post("/v1/move", content=json.dumps({"bot": "juno"} | position | changes))
+    assert response.status_code in (200, 400, 404)
+    assert ("line" if response.is_success else "error") in response.json()
+
+
+def test_json_need_not_be_labelled_and_may_have_a_bom(api):
+    body = b'\xef\xbb\xbf{"bot": "Juno", "moves": "A1 B1"}\r\n'
+    form = {"content-type": "application/x-www-form-urlencoded"}
+    assert api.post("/v1/move", content=body, headers=form).is_success
+
+
+def test_other_paths_and_methods_are_refused_in_json(api):
+    assert api.get("/v1/move").json() == {"error": "method not allowed: GET '/v1/move'"}
+    assert api.get("/manifest.json").json() == {"error": "not found: GET '/manifest.json'"}
+
+
+def test_the_openapi_description_has_a_working_example(api):
+    description = api.get("/openapi.json").json()
+    assert set(description["paths"]) == {"/v1/move", "/v1/bots", "/healthz"}
+    assert set(description["paths"]["/v1/move"]["post"]["responses"]) == {"200", "4XX"}
+    schemas = description["components"]["schemas"]
+    assert set(ask(api, **schemas["Question"]["examples"][0])) == set(schemas["Answer"]["required"])
+
+
+def test_only_allowed_origins_may_read_answers(api):
+    def allowed(method, origin):
+        headers = {"origin": origin, "access-control-request-method": "POST"}
+        return api.request(method, "/v1/move", headers=headers).headers.get(
+            "access-control-allow-origin"
+        )
+
+    for method in ("OPTIONS", "POST"):
+        assert allowed(method, "https://games.example") == "https://games.example"
+        assert allowed(method, "https://other.example") is None
+
+
+def test_a_port_in_use_is_named(api, refused, fixtures):
+    port = api.base_url.port
+    assert f"port {port}: Address already" in refused(
+        "serve", fixtures / "bundle-v1", "--port", port
+    )
+
+
+@pytest.mark.parametrize(("workers", "stop"), [("1", signal.SIGINT), ("2", signal.SIGTERM)])
+def test_stopping_answers_the_request_in_hand(serving, fixtures, workers, stop):
+    body = b'{"bot": "orion", "moves": []}'
+    head = (
+        b"POST /v1/move HTTP/1.1\r\nhost: a\r\nexpect: 100-continue\r\ncontent-length: %d\r\n\r\n"
+    )
+    with serving(fixtures / "bundle-v1", "--workers", workers) as server, client(server) as http:
+        health = http.get("/healthz", headers={"origin": "https://games.example"})
+        assert "access-control-allow-origin" not in health.headers
+        assert http.base_url.host == "127.0.0.1"
+        children = psutil.Process(server.pid).children()
+        with socket.create_connection(("127.0.0.1", http.base_url.port), timeout=60) as slow:
+            slow.sendall(head % len(body))
+            assert b"100 Continue" in slow.recv(1000)
+            server.send_signal(stop)
+            time.sleep(1)
+            slow.sendall(body)
+            assert b"200 OK" in slow.recv(1000)
+        assert server.wait(60) == 0
+        assert server.stderr.read().count("\n") == 1
+        assert not still_running(children)
+
+
+def test_workers_keep_their_bots_and_end_with_their_parent(serving, fixtures, tmp_path):
+    directory = shutil.copytree(fixtures / "bundle-v1", tmp_path / "bundle")
+    with serving(directory, "--workers", "2") as server:
+        with client(server) as http:
+            before = ask(http, bot="orion", moves=[], seed=3)
+        shutil.rmtree(directory)
+        children = psutil.Process(server.pid).children()
+        workers = [child for child in children if "spawn_main" in " ".join(child.cmdline())]
+        assert len(workers) == 2
+        for worker in workers:
+            worker.kill()
+        with client(server) as http:
+            assert not still_running(workers)
+            assert ask(http, bot="orion", moves=[], seed=3) == before
+        children = psutil.Process(server.pid).children()
+        server.kill()
+        assert not still_running(children)
+
+
+def still_running(processes):
+    def running(process):
+        try:
+            return process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    deadline = time.monotonic() + 60
+    while (left := list(filter(running, processes))) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return left
