@@ -145,7 +145,7 @@ def _bot(name: str, spec: str) -> "Candidate":
     player = resolve(spec)
     if not isinstance(player.agent, NeuralAgent) or player.agent.temperature < MIN_TEMPERATURE:
         raise DoublecrossError(
-            f"a level is a network at a temperature of {MIN_TEMPERATURE} or more, "
+            f"a level is a checkpoint at a temperature of {MIN_TEMPERATURE} or more, "
             f"and {spec} is {player}"
         )
     say(f"{spec} is {player}")

@@ -110,11 +110,14 @@ class Board {
 }
 
 function fromText(/** @type {string} */ text) {
-  if (text.length > MAX_TEXT_LENGTH) throw new MoveError("a position has at most 10,000 characters");
+  if (text.length > MAX_TEXT_LENGTH)
+    throw new MoveError("a position has at most 10,000 characters");
   const digits = text.replace(/[\s,]/g, "");
   const stray = /[^01]/.exec(digits);
   if (!stray) return Array.from(digits, Number);
-  throw new MoveError(`a position holds only 0 and 1, got ${quote(stray[0])} for line ${stray.index}`);
+  throw new MoveError(
+    `a position holds only 0 and 1, got ${quote(stray[0])} for line ${stray.index}`,
+  );
 }
 
 function fromList(/** @type {ArrayLike<number | boolean>} */ list) {
@@ -190,9 +193,12 @@ function parseManifest(/** @type {Uint8Array} */ data, /** @type {string} */ nam
     const manifest = JSON.parse(new TextDecoder().decode(data));
     const format = field(manifest, "format", (value) => Number.isInteger(value) && value >= 1);
     if (format > FORMAT) {
-      throw new BundleError(`has format ${format}, and this release reads up to ${FORMAT}; upgrade it`);
+      throw new BundleError(
+        `has format ${format}, and this release reads up to ${FORMAT}; upgrade it`,
+      );
     }
-    const isSide = (/** @type {any} */ side) => Number.isInteger(side) && side >= 1 && side <= MAX_SIDE;
+    const isSide = (/** @type {any} */ side) =>
+      Number.isInteger(side) && side >= 1 && side <= MAX_SIDE;
     const size = field(manifest, "board", Boolean);
     const board = new Board(field(size, "rows", isSide), field(size, "cols", isSide));
     /** @type {Entry[]} */
@@ -222,7 +228,11 @@ function readBot(/** @type {any} */ entry) {
   return entry;
 }
 
-function readGolden(/** @type {any} */ golden, /** @type {Board} */ board, /** @type {Bot[]} */ bots) {
+function readGolden(
+  /** @type {any} */ golden,
+  /** @type {Board} */ board,
+  /** @type {Bot[]} */ bots,
+) {
   /** @type {Lines[]} */
   const texts = field(golden, "lines", Array.isArray);
   const lead = field(golden, "lead", Array.isArray);
@@ -242,7 +252,9 @@ function readGolden(/** @type {any} */ golden, /** @type {Board} */ board, /** @
 function field(entry, key, isRight) {
   const value = entry?.[key];
   if (isRight(value)) return value;
-  throw new Error(value === undefined ? `it has no ${quote(key)}` : `its ${key} is ${quote(value)}`);
+  throw new Error(
+    value === undefined ? `it has no ${quote(key)}` : `its ${key} is ${quote(value)}`,
+  );
 }
 
 /** @type {(board: Board, bots: Entry[], hash: Hash) => Promise<string>} */
@@ -281,7 +293,9 @@ function filesIn(/** @type {string | URL} */ directory) {
     name: (/** @type {string} */ file) => base + file,
     read: (/** @type {string} */ file) =>
       read(file).catch((cause) => {
-        throw new BundleError(`${base + file} is missing or unreadable: ${oneLine(cause)}`, { cause });
+        throw new BundleError(`${base + file} is missing or unreadable: ${oneLine(cause)}`, {
+          cause,
+        });
       }),
   };
 }
@@ -289,7 +303,9 @@ function filesIn(/** @type {string | URL} */ directory) {
 /** @type {(options: Options) => Hash} */
 function hasher({ sha256 }) {
   if (!sha256 && !globalThis.crypto?.subtle) {
-    throw new BundleError("this page has no Web Crypto: serve it over HTTPS, or pass options.sha256");
+    throw new BundleError(
+      "this page has no Web Crypto: serve it over HTTPS, or pass options.sha256",
+    );
   }
   const digest = sha256 ?? ((/** @type {any} */ bytes) => crypto.subtle.digest("SHA-256", bytes));
   return async (data) => {
@@ -308,5 +324,7 @@ function quote(/** @type {unknown} */ value) {
 }
 
 function oneLine(/** @type {unknown} */ error) {
-  return String(error instanceof Error ? error.message : error).replace(/\s+/g, " ").slice(0, 200);
+  return String(error instanceof Error ? error.message : error)
+    .replace(/\s+/g, " ")
+    .slice(0, 200);
 }

@@ -25,7 +25,12 @@ export interface Bundle {
    * @param seed Makes the move repeatable, in every runtime. One seed may serve a whole game.
    * @throws {MoveError} If the bot is unknown, the position is impossible or the game is over.
    */
-  move(bot: string, lines: Lines, lead?: number | null, seed?: number | bigint | null): Promise<number>;
+  move(
+    bot: string,
+    lines: Lines,
+    lead?: number | null,
+    seed?: number | bigint | null,
+  ): Promise<number>;
   /** The chance that the bot draws each line. */
   probabilities(bot: string, lines: Lines, lead?: number | null): Promise<Float32Array>;
 }
@@ -47,7 +52,11 @@ export interface Options {
  * @param ort The module onnxruntime-node or onnxruntime-web.
  * @throws {BundleError} If anything is wrong. The message names the file.
  */
-export function loadBundle(directory: string | URL, ort: OnnxRuntime, options?: Options): Promise<Bundle>;
+export function loadBundle(
+  directory: string | URL,
+  ort: OnnxRuntime,
+  options?: Options,
+): Promise<Bundle>;
 
 /** A bundle that is damaged, altered or too new, or that this machine runs wrongly. */
 export class BundleError extends Error {}

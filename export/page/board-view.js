@@ -93,7 +93,10 @@ function addBox(parent, [row, col]) {
 function addLine(parent, [first, second]) {
   const [y, x] = [0, 1].map((axis) => ((first[axis] + second[axis]) * BOX) / 2);
   const turn = first[0] === second[0] ? 0 : 90;
-  const button = add(parent, "g", { role: "button", transform: `translate(${x} ${y}) rotate(${turn})` });
+  const button = add(parent, "g", {
+    role: "button",
+    transform: `translate(${x} ${y}) rotate(${turn})`,
+  });
   // The diamonds tile the board, so a tap anywhere picks the nearest line.
   add(button, "path", { class: "target", d: "M-50 0 0-50 50 0 0 50z" });
   add(button, "line", { class: "halo decoration", x1: -32, x2: 32 });

@@ -8,7 +8,8 @@ ort.env.wasm.numThreads = 1; // more would need special headers from the host
 
 let loading;
 // Web Crypto is missing where the site is served over plain HTTP, as on a home network.
-const load = () => (loading ??= loadBundle(".", ort, { sha256: (data) => sha256.arrayBuffer(data) }));
+const load = () =>
+  (loading ??= loadBundle(".", ort, { sha256: (data) => sha256.arrayBuffer(data) }));
 
 export async function list() {
   const { id, rows, cols, bots } = await load();

@@ -3,9 +3,11 @@
 const TIMEOUT_MS = 15_000;
 
 async function ask(path, options) {
-  const response = await fetch(path, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(() => {
-    throw new Error("the server did not answer");
-  });
+  const response = await fetch(path, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(
+    () => {
+      throw new Error("the server did not answer");
+    },
+  );
   if (response.ok) return response.json();
   const refusal = await response.json().catch(() => ({}));
   throw new Error(refusal.error ?? `the server answered ${response.status}`);

@@ -11,8 +11,14 @@ export class Board {
     this.dots = grid(rows + 1, cols + 1);
     /** Each line's two dots, as [row, column], the upper or left one first. */
     this.lines = [
-      ...grid(rows + 1, cols).map(([r, c]) => [[r, c], [r, c + 1]]),
-      ...grid(rows, cols + 1).map(([r, c]) => [[r, c], [r + 1, c]]),
+      ...grid(rows + 1, cols).map(([r, c]) => [
+        [r, c],
+        [r, c + 1],
+      ]),
+      ...grid(rows, cols + 1).map(([r, c]) => [
+        [r, c],
+        [r + 1, c],
+      ]),
     ];
     this.boxes = grid(rows, cols).map(([r, c]) => ({
       corner: [r, c],

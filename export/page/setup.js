@@ -27,7 +27,8 @@ export function chosen() {
 function showChosen() {
   const { opponent } = chosen();
   form.querySelector("#seats").disabled = opponent === null;
-  form.querySelector("#start").textContent = `Start a game ${opponent ? `with ${opponent}` : "for two"}`;
+  form.querySelector("#start").textContent =
+    `Start a game ${opponent ? `with ${opponent}` : "for two"}`;
 }
 
 form.addEventListener("change", showChosen);
@@ -40,7 +41,8 @@ function ratedChoice(bot, [lowest, highest]) {
   choice.querySelector("input").ariaLabel =
     `${bot.name}, level ${bot.level}, rated ${Math.round(bot.elo)}. ${note(bot)}`.trim();
   const texts = { level: bot.level, name: bot.name, note: note(bot), elo: Math.round(bot.elo) };
-  for (const [part, text] of Object.entries(texts)) choice.querySelector(`.${part}`).textContent = text;
+  for (const [part, text] of Object.entries(texts))
+    choice.querySelector(`.${part}`).textContent = text;
   const share = (bot.elo - lowest) / (highest - lowest || 1);
   choice.querySelector(".bar span").style.width = `${10 + 90 * share}%`;
   return choice;
@@ -55,7 +57,11 @@ function note(bot) {
 
 function plainChoice(value, text) {
   const label = document.createElement("label");
-  const input = Object.assign(document.createElement("input"), { type: "radio", name: "opponent", value });
+  const input = Object.assign(document.createElement("input"), {
+    type: "radio",
+    name: "opponent",
+    value,
+  });
   label.append(input, text);
   return label;
 }

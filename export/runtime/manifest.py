@@ -95,7 +95,7 @@ class Manifest:
     def parse(cls, data: bytes, name: str) -> "Manifest":
         """`name` is what messages call the file."""
         try:
-            return cls._read(json.loads(data))
+            return cls._read(json.loads(data, parse_float=_number))
         except BundleError as error:
             raise BundleError(f"{name} {error}") from None
         except (ArithmeticError, KeyError, RecursionError, TypeError, ValueError) as error:
@@ -130,6 +130,12 @@ def bundle_id(rows: int, cols: int, bots: Sequence[Bot]) -> str:
         words = bot.level, bot.name, bot.sha256, *rating, int(bot.target_met)
         text.append(" ".join(map(str, words)))
     return sha256("\n".join(text).encode(errors="replace")).hexdigest()[:16]
+
+
+def _number(text: str) -> float:
+    """As in JavaScript, 5.0 is 5."""
+    number = float(text)
+    return int(number) if number.is_integer() else number
 
 
 def _field(entry: Any, key: str, *kinds: type) -> Any:

@@ -12,7 +12,7 @@ from doublecross.env.errors import DoublecrossError, quote
 from doublecross.export.page import MEDIA_TYPES, POLICY, page_files
 from doublecross.export.runtime import Bundle, MoveError
 from doublecross.export.server.body import JsonBodies, refusal
-from doublecross.export.server.schema import Answer, Health, Listing, Question, Refusal
+from doublecross.export.server.schema import EXPECTED, Answer, Health, Listing, Question, Refusal
 from doublecross.export.server.service import Service, UnknownError
 
 _PAGE_HEADERS = {
@@ -95,6 +95,4 @@ def _fault(error: RequestValidationError) -> str:
     key = first["loc"][1]
     if first["type"] == "missing":
         return f"{key} is missing"
-    either = {"lines": "a string or a list of 0 and 1", "moves": "a string or a list of moves"}
-    cause = f"expected {either[key]}" if key in either else first["msg"].split(", ")[-1].lower()
-    return f"{key}: {cause}, got {quote(first['input'])}"
+    return f"{key}: expected {EXPECTED[key]}, got {quote(first['input'])}"

@@ -5,15 +5,14 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 
-def _not_boolean(value: Any) -> Any:
-    if isinstance(value, bool):
-        raise ValueError("expected a whole number")
-    if isinstance(value, float) and abs(value) >= 2**53:
-        raise ValueError("write a number this large with all its digits")
+def _exact(value: Any) -> Any:
+    """Pydantic would take `true` for 1, and a rounded float for the integer that it has become."""
+    if isinstance(value, bool) or (isinstance(value, float) and abs(value) >= 2**53):
+        raise ValueError
     return value
 
 
-Whole = Annotated[int, BeforeValidator(_not_boolean)]
+Whole = Annotated[int, BeforeValidator(_exact)]
 
 
 class Question(BaseModel):
@@ -42,6 +41,18 @@ class Question(BaseModel):
         default=None, description="A bundle's id. The default is the first served."
     )
     turn: bool = Field(default=False, description="Whether to return the bot's whole turn as well.")
+
+
+EXPECTED = {
+    "bot": "a name",
+    "lines": "a string or a list of 0 and 1",
+    "moves": "a string or a list of moves",
+    "lead": "a whole number",
+    "seed": "a whole number",
+    "bundle": "an id, as a string",
+    "turn": "true or false",
+}
+"""What a refusal says of each key of a `Question`."""
 
 
 class Move(BaseModel):

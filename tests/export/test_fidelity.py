@@ -45,27 +45,18 @@ def test_every_runtime_has_torchs_probabilities_and_pythons_moves(
     assert [answer["line"] for answer in answers] == [bundle.move(*each) for each in questions]
 
 
-def score_against_fresh_draws(bundle, name, count, move):
-    """The share of games that `move(lines, lead, game)` wins against the bot, drawing afresh."""
-    games, rng = Games(Board(), count), np.random.default_rng(1000)
-    seat = np.arange(count) % 2
-    while not games.over.all():
-        seen = games.positions()
-        games.play(  # which raises on an illegal line
-            [
-                move(lines, lead, game)
-                if games.mover[game] == seat[game]
-                else bundle.move(name, lines, lead, rng.integers(2**62))
-                for game, (lines, lead) in enumerate(zip(seen.lines, seen.lead, strict=True))
-            ]
-        )
-    return (games.score.argmax(1) == seat).mean()
-
-
 @pytest.mark.parametrize("name", NAMES)
 def test_one_seed_for_a_game_keeps_a_bots_strength_and_its_moves_legal(exported, thorough, name):
-    bundle, count = load_bundle(exported), 2100 if thorough else 20
-    score = score_against_fresh_draws(bundle, name, count, lambda *each: bundle.move(name, *each))
+    """The bot plays itself, and the other side has a new seed for every move."""
+    bundle, count = load_bundle(exported), 6000 if thorough else 20
+    games, rng = Games(Board(), count), np.random.default_rng([1000, NAMES.index(name)])
+    seat, kept = np.arange(count) % 2, rng.integers(2**32, size=count)
+    while not games.over.all():
+        seen = games.positions()
+        seeds = np.where(games.mover == seat, kept, rng.integers(2**32, size=count))
+        asked = zip(seen.lines, seen.lead, seeds, strict=True)
+        games.play([bundle.move(name, *each) for each in asked])  # an illegal line raises
+    score = (games.score.argmax(1) == seat).mean()
     print(f"\n{name}: {score:.1%} of {count:,} games, {60 * count:,} moves")
     assert abs(score - 0.5) < 3 * 0.5 / count**0.5
 

@@ -104,7 +104,7 @@ def test_verify_lists_the_bots(cli, small):
 
 def test_a_manifest_may_be_saved_again_and_gain_keys(ask, small):
     before = ask(small)["id"]
-    edit(lambda m: (m.update(note=1), m["bots"][0].update(note=1)))(small)
+    edit(lambda m: (m.update(note=1, format=1.0), m["bots"][0].update(note=1)))(small)
     rewrite("manifest.json", lambda data: b"\xef\xbb\xbf" + data.replace(b", ", b",\r\n"))(small)
     assert ask(small)["id"] == before
 

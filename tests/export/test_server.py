@@ -1,3 +1,4 @@
+import asyncio
 import json
 import shutil
 import signal
@@ -12,6 +13,8 @@ from hypothesis import strategies as st
 
 from doublecross.env import Board, Games, format_move, format_position
 from doublecross.export.runtime import load_bundle
+from doublecross.export.server.body import JsonBodies
+from doublecross.export.server.schema import Question
 
 EMPTY = "0" * 60
 ONE_BOX = "".join(str(int(line in (0, 5, 30, 31))) for line in range(60))
@@ -91,7 +94,7 @@ def test_a_request_may_pin_a_bundle(api, fixtures):
         ({"lines": ONE_BOX, "lead": 0}, 400, "a lead of 0 is impossible"),
         ({"lines": ONE_BOX, "lead": 2, "bot": "hard"}, 400, "a lead of 2 is impossible"),
         ({"lines": ONE_BOX, "lead": True}, 400, "lead: expected a whole number, got True"),
-        ({"lines": EMPTY, "seed": 1.5}, 400, "seed: "),
+        ({"lines": EMPTY, "seed": 1.5}, 400, "seed: expected a whole number, got 1.5"),
         ({"lines": EMPTY, "seed": 10**30}, 400, "seed must fit in 64 bits"),
         ({"lines": 5}, 400, "lines: expected a string or a list"),
         ({"moves": ["a1-b2"]}, 400, "move 1: a1-b2 is a diagonal"),
@@ -128,6 +131,14 @@ def test_a_bad_body_is_told_why(api, body, status, cause):
     assert cause in response.json()["error"]
 
 
+def test_a_body_that_never_comes_is_given_up(monkeypatch):
+    monkeypatch.setattr("doublecross.export.server.body._SECONDS", 0.01)
+    received, sent = asyncio.Queue(), asyncio.Queue()
+    request = {"type": "http", "method": "POST", "headers": []}
+    asyncio.run(JsonBodies(None)(request, received.get, sent.put))
+    assert sent.get_nowait()["status"] == 408
+
+
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters()), st.lists
 )
@@ -136,9 +147,7 @@ VALUES = st.recursive(
 @settings(max_examples=150)
 @given(
     st.sampled_from([{"lines": EMPTY}, {"moves": []}]),
-    st.dictionaries(
-        st.sampled_from(["bot", "lines", "moves", "lead", "seed", "bundle", "turn"]), VALUES
-    ),
+    st.dictionaries(st.sampled_from(list(Question.model_fields)), VALUES),
 )
 def test_no_question_is_a_server_error(api, position, changes):
     response = api.post("/v1/move", content=json.dumps({"bot": "juno"} | position | changes))
