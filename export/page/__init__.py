@@ -9,7 +9,6 @@ MEDIA_TYPES = {
     "js": "text/javascript",
     "svg": "image/svg+xml",
 }
-POLICY = "default-src 'self'"
 
 
 def page_files(bots: Literal["server", "browser"]) -> dict[str, bytes]:

@@ -9,7 +9,7 @@ from fastapi.middleware.cors import CORSMiddleware
 from starlette.exceptions import HTTPException
 
 from doublecross.env.errors import DoublecrossError, quote
-from doublecross.export.page import MEDIA_TYPES, POLICY, page_files
+from doublecross.export.page import MEDIA_TYPES, page_files
 from doublecross.export.runtime import Bundle, MoveError
 from doublecross.export.server.body import JsonBodies, refusal
 from doublecross.export.server.schema import EXPECTED, Answer, Health, Listing, Question, Refusal
@@ -17,7 +17,7 @@ from doublecross.export.server.service import Service, UnknownError
 
 _PAGE_HEADERS = {
     "cache-control": "no-cache",
-    "content-security-policy": POLICY,
+    "content-security-policy": "default-src 'self'",
     "x-content-type-options": "nosniff",
 }
 

@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from doublecross.agents.scripted import SCRIPTED
+from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
 from doublecross.env import Board, DoublecrossError, Games, Positions, format_move, parse_moves
 from doublecross.env.errors import quote
 from doublecross.export.runtime import Bundle
@@ -14,7 +14,7 @@ from doublecross.export.runtime.draw import draw
 from doublecross.export.runtime.position import Position
 from doublecross.export.server.schema import Answer, Listing, Move, Question, RatedBot, Size
 
-_SCRIPTED = [SCRIPTED[name].name for name in ("easy", "medium", "hard")]
+_SCRIPTED = [SCRIPTED[name].name for name in YARDSTICKS]
 
 
 class UnknownError(DoublecrossError):
