@@ -2,7 +2,7 @@
 
 This is the one definition of the features. It is written in torch so that it is exported inside
 the model, and a server hands over raw lines. Stored weights depend on every detail: a change here
-needs a new `ARCHITECTURE_VERSION`, with this one kept for the bots that use it.
+needs a new architecture, with these features kept for the bots that use them.
 
 Shapes: N positions, B boxes, L lines.
 """

@@ -1,93 +1,66 @@
-"""The policy and value network: a graph network over boxes that knows about chains.
+"""What every architecture has in common, and how one is found by its name.
 
-Nothing in it refers to a direction or a place, so a mirrored position gets the mirrored policy,
-and one set of weights plays on any board.
-
-Shapes: N positions, B boxes, L lines, W box width, G global width.
+Architectures register in the entry point group `doublecross.architectures`. A weights file can
+name only one that is installed, so loading it never runs code of the file's choosing.
 """
+
+from abc import ABC, abstractmethod
+from functools import cache
+from importlib.metadata import entry_points
+from typing import ClassVar
 
 import torch
 from torch import Tensor, nn
 
-from doublecross.agents.features import (
-    BOX_FEATURES,
-    GLOBAL_FEATURES,
-    LINE_FEATURES,
-    Features,
-    Geometry,
-)
+from doublecross.agents.features import Features, Geometry
 from doublecross.agents.shape import NetworkShape
-
-ARCHITECTURE = "chain-graph"
-ARCHITECTURE_VERSION = 1
+from doublecross.env.errors import DoublecrossError, quote
 
 MASKED = -1e9
 """A drawn line's logit. It is finite so that no NaN can arise."""
 
 
-class Layer(nn.Module):
-    """Mixes each box with its neighbours, its chain and the global vector."""
+class Network(nn.Module, ABC):
+    """A policy and a value. Raise `version` with any change that would alter a stored bot."""
 
-    def __init__(self, shape: NetworkShape) -> None:
-        super().__init__()
-        width, global_width = shape.width, shape.global_width
-        self.from_self = nn.Linear(width, width, bias=False)
-        self.from_neighbours = nn.Linear(width, width, bias=False)
-        self.from_chain = nn.Linear(width, width, bias=False)
-        self.from_global = nn.Linear(global_width, width)
-        self.out = nn.Linear(width, width, bias=False)
-        self.gather = nn.Linear(global_width + width, global_width)
-        self.global_out = nn.Linear(global_width, global_width)
-        self.global_norm = nn.LayerNorm(global_width)
+    version: ClassVar[int] = 1
 
-    def forward(self, boxes: Tensor, overall: Tensor, seen: Features) -> tuple[Tensor, Tensor]:
-        """Update `boxes` `[N, B, W]` and `overall` `[N, G]`."""
-        mixed = self.from_self(boxes) + self.from_global(overall)[:, None]
-        mixed = mixed.baddbmm(seen.neighbours, self.from_neighbours(boxes))
-        mixed = mixed.baddbmm(seen.chain_mean, self.from_chain(boxes))
-        boxes = boxes + self.out(mixed.relu())
-        pooled = (seen.unclaimed[:, None] @ boxes)[:, 0] / 16
-        change = self.global_out(self.gather(torch.cat([overall, pooled], dim=1)).relu())
-        return boxes, self.global_norm(overall + change)
-
-
-class Network(nn.Module):
     def __init__(self, shape: NetworkShape) -> None:
         super().__init__()
         self.shape = shape
-        width, global_width = shape.width, shape.global_width
-        self.box_in = nn.Linear(BOX_FEATURES, width)
-        self.global_in = nn.Linear(GLOBAL_FEATURES, global_width)
-        self.layers = nn.ModuleList(Layer(shape) for _ in range(shape.layers))
-        self.line_from_boxes = nn.Linear(width, width, bias=False)
-        self.line_in = nn.Linear(LINE_FEATURES, width, bias=False)
-        self.line_from_global = nn.Linear(global_width, width)
-        self.policy = nn.Linear(width, 1, bias=False)
-        self.value = nn.Sequential(
-            nn.Linear(global_width, global_width), nn.ReLU(), nn.Linear(global_width, 1)
-        )
-        # An untrained network plays uniformly at random, which is where the ladder starts.
-        nn.init.zeros_(self.policy.weight)
+
+    @abstractmethod
+    def judge(self, tables: Geometry, seen: Features) -> tuple[Tensor, Tensor]:
+        """A logit for every line `[N, L]`, drawn or not, and the mover's value `[N]`."""
 
     def forward(self, tables: Geometry, seen: Features) -> tuple[Tensor, Tensor]:
-        """Masked logits `[N, L]`, and the mover's value `[N]`."""
-        boxes, overall = self.box_in(seen.boxes), self.global_in(seen.overall)
-        for layer in self.layers:
-            boxes, overall = layer(boxes, overall, seen)
-        per_line = self.line_in(seen.lines) + self.line_from_global(overall)[:, None]
-        incidence = tables.incidence.expand(boxes.shape[0], -1, -1)
-        per_line = per_line.baddbmm(incidence, self.line_from_boxes(boxes))
-        logits = self.policy(per_line.relu())[:, :, 0]
-        return torch.where(seen.free > 0, logits, MASKED), self.value(overall)[:, 0]
+        logits, values = self.judge(tables, seen)
+        return torch.where(seen.free > 0, logits.float(), MASKED), values.float()
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
 
 
-def probabilities(logits: Tensor, lines: Tensor, temperature: Tensor | float) -> Tensor:
-    """`[N, L]`: the distribution that a bot draws from. It is exactly 0 on drawn lines."""
-    return (logits / temperature).softmax(dim=1) * (1 - lines)
+@cache
+def architecture(name: str) -> type[Network]:
+    installed = entry_points(group="doublecross.architectures")
+    if name not in installed.names:
+        raise DoublecrossError(
+            f"the architecture {quote(name)} is not installed, only "
+            f"{', '.join(sorted(installed.names))}; install its package, or upgrade doublecross"
+        )
+    found: type[Network] = installed[name].load()
+    return found
 
 
 def new_network(shape: NetworkShape, seed: int = 0) -> Network:
     """An untrained network. Torch's global generator is left as it was."""
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
-        return Network(shape)
+        return architecture(shape.architecture)(shape)
+
+
+def probabilities(logits: Tensor, lines: Tensor, temperature: Tensor | float) -> Tensor:
+    """`[N, L]`: the distribution that a bot draws from. It is exactly 0 on drawn lines."""
+    return (logits / temperature).softmax(dim=1) * (1 - lines)

@@ -1,5 +1,6 @@
 """A network as a player: one forward pass, then one draw from its policy."""
 
+from contextlib import nullcontext
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +15,7 @@ from doublecross.agents.policy import sample
 from doublecross.agents.weights import Weights
 from doublecross.env import Board, Positions
 
-_BOXES_PER_PASS = 8192  # beyond this the activations fall out of the cache
+_BOXES_PER_PASS = {"cpu": 8192, "cuda": 1 << 18}  # on a CPU, more would fall out of the cache
 _TIE = 1e-5  # symmetric lines get logits that differ by rounding alone
 _COLDEST = 1e-6
 
@@ -55,25 +56,33 @@ class NeuralAgent:
 
 
 def forward(
-    network: Network, board: Board, lines: NDArray[np.uint8], lead: NDArray[np.int64]
+    network: Network,
+    board: Board,
+    lines: NDArray[np.uint8],
+    lead: NDArray[np.int64],
+    mixed: bool = False,
 ) -> tuple[Tensor, Tensor]:
-    """Logits `[N, L]` and values `[N]` on the network's device, by the quickest way there."""
-    device = network.policy.weight.device
+    """Logits `[N, L]` and values `[N]` on the network's device, by the quickest way there.
+
+    With `mixed`, the layers work in bfloat16. The features and the results are always float32.
+    """
+    device = network.device
     tables = geometry(board, device)
     if device.type == "cpu":
         seen = describe_compiled(board, lines, lead)
     else:
         seen = describe(tables, *(torch.tensor(x, device=device).float() for x in (lines, lead)))
-    logits, values = network(tables, seen)
+    with torch.autocast(device.type, torch.bfloat16) if mixed else nullcontext():
+        logits, values = network(tables, seen)
     return logits, values
 
 
-def evaluate(network: Network, positions: Positions) -> tuple[Tensor, Tensor]:
+def evaluate(network: Network, positions: Positions, mixed: bool = False) -> tuple[Tensor, Tensor]:
     """As `forward`, for any number of positions, without gradients, and moved to the CPU."""
     board = positions.board
-    passes = -(-len(positions) * board.num_boxes // _BOXES_PER_PASS) or 1
+    passes = -(-len(positions) * board.num_boxes // _BOXES_PER_PASS[network.device.type]) or 1
     lines, lead = np.array_split(positions.lines, passes), np.array_split(positions.lead, passes)
     with torch.inference_mode():
-        parts = [forward(network, board, *part) for part in zip(lines, lead, strict=True)]
+        parts = [forward(network, board, a, b, mixed) for a, b in zip(lines, lead, strict=True)]
     logits, values = zip(*parts, strict=True)
     return torch.cat(logits).cpu(), torch.cat(values).cpu()

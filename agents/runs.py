@@ -1,10 +1,19 @@
-"""Where a run keeps its checkpoints."""
+"""Where a run keeps its checkpoints, and where a sweep keeps its runs."""
 
+import logging
 import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from doublecross.agents.storage import DamagedError
 from doublecross.env import DoublecrossError
 
+if TYPE_CHECKING:
+    from doublecross.agents.weights import Weights
+
+_log = logging.getLogger(__name__)
+_SWEEP_FILE = "multirun.yaml"  # Hydra puts it beside a sweep's runs
 _NAME = re.compile(r"step-([0-9]+)\.safetensors")
 
 
@@ -24,3 +33,38 @@ def require_checkpoints(run: Path) -> dict[int, Path]:
         return checkpoints
     cause = "it has no checkpoints" if run.is_dir() else "there is no such directory"
     raise DoublecrossError(f"{run} is not a training run: {cause}")
+
+
+def whole_checkpoints(run: Path) -> Iterator[tuple[Path, "Weights"]]:
+    """A run's checkpoints, latest first. Damaged ones get a warning, unless all of them are."""
+    paths = require_checkpoints(run).values()
+
+    from doublecross.agents.weights import Weights  # late, because it needs torch
+
+    damage: list[DamagedError] = []
+    whole = None
+    for path in reversed(paths):
+        try:
+            weights = Weights.load(path)
+        except DamagedError as error:
+            damage.append(error)
+            continue
+        whole = path
+        while damage:
+            _log.warning("%s; falling back to the checkpoint before it", damage.pop(0))
+        yield path, weights
+    if whole is None:
+        raise damage[0]
+    for earliest in damage:
+        _log.warning("%s; leaving it out", earliest)
+
+
+def find_runs(paths: Sequence[Path]) -> list[Path]:
+    """The runs that the paths name. A sweep's directory stands for all of its runs."""
+    runs = []
+    for path in paths:
+        if path.name == _SWEEP_FILE:  # from `sweep/*`
+            continue
+        inside = [] if list_checkpoints(path) else sorted(path.glob("*/"))
+        runs += [run for run in inside if list_checkpoints(run)] or [path]
+    return runs or list(paths)

@@ -1,10 +1,10 @@
-"""A network's size. Apart from the network itself, so that configs can be read without torch."""
+"""A network's kind and size. Apart from the network, so that configs are read without torch."""
 
 from dataclasses import dataclass
 
 from doublecross.env.errors import DoublecrossError, quote
 
-_LIMITS = {"width": 512, "layers": 32, "global_width": 2048}
+SIZE_LIMITS = {"width": 512, "layers": 32, "global_width": 2048}
 
 
 @dataclass(frozen=True)
@@ -14,9 +14,10 @@ class NetworkShape:
     width: int = 32
     layers: int = 3
     global_width: int = 96
+    architecture: str = "chain-graph"
 
     def __post_init__(self) -> None:
-        for name, limit in _LIMITS.items():
+        for name, limit in SIZE_LIMITS.items():
             value = getattr(self, name)
             if not isinstance(value, int) or not 1 <= value <= limit:
                 raise DoublecrossError(

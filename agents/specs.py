@@ -14,7 +14,7 @@ from pathlib import Path
 from doublecross.agents.outside_engine import OutsideEngine
 from doublecross.agents.outsider import MOVE_SECONDS
 from doublecross.agents.perfect import PerfectAgent
-from doublecross.agents.runs import require_checkpoints
+from doublecross.agents.runs import require_checkpoints, whole_checkpoints
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.agents.user_class import UserClass
 from doublecross.env.errors import DoublecrossError, quote
@@ -138,7 +138,7 @@ def _perfect(horizon: str) -> Player:
 def _find_checkpoint(spec: str) -> Path:
     if _exists(spec):
         path = user_path(spec)
-        return [*require_checkpoints(path).values()][-1] if path.is_dir() else path
+        return next(whole_checkpoints(path))[0] if path.is_dir() else path
     at_step = _AT_STEP.fullmatch(spec)
     if at_step is None or not _exists(at_step[1]):
         raise _unknown(spec)

@@ -26,6 +26,10 @@ _MAX_DOCUMENT_BYTES = 16 << 20
 _KINDS = {int: "a whole number", str: "a string", list: "a list", dict: "an object"}
 
 
+class DamagedError(DoublecrossError):
+    """A file that is not what it should be, as opposed to one that needs a later release."""
+
+
 def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
@@ -40,14 +44,20 @@ def hashed_name(name: str, data: bytes, suffix: str) -> str:
     return f"{name.lower()}-{sha256(data)[:8]}{suffix}"
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """Afterwards `path` holds either all of `data` or whatever it held before."""
+def write_atomically(path: Path, data: bytes, previous: Path | None = None) -> None:
+    """Afterwards `path` holds either all of `data` or whatever it held before.
+
+    Given `previous`, the old contents move there once the new ones are on disk. A crash between
+    the two renames leaves only `previous`.
+    """
     partial = path.with_name(f".{path.name}.partial")
     try:
         with partial.open("wb") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
+        if previous and path.exists():
+            path.replace(previous)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
@@ -72,7 +82,7 @@ def reading(path: Path, kind: str) -> Iterator[None]:
         safetensors.SafetensorError,
     ) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else str(error).splitlines()[0]
-        raise DoublecrossError(f"{path} is damaged or is not a {kind}: {cause}") from None
+        raise DamagedError(f"{path} is damaged or is not a {kind}: {cause}") from None
 
 
 def read_text(path: Path, limit: int) -> str:
@@ -124,7 +134,8 @@ def check_format(document: Document, newest: int) -> None:
 
 
 def pack_tensors(header: Document, tensors: Tensors) -> bytes:
-    return safetensors.numpy.save(tensors, {_HEADER_KEY: json.dumps(header, sort_keys=True)})
+    text = json.dumps(header | {"checksum": _checksum(tensors)}, sort_keys=True)
+    return safetensors.numpy.save(tensors, {_HEADER_KEY: text})
 
 
 def unpack_tensors(path: Path, newest_format: int) -> tuple[Document, Tensors]:
@@ -135,7 +146,14 @@ def unpack_tensors(path: Path, newest_format: int) -> tuple[Document, Tensors]:
             raise ValueError("doublecross did not write it")
         header: Document = json.loads(metadata[_HEADER_KEY])
         check_format(header, newest_format)
-        return header, {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    if header.pop("checksum", None) not in (None, _checksum(tensors)):
+        raise ValueError("its tensors do not match its checksum")
+    return header, tensors
+
+
+def _checksum(tensors: Tensors) -> str:
+    return sha256(b"".join(tensors[name].tobytes() for name in sorted(tensors)))
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,13 @@
 """The weights file: a safetensors file whose header names its architecture."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from doublecross.agents.network import ARCHITECTURE, ARCHITECTURE_VERSION, Network, new_network
-from doublecross.agents.shape import NetworkShape
+from doublecross.agents.network import Network, architecture, new_network
+from doublecross.agents.shape import SIZE_LIMITS, NetworkShape
 from doublecross.agents.storage import (
     Document,
     Tensors,
@@ -49,12 +49,12 @@ class Weights:
     @classmethod
     def from_parts(cls, header: Document, tensors: Tensors) -> "Weights":
         name, version = header["architecture"], header["architecture_version"]
-        if (name, version) != (ARCHITECTURE, ARCHITECTURE_VERSION):
+        if version != architecture(name).version:
             raise DoublecrossError(
                 f"this release lacks its architecture, {name} version {version}; "
                 "upgrade doublecross"
             )
-        shape = NetworkShape(**{f.name: header["network"][f.name] for f in fields(NetworkShape)})
+        shape = NetworkShape(**{k: header["network"][k] for k in SIZE_LIMITS}, architecture=name)
         expected = {key: tuple(t.shape) for key, t in new_network(shape).state_dict().items()}
         if {key: t.shape for key, t in tensors.items()} != expected:
             raise ValueError("its tensors do not fit the network that it names")
@@ -82,7 +82,7 @@ class Weights:
 
     def _architecture(self) -> Document:
         return {
-            "architecture": ARCHITECTURE,
-            "architecture_version": ARCHITECTURE_VERSION,
-            "network": asdict(self.shape),
+            "architecture": self.shape.architecture,
+            "architecture_version": architecture(self.shape.architecture).version,
+            "network": {size: getattr(self.shape, size) for size in SIZE_LIMITS},
         }

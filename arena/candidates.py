@@ -5,8 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from doublecross.agents.neural import NeuralAgent
-from doublecross.agents.runs import require_checkpoints
-from doublecross.agents.weights import Weights
+from doublecross.agents.runs import find_runs, whole_checkpoints
 from doublecross.env import Board, DoublecrossError
 
 SHARP = 0.3
@@ -36,11 +35,11 @@ class Candidate:
 def load_candidates(runs: Sequence[Path], board: Board | None = None) -> list[Candidate]:
     """Every checkpoint of the runs, which must share one board: `board`, if it is given."""
     candidates, names = [], []
-    for run in dict.fromkeys(run.resolve() for run in runs):
+    for run in dict.fromkeys(run.resolve() for run in find_runs(runs)):
         names.append(run.name)
         name = run.name if (count := names.count(run.name)) == 1 else f"{run.name} #{count}"
-        paths = require_checkpoints(run).values()
-        candidates += [Candidate(NeuralAgent(Weights.load(path), SHARP), name) for path in paths]
+        whole = [weights for _, weights in whole_checkpoints(run)]
+        candidates += [Candidate(NeuralAgent(weights, SHARP), name) for weights in reversed(whole)]
     boards = {candidate.agent.weights.board: candidate.run for candidate in candidates}
     if len(boards := boards | ({board: "the ladder"} if board else {})) > 1:
         listed = ", ".join(f"{run} on {board}" for board, run in boards.items())

@@ -12,7 +12,10 @@ hydra:
     dir: .
   sweep:
     dir: ${out}
-    subdir: ${hydra.job.override_dirname}
+    subdir: ${job_directory:${hydra.job.override_dirname}}
+  callbacks:
+    results:
+      _target_: doublecross.scripts.sweeps.Results
   job:
     chdir: false
     config:
@@ -28,6 +31,7 @@ hydra:
         preset=NAME   smoke, default or full
         minutes=M     bound the training by time,
         steps=N       or by lines drawn in training games
+        init=SPEC     start from a checkpoint or a bot, as in init=orion
         -m            sweep over values, as in seed=1,2,3
         --json        print the result as one JSON document
 

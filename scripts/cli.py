@@ -1,9 +1,7 @@
 """The entry point: it picks a command, and turns errors into one line and an exit status."""
 
 import _thread
-import ctypes
 import os
-import platform
 import sys
 import threading
 from collections.abc import Sequence
@@ -11,7 +9,8 @@ from importlib import import_module
 from importlib.metadata import version
 
 from doublecross.env.errors import DoublecrossError, quote
-from doublecross.scripts.statuses import BROKEN_PIPE, ERROR, INTERRUPTED, NO, FailedError
+from doublecross.scripts.process import set_up_process
+from doublecross.scripts.statuses import BROKEN_PIPE, ERROR, INTERRUPTED
 
 # Each is the module `<name>_command`, imported only when it is run.
 COMMANDS = {
@@ -40,7 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return BROKEN_PIPE
     except (DoublecrossError, OSError) as error:
         print(f"doublecross: {' '.join(str(error).splitlines())}", file=sys.stderr)
-        return NO if isinstance(error, FailedError) else ERROR
+        return getattr(error, "status", ERROR)
     except KeyboardInterrupt:
         print("doublecross: interrupted", file=sys.stderr)
         return INTERRUPTED
@@ -56,7 +55,7 @@ def _dispatch(name: str = "--help", *arguments: str) -> int:
     elif name == "--version":
         print(f"doublecross {version('doublecross')}")
     elif name.lower() in COMMANDS:
-        _keep_freed_memory()
+        set_up_process()
         command = import_module(f"doublecross.scripts.{name.lower()}_command")
         return command.run(list(arguments)) or 0
     else:
@@ -70,12 +69,3 @@ def _repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:
         threading.Timer(0.05, _thread.interrupt_main).start()
     else:
         sys.__unraisablehook__(lost)
-
-
-def _keep_freed_memory() -> None:
-    """Stop glibc from giving each large tensor back to the kernel, to fault it in again at once."""
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold = -1, -3  # from malloc.h
-        libc = ctypes.CDLL(None)
-        libc.mallopt(trim_threshold, 512 << 20)
-        libc.mallopt(mmap_threshold, 32 << 20)

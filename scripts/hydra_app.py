@@ -4,18 +4,19 @@ import os
 import sys
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import product
 from unittest.mock import patch
+from uuid import uuid4
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
-from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.types import RunMode
-from omegaconf import DictConfig
+from omegaconf import DictConfig, OmegaConf
 
+from doublecross.agents.shape import NetworkShape
 from doublecross.agents.storage import Document
 from doublecross.configs.schema import Config
 from doublecross.env.errors import DoublecrossError, quote
+from doublecross.scripts import signals
 from doublecross.scripts.hydra_config import (
     CONFIG_MODULE,
     normalise,
@@ -23,74 +24,82 @@ from doublecross.scripts.hydra_config import (
     register_schema,
     to_config,
 )
+from doublecross.scripts.process import set_up_process
+from doublecross.scripts.sweeps import Results, check_sweep, job_directory, naming_override
 from doublecross.scripts.tables import print_json
 
 _SWEEP_FLAGS = {"-m", "--multirun"}
 _HYDRA_FLAGS = {"-h", "--help", "--hydra-help", "-c", "--cfg", "--resolve", "-p", "--package"}
 _HYDRA_FLAGS |= {"-i", "--info", "-cd", "--config-dir", "-cn", "--config-name"}
 
+Job = Callable[[Config], Document | None]
+"""Its result has a `score`. Under torchrun, only the leading process has a result."""
 
-def launch(
-    command: str,
-    arguments: list[str],
-    job: Callable[[Config], Document],
-    show: Callable[[Document], None],
-) -> None:
+
+def launch(command: str, arguments: list[str], job: Job, show: Callable[[Document], None]) -> None:
     """Run `job` on each config that the arguments describe, and print the results."""
-    as_json = "--json" in arguments
-    arguments = [part for word in arguments if word != "--json" for part in normalise(word)]
+    as_json, sweep = "--json" in arguments, not _SWEEP_FLAGS.isdisjoint(arguments)
+    words = [word for word in arguments if word not in {"--json", *_SWEEP_FLAGS}]
+    arguments = [part for word in words for part in normalise(word, sweep)]
     flags = {word.partition("=")[0] for word in arguments if word.startswith("-")}
-    if unknown := flags - _SWEEP_FLAGS - _HYDRA_FLAGS:
+    if unknown := flags - _HYDRA_FLAGS:
         raise DoublecrossError(
             f"unknown flag {quote(min(unknown))}: {command} takes KEY=VALUE, as in out=runs/a"
         )
-    sweep = bool(flags & _SWEEP_FLAGS)
-    arguments = [word for word in arguments if word not in _SWEEP_FLAGS]
     results: list[Document] = []
     failures: list[Exception] = []
+    launch_id, launcher = uuid4().hex, os.getpid()
 
     @hydra.main(version_base="1.3", config_path=f"pkg://{CONFIG_MODULE}", config_name="config")
-    def app(composed: DictConfig) -> None:
+    def app(composed: DictConfig) -> float | None:
+        """Return the score, for a sweeper to optimise."""
         context = HydraConfig.get()
         in_sweep = context.mode == RunMode.MULTIRUN
+        if os.getpid() != launcher:
+            set_up_process()
+            signals.listen_in_worker()
         try:
             config = to_config(composed)
-            results.append(
-                job(replace(config, out=context.runtime.output_dir) if in_sweep else config)
-            )
-            if not as_json:
-                show(results[-1])
+            if in_sweep:
+                config = replace(config, out=context.runtime.output_dir)
+            if config.init and not any("network." in word for word in context.overrides.task):
+                config = replace(config, network=NetworkShape())  # init's, and not the preset's
+            with signals.patience(False):
+                result = job(config)
         except Exception as error:
             if in_sweep:
                 raise
             failures.append(error)  # raised below: Hydra would add a line to say which job failed
+            return None
+        if result is None:
+            return None
+        if in_sweep:
+            Results.leave(context.sweep.dir, launch_id, context.job.num, result)
+        else:
+            results.append(result)
+        return float(result["score"])
 
     register_schema()
-    argv = [f"doublecross {command}", *arguments, *(["-m"] if sweep else [])]
-    # Hydra reads only sys.argv, and without the variable it prints its own errors and exits.
-    with (
-        one_line_errors(),
-        patch.object(sys, "argv", argv),
-        patch.dict(os.environ, HYDRA_FULL_ERROR="1"),
-    ):
-        if sweep and flags <= _SWEEP_FLAGS:
-            _check_sweep(arguments)
-        app()
-        if failures:
-            raise failures[0]
+    OmegaConf.register_new_resolver("job_directory", job_directory, replace=True)
+    try:
+        with signals.listening(), one_line_errors():
+            if sweep:
+                if not flags:
+                    check_sweep(arguments)
+                overrides = [word for word in arguments if "=" in word and word[0] != "-"]
+                arguments = [naming_override(overrides), *arguments, "-m"]
+            # Hydra reads only sys.argv, and without the variable it prints its errors and exits.
+            with (
+                patch.object(sys, "argv", [f"doublecross {command}", *arguments]),
+                patch.dict(os.environ, HYDRA_FULL_ERROR="1"),
+            ):
+                app()
+            if failures:
+                raise failures[0]
+    finally:
+        results += Results.collect(launch_id)
+        if not as_json:
+            for result in results:
+                show(result)
     if as_json and results:
-        print_json(results if sweep else results[0])
-
-
-def _check_sweep(overrides: list[str]) -> None:
-    """Refuse a bad value in any job before the first job starts."""
-    choices = [
-        [f"{override.get_key_element()}={value}" for value in override.sweep_string_iterator()]
-        if override.is_discrete_sweep()
-        else [override.input_line or ""]
-        for override in OverridesParser.create().parse_overrides(overrides)
-        if not override.is_interval_sweep()
-    ]
-    with hydra.initialize_config_module(CONFIG_MODULE, version_base="1.3"):
-        for job in product(*choices):
-            to_config(hydra.compose("config", list(job)))
+        print_json(results if sweep or len(results) > 1 else results[0])

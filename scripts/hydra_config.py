@@ -1,12 +1,13 @@
 """From `key=value` arguments to a checked `Config`, with one-line errors."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from difflib import get_close_matches
 from importlib.resources import files
-from typing import Any, cast
+from typing import cast
 
 from hydra.core.config_store import ConfigStore
 from hydra.errors import HydraException, OverrideParseException
@@ -16,6 +17,7 @@ from omegaconf.errors import OmegaConfBaseException
 from doublecross.configs.schema import Config
 from doublecross.env import Board
 from doublecross.env.errors import DoublecrossError, quote
+from doublecross.training.config import flatten
 
 CONFIG_MODULE = "doublecross.configs"
 
@@ -29,7 +31,7 @@ def register_schema() -> None:
     ConfigStore.instance().store("schema", schema)
 
 
-def normalise(argument: str) -> list[str]:
+def normalise(argument: str, sweep: bool) -> list[str]:
     """Turn one argument, as people type it, into what Hydra expects."""
     key, equals, value = argument.partition("=")
     name = key.lstrip("+~").lower()
@@ -47,15 +49,26 @@ def normalise(argument: str) -> list[str]:
         )
         if not set(value.split(",")) <= set(presets):
             raise DoublecrossError(f"unknown preset {quote(value)}: expected {', '.join(presets)}")
-    elif name not in (known := list(_keys(asdict(Config())))):
+    elif name not in (known := [*asdict(Config()), *flatten(asdict(Config()))]):
         ending = [other for other in known if other.endswith(f".{name}")]
         close = ending or get_close_matches(name, [*known, "preset"], n=1)
         hint = f"did you mean {close[0]}?" if close else "--help lists the keys"
         raise DoublecrossError(f"unknown key {quote(key)}: {hint}")
-    elif name == "out" and not value.startswith(("'", '"')):
-        # A path may hold commas, brackets and accents, none of which Hydra's grammar takes bare.
-        value = "'" + re.sub(r"(\\*)('|$)", lambda m: m[1] * 2 + (m[2] and "\\'"), value) + "'"
+    elif value.startswith(("'", '"')):
+        pass
+    elif name == "out":
+        value = _quoted(os.path.expanduser(value))  # noqa: PTH111 (pathlib would change "")
+    elif name == "init" and value.lower() in ("", "null", "none"):
+        value = "null"
+    elif name == "init":
+        several = sweep and "=" not in value
+        value = ",".join(map(_quoted, value.split(",") if several else [value]))
     return [f"{key.lower()}={value}"]
+
+
+def _quoted(path: str) -> str:
+    """A path may hold commas, brackets and accents, none of which Hydra's grammar takes bare."""
+    return "'" + re.sub(r"(\\*)('|$)", lambda m: m[1] * 2 + (m[2] and "\\'"), path) + "'"
 
 
 def to_config(composed: DictConfig) -> Config:
@@ -75,10 +88,3 @@ def one_line_errors() -> Iterator[None]:
         if message.startswith("Ambiguous value"):
             message += "; add -m to sweep over a list"
         raise DoublecrossError(f"bad value for {key}: {message}" if key else message) from None
-
-
-def _keys(tree: dict[str, Any], prefix: str = "") -> Iterator[str]:
-    for key, value in tree.items():
-        yield prefix + key
-        if isinstance(value, dict):
-            yield from _keys(value, f"{prefix}{key}.")

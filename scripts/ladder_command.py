@@ -64,7 +64,7 @@ def calibrate(
 
 def _parse(arguments: list[str]) -> Namespace:
     parser = Parser("ladder", __doc__)
-    parser.add_argument("runs", nargs="*", metavar="RUN", help="a run's directory")
+    parser.add_argument("runs", nargs="*", metavar="RUN", help="a run's directory, or a sweep's")
     parser.add_argument("--out", metavar="DIR", help="where to write the ladder")
     games = LadderConfig.rating_games
     parser.add_games(8, f"games a pair behind the figures; selection scales with it ({games})")

@@ -13,18 +13,25 @@ def run(arguments: list[str]) -> None:
     launch("pipeline", arguments, _build, _show)
 
 
-def _build(config: Config) -> Document:
+def _build(config: Config) -> Document | None:
     from doublecross.export.bundle import BUNDLE
 
     out = user_path(config.out)
     LADDER.check_destination(out / "ladder")  # now, and not after hours of training
     BUNDLE.check_destination(out / "bundle")
     trained = train_command.build(config)
+    if trained is None:
+        return None
     ladder = ladder_command.calibrate(
         lambda job: job.build([out], out / "ladder"), config.ladder, config.seed, None
     )
     bundle = export_command.build(ladder, out / "bundle")
-    return {"train": trained, "ladder": ladder.to_json(), "bundle": bundle}
+    return {
+        "train": trained,
+        "ladder": ladder.to_json(),
+        "bundle": bundle,
+        "score": trained["score"],
+    }
 
 
 def _show(result: Document) -> None:

@@ -1,5 +1,6 @@
 """Progress on stderr: a live bar on a terminal, and a plain line now and then in a log."""
 
+import multiprocessing
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,10 +20,14 @@ def say(text: str) -> None:
 
 
 @contextmanager
-def stage(name: str) -> Iterator[Progress]:
-    """Show one stage's progress, from its first report until it ends."""
+def stage(name: str, job: str = "") -> Iterator[Progress]:
+    """Show one stage's progress, from its first report until it ends.
+
+    Jobs that run side by side write plain lines, which name the `job`.
+    """
+    in_worker = multiprocessing.parent_process() is not None
     console = Console(stderr=True)
-    live = sys.stderr.isatty() and not console.is_dumb_terminal
+    live = sys.stderr.isatty() and not console.is_dumb_terminal and not in_worker
     columns = BarColumn(12), TaskProgressColumn(), TimeElapsedColumn()
     doing_column = TextColumn("{task.description}", markup=False)
     bar = Bar(name, *columns, doing_column, console=console, transient=True, redirect_stdout=False)
@@ -36,7 +41,7 @@ def stage(name: str) -> Iterator[Progress]:
             bar.start()
         elif monotonic() >= next_line or done >= 1:
             next_line = monotonic() + _SECONDS_BETWEEN_LINES
-            say(f"{name} {done:4.0%}  {doing}")
+            say(f"{name} {done:4.0%}  {doing}" + (f"  ({job})" if in_worker and job else ""))
 
     try:
         yield report

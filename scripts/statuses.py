@@ -12,3 +12,5 @@ BROKEN_PIPE = 141
 
 class FailedError(DoublecrossError):
     """Ends a command with one line and the status `NO`."""
+
+    status = NO

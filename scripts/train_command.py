@@ -7,6 +7,7 @@ from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
 from doublecross.agents.specs import user_path
 from doublecross.agents.storage import Document
 from doublecross.configs.schema import Config
+from doublecross.scripts import signals
 from doublecross.scripts.hydra_app import launch
 from doublecross.scripts.progress import stage
 
@@ -18,12 +19,17 @@ def run(arguments: list[str]) -> None:
     launch("train", arguments, build, lambda result: print(summary(result)))
 
 
-def build(config: Config) -> Document:
+def build(config: Config) -> Document | None:
     from doublecross.training.trainer import train
 
-    with stage("train") as progress:
-        report = train(config, lambda report: progress(_status(report), report.done))
-    out, counters = user_path(config.out), report.counters
+    out = user_path(config.out)
+    with stage("train", out.name) as progress, signals.patience(True):
+        report = train(config, lambda now: progress(_status(now), now.done), signals.stop_requested)
+    if report is None:
+        return None
+    counters = report.counters
+    if report.done < 1 or signals.stop_requested():
+        raise signals.stopped(f"saved {out} at step {counters.step:,}; the same out resumes it")
     return {
         "out": str(out),
         "checkpoint": str(checkpoint_path(out, counters.checkpoint_step)),
@@ -31,6 +37,7 @@ def build(config: Config) -> Document:
         "seconds": round(counters.seconds, 1),
         "games": config.evaluation.games,
         "wins": {name: report.scalars[f"wins/{name}"] for name in YARDSTICKS},
+        "score": report.scalars[config.evaluation.score.lower()],
     }
 
 
@@ -44,7 +51,5 @@ def summary(result: Document) -> str:
 
 def _status(report: "Report") -> str:
     scalars = report.scalars
-    return (
-        f"{report.counters.step:,} steps, {scalars['speed/moves_per_second']:,.0f}/s, "
-        f"beats Hard {scalars['wins/hard']:.0%}"
-    )
+    status = f"{report.counters.step:,} steps, {scalars['speed/moves_per_second']:,.0f}/s"
+    return f"{status}, beats Hard {scalars['wins/hard']:.0%}" if "wins/hard" in scalars else status

@@ -1,22 +1,29 @@
 """What a training run can be told. `docs/training.md` explains each key."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
-from doublecross.agents.scripted import SCRIPTED
+from doublecross.agents.scripted import YARDSTICKS
 from doublecross.agents.shape import NetworkShape
+from doublecross.arena.questions import BANDS, SKILLS
 from doublecross.env import Board
 from doublecross.env.checks import check_range
 from doublecross.env.errors import DoublecrossError, quote
 
 MAX_SEED = 2**63 - 1
+_PRECISIONS = ("auto", "float32", "bfloat16")
+_SCORES = [f"wins/{name}" for name in YARDSTICKS] + [f"exam/{topic}" for topic in BANDS | SKILLS]
 
 
 @dataclass(frozen=True)
 class PPOConfig:
-    games: int = 128
+    """`games` and `minibatch` are for each process. Left unset, they are sized for the device."""
+
+    games: int | None = None
     first_games: int = 8
-    minibatch: int = 256
+    minibatch: int | None = None
     epochs: int = 1
     learning_rate: float = 2e-3
     final_learning_rate: float = 1e-4
@@ -29,9 +36,11 @@ class PPOConfig:
     max_grad_norm: float = 1.0
 
     def __post_init__(self) -> None:
-        check_range("ppo.games", self.games, 1, 65_536)
+        if self.games is not None:
+            check_range("ppo.games", self.games, 1, 65_536)
         check_range("ppo.first_games", self.first_games, 1, 65_536)
-        check_range("ppo.minibatch", self.minibatch, 2, 65_536)
+        if self.minibatch is not None:
+            check_range("ppo.minibatch", self.minibatch, 2, 65_536)
         check_range("ppo.epochs", self.epochs, 1, 100)
         check_range("ppo.learning_rate", self.learning_rate, 0, 1, open_low=True)
         check_range("ppo.final_learning_rate", self.final_learning_rate, 0, 1)
@@ -50,19 +59,20 @@ class OpponentsConfig:
 
     pool_share: float = 0.1
     pool_size: int = 8
-    scripted_share: float = 0.1
-    scripted: list[str] = field(default_factory=lambda: ["easy", "medium", "hard"])
+    fixed_share: float = 0.1
+    fixed: list[str] = field(default_factory=lambda: list(YARDSTICKS))
 
     def __post_init__(self) -> None:
         check_range("opponents.pool_share", self.pool_share, 0, 1)
-        check_range("opponents.scripted_share", self.scripted_share, 0, 1)
-        total = round(self.pool_share + self.scripted_share, 9)
-        check_range("opponents.pool_share + opponents.scripted_share", total, 0, 1)
-        check_range("opponents.pool_size", self.pool_size, 1, 1000)
-        if not self.scripted or any(name.lower() not in SCRIPTED for name in self.scripted):
+        check_range("opponents.fixed_share", self.fixed_share, 0, 1)
+        total = round(self.pool_share + self.fixed_share, 9)
+        check_range("opponents.pool_share + opponents.fixed_share", total, 0, 1)
+        check_range("opponents.pool_size", self.pool_size, 1, 100)
+        if not all(isinstance(spec, str) for spec in self.fixed) or (
+            self.fixed_share and not self.fixed
+        ):
             raise DoublecrossError(
-                f"opponents.scripted must list some of {', '.join(SCRIPTED)}, "
-                f"got {quote(self.scripted)}"
+                f"opponents.fixed must list agent specs, as in [hard,juno], got {quote(self.fixed)}"
             )
 
 
@@ -71,22 +81,28 @@ class EvaluationConfig:
     games: int = 100
     every_steps: int = 200_000
     exam_positions: int = 100
+    score: str = "wins/hard"
 
     def __post_init__(self) -> None:
         check_range("evaluation.games", self.games, 1, 1_000_000)
         check_range("evaluation.every_steps", self.every_steps, 1)
         check_range("evaluation.exam_positions", self.exam_positions, 0, 400)
+        _check_choice("evaluation.score", self.score, _SCORES)
 
 
 @dataclass(frozen=True)
 class TrainConfig:
     out: str
     seed: int = 0
+    init: str | None = None
     device: str = "cpu"
+    precision: str = "auto"
+    threads: int | None = None
     minutes: float | None = None
     steps: int | None = None
     default_minutes: float = 3.0
     checkpoint_growth: float = 1.15
+    save_seconds: float = 30.0
     board: Board = field(default_factory=Board)
     network: NetworkShape = field(default_factory=NetworkShape)
     ppo: PPOConfig = field(default_factory=PPOConfig)
@@ -100,6 +116,9 @@ class TrainConfig:
             raise DoublecrossError(
                 f"device must be auto, cpu, cuda or cuda:N, got {quote(self.device)}"
             )
+        _check_choice("precision", self.precision, _PRECISIONS)
+        if self.threads is not None:
+            check_range("threads", self.threads, 1, 1024)
         check_range("seed", self.seed, 0, MAX_SEED)
         if self.minutes is not None:
             check_range("minutes", self.minutes, 0, open_low=True)
@@ -107,3 +126,18 @@ class TrainConfig:
             check_range("steps", self.steps, 1, MAX_SEED)
         check_range("default_minutes", self.default_minutes, 0, open_low=True)
         check_range("checkpoint_growth", self.checkpoint_growth, 1.01, 10)
+        check_range("save_seconds", self.save_seconds, 0)
+
+
+def _check_choice(key: str, value: str, choices: Sequence[str]) -> None:
+    if value.lower() not in choices:
+        raise DoublecrossError(f"{key} must be one of {', '.join(choices)}, got {quote(value)}")
+
+
+def flatten(tree: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested settings by the keys that a user types, such as `ppo.clip`."""
+    flat: dict[str, Any] = {}
+    for key, value in tree.items():
+        is_group = isinstance(value, dict)
+        flat |= flatten(value, f"{prefix}{key}.") if is_group else {prefix + key: value}
+    return flat

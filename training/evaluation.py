@@ -7,7 +7,7 @@ from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
 from doublecross.arena import load_exam, play_match, take_exam
 from doublecross.arena.exam_generation import QUICK_BUDGET, generate_exam
 from doublecross.arena.questions import Question
-from doublecross.env import Board
+from doublecross.env import Board, DoublecrossError
 from doublecross.training.config import TrainConfig
 from doublecross.training.state import State
 
@@ -28,6 +28,14 @@ def small_exam(config: TrainConfig) -> list[Question]:
             questions.append(question)
             asked.update(question.answers.keys())
     return questions
+
+
+def check_score(config: TrainConfig, exam: list[Question]) -> None:
+    kind, topic = config.evaluation.score.lower().split("/")
+    if kind == "exam" and not any(topic in question.answers for question in exam):
+        raise DoublecrossError(
+            f"evaluation.score is exam/{topic}, but with these settings the exam has no such part"
+        )
 
 
 def evaluate(config: TrainConfig, state: State, exam: list[Question]) -> dict[str, float]:

@@ -1,16 +1,17 @@
 """Who takes the other seat in each training game."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from doublecross.agents.neural import NeuralAgent
-from doublecross.agents.runs import list_checkpoints
-from doublecross.agents.scripted import SCRIPTED
+from doublecross.agents.outsider import Outsider
+from doublecross.agents.specs import Player, resolve
 from doublecross.agents.weights import Weights
-from doublecross.env import Agent
+from doublecross.env import Agent, DoublecrossError
 from doublecross.training.config import OpponentsConfig
 
 LEARNER = -1
@@ -24,26 +25,39 @@ class Seating:
     opponents: list[Agent]
 
 
+@contextmanager
+def fixed_opponents(config: OpponentsConfig) -> Iterator[list[Player]]:
+    """The players that `opponents.fixed` names. Outside engines are stopped afterwards."""
+    try:
+        players = [resolve(spec) for spec in config.fixed]
+    except DoublecrossError as error:
+        raise DoublecrossError(f"opponents.fixed: {error}") from None
+    with ExitStack() as running:
+        for player in players:
+            if isinstance(player.agent, Outsider):
+                running.callback(player.agent.close)
+        yield players
+
+
 def draw_seating(
-    config: OpponentsConfig, games: int, run: Path, step: int, rng: np.random.Generator
+    config: OpponentsConfig,
+    games: int,
+    fixed: Sequence[Agent],
+    pool: Sequence[Weights],
+    rng: np.random.Generator,
 ) -> Seating:
     """Seat one update's games.
 
-    The pool is the run's latest checkpoints before `step`. One of them serves for the whole
-    update, because each further network costs a forward pass at every move.
+    One of the pool serves for the whole update, because each further network costs a forward pass
+    at every move.
     """
-    opponents: list[Agent] = [SCRIPTED[name.lower()] for name in config.scripted]
-    draw = rng.random(games)
-    rival = np.where(
-        draw < config.scripted_share, rng.integers(len(opponents), size=games), LEARNER
-    )
+    opponents, draw = list(fixed), rng.random(games)
+    rival = np.where(draw < config.fixed_share, rng.integers(len(fixed) or 1, size=games), LEARNER)
 
-    pool = [path for saved, path in list_checkpoints(run).items() if saved < step]
-    pool = pool[-config.pool_size :]
-    from_pool = (rival == LEARNER) & (draw < config.scripted_share + config.pool_share)
+    from_pool = (rival == LEARNER) & (draw < config.fixed_share + config.pool_share)
     if pool and from_pool.any():
         rival[from_pool] = len(opponents)
-        opponents.append(NeuralAgent(Weights.load(pool[rng.integers(len(pool))])))
+        opponents.append(NeuralAgent(pool[int(rng.integers(len(pool)))]))
 
     seats = np.full((games, 2), LEARNER)
     seats[np.arange(games), rng.integers(2, size=games)] = rival

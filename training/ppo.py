@@ -5,9 +5,10 @@ import torch
 
 from doublecross.agents.network import Network
 from doublecross.agents.neural import forward
-from doublecross.env import Board, DoublecrossError
+from doublecross.env import Board
 from doublecross.training.config import PPOConfig
-from doublecross.training.rollout import Batch
+from doublecross.training.hardware import Hardware
+from doublecross.training.rollout import Batch, DivergedError
 
 _LOGGED = ("loss/total", "loss/policy", "loss/value", "ppo/entropy", "ppo/kl", "ppo/clip_fraction")
 
@@ -20,19 +21,22 @@ def update(
     config: PPOConfig,
     entropy_bonus: float,
     rng: np.random.Generator,
+    hardware: Hardware,
 ) -> dict[str, float]:
     """Learn from one batch, and return the figures to log."""
     residuals = batch.returns - batch.values
     normalised = (residuals - residuals.mean()) / (residuals.std() + 1e-8)
     actions, old_log_probs, returns, advantages = (
-        torch.as_tensor(column, device=network.policy.weight.device)
+        torch.as_tensor(column, device=network.device)
         for column in (batch.actions, batch.log_probs, batch.returns, normalised)
     )
 
-    size, figures = len(advantages), []
+    team, size, figures = hardware.team, len(advantages), []
+    fewest = min(team.gather(size))  # every process must take the same number of steps
     for _ in range(config.epochs):
-        for rows in np.array_split(rng.permutation(size), max(1, round(size / config.minibatch))):
-            logits, values = forward(network, board, batch.lines[rows], batch.lead[rows])
+        for rows in np.array_split(rng.permutation(size), round(fewest / hardware.minibatch) or 1):
+            lines, lead = batch.lines[rows], batch.lead[rows]
+            logits, values = forward(network, board, lines, lead, hardware.mixed)
             log_policy = logits.log_softmax(dim=1)
             log_ratio = log_policy.gather(1, actions[rows, None])[:, 0] - old_log_probs[rows]
             ratio = log_ratio.exp()
@@ -45,12 +49,12 @@ def update(
 
             optimiser.zero_grad()
             loss.backward()  # type: ignore[no-untyped-call]
+            gradients = [p.grad for p in network.parameters() if p.grad is not None]
+            loss = loss.detach()
+            team.average([loss, *gradients])
             norm = torch.nn.utils.clip_grad_norm_(network.parameters(), config.max_grad_norm)
             if not (loss + norm).isfinite():
-                raise DoublecrossError(
-                    "the loss is not finite, so this update was not saved; "
-                    "try a lower ppo.learning_rate"
-                )
+                raise DivergedError("the loss is not finite")
             optimiser.step()
 
             with torch.no_grad():

@@ -11,12 +11,16 @@ from numpy.typing import NDArray
 from doublecross.agents.network import Network
 from doublecross.agents.neural import evaluate
 from doublecross.agents.policy import sample
-from doublecross.env import Board, Games
+from doublecross.env import Board, DoublecrossError, Games
 from doublecross.training.gae import Floats, lambda_returns
 from doublecross.training.opponents import LEARNER, Seating
 from doublecross.training.stopwatch import Stopwatch
 
 REWARD_PER_BOX = 1 / 8
+
+
+class DivergedError(DoublecrossError):
+    """Training has produced a number that is not finite."""
 
 
 class Batch(NamedTuple):
@@ -37,6 +41,7 @@ def collect(
     gae_lambda: float,
     rng: np.random.Generator,
     stopwatch: Stopwatch,
+    mixed: bool = False,
 ) -> Batch:
     games = Games(board, len(seating.seats))
     each = np.arange(len(games))
@@ -55,8 +60,10 @@ def collect(
             lines[t, own], lead[t, own] = positions.lines, positions.lead
         if len(own):
             with stopwatch("forward"):
-                logits, value = evaluate(network, positions)
+                logits, value = evaluate(network, positions, mixed)
                 log_policy = logits.log_softmax(dim=1).numpy()
+                if np.isnan(log_policy).any():
+                    raise DivergedError("the policy is not finite")
                 chosen = sample(np.exp(log_policy), rng)
                 actions[t, own], values[t, own] = chosen, value.numpy()
                 log_probs[t, own] = log_policy[np.arange(len(own)), chosen]

@@ -30,14 +30,15 @@ def finished(config: TrainConfig, counters: Counters) -> bool:
     return budget_spent(config, counters) >= 1
 
 
-def games_in_update(config: TrainConfig, counters: Counters) -> int:
-    """The first updates are small: a full one would leap over the ladder's lowest levels."""
-    games = min(
-        config.ppo.games, round(config.ppo.first_games * _RAMP ** min(counters.updates, 200))
-    )
+def games_in_update(config: TrainConfig, counters: Counters, most: int, processes: int) -> int:
+    """How many games each process plays, up to `most`.
+
+    The first updates are small: a full one would leap over the ladder's lowest levels.
+    """
+    games = round(config.ppo.first_games * _RAMP ** min(counters.updates, 1000))
     if config.steps is not None:
         games = min(games, -((counters.step - config.steps) // config.board.num_lines))
-    return games
+    return min(most, -(-games // processes))
 
 
 def learning_rate(config: TrainConfig, counters: Counters) -> float:
@@ -55,9 +56,14 @@ def checkpoint_due(config: TrainConfig, counters: Counters) -> bool:
 
 
 def evaluation_due(config: TrainConfig, counters: Counters) -> bool:
-    """Each time the steps have trebled, until that is rarer than `evaluation.every_steps`."""
+    """Every `evaluation.every_steps`, but at least as the steps treble, and at most each 2%."""
     last = counters.evaluation_step
-    return counters.step >= min(3 * last, last + config.evaluation.every_steps)
+    return counters.step >= min(3 * last, max(last + config.evaluation.every_steps, 1.02 * last))
+
+
+def curves_due(counters: Counters) -> bool:
+    """Points thin out as a run grows, so that the curves' size follows the log of its length."""
+    return counters.updates % (1 + counters.updates // 1000) == 0
 
 
 def _anneal(start: float, end: float, config: TrainConfig, counters: Counters) -> float:

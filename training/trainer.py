@@ -1,31 +1,36 @@
 """The training loop: play, learn, measure, save."""
 
+import logging
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 from time import perf_counter
 
 import numpy as np
-import torch
-from torch.utils.tensorboard import SummaryWriter
 
 from doublecross.agents.neural import NeuralAgent
-from doublecross.agents.runs import checkpoint_path
-from doublecross.agents.scripted import SCRIPTED
-from doublecross.agents.specs import user_path
-from doublecross.agents.storage import write_atomically
+from doublecross.agents.scripted import SCRIPTED, ScriptedAgent
+from doublecross.agents.specs import Player, user_path
 from doublecross.arena import play_match
+from doublecross.arena.questions import Question
 from doublecross.env import DoublecrossError
-from doublecross.training import ppo, schedule
+from doublecross.training import directory, ppo, schedule
 from doublecross.training.config import TrainConfig
-from doublecross.training.evaluation import evaluate, small_exam
-from doublecross.training.opponents import draw_seating
-from doublecross.training.rollout import collect
-from doublecross.training.state import State, open_run, save_state
+from doublecross.training.curves import Curves
+from doublecross.training.evaluation import check_score, evaluate, small_exam
+from doublecross.training.hardware import Hardware
+from doublecross.training.opponents import draw_seating, fixed_opponents
+from doublecross.training.record import record_start
+from doublecross.training.rollout import DivergedError, collect
+from doublecross.training.start import open_run
+from doublecross.training.state import Snapshot, State
 from doublecross.training.stopwatch import Stopwatch
+from doublecross.training.team import Team
 
-_SAVE_EVERY_SECONDS = 30
 _UPDATE_STREAM = 101  # keeps training's games apart from evaluation's and the arena's
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -42,88 +47,162 @@ class Report:
     scalars: dict[str, float]
 
 
-def train(config: TrainConfig, on_update: Callable[[Report], None] = lambda _: None) -> Report:
-    """Train in `config.out` until the budget is spent, resuming whatever run is there."""
-    run = user_path(config.out)
-    state = open_run(run, config, _device(config.device))
-    exam = small_exam(config)
-    counters, stopwatch = state.counters, Stopwatch()
-    if schedule.finished(config, counters):
-        if counters.checkpoint_step != counters.step:  # it was interrupted, and its budget cut
-            _save(run, config, state, checkpoint=True)
-        return Report(counters, 1.0, evaluate(config, state, exam))
+def train(
+    config: TrainConfig,
+    on_update: Callable[[Report], None] = lambda _: None,
+    should_stop: Callable[[], bool] = lambda: False,
+) -> Report | None:
+    """Train in `config.out`, resuming whatever run is there.
 
-    # A first start compiles for some ten seconds, which would be most of a short run's budget.
-    agent = NeuralAgent(state.weights(config.board))
-    play_match(agent, SCRIPTED["hard"], games=1, board=config.board)
+    It saves and returns once the budget is spent, or after an update at which `should_stop` is
+    true in any process. Only the leading process reports: the others return None.
+    """
+    run, team = user_path(config.out), Team.from_environment()
+    hardware = Hardware.choose(config, team)
+    with hardware.in_use(), fixed_opponents(config.opponents) as fixed, ExitStack() as held:
+        exam: list[Question] = []
 
-    latest: dict[str, float] = {}
-    saved_at = counters.seconds
-    with SummaryWriter(run / "tensorboard", purge_step=counters.step + 1, flush_secs=10) as writer:
-        started = perf_counter() - counters.seconds
+        def start() -> Snapshot:
+            scored = config.evaluation.score.lower().startswith("exam")
+            if scored:
+                exam.extend(small_exam(config))
+                check_score(config, exam)
+            snapshot = held.enter_context(open_run(run, config))
+            if not scored:  # it can take seconds, which a refusal should not wait for
+                exam.extend(small_exam(config))
+            return snapshot
+
+        trainer = _Trainer(config, run, hardware, fixed, team.from_leader(start), exam)
+        try:
+            report = trainer.train(on_update, should_stop)
+        except DivergedError as error:
+            raise DoublecrossError(
+                f"{error} after step {trainer.state.counters.step:,}, so that update was not "
+                "saved; resume with a lower ppo.learning_rate"
+            ) from None
+    return report if team.leads else None
+
+
+class _Trainer:
+    def __init__(
+        self,
+        config: TrainConfig,
+        run: Path,
+        hardware: Hardware,
+        fixed: list[Player],
+        start: Snapshot,
+        exam: list[Question],
+    ) -> None:
+        self.config, self.run, self.hardware, self.team = config, run, hardware, hardware.team
+        self.fixed, self.start, self.exam = fixed, start, exam
+        self.state, self.stopwatch = State.restore(start, hardware.device), Stopwatch()
+
+    def train(self, on_update: Callable[[Report], None], should_stop: Callable[[], bool]) -> Report:
+        config, counters, leads = self.config, self.state.counters, self.team.leads
+        if schedule.finished(config, counters):
+            if leads and counters.checkpoint_step != counters.step:  # its budget was cut
+                self._mark_checkpoint()
+                self._save(checkpoint=True)
+            return Report(counters, 1.0, evaluate(config, self.state, self.exam) if leads else {})
+
+        curves = self._begin() if leads else None
+        # A first start compiles for some ten seconds, which would be most of a short run's budget.
+        agent = NeuralAgent(self.state.weights(config.board))
+        play_match(agent, SCRIPTED["hard"], games=1, board=config.board)
+        self.team.gather(0)  # the clock starts when all are ready
+
+        latest: dict[str, float] = {}
+        started, saved_at = perf_counter() - counters.seconds, counters.seconds
         while True:
-            scalars = _learn(config, state, run, stopwatch)
-            counters.seconds = perf_counter() - started
+            scalars = self._learn()
+            counters.seconds = self.team.gather(perf_counter() - started)[0]
+            stop = any(self.team.gather(should_stop()))
             last = schedule.finished(config, counters)
-            if last or schedule.evaluation_due(config, counters):
-                with stopwatch("evaluation"):
-                    scalars |= evaluate(config, state, exam)
-                    counters.evaluation_step = counters.step
-            due = last or schedule.checkpoint_due(config, counters)
-            if due or counters.seconds - saved_at >= _SAVE_EVERY_SECONDS:
-                with stopwatch("saving"):
-                    _save(run, config, state, checkpoint=due)
-                saved_at = counters.seconds
+            measure = last or schedule.evaluation_due(config, counters)
+            if measure:
+                counters.evaluation_step = counters.step
+            checkpoint = last or schedule.checkpoint_due(config, counters)
+            if checkpoint:
+                self._mark_checkpoint()
 
-            scalars |= {f"time/{phase}": share for phase, share in stopwatch.shares().items()}
-            for name, value in scalars.items():
-                writer.add_scalar(name, value, counters.step)
+            if curves:
+                if measure:
+                    with self.stopwatch("evaluation"):
+                        scalars |= evaluate(config, self.state, self.exam)
+                scalars |= {f"time/{k}": share for k, share in self.stopwatch.shares().items()}
+                if measure or schedule.curves_due(counters):
+                    with directory.writing(self.run):
+                        curves.add(counters.step, scalars)
+                if checkpoint or stop or counters.seconds - saved_at >= config.save_seconds:
+                    # A stop's checkpoint stays out of the pool, so that it changes nothing later.
+                    self._save(checkpoint=checkpoint or stop)
+                    saved_at = counters.seconds
+
             latest = latest | scalars
             report = Report(replace(counters), schedule.budget_spent(config, counters), latest)
-            on_update(report)
-            if last:
+            if leads:
+                on_update(report)
+            if last or stop:
+                self.team.gather(0)  # torchrun ends the leader as soon as another process leaves
                 return report
 
+    def _begin(self) -> Curves:
+        step = self.state.counters.step
+        for spec, player in zip(self.config.opponents.fixed, self.fixed, strict=True):
+            if not isinstance(player.agent, ScriptedAgent):
+                _log.info("the opponent %s is %s", spec, player)
+        if step:
+            _log.info("resuming %s from step %s", self.run, f"{step:,}")
+        with directory.writing(self.run):
+            record_start(self.run, self.start, self.hardware)
+            return Curves(self.run / "tensorboard", step)
 
-def _learn(config: TrainConfig, state: State, run: Path, stopwatch: Stopwatch) -> dict[str, float]:
-    """Play one update's games and learn from them."""
-    counters, started = state.counters, perf_counter()
-    rng = np.random.default_rng([config.seed, _UPDATE_STREAM, counters.updates])
-    games = schedule.games_in_update(config, counters)
-    rate = schedule.learning_rate(config, counters)
-    bonus = schedule.entropy_bonus(config, counters)
-    state.optimiser.param_groups[0]["lr"] = rate
+    def _learn(self) -> dict[str, float]:
+        """Play one update's games and learn from them."""
+        config, state, hardware, team = self.config, self.state, self.hardware, self.team
+        counters, board, started = state.counters, config.board, perf_counter()
+        rng = np.random.default_rng([config.seed, _UPDATE_STREAM, counters.updates, team.rank])
+        games = schedule.games_in_update(config, counters, hardware.games, team.size)
+        rate = schedule.learning_rate(config, counters)
+        bonus = schedule.entropy_bonus(config, counters)
+        state.optimiser.param_groups[0]["lr"] = rate
 
-    with stopwatch("opponents"):
-        seating = draw_seating(config.opponents, games, run, counters.step, rng)
-    batch = collect(state.network, config.board, seating, config.ppo.gae_lambda, rng, stopwatch)
-    with stopwatch("learning"):
-        scalars = ppo.update(
-            state.network, state.optimiser, config.board, batch, config.ppo, bonus, rng
+        with self.stopwatch("opponents"):
+            fixed = [player.agent for player in self.fixed]
+            pool = [weights for weights in state.pool if weights.step < counters.step]
+            seating = draw_seating(config.opponents, games, fixed, pool, rng)
+        batch = collect(
+            state.network,
+            board,
+            seating,
+            config.ppo.gae_lambda,
+            rng,
+            self.stopwatch,
+            hardware.mixed,
         )
+        with self.stopwatch("learning"):
+            scalars = ppo.update(
+                state.network, state.optimiser, board, batch, config.ppo, bonus, rng, hardware
+            )
 
-    moves = games * config.board.num_lines
-    counters.step += moves
-    counters.updates += 1
-    return scalars | {
-        "schedule/learning_rate": rate,
-        "schedule/entropy_bonus": bonus,
-        "speed/moves_per_second": moves / (perf_counter() - started),
-    }
+        moves = games * team.size * board.num_lines
+        counters.step += moves
+        counters.updates += 1
+        return scalars | {
+            "schedule/learning_rate": rate,
+            "schedule/entropy_bonus": bonus,
+            "speed/moves_per_second": moves / (perf_counter() - started),
+        }
 
+    def _mark_checkpoint(self) -> None:
+        state = self.state
+        state.counters.checkpoint_step = state.counters.step
+        state.pool.append(state.weights(self.config.board))
+        del state.pool[: -self.config.opponents.pool_size]
 
-def _save(run: Path, config: TrainConfig, state: State, *, checkpoint: bool) -> None:
-    """The state goes last, so that it never counts on a checkpoint that is not there."""
-    if checkpoint:
-        step = state.counters.checkpoint_step = state.counters.step
-        write_atomically(checkpoint_path(run, step), state.weights(config.board).to_bytes())
-    save_state(run, config, state)
-
-
-def _device(name: str) -> torch.device:
-    if name.lower() == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    device, found = torch.device(name.lower()), torch.cuda.device_count()
-    if device.type == "cuda" and (device.index or 0) >= found:
-        raise DoublecrossError(f"device={name} is not available: torch finds {found} CUDA devices")
-    return device
+    def _save(self, *, checkpoint: bool) -> None:
+        snapshot = self.state.snapshot(self.start.config, self.config.board)
+        if not all(np.isfinite(tensor).all() for tensor in snapshot.weights.tensors.values()):
+            raise DivergedError("the weights are not finite")
+        with self.stopwatch("saving"), directory.writing(self.run):
+            directory.save(self.run, snapshot, checkpoint=checkpoint)

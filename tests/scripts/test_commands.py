@@ -62,8 +62,17 @@ print("torch" in sys.modules)
         ("train network.width=0", "network.width"),
         ("train device=abacus", "device"),
         ("train device=cuda:99", "not available"),
-        ("train opponents.scripted_share=0.95", "pool_share + opponents.scripted_share"),
-        ("train opponents.scripted=[juno]", "opponents.scripted"),
+        ("train opponents.fixed_share=0.95", "pool_share + opponents.fixed_share"),
+        ("train opponents.fixed=[hard,nobody]", "opponents.fixed: unknown agent 'nobody'"),
+        ("train opponents.fixed=[]", "opponents.fixed must list"),
+        ("train init=nobody", "init: unknown agent 'nobody'"),
+        ("train init=hard", "'hard' is the scripted bot Hard"),
+        ("train init=juno network.width=7", "network.width is 32, not 7"),
+        ("train network.architecture=tower", "'tower' is not installed, only chain-graph"),
+        ("train threads=0", "threads"),
+        ("train precision=half", "precision must be one of"),
+        ("train evaluation.score=elo", "evaluation.score must be one of"),
+        ("train board=1x2 evaluation.score=exam/36-39", "the exam has no such part"),
         ("train preset=huge", "default, full, smoke"),
         ("train out=", "out must name"),
         ("train oops", "KEY=VALUE"),
@@ -111,14 +120,6 @@ def test_presets_compose_and_out_may_be_any_path(cli, tmp_path, preset):
     assert [path.name for path in tmp_path.iterdir()] == [out]
     weights = load_agent(json.loads(printed)["checkpoint"]).weights
     assert (str(weights.board), weights.shape.layers) == ("1x2", 4 if preset == "FULL" else 3)
-
-
-def test_a_sweep_gives_each_job_a_directory(cli):
-    status, out, _ = cli("train", "seed=1,2", "-m", "steps=1", "board=1x2", "out=sweep", "--json")
-    runs = [result["out"] for result in json.loads(out)]
-    assert status == 0
-    assert all("sweep" in run for run in runs)
-    assert len({load_agent(run).fingerprint for run in runs}) == 2
 
 
 def test_the_stages_join_up(cli, tmp_path):

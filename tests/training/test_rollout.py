@@ -34,11 +34,11 @@ def test_the_batch_records_the_policy_that_played(noisy_weights):
     assert (final_margins % 2 == 1).all()  # nine boxes never split evenly
 
 
-def test_opponents_get_their_shares_and_both_seats(make_run):
-    config = OpponentsConfig(pool_share=0.3, pool_size=1, scripted_share=0.2, scripted=["Hard"])
-    seating = draw_seating(config, 10_000, make_run(), 3000, np.random.default_rng(0))
+def test_opponents_get_their_shares_and_both_seats(noisy_weights):
+    config, pool = OpponentsConfig(pool_share=0.3, fixed_share=0.2), [noisy_weights()]
+    seating = draw_seating(config, 10_000, [SCRIPTED["hard"]], pool, np.random.default_rng(0))
     assert seating.opponents[0] is SCRIPTED["hard"]
-    assert seating.opponents[1].weights.step == 200  # the latest that is past
+    assert seating.opponents[1].weights is pool[0]
     assert (seating.seats == 0).mean(axis=0) == pytest.approx([0.1, 0.1], abs=0.015)
     assert (seating.seats == 1).mean(axis=0) == pytest.approx([0.15, 0.15], abs=0.015)
     assert (seating.seats == LEARNER).any(axis=1).all()

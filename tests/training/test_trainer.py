@@ -1,26 +1,25 @@
-import shutil
-from dataclasses import replace
 from itertools import pairwise
 
+import numpy as np
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from doublecross.agents import load_agent
 from doublecross.agents.runs import list_checkpoints
-from doublecross.agents.shape import NetworkShape
 from doublecross.arena import play_match, take_exam
-from doublecross.env import Board, DoublecrossError
-from doublecross.training.config import EvaluationConfig, PPOConfig, TrainConfig
+from doublecross.env import Board
+from doublecross.training.config import OpponentsConfig, PPOConfig, TrainConfig
 from doublecross.training.evaluation import small_exam
-from doublecross.training.schedule import Counters, entropy_bonus, finished
+from doublecross.training.schedule import (
+    Counters,
+    checkpoint_due,
+    curves_due,
+    entropy_bonus,
+    evaluation_due,
+    finished,
+)
+from doublecross.training.state import Snapshot
 from doublecross.training.trainer import train
-
-
-def tiny(out, **changes):
-    small = {"board": Board(2, 2), "network": NetworkShape(4, 1, 4), "steps": 1500}
-    return TrainConfig(
-        str(out), evaluation=EvaluationConfig(4, exam_positions=0), **small | changes
-    )
 
 
 @pytest.fixture(scope="module")
@@ -59,49 +58,19 @@ def test_tensorboard_gets_every_curve(trained):
     assert boxes[-1].value > boxes[0].value + 0.4
 
 
-def test_on_the_standard_board_the_exam_is_a_small_part_of_the_shipped_one():
+def test_on_the_standard_board_the_exam_is_a_small_part_of_the_shipped_one(tiny):
     marks = take_exam(load_agent("hard"), small_exam(TrainConfig("unused")))
     assert [marks[band].positions >= 100 for band in ("12-29", "30-35", "36-39")] == [True] * 3
     assert len(small_exam(TrainConfig("unused"))) <= 700
     assert small_exam(tiny("unused")) == []
 
 
-def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path):
-    def interrupt(report):
-        if report.counters.updates == 9:
-            raise KeyboardInterrupt
-
-    train(tiny(tmp_path / "whole"))
-    with pytest.raises(KeyboardInterrupt):
-        train(tiny(tmp_path / "broken"), interrupt)
-    updates = []
-    train(tiny(tmp_path / "broken"), lambda report: updates.append(report.counters.updates))
-    train(tiny(tmp_path / "other", seed=1))
-    whole, broken, other = (
-        load_agent(str(tmp_path / name)).fingerprint for name in ("whole", "broken", "other")
-    )
-    assert updates[0] in (9, 10)
-    assert whole == broken != other
-
-
-def test_a_finished_run_trains_no_further(tmp_path):
+def test_a_finished_run_trains_no_further(tiny, tmp_path):
     first = train(tiny(tmp_path))
     assert train(tiny(tmp_path), lambda _: pytest.fail("it trained")).counters == first.counters
 
 
-def test_a_run_whose_budget_is_cut_ends_with_a_checkpoint_of_its_state(tmp_path, monkeypatch):
-    def interrupt(report):
-        if report.counters.checkpoint_step < report.counters.step:
-            raise KeyboardInterrupt
-
-    monkeypatch.setattr("doublecross.training.trainer._SAVE_EVERY_SECONDS", 0)
-    with pytest.raises(KeyboardInterrupt):
-        train(tiny(tmp_path), interrupt)
-    before = max(list_checkpoints(tmp_path))
-    assert before < train(tiny(tmp_path, steps=1)).counters.step == max(list_checkpoints(tmp_path))
-
-
-def test_minutes_bound_a_run(tmp_path):
+def test_minutes_bound_a_run(tiny, tmp_path):
     report = train(tiny(tmp_path, steps=None, minutes=1e-9))
     assert (report.counters.updates, len(list_checkpoints(tmp_path))) == (1, 1)
 
@@ -117,32 +86,41 @@ def test_steps_turn_off_the_default_minutes_and_drive_the_schedules():
     assert entropy_bonus(config, late) == pytest.approx(0.2)
 
 
-@pytest.mark.parametrize(
-    ("change", "cause"),
-    [
-        ({"board": Board(3, 3)}, "board is 2x2, not 3x3"),
-        ({"network": NetworkShape(4, 2, 4)}, "network.layers is 1, not 2"),
-        ({"seed": 5}, "seed is 0, not 5"),
-    ],
-)
-def test_resuming_as_something_else_names_the_difference(tmp_path, change, cause):
-    train(tiny(tmp_path, steps=1))
-    with pytest.raises(DoublecrossError, match=cause):
-        train(replace(tiny(tmp_path), **change))
+def test_checkpoints_evaluations_and_curves_grow_with_the_log_of_a_runs_length():
+    def written(updates):
+        config, counters, counts = TrainConfig("run"), Counters(), [0, 0, 0]
+        for counters.updates in range(1, updates):
+            counters.step += 128 * 60
+            due = checkpoint_due(config, counters), evaluation_due(config, counters)
+            counters.checkpoint_step = counters.step if due[0] else counters.checkpoint_step
+            counters.evaluation_step = counters.step if due[1] else counters.evaluation_step
+            counts = np.add(counts, [*due, curves_due(counters)])
+        return counts
+
+    assert (written(200_000) < 2 * written(20_000)).all()
 
 
-def test_checkpoints_without_a_state_are_not_trained_over(make_run):
-    with pytest.raises(DoublecrossError, match="has checkpoints but no state"):
-        train(tiny(make_run()))
+def test_the_pool_and_the_directory_keep_no_more_than_they_must(trained):
+    pool = Snapshot.load(trained / "state.safetensors").pool
+    assert [weights.step for weights in pool] == list(list_checkpoints(trained))[-8:]
+    assert sorted(path.name for path in trained.glob("[!.]*")) == [
+        "checkpoints",
+        "run.json",
+        "state.previous.safetensors",
+        "state.safetensors",
+        "tensorboard",
+    ]
 
 
-def test_a_loss_that_is_not_finite_is_never_saved(tmp_path):
-    with pytest.raises(DoublecrossError, match="not finite"):
-        train(tiny(tmp_path, ppo=PPOConfig(value_weight=1e300)))
-    assert not list_checkpoints(tmp_path)
-
-
-def test_a_format_1_run_resumes(fixtures, tmp_path):
-    run, updates = shutil.copytree(fixtures / "run-v1", tmp_path / "run"), []
-    train(tiny(run, steps=500), lambda report: updates.append(report.counters.updates))
-    assert updates[0] == 3
+def test_any_agent_can_be_an_opponent(tiny, tmp_path, monkeypatch):
+    (tmp_path / "sparring.py").write_text(
+        "import pathlib\n"
+        "class First:\n"
+        "    def act(self, positions, rng):\n"
+        "        pathlib.Path(__file__).with_name('played').touch()\n"
+        "        return positions.lines.argmin(axis=1)\n"
+    )
+    monkeypatch.chdir(tmp_path)
+    opponents = OpponentsConfig(0, 1, 1, ["py:sparring:First", "juno", "perfect@8"])
+    assert train(tiny("run", steps=300, opponents=opponents)).done == 1
+    assert (tmp_path / "played").exists()

@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+import torch
+
+from doublecross.agents import load_agent
+from doublecross.agents.neural import evaluate
+from doublecross.env import Board, DoublecrossError
+from doublecross.export.parity import varied_positions
+from doublecross.training.config import PPOConfig, TrainConfig
+from doublecross.training.hardware import Hardware
+from doublecross.training.team import Team
+from doublecross.training.trainer import train
+
+
+def choose(team=None, **keys):
+    return Hardware.choose(TrainConfig("unused", **keys), team or Team())
+
+
+@pytest.fixture
+def gpus(monkeypatch):
+    """Make torch say that it has some GPUs. Only the choice of settings is tested with them."""
+
+    def pretend(count, generation=8):
+        monkeypatch.setattr(torch.cuda, "is_available", lambda: count > 0)
+        monkeypatch.setattr(torch.cuda, "device_count", lambda: count)
+        monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _: (generation, 0))
+
+    return pretend
+
+
+def test_auto_takes_a_gpu_with_mixed_precision_and_larger_batches(gpus):
+    gpus(0)
+    cpu = choose(device="auto")
+    gpus(2)
+    gpu = choose(Team(3, 4, 1, 2), device="AUTO")
+    assert (str(cpu.device), cpu.mixed, str(gpu.device), gpu.mixed) == (
+        "cpu",
+        False,
+        "cuda:1",
+        True,
+    )
+    assert (gpu.games > cpu.games, gpu.minibatch > cpu.minibatch) == (True, True)
+    told = choose(device="auto", precision="float32", ppo=PPOConfig(games=5, minibatch=7))
+    assert (told.mixed, told.games, told.minibatch) == (False, 5, 7)
+
+
+def test_what_the_gpus_cannot_do_is_refused(gpus):
+    gpus(1, generation=7)
+    assert not choose(device="cuda").mixed
+    with pytest.raises(DoublecrossError, match="too old"):
+        choose(device="cuda", precision="bfloat16")
+    with pytest.raises(DoublecrossError, match="needs cuda:1, and torch finds 1"):
+        choose(Team(1, 2, 1, 2), device="auto")
+
+
+def test_threads_follow_the_usable_cores(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.setattr("doublecross.training.hardware.cpu_count", lambda **_: 6)
+    assert [choose().threads, choose(Team(0, 4, 0, 2)).threads, choose(threads=9).threads] == [
+        6,
+        3,
+        9,
+    ]
+    for limit, expected in {"2": 2, "64": 6, "many": 6}.items():
+        monkeypatch.setenv("OMP_NUM_THREADS", limit)
+        assert choose().threads == expected
+
+
+def test_a_run_uses_its_threads_and_gives_them_back(tiny, tmp_path):
+    usual, seen = torch.get_num_threads(), []
+    train(tiny(tmp_path, steps=1, threads=3), lambda _: seen.append(torch.get_num_threads()))
+    assert (seen, torch.get_num_threads()) == ([3], usual)
+
+
+def test_mixed_precision_is_close_to_full_and_stores_float32(tiny, tmp_path):
+    network, positions = load_agent("juno").network, varied_positions(Board(5, 5), 40)
+    full, mixed = (evaluate(network, positions, m)[0].softmax(1) for m in (False, True))
+    assert 0 < (full - mixed).abs().sum(1).mean() < 0.05
+    assert not mixed.numpy()[positions.lines == 1].any()
+
+    for precision in ("float32", "bfloat16"):
+        train(tiny(tmp_path / precision, steps=300, precision=precision))
+    full, mixed = (load_agent(str(tmp_path / name)) for name in ("float32", "bfloat16"))
+    assert full.fingerprint != mixed.fingerprint
+    assert all(tensor.dtype == np.float32 for tensor in mixed.weights.tensors.values())

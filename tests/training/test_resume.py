@@ -1,0 +1,142 @@
+import json
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from doublecross.agents import load_agent
+from doublecross.agents.runs import list_checkpoints
+from doublecross.training import directory
+from doublecross.training.config import OpponentsConfig, PPOConfig
+from doublecross.training.record import read_starts
+from doublecross.training.trainer import train
+
+ROOT = Path(__file__).parents[2]
+posix = pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
+
+
+class Crash(Exception):
+    pass
+
+
+def crash_when(condition):
+    def on_update(report):
+        if condition(report.counters):
+            raise Crash
+
+    return on_update
+
+
+def unsaved(counters):
+    return counters.checkpoint_step < counters.step
+
+
+def fingerprint(run):
+    return load_agent(str(run)).fingerprint
+
+
+def curve(run):
+    events = EventAccumulator(str(run / "tensorboard"), purge_orphaned_data=False).Reload()
+    return [(point.step, point.value) for point in events.Scalars("loss/total")]
+
+
+@posix
+def test_a_run_killed_at_random_moments_ends_as_one_left_alone(tiny_keys):
+    script = [sys.executable, ROOT / "benchmarks/kills.py", "--kills", "4"]
+    done = subprocess.run([*script, *tiny_keys, "steps=80000"], capture_output=True, text=True)
+    assert (done.returncode, done.stdout.count("identical")) == (0, 2), done.stdout + done.stderr
+
+
+def test_after_a_crash_the_weights_and_the_curves_go_on_as_if_there_was_none(tiny, tmp_path):
+    whole, broken, other = (tmp_path / name for name in ("whole", "broken", "other"))
+    opponents = OpponentsConfig(pool_share=0.5)
+    train(tiny(whole, opponents=opponents, steps=3000))
+    train(tiny(other, opponents=opponents, steps=3000, seed=1))
+    with pytest.raises(Crash):
+        train(tiny(broken, opponents=opponents, steps=3000), crash_when(unsaved))
+    saved = directory.load(broken)[0].counters
+    assert curve(broken)[-1][0] > saved.step
+    with next((broken / "tensorboard").iterdir()).open("ab") as events:
+        events.write(b"half an event")
+    shutil.rmtree(broken / "checkpoints")  # the pool is in the state
+
+    reports = []
+    train(tiny(broken, opponents=opponents, steps=3000), reports.append)
+    assert reports[0].counters.updates == saved.updates + 1
+    assert fingerprint(whole) == fingerprint(broken) != fingerprint(other)
+    assert curve(whole) == curve(broken)
+
+
+@posix
+@pytest.mark.parametrize(
+    ("number", "word"), [(signal.SIGINT, "interrupted"), (signal.SIGTERM, "terminated")]
+)
+def test_a_signal_saves_and_leaves(cli, tiny_keys, tmp_path, monkeypatch, number, word):
+    def status(report):
+        if report.counters.updates == 10:
+            signal.raise_signal(number)
+        return ""
+
+    keys, before = [*tiny_keys, "steps=3000", "checkpoint_growth=3"], signal.getsignal(number)
+    with monkeypatch.context() as patch:
+        patch.setattr("doublecross.scripts.train_command._status", status)
+        code, out, err = cli("pipeline", "out=run", *keys)
+    saved = directory.load(tmp_path / "run")[0].counters
+    assert (code, out, saved.updates, unsaved(saved)) == (128 + number, "", 11, True)
+    assert f"doublecross: {word}: saved run at step {saved.step:,};" in err.splitlines()[-1]
+    assert load_agent("run").weights.step == saved.step
+    assert signal.getsignal(number) == before
+
+    assert cli("train", "out=run", *keys)[0] == cli("train", "out=whole", *keys)[0] == 0
+    assert fingerprint("run") == fingerprint("whole")
+
+
+@posix
+def test_a_second_ctrl_c_does_not_wait(cli, tiny_keys, monkeypatch):
+    def status(_):
+        signal.raise_signal(signal.SIGINT)
+        signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr("doublecross.scripts.train_command._status", status)
+    assert cli("train", "out=run", *tiny_keys) == (130, "", "doublecross: interrupted\n")
+
+
+def test_a_run_whose_budget_is_cut_ends_with_a_checkpoint_of_its_state(tiny, tmp_path):
+    with pytest.raises(Crash):
+        train(tiny(tmp_path, save_seconds=0), crash_when(unsaved))
+    before = max(list_checkpoints(tmp_path))
+    assert before < train(tiny(tmp_path, steps=1)).counters.step == max(list_checkpoints(tmp_path))
+
+
+def test_a_finished_run_is_extended_and_records_each_setting(tiny, tmp_path, caplog):
+    first = train(tiny(tmp_path, steps=600, seed=3)).counters
+    with pytest.raises(Crash):
+        train(tiny(tmp_path, seed=3, ppo=PPOConfig(clip=0.1)), crash_when(lambda _: True))
+    assert "ppo.clip=0.1 (it was 0.2)" in caplog.text
+    assert train(tiny(tmp_path, seed=3, ppo=PPOConfig(clip=0.1))).counters.step == 1500
+    assert first.step in list_checkpoints(tmp_path)
+
+    starts = json.loads((tmp_path / "run.json").read_text())["starts"]
+    assert [(s["step"], s["config"]["steps"], s["config"]["seed"]) for s in starts] == [
+        (0, 600, 3),
+        (600, 1500, 3),
+    ]
+    assert starts[0]["versions"]["torch"] == torch.__version__
+    if (ROOT / ".git").exists():
+        head = subprocess.check_output(["git", "-C", ROOT, "rev-parse", "HEAD"], text=True)
+        assert starts[0]["commit"] == head.strip()
+
+
+@pytest.mark.parametrize(("name", "updates"), [("run-v1", 2), ("run-v1-full", 3)])
+def test_a_format_1_run_resumes(tiny, fixtures, tmp_path, name, updates):
+    run, reports = shutil.copytree(fixtures / name, tmp_path / "run"), []
+    recorded = read_starts(run)
+    train(tiny(run, steps=500), reports.append)
+    assert reports[0].counters.updates == updates + 1
+    assert read_starts(run)[:-1] == recorded
+    assert not (run / "set-aside").exists()

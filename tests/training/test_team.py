@@ -1,0 +1,67 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from doublecross.agents import load_agent
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it needs gloo and SIGKILL")
+
+# The command line, with a log of each process's games and weights, and faults on cue.
+WORKER = """
+import json, os, signal, sys
+from doublecross.agents.storage import sha256
+from doublecross.agents.weights import Weights
+from doublecross.scripts.cli import main
+from doublecross.training import ppo
+
+rank, attempt = os.environ["RANK"], os.environ["TORCHELASTIC_RESTART_COUNT"]
+faults, update, updates = json.loads(sys.argv[1]), ppo.update, 0
+
+def watched(network, optimiser, board, batch, *rest):
+    global updates
+    updates += 1
+    if fault := faults.get(f"attempt {attempt}, rank {rank}, update {updates}"):
+        signal.raise_signal(signal.Signals[fault])
+    scalars = update(network, optimiser, board, batch, *rest)
+    with open(f"rank{rank}.txt", "a") as log:
+        weights = Weights.of(network, board, 0)
+        print(sha256(batch.lines.tobytes()), weights.fingerprint(1), file=log)
+    return scalars
+
+ppo.update = watched
+sys.exit(main(sys.argv[2:]))
+"""
+
+
+def torchrun(folder, faults, keys):
+    folder.mkdir()
+    (folder / "worker.py").write_text(WORKER)
+    launcher = ["torch.distributed.run", "--standalone", "--nproc-per-node=2", "--max-restarts=2"]
+    command = ["worker.py", json.dumps(faults), "train", "out=run", "steps=4000", "--json", *keys]
+    done = subprocess.run(
+        [sys.executable, "-m", *launcher, *command],
+        cwd=folder,
+        capture_output=True,
+        text=True,
+        timeout=240,
+    )
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def test_two_processes_keep_the_same_weights_through_a_kill_and_a_stop(tiny_keys, tmp_path):
+    whole, broken, keys = tmp_path / "whole", tmp_path / "broken", [*tiny_keys, "ppo.minibatch=16"]
+    assert 4000 <= json.loads(torchrun(whole, {}, keys).stdout)["steps"] < 4000 + 2 * 12
+    logs = [(whole / f"rank{rank}.txt").read_text().split() for rank in (0, 1)]
+    (games, weights), (other_games, other_weights) = ((d[::2], d[1::2]) for d in logs)
+    assert weights == other_weights
+    assert len(set(weights)) == len(weights) > 10
+    assert not set(games) & set(other_games)
+
+    faults = {"attempt 0, rank 1, update 6": "SIGKILL", "attempt 1, rank 1, update 6": "SIGTERM"}
+    errors = torchrun(broken, faults, keys).stderr
+    assert errors.count("resuming run from step") == 2
+    assert "saved run at step" in errors
+    assert load_agent(str(broken / "run")).fingerprint == weights[-1]

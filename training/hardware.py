@@ -1,0 +1,91 @@
+"""What a run trains on, and the settings that follow from it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import torch
+from joblib import cpu_count
+
+from doublecross.env import DoublecrossError
+from doublecross.training.config import TrainConfig
+from doublecross.training.team import Team
+
+_BATCHES = {"cpu": (128, 256), "cuda": (2048, 4096)}  # games an update, and moves a step
+
+
+@dataclass(frozen=True)
+class Hardware:
+    """`threads`, `games` and `minibatch` are for each process. `mixed` is bfloat16 precision."""
+
+    team: Team
+    device: torch.device
+    mixed: bool
+    threads: int
+    games: int
+    minibatch: int
+
+    @classmethod
+    def choose(cls, config: TrainConfig, team: Team) -> "Hardware":
+        device = _device(config.device, team)
+        games, minibatch = _BATCHES[device.type]
+        return cls(
+            team,
+            device,
+            _mixed(config.precision.lower(), device),
+            config.threads or _usable_threads(team),
+            config.ppo.games or games,
+            config.ppo.minibatch or minibatch,
+        )
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        usual = torch.get_num_threads()
+        torch.set_num_threads(self.threads)
+        if self.device.type == "cuda":
+            torch.cuda.set_device(self.device)
+        try:
+            with self.team.joined(self.device):
+                yield
+        finally:
+            torch.set_num_threads(usual)
+
+    def to_json(self) -> dict[str, int | str]:
+        return {
+            "device": str(self.device),
+            "precision": "bfloat16" if self.mixed else "float32",
+            "processes": self.team.size,
+            "threads": self.threads,
+            "games": self.games,
+            "minibatch": self.minibatch,
+        }
+
+
+def _device(name: str, team: Team) -> torch.device:
+    found = torch.cuda.device_count()
+    if name.lower() == "cpu" or (name.lower() == "auto" and not torch.cuda.is_available()):
+        return torch.device("cpu")
+    index = int(name.partition(":")[2] or 0) + team.local_rank
+    if index >= found:
+        raise DoublecrossError(
+            f"device={name} is not available: this process needs cuda:{index}, and torch finds "
+            f"{found} CUDA devices"
+        )
+    return torch.device("cuda", index)
+
+
+def _mixed(precision: str, device: torch.device) -> bool:
+    if device.type == "cpu":
+        return precision == "bfloat16"
+    able = torch.cuda.get_device_capability(device)[0] >= 8
+    if precision == "bfloat16" and not able:
+        raise DoublecrossError(f"precision=bfloat16 is not available: {device} is too old for it")
+    return able and precision != "float32"
+
+
+def _usable_threads(team: Team) -> int:
+    """Torch counts the machine's cores, whatever a container's quota lets this process use."""
+    share = max(1, int(cpu_count(only_physical_cores=True)) // team.local_size)
+    limit = os.environ.get("OMP_NUM_THREADS", "")  # torchrun and joblib set it
+    return min(share, int(limit)) if limit.isdecimal() and int(limit) else share

@@ -1,0 +1,70 @@
+"""`run.json`: what a run was trained with, for people to read. Resuming does not need it."""
+
+import json
+import logging
+import platform
+import subprocess
+from datetime import UTC, datetime
+from functools import cache
+from importlib.metadata import distribution, version
+from pathlib import Path
+
+from doublecross.agents.storage import (
+    DamagedError,
+    Document,
+    read_document,
+    reading,
+    write_atomically,
+)
+from doublecross.training.directory import set_aside
+from doublecross.training.hardware import Hardware
+from doublecross.training.state import Snapshot
+
+FORMAT = 1
+RECORD = "run.json"
+_PACKAGES = ("doublecross", "torch", "numpy", "numba")
+
+_log = logging.getLogger(__name__)
+
+
+def record_start(run: Path, snapshot: Snapshot, hardware: Hardware) -> None:
+    """Add this start, unless it differs from the last only in when it was."""
+    versions = {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
+    start = {"config": snapshot.config, "hardware": hardware.to_json(), "versions": versions}
+    start |= _source()
+    starts = read_starts(run)
+    if starts and all(starts[-1].get(key) == value for key, value in start.items()):
+        return
+    when = {"time": datetime.now(UTC).isoformat(timespec="seconds"), "step": snapshot.counters.step}
+    text = json.dumps({"format": FORMAT, "starts": [*starts, when | start]}, indent=1)
+    write_atomically(run / RECORD, f"{text}\n".encode())
+
+
+def read_starts(run: Path) -> list[Document]:
+    if not (run / RECORD).exists():
+        return []
+    try:
+        with reading(run / RECORD, "run's record"):
+            return [dict(start) for start in read_document(run / RECORD, FORMAT)["starts"]]
+    except DamagedError as error:
+        _log.warning("%s; starting a new one", error)
+        set_aside(run, run / RECORD)
+        return []
+
+
+@cache
+def _source() -> Document:
+    """The commit that this code is from, if it runs from a checkout or pip took it from one."""
+    here = Path(__file__).resolve()
+
+    def git(*arguments: str) -> str:
+        command = ["git", "--no-optional-locks", "-C", str(here.parent), *arguments]
+        return subprocess.check_output(command, stderr=subprocess.DEVNULL, timeout=10).decode()
+
+    try:
+        git("ls-files", "--error-unmatch", here.name)  # or it is installed inside another project
+        edited = git("status", "--porcelain", "--untracked-files=no")
+        return {"commit": git("rev-parse", "HEAD").strip(), "edited": bool(edited)}
+    except (OSError, subprocess.SubprocessError):
+        origin = json.loads(distribution("doublecross").read_text("direct_url.json") or "{}")
+        return {"commit": origin.get("vcs_info", {}).get("commit_id"), "edited": None}

@@ -1,0 +1,116 @@
+"""Where training starts: from nothing, from another bot, or where the run left off."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from doublecross.agents.network import new_network
+from doublecross.agents.neural import NeuralAgent
+from doublecross.agents.runs import list_checkpoints
+from doublecross.agents.shape import NetworkShape
+from doublecross.agents.specs import resolve
+from doublecross.agents.storage import Document
+from doublecross.agents.weights import Weights
+from doublecross.env.errors import DoublecrossError, quote
+from doublecross.training import directory
+from doublecross.training.config import TrainConfig, flatten
+from doublecross.training.state import Snapshot
+
+_LEARNING_KEYS = ("ppo.", "opponents.")
+
+_log = logging.getLogger(__name__)
+
+
+@contextmanager
+def open_run(run: Path, config: TrainConfig) -> Iterator[Snapshot]:
+    """Hold the run's directory, and give the state to train from, with this config in it."""
+    first = None if directory.has_state(run) else _first(run, config)  # a refusal leaves no trace
+    with directory.writing(run):
+        run.mkdir(parents=True, exist_ok=True)
+    with directory.locked(run):
+        with directory.writing(run):
+            if first and not directory.has_state(run):
+                snapshot = first
+                directory.save(run, snapshot, checkpoint=False)
+            else:
+                stored, damage = directory.load(run)
+                snapshot = _resumed(run, config, stored)
+                directory.repair(run, stored, damage)
+        yield snapshot
+
+
+def _first(run: Path, config: TrainConfig) -> Snapshot:
+    if list_checkpoints(run):
+        raise DoublecrossError(
+            f"{run} has checkpoints but no {directory.STATE} to resume from: go on from its "
+            f"weights, with init={run} and another out"
+        )
+    if config.init is None:
+        weights = Weights.of(new_network(config.network, config.seed), config.board, 0)
+        return Snapshot(_settings(config, weights), weights)
+    try:
+        player = resolve(config.init)
+    except DoublecrossError as error:
+        raise DoublecrossError(f"init: {error}") from None
+    if not isinstance(player.agent, NeuralAgent):
+        raise DoublecrossError(
+            f"init needs a checkpoint, a ladder's bot or a shipped bot, and {quote(config.init)} "
+            f"is {player.origin}"
+        )
+    weights = replace(player.agent.weights, board=config.board, step=0)
+    if difference := _difference(_shapes(weights.shape, config.network, inherited=True)):
+        raise DoublecrossError(
+            f"cannot start from {config.init}: {difference}; leave the network's keys out"
+        )
+    _log.info("init is %s", player)
+    origin = {"init_fingerprint": player.agent.fingerprint}
+    return Snapshot(_settings(config, weights) | origin, weights)
+
+
+def _resumed(run: Path, config: TrainConfig, stored: Snapshot) -> Snapshot:
+    init = stored.config.get("init")
+    kept = {
+        "board": (stored.weights.board, config.board),
+        **_shapes(stored.weights.shape, config.network, inherited=init is not None),
+        "seed": (stored.config.get("seed"), config.seed),
+        "init": (init or "unset", config.init or init or "unset"),
+    }
+    if difference := _difference(kept):
+        raise DoublecrossError(
+            f"cannot resume {run}: {difference}; give the same settings, or another out"
+        )
+    origin = {key: value for key, value in stored.config.items() if key.startswith("init")}
+    settings = _settings(config, stored.weights) | origin
+    before, now = flatten(stored.config), flatten(settings)
+    changed = [
+        f"{key}={now[key]} (it was {before[key]})"
+        for key in now
+        if key.startswith(_LEARNING_KEYS) and before.get(key, now[key]) != now[key]
+    ]
+    if changed:
+        _log.warning("%s resumes with other settings: %s", run, ", ".join(changed))
+    return replace(stored, config=settings)
+
+
+def _settings(config: TrainConfig, weights: Weights) -> Document:
+    return {k: v for k, v in asdict(replace(config, network=weights.shape)).items() if k != "out"}
+
+
+def _shapes(
+    stored: NetworkShape, asked: NetworkShape, *, inherited: bool
+) -> dict[str, tuple[object, object]]:
+    """Each key's two values. A network that came from `init` overrules those left at default."""
+    usual = asdict(NetworkShape())
+    return {
+        f"network.{key}": (getattr(stored, key), value)
+        for key, value in asdict(asked).items()
+        if not (inherited and value == usual[key])
+    }
+
+
+def _difference(pairs: dict[str, tuple[object, object]]) -> str:
+    return ", and ".join(
+        f"its {key} is {was}, not {now}" for key, (was, now) in pairs.items() if was != now
+    )
