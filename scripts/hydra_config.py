@@ -20,6 +20,7 @@ from doublecross.env.errors import DoublecrossError, quote
 from doublecross.training.config import flatten
 
 CONFIG_MODULE = "doublecross.configs"
+_UNSET = ("", "null", "none")
 
 
 def register_schema() -> None:
@@ -58,11 +59,9 @@ def normalise(argument: str, sweep: bool) -> list[str]:
         pass
     elif name == "out":
         value = _quoted(os.path.expanduser(value))  # noqa: PTH111 (pathlib would change "")
-    elif name == "init" and value.lower() in ("", "null", "none"):
-        value = "null"
     elif name == "init":
-        several = sweep and "=" not in value
-        value = ",".join(map(_quoted, value.split(",") if several else [value]))
+        specs = value.split(",") if sweep and "=" not in value else [value]
+        value = ",".join("null" if s.lower() in _UNSET else _quoted(s) for s in specs)
     return [f"{key.lower()}={value}"]
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 from typing import Any, ClassVar
@@ -13,14 +14,20 @@ from hydra.experimental.callback import Callback
 from omegaconf import DictConfig
 
 from doublecross.agents.storage import Document, sha256, write_atomically
+from doublecross.env import DoublecrossError
 from doublecross.scripts.hydra_config import CONFIG_MODULE, to_config
 
-_NOT_IN_NAMES = ("minutes", "steps", "device", "threads", "save_seconds")
-_LONGEST_NAME = 120
+_NOT_IN_NAMES = ("minutes", "steps", "device", "threads", "save_seconds", "evaluation.", "ladder.")
+_LONGEST_NAME = 200  # bytes
 
 
 def check_sweep(overrides: list[str]) -> None:
     """Refuse a bad value in any job before the first job starts."""
+    if any(word.startswith("hydra/launcher=submitit") for word in overrides):
+        if not find_spec("submitit"):
+            raise DoublecrossError("that launcher needs the slurm extra: pip install '.[slurm]'")
+        if "hydra/launcher=submitit_slurm" in overrides and not shutil.which("srun"):
+            raise DoublecrossError("submitit_slurm needs a Slurm cluster, and srun is not on PATH")
     choices = [
         [f"{override.get_key_element()}={value}" for value in override.sweep_string_iterator()]
         if override.is_discrete_sweep()
@@ -37,13 +44,14 @@ def naming_override(overrides: list[str]) -> str:
     """Keep a budget out of the jobs' names, unless it is swept: a larger one extends them."""
     parsed = OverridesParser.create().parse_overrides(overrides)
     fixed = {override.key_or_group for override in parsed if not override.is_sweep_override()}
-    left_out = ["out", *(key for key in _NOT_IN_NAMES if key in fixed)]
+    left_out = ["out", *(key for key in sorted(fixed) if key.startswith(_NOT_IN_NAMES))]
     return f"hydra.job.config.override_dirname.exclude_keys=[{','.join(left_out)}]"
 
 
 def job_directory(overrides: str) -> str:
     """One safe file name for a job's overrides. Where that loses anything, a hash makes up."""
-    name = re.sub(r"[^\w.,=@+-]+", "_", overrides.replace("'", ""))[:_LONGEST_NAME]
+    name = re.sub(r"[^\w.,=@+-]+", "_", overrides.replace("'", ""))
+    name = name.encode()[:_LONGEST_NAME].decode(errors="ignore")
     if name != overrides.replace("'", ""):
         name += f"-{sha256(overrides.encode())[:8]}"
     return name or "default"

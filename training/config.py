@@ -19,7 +19,7 @@ _SCORES = [f"wins/{name}" for name in YARDSTICKS] + [f"exam/{topic}" for topic i
 
 @dataclass(frozen=True)
 class PPOConfig:
-    """`games` and `minibatch` are for each process. Left unset, they are sized for the device."""
+    """Games and minibatches are for each process. Left unset, they are sized for the device."""
 
     games: int | None = None
     first_games: int = 8

@@ -10,6 +10,7 @@ from doublecross.arena.questions import Question
 from doublecross.env import Board, DoublecrossError
 from doublecross.training.config import TrainConfig
 from doublecross.training.state import State
+from doublecross.training.team import Team
 
 _STREAM = 102  # keeps these games apart from training's and the arena's
 
@@ -38,13 +39,20 @@ def check_score(config: TrainConfig, exam: list[Question]) -> None:
         )
 
 
-def evaluate(config: TrainConfig, state: State, exam: list[Question]) -> dict[str, float]:
-    """The share of games that the policy wins against each scripted bot, and its exam scores."""
-    agent = NeuralAgent(state.weights(config.board))
-    games = config.evaluation.games
+def evaluate(
+    config: TrainConfig, state: State, exam: list[Question], team: Team
+) -> dict[str, float]:
+    """The share of games that the policy wins against each scripted bot, and its exam scores.
+
+    The processes share out the matches. Only the leader has an exam.
+    """
+    agent, games = NeuralAgent(state.weights(config.board)), config.evaluation.games
     scalars = {f"exam/{topic}": mark.score for topic, mark in take_exam(agent, exam).items()}
+    wins = dict.fromkeys(YARDSTICKS, 0)
     for index, name in enumerate(YARDSTICKS):
-        seed = [config.seed, _STREAM, state.counters.updates, index]
-        result = play_match(agent, SCRIPTED[name], games=games, board=config.board, seed=seed)
-        scalars[f"wins/{name}"] = result.wins / games
-    return scalars
+        if (index + 1) % team.size == team.rank:
+            seed = [config.seed, _STREAM, state.counters.updates, index]
+            wins[name] = play_match(
+                agent, SCRIPTED[name], games=games, board=config.board, seed=seed
+            ).wins
+    return scalars | {f"wins/{name}": sum(team.gather(won)) / games for name, won in wins.items()}

@@ -35,10 +35,12 @@ def games_in_update(config: TrainConfig, counters: Counters, most: int, processe
 
     The first updates are small: a full one would leap over the ladder's lowest levels.
     """
-    games = round(config.ppo.first_games * _RAMP ** min(counters.updates, 1000))
+    games = min(most, round(config.ppo.first_games * _RAMP ** min(counters.updates, 200)))
     if config.steps is not None:
-        games = min(games, -((counters.step - config.steps) // config.board.num_lines))
-    return min(most, -(-games // processes))
+        games = min(
+            games, -((counters.step - config.steps) // (processes * config.board.num_lines))
+        )
+    return games
 
 
 def learning_rate(config: TrainConfig, counters: Counters) -> float:

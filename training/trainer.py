@@ -103,7 +103,7 @@ class _Trainer:
             if leads and counters.checkpoint_step != counters.step:  # its budget was cut
                 self._mark_checkpoint()
                 self._save(checkpoint=True)
-            return Report(counters, 1.0, evaluate(config, self.state, self.exam) if leads else {})
+            return Report(counters, 1.0, evaluate(config, self.state, self.exam, self.team))
 
         curves = self._begin() if leads else None
         # A first start compiles for some ten seconds, which would be most of a short run's budget.
@@ -121,14 +121,13 @@ class _Trainer:
             measure = last or schedule.evaluation_due(config, counters)
             if measure:
                 counters.evaluation_step = counters.step
+                with self.stopwatch("evaluation"):
+                    scalars |= evaluate(config, self.state, self.exam, self.team)
             checkpoint = last or schedule.checkpoint_due(config, counters)
             if checkpoint:
                 self._mark_checkpoint()
 
             if curves:
-                if measure:
-                    with self.stopwatch("evaluation"):
-                        scalars |= evaluate(config, self.state, self.exam)
                 scalars |= {f"time/{k}": share for k, share in self.stopwatch.shares().items()}
                 if measure or schedule.curves_due(counters):
                     with directory.writing(self.run):

@@ -54,6 +54,11 @@ def test_a_sweep_runs_through_submitit(cli):
     assert (status, load_agent(result["out"]).weights.step) == (0, result["steps"])
 
 
+def test_slurm_is_refused_where_there_is_none(refused, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    assert "srun is not on PATH" in refused("train", "-m", "hydra/launcher=submitit_slurm")
+
+
 def test_a_sweeper_is_given_each_score(cli, monkeypatch):
     given, usual = [], JobReturn.return_value
     spy = property(lambda job: given.append(usual.fget(job)) or given[-1], usual.fset)
@@ -79,4 +84,4 @@ def test_a_jobs_directory_is_one_short_name_of_its_own():
     overrides = ["", "seed=1", "init='../a/b'", "init='../a_b'", "x" * 400, "x" * 401]
     names = [job_directory(text) for text in overrides]
     assert len(set(names)) == len(names)
-    assert all(Path(name).name == name and 0 < len(name) < 140 for name in names)
+    assert all(Path(name).name == name and 0 < len(name) < 255 for name in names)
