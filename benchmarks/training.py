@@ -15,7 +15,7 @@ from typing import Any
 
 from doublecross.training.config import TrainConfig
 
-ROUNDS, MINUTES, PROCESSES = 3, 1, 2
+ROUNDS, MINUTES, PROCESSES = 7, 1, 2
 TORCHRUN = ["-m", "torch.distributed.run", "--standalone", f"--nproc-per-node={PROCESSES}"]
 
 

@@ -7,7 +7,7 @@ stay the same. Only the leader touches the run's directory: machines need share 
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -50,7 +50,7 @@ class Team:
         if self.size == 1:
             yield
             return
-        with _contact():
+        with _contact(), _patient_threads():
             store, _, _ = next(rendezvous("env://"))
             # torchrun keeps its store across restarts, with the dead processes' addresses in it.
             attempt = os.environ.get("TORCHELASTIC_RESTART_COUNT", "0")
@@ -105,6 +105,25 @@ class Team:
         if isinstance(result, Exception):
             raise result
         return result
+
+
+@contextmanager
+def _patient_threads() -> Iterator[None]:
+    """Threads started here do not interrupt others when they wake (Linux only).
+
+    With no core to spare, gloo's listening thread would interrupt the one that holds its lock, then
+    spin for a whole time slice. That doubles the cost of each exchange.
+    """
+    changed = False
+    with suppress(AttributeError, OSError):
+        if os.sched_getscheduler(0) == os.SCHED_OTHER:
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+            changed = True
+    try:
+        yield
+    finally:
+        if changed:
+            os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
 
 
 @contextmanager
