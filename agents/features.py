@@ -75,7 +75,7 @@ def describe(tables: Geometry, lines: Tensor, lead: Tensor) -> Features:
     free = 1 - lines
     sides = free @ tables.incidence
     to_border = (free * tables.border) @ tables.incidence
-    one, two, three, four = (_is(sides, count) for count in (1, 2, 3, 4))
+    one, two, three, four = (exactly(sides, count) for count in (1, 2, 3, 4))
     in_chain = one + two
 
     neighbours = free[:, tables.shared_line].view(-1, num_boxes, num_boxes) * tables.adjacent
@@ -86,29 +86,29 @@ def describe(tables: Geometry, lines: Tensor, lead: Tensor) -> Features:
     totals = same_chain @ torch.stack([in_chain, one, links, to_border], dim=2)
     length, open_ends, total_links, border_ends = totals.unbind(2)
     share = in_chain / length.clamp(min=1)  # sums to 1 over each chain
-    loop = in_chain * _is(total_links, 2 * length)
-    closed = in_chain * _is(open_ends, 0)
-    half_open, both_open = _is(open_ends, 1), _is(open_ends, 2)
-    single, pair, triple, quad = (_is(length, count) for count in (1, 2, 3, 4))
+    loop = in_chain * exactly(total_links, 2 * length)
+    closed = in_chain * exactly(open_ends, 0)
+    half_open, both_open = exactly(open_ends, 1), exactly(open_ends, 2)
+    single, pair, triple, quad = (exactly(length, count) for count in (1, 2, 3, 4))
     long = in_chain - single - pair
 
     boxes = [one, two, three, four, to_border, single, pair, triple, quad, length / 8, loop]
-    boxes += [half_open, both_open, border_ends, long, _is(links, 2)]
+    boxes += [half_open, both_open, border_ends, long, exactly(links, 2)]
 
     def around(per_box: Tensor) -> Tensor:
         """`[N, L]`: the sum over each free line's boxes."""
         return (per_box @ tables.incidence.T) * free
 
     captured, thirds = around(one), around(two)
-    declines = _is(captured, 0) * free
-    safe = declines * _is(thirds, 0)
+    declines = exactly(captured, 0) * free
+    safe = declines * exactly(thirds, 0)
     # A line inside a chain touches it twice, but gives it away once.
     given = around(closed * length) / thirds.clamp(min=1)
     double_deal = declines * around(two * (pair * half_open + quad * both_open)).clamp(max=1)
-    splits_pair = _is(around(closed * pair), 2)
-    least = (given + 99 * _is(given, 0)).amin(1, keepdim=True)
-    per_line = [captured.clamp(max=1), _is(captured, 2), safe, free * tables.border, given / 8]
-    per_line += [_is(given, 1), _is(given, 2), _is(given, least), double_deal, splits_pair]
+    splits_pair = exactly(around(closed * pair), 2)
+    least = (given + 99 * exactly(given, 0)).amin(1, keepdim=True)
+    per_line = [captured.clamp(max=1), exactly(captured, 2), safe, free * tables.border, given / 8]
+    per_line += [exactly(given, 1), exactly(given, 2), exactly(given, least), double_deal, splits_pair]
 
     def chains(kind: Tensor) -> Tensor:
         """`[N]`: how many chains have boxes of this kind."""
@@ -120,7 +120,7 @@ def describe(tables: Geometry, lines: Tensor, lead: Tensor) -> Features:
     unclaimed = sides.clamp(max=1)
     overall = [free_count / 32, safe_count / 16, safe_count.clamp(max=1), one.amax(1)]
     overall += [long_chains / 2, loops / 2, short_chains / 2, unclaimed.sum(1) / 16, lead / 16]
-    overall += [_odd(count) for count in (free_count, safe_count, long_chains, short_chains)]
+    overall += [odd(count) for count in (free_count, safe_count, long_chains, short_chains)]
     overall += [double_deal.amax(1)]
 
     return Features(
@@ -134,9 +134,9 @@ def describe(tables: Geometry, lines: Tensor, lead: Tensor) -> Features:
     )
 
 
-def _is(count: Tensor, value: Tensor | int) -> Tensor:
+def exactly(count: Tensor, value: Tensor | int) -> Tensor:
     return count.eq(value).to(count.dtype)
 
 
-def _odd(count: Tensor) -> Tensor:
+def odd(count: Tensor) -> Tensor:
     return count - 2 * (count / 2).floor()

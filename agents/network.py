@@ -7,13 +7,17 @@ name only one that is installed, so loading it never runs code of the file's cho
 from abc import ABC, abstractmethod
 from functools import cache
 from importlib.metadata import entry_points
-from typing import ClassVar
+from typing import Any, ClassVar
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from doublecross.agents.features import Features, Geometry
+from doublecross.agents.compiled_features import describe_compiled
+from doublecross.agents.features import Geometry, describe
 from doublecross.agents.shape import NetworkShape
+from doublecross.env import Board
 from doublecross.env.errors import DoublecrossError, quote
 
 MASKED = -1e9
@@ -29,11 +33,21 @@ class Network(nn.Module, ABC):
         super().__init__()
         self.shape = shape
 
+    def describe(self, tables: Geometry, lines: Tensor, lead: Tensor) -> Any:
+        """What `judge` is given for these positions. This is the one that is exported."""
+        return describe(tables, lines, lead)
+
+    def describe_compiled(
+        self, board: Board, lines: NDArray[np.uint8], lead: NDArray[np.int64]
+    ) -> Any:
+        """The same, by the quickest way on a CPU."""
+        return describe_compiled(board, lines, lead)
+
     @abstractmethod
-    def judge(self, tables: Geometry, seen: Features) -> tuple[Tensor, Tensor]:
+    def judge(self, tables: Geometry, seen: Any) -> tuple[Tensor, Tensor]:
         """A logit for every line `[N, L]`, drawn or not, and the mover's value `[N]`."""
 
-    def forward(self, tables: Geometry, seen: Features) -> tuple[Tensor, Tensor]:
+    def forward(self, tables: Geometry, seen: Any) -> tuple[Tensor, Tensor]:
         logits, values = self.judge(tables, seen)
         return torch.where(seen.free > 0, logits.float(), MASKED), values.float()
 

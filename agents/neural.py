@@ -8,8 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from doublecross.agents.compiled_features import describe_compiled
-from doublecross.agents.features import describe, geometry
+from doublecross.agents.features import geometry
 from doublecross.agents.network import MASKED, Network, probabilities
 from doublecross.agents.policy import sample
 from doublecross.agents.weights import Weights
@@ -69,9 +68,10 @@ def forward(
     device = network.device
     tables = geometry(board, device)
     if device.type == "cpu":
-        seen = describe_compiled(board, lines, lead)
+        seen = network.describe_compiled(board, lines, lead)
     else:
-        seen = describe(tables, *(torch.tensor(x, device=device).float() for x in (lines, lead)))
+        inputs = (torch.tensor(x, device=device).float() for x in (lines, lead))
+        seen = network.describe(tables, *inputs)
     with torch.autocast(device.type, torch.bfloat16) if mixed else nullcontext():
         logits, values = network(tables, seen)
     return logits, values

@@ -9,12 +9,12 @@ SIZE_LIMITS = {"width": 512, "layers": 32, "global_width": 2048}
 
 @dataclass(frozen=True)
 class NetworkShape:
-    """The width of each box's vector, the number of layers, and the width of the global vector."""
+    """The width of each chain's vector, the number of layers, and the width of the global vector."""
 
-    width: int = 32
-    layers: int = 3
-    global_width: int = 96
-    architecture: str = "chain-graph"
+    width: int = 64
+    layers: int = 4
+    global_width: int = 48
+    architecture: str = "joint-graph"
 
     def __post_init__(self) -> None:
         for name, limit in SIZE_LIMITS.items():

@@ -12,7 +12,7 @@ from time import perf_counter
 import numpy as np
 import torch
 
-from doublecross.agents.features import describe, geometry
+from doublecross.agents.features import geometry
 from doublecross.agents.network import probabilities
 from doublecross.agents.policy import sample
 from doublecross.arena.ladder import Ladder
@@ -35,7 +35,7 @@ def main() -> None:
     @torch.inference_mode()
     def eager(i: int) -> object:
         drawn, ahead = torch.tensor(lines[i]).float(), torch.tensor(lead[i]).float()
-        logits, _ = agent.network(tables, describe(tables, drawn, ahead))
+        logits, _ = agent.network(tables, agent.network.describe(tables, drawn, ahead))
         return sample(probabilities(logits, drawn, agent.temperature).numpy(), rng)
 
     players: dict[str, Callable[[int], object]] = {

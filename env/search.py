@@ -31,6 +31,7 @@ OUTSIDE = MAX_SIDE**2  # numbered after the boxes of the largest board
 
 _LOOP = OUTSIDE + 1  # stands for both ends of a loop, which has no joint
 _LONG = 3
+_OVERRUN = 6
 
 GRAPH = np.dtype(
     [
@@ -391,3 +392,39 @@ def solve(
             values[slot] = _value(frames, table, work, ends, slot, best - slack, best, best)
         wanted -= values[slot] == best
     return bool(work[0] >= 0)
+
+
+@_lean
+def solve_games(
+    frames: Any,
+    table: Any,
+    work: Ints,
+    ends: Bytes,
+    wanted: NDArray[np.bool_],
+    shares: NDArray[np.float64],
+    values: Ints,
+) -> None:
+    """Solve each game's positions from its end backwards, until its share of `work[0]` is spent.
+
+    Args:
+        ends: `[N, F, 2]`, the boxes of each game's last lines, in the order drawn.
+        wanted: `[N, F]`, the moves before which to solve. Those not reached are cleared.
+        values: `[N, F, F + 1]`, all `UNKNOWN`. Row `move` is filled from `move` on, as by `solve`.
+    """
+    left, shares_left, cleared_at = work[0], shares.sum(), work[0]
+    for game in range(len(ends)):
+        if cleared_at - left > len(table):  # costly old entries would crowd out the new ones
+            for index in range(len(table)):
+                table[index].key = table[index].effort = 0
+            cleared_at = left
+        share = max(1, int(left * shares[game] / max(shares_left, shares[game])))
+        # Each line back costs a few times the last, so stop early and allow for an overrun.
+        work[0] = limit = _OVERRUN * share
+        for move in range(ends.shape[1] - 1, -1, -1):
+            if wanted[game, move]:
+                free, found = ends[game][move:], values[game][move][move:]
+                wanted[game, move] = 2 * (limit - work[0]) < share and solve(
+                    frames, table, work, free, found, _word(2 * OUTSIDE), _word(MAX_EDGES)
+                )
+        left -= limit - work[0]
+        shares_left -= shares[game]

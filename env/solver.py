@@ -9,6 +9,7 @@ from doublecross.env.errors import BudgetError, IllegalMoveError
 from doublecross.env.positions import Positions
 
 MAX_FREE_LINES = 64
+DRAWN = -128  # in place of a drawn line's value
 DEFAULT_BUDGET = 10_000_000
 MAX_BUDGET = 10**15
 DEFAULT_TABLE_MEGABYTES = 32
@@ -63,6 +64,42 @@ class Solver:
             raise IllegalMoveError("there is no best line: the game is over")
         return best[0]
 
+    def game_values(
+        self,
+        board: Board,
+        moves: Ints,
+        wanted: NDArray[np.bool_],
+        shares: NDArray[np.float64],
+        work: int,
+    ) -> tuple[NDArray[np.bool_], NDArray[np.int8]]:
+        """Solve whole games from their ends backwards, in one call that frees the interpreter.
+
+        Args:
+            moves: `[N, L]`, each game's lines in the order drawn.
+            wanted: `[N, L]`, the moves before which to solve, if the work lasts.
+            shares: `[N]`, how to divide `work`, which is about how many positions it searches.
+
+        Returns:
+            Which of `wanted` it solved, and for each of those every line's value `[M, L]`.
+        """
+        from doublecross.env import search
+
+        last = min(board.num_lines, MAX_FREE_LINES)
+        ends = np.ascontiguousarray(board.line_boxes[moves[:, -last:]])
+        ends[ends == board.num_boxes] = search.OUTSIDE
+        reached = np.array(wanted[:, -last:], order="C")
+        found = np.full((len(moves), last, last + 1), search.UNKNOWN, dtype=np.int64)
+        self._searched = MAX_BUDGET  # what earlier calls left would change how far it gets
+        search.solve_games(*self._tables(), np.array([work]), ends, reached, shares, found)
+        self._searched = work
+
+        games, found = reached.nonzero()[0], found[reached, :-1]
+        values = np.full((len(games), board.num_lines), DRAWN, dtype=np.int8)
+        np.put_along_axis(
+            values, moves[games, -last:], np.where(found == search.UNKNOWN, DRAWN, found), axis=1
+        )
+        return np.pad(reached, ((0, 0), (board.num_lines - last, 0))), values
+
     def __reduce__(self) -> tuple[type["Solver"], tuple[int, int]]:
         """A copy starts with an empty table, so that it is cheap to send to another process."""
         return Solver, (self.budget, self._table_bytes >> 20)
@@ -84,15 +121,7 @@ class Solver:
 
         from doublecross.env import search  # late, because importing it compiles or loads it
 
-        if self._memory is None:
-            spare = np.zeros(self._table_bytes + _CACHE_LINE, dtype=np.uint8)
-            aligned = spare[-spare.ctypes.data % _CACHE_LINE :][: self._table_bytes]
-            self._memory = np.zeros(MAX_FREE_LINES + 1, search.FRAME), aligned.view(search.ENTRY)
-        frames, table = self._memory
-        if self._searched > len(table):  # costly old entries would crowd out the new ones
-            table.view(np.uint8).fill(0)
-            self._searched = 0
-
+        frames, table = self._tables()
         ends[ends == board.num_boxes] = search.OUTSIDE
         values = np.full(len(free) + 1, search.UNKNOWN, dtype=np.int64)
         for spent in range(0, self.budget, _SLICE):
@@ -103,6 +132,20 @@ class Solver:
             if finished:
                 return values
         raise self._beyond_budget(board, free)
+
+    def _tables(self) -> tuple[NDArray[np.void], NDArray[np.void]]:
+        """The search's stack and its table, which is emptied once it has been searched through."""
+        from doublecross.env import search
+
+        if self._memory is None:
+            spare = np.zeros(self._table_bytes + _CACHE_LINE, dtype=np.uint8)
+            aligned = spare[-spare.ctypes.data % _CACHE_LINE :][: self._table_bytes]
+            self._memory = np.zeros(MAX_FREE_LINES + 1, search.FRAME), aligned.view(search.ENTRY)
+        table = self._memory[1]
+        if self._searched > len(table):  # costly old entries would crowd out the new ones
+            table.view(np.uint8).fill(0)
+            self._searched = 0
+        return self._memory
 
     def _hopeless(self, board: Board, ends: NDArray[np.uint8]) -> bool:
         """Whether to spare the wait. From 40 safe lines, s of them take well over 2^(0.6 s)."""

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.func import functional_call
 
-from doublecross.agents.features import describe, geometry
+from doublecross.agents.features import geometry
 from doublecross.agents.network import new_network, probabilities
 from doublecross.agents.neural import NeuralAgent
 from doublecross.agents.shape import NetworkShape
@@ -44,12 +44,13 @@ class _Policy(nn.Module):
         self.tables = geometry(board, torch.device("cpu"))
         # Not a submodule, or the exporter would store its parameters.
         self.run = partial(functional_call, network)
+        self.describe = network.describe
 
     def forward(
         self, lines: Tensor, lead: Tensor, temperature: Tensor, weights: list[Tensor]
     ) -> Tensor:
         named = dict(zip(self.example, weights, strict=True))
-        logits, _ = self.run(named, (self.tables, describe(self.tables, lines, lead)))
+        logits, _ = self.run(named, (self.tables, self.describe(self.tables, lines, lead)))
         return probabilities(logits, lines, temperature)
 
 

@@ -1,0 +1,218 @@
+"""The compiled twin of `joint_features.describe_joints`, with a batch's rows packed end to end.
+
+`joint_features.py` is the definition and the only one that is exported. A test holds the two equal.
+"""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from doublecross.agents.joint_features import (
+    CHAIN_FEATURES,
+    GLOBAL_FEATURES,
+    JOINT_FEATURES,
+    LINE_KINDS,
+    JointFeatures,
+)
+from doublecross.agents.links import Index, PackedLinks
+from doublecross.env import Board
+from doublecross.env.jit import compiled
+
+Bytes = NDArray[np.uint8]
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float32]
+
+_LENGTH = 2  # the table of chains has each one's two end boxes, and then this column
+_LOOP = -1  # in place of both end boxes
+
+
+def describe_joints_compiled(board: Board, lines: Bytes, lead: Ints) -> JointFeatures:
+    """The features of `lines` `[N, L]` and `lead` `[N]`."""
+    free = lines ^ np.uint8(1)
+    most_chains = _padded(np.count_nonzero(free))
+    chains = np.zeros((most_chains, CHAIN_FEATURES), np.float32)
+    joints = np.zeros((_padded(len(free) * board.num_boxes), JOINT_FEATURES), np.float32)
+    overall = np.zeros((_padded(len(free)), GLOBAL_FEATURES), np.float32)
+    kinds = np.zeros((free.size, LINE_KINDS), np.float32)
+    ends, position, chain_of = (
+        np.full(shape, -1, np.int32)
+        for shape in ((most_chains, 2), (most_chains, 1), (free.size, 1))
+    )
+    out = chains, joints, overall, kinds, ends, position, chain_of
+    used = _describe(free, lead, board.box_lines, board.line_boxes.astype(np.int64), *out)
+    chain_rows, joint_rows = map(_padded, used)
+    return JointFeatures(
+        chains=torch.from_numpy(chains[:chain_rows]),
+        joints=torch.from_numpy(joints[:joint_rows]),
+        overall=torch.from_numpy(overall),
+        ends=PackedLinks(ends[:chain_rows], joint_rows),
+        position=PackedLinks(position[:chain_rows], len(overall)),
+        chain_of=PackedLinks(chain_of, chain_rows),
+        kinds=torch.from_numpy(kinds),
+        free=torch.from_numpy(free.astype(np.float32)),
+    )
+
+
+def _padded(rows: int) -> int:
+    """Round up to one of a few sizes: in bfloat16, torch compiles a kernel for each that it meets."""
+    step = max(16, 1 << max(0, int(rows).bit_length() - (4 if rows > 1024 else 2)))
+    return -(-max(1, int(rows)) // step) * step
+
+
+@compiled
+def _describe(
+    free: Bytes,
+    lead: Ints,
+    box_lines: Bytes,
+    line_boxes: Ints,
+    chains: Floats,
+    joints: Floats,
+    overall: Floats,
+    kinds: Floats,
+    ends: Index,
+    position: Index,
+    chain_of: Index,
+) -> tuple[int, int]:
+    """Fill the arrays, and return how many rows of chains and of joints they have."""
+    num_lines, outside = len(line_boxes), len(box_lines)
+    sides = np.zeros(outside + 1, np.int64)  # the outside comes last, so `_LOOP` reads it too
+    joint_of = np.full(outside + 1, -1, np.int64)
+    table, number = np.empty((num_lines, 3), np.int64), np.empty(num_lines, np.int64)
+    neighbours = np.empty((outside, 5), np.int64)
+    first_chain = joint_rows = 0
+    for n in range(len(free)):
+        first_joint = joint_rows
+        for box in range(outside):
+            sides[box], joint_of[box] = 0, -1
+            for side in range(4):
+                sides[box] += free[n, box_lines[box, side]]
+            if sides[box] not in (0, 2):
+                joints[joint_rows, max(0, sides[box] - 2)] = 1
+                joint_of[box] = joint_rows
+                joint_rows += 1
+
+        count = _find_chains(free[n], box_lines, line_boxes, sides, table, number)
+        for line in range(num_lines):
+            if free[n, line]:
+                a, b = sides[line_boxes[line, 0]], sides[line_boxes[line, 1]]
+                kind = 0 if a == 1 or b == 1 else 1 if a == b == 2 else 2
+                kinds[n * num_lines + line, kind] = 1
+                chain_of[n * num_lines + line, 0] = first_chain + number[line]
+        for chain in range(count):
+            position[first_chain + chain, 0] = n
+            for end in range(2):
+                ends[first_chain + chain, end] = joint_of[table[chain, end]]
+
+        own = chains[first_chain : first_chain + count]
+        _describe_chains(table, sides, own)
+        _count_cycles(table, sides, neighbours, own)
+        _describe_whole(own, free[n].sum(), joint_rows - first_joint, lead[n], overall[n])
+        first_chain += count
+    return first_chain, joint_rows
+
+
+@compiled
+def _find_chains(
+    free: Bytes, box_lines: Bytes, line_boxes: Ints, sides: Ints, table: Ints, number: Ints
+) -> int:
+    """Fill the `table` of chains and each free line's `number` in it. Return how many there are."""
+    count = 0
+    number[:] = -1
+    for start in range(len(free)):
+        if not free[start] or number[start] >= 0:
+            continue
+        number[start], length = count, 0
+        for end in range(2):
+            line, box = start, line_boxes[start, end]
+            while sides[box] == 2:
+                onward = -line
+                for side in range(4):
+                    onward += box_lines[box, side] * np.int64(free[box_lines[box, side]])
+                if number[onward] == count:  # both ends of a loop meet, and one counts the box
+                    box, length = _LOOP, length + 1 - end
+                else:
+                    line, number[onward], length = onward, count, length + 1
+                    box = line_boxes[line, 0] + line_boxes[line, 1] - box
+            table[count, end] = box
+        table[count, _LENGTH] = length
+        count += 1
+    return count
+
+
+@compiled
+def _describe_chains(table: Ints, sides: Ints, out: Floats) -> None:
+    outside, least = len(sides) - 1, np.inf
+    for chain in range(len(out)):
+        row, a, b, length = out[chain], table[chain, 0], table[chain, 1], table[chain, _LENGTH]
+        row[min(length, 5)], row[6], row[7], row[8] = 1, length / 8, a == _LOOP, length > 2
+        open_ends = (sides[a] == 1) + (sides[b] == 1)
+        counts = (
+            (a == outside) + (b == outside),
+            open_ends,
+            (sides[a] == 3) + (sides[b] == 3),
+            (sides[a] == 4) + (sides[b] == 4),
+        )
+        for kind, count in enumerate(counts):
+            row[9 + 2 * kind], row[10 + 2 * kind] = count == 1, count == 2
+        row[17], row[18] = a == b and sides[a] > 0, 0 < open_ends == length
+        row[19] = length * (a != _LOOP and not open_ends)
+        if 0 < row[19] < least:
+            least = row[19]
+    for chain in range(len(out)):
+        out[chain, 19] = out[chain, 19] == least
+
+
+@compiled
+def _count_cycles(table: Ints, sides: Ints, neighbours: Ints, out: Floats) -> None:
+    """`neighbours` is scratch: for each joint, the joints that its chains lead to, and how many."""
+    neighbours[:, -1] = 0
+    for chain in range(len(out)):
+        a, b = table[chain, 0], table[chain, 1]
+        if a != b and sides[a] and sides[b]:
+            neighbours[a, neighbours[a, -1]], neighbours[b, neighbours[b, -1]] = b, a
+            neighbours[a, -1] += 1
+            neighbours[b, -1] += 1
+    for chain in range(len(out)):
+        a, b = table[chain, 0], table[chain, 1]
+        if a == b or not (sides[a] and sides[b]):
+            continue
+        direct = triangles = squares = 0
+        for i in range(neighbours[a, -1]):
+            x = neighbours[a, i]
+            if x == b:
+                direct += 1
+                continue
+            for j in range(neighbours[x, -1]):
+                y = neighbours[x, j]
+                triangles += y == b
+                for k in range(neighbours[y, -1] * (y != a)):
+                    squares += neighbours[y, k] == b
+        out[chain, 20], out[chain, 21] = direct > 1, min(triangles, 2)
+        out[chain, 22] = min(squares, 2)
+
+
+@compiled
+def _describe_whole(chains: Floats, free_lines: int, joints: int, lead: int, out: Floats) -> None:
+    closed, alone = np.zeros((2, 4), np.int64)  # by length, with the long ones last
+    unclaimed, loops, controlled, opened, double_deal = joints, 0, 0, False, False
+    for row in chains:
+        length = int(8 * row[6])
+        unclaimed += length
+        if row[7]:
+            loops, controlled = loops + 1, controlled + length - 8
+        elif row[11] or row[12]:
+            opened, double_deal = True, double_deal or row[18] > 0
+        else:
+            closed[min(length, 3)] += 1
+            alone[min(length, 3)] += row[10] > 0
+            controlled += (length - 4) * (length > 2)
+    safe, singles, pairs, longs = closed[0], closed[1], closed[2], closed[3]
+    out[0], out[1], out[2], out[3] = free_lines / 32, safe / 8, safe > 0, opened
+    out[4], out[5], out[6], out[7] = longs / 2, loops, singles / 4, pairs / 4
+    out[8], out[9], out[10] = unclaimed / 16, lead / 8, double_deal
+    out[11], out[12], out[13] = (np.int64(free_lines) - unclaimed) / 8, joints / 8, controlled / 8
+    out[14], out[15] = alone[3] / 2, max(-2, min(2, lead)) / 2
+    turns, shorts = np.int64(free_lines) + unclaimed, singles + pairs
+    rule = turns, turns + longs, turns + longs + shorts, turns + longs + loops, safe + shorts
+    for column, count in enumerate((*rule, loops, unclaimed, safe, alone[1], alone[2])):
+        out[16 + column] = 2 * (count % 2) - 1

@@ -1,0 +1,91 @@
+"""The `joint-graph` architecture: a graph network over chains and the joints between them.
+
+Nothing in it refers to a direction or a place, so a mirrored position gets the mirrored policy,
+and one set of weights plays on any board.
+"""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from doublecross.agents.compiled_joint_features import describe_joints_compiled
+from doublecross.agents.features import Geometry
+from doublecross.agents.joint_features import (
+    CHAIN_FEATURES,
+    GLOBAL_FEATURES,
+    JOINT_FEATURES,
+    LINE_KINDS,
+    JointFeatures,
+    describe_joints,
+)
+from doublecross.agents.network import Network
+from doublecross.agents.shape import NetworkShape
+from doublecross.env import Board
+
+
+class Layer(nn.Module):
+    """Mixes each chain with those that share its joints, and with the global vector."""
+
+    def __init__(self, shape: NetworkShape) -> None:
+        super().__init__()
+        width, global_width = shape.width, shape.global_width
+        self.to_joints = nn.Linear(width, width, bias=False)
+        self.from_joints = nn.Linear(width, width, bias=False)
+        self.from_self = nn.Linear(width, width, bias=False)
+        self.from_global = nn.Linear(global_width, width)
+        self.out = nn.Linear(width, width, bias=False)
+        self.gather = nn.Linear(global_width + width, global_width)
+        self.global_out = nn.Linear(global_width, global_width)
+        self.global_norm = nn.LayerNorm(global_width)
+        self.out.weight.data *= 0.3  # a deep stack starts close to the identity
+
+    def forward(
+        self, chains: Tensor, joints: Tensor, overall: Tensor, seen: JointFeatures
+    ) -> tuple[Tensor, Tensor]:
+        """Update `chains` and `overall`."""
+        met = (self.to_joints(seen.ends.collect(chains)) + joints).relu_()
+        mixed = seen.ends.spread(self.from_joints(met), self.from_self(chains))
+        mixed = seen.position.spread(self.from_global(overall), mixed).relu_()
+        pooled = seen.position.collect(mixed) / 8
+        change = self.global_out(self.gather(torch.cat([overall, pooled], dim=-1)).relu_())
+        return chains + self.out(mixed), self.global_norm(overall + change)
+
+
+class JointGraph(Network):
+    version = 1
+
+    def __init__(self, shape: NetworkShape) -> None:
+        super().__init__(shape)
+        width, global_width = shape.width, shape.global_width
+        self.chain_in = nn.Linear(CHAIN_FEATURES, width)
+        self.joint_in = nn.Linear(JOINT_FEATURES, width, bias=False)
+        self.global_in = nn.Linear(GLOBAL_FEATURES, global_width)
+        self.layers = nn.ModuleList(Layer(shape) for _ in range(shape.layers))
+        self.from_chain = nn.Linear(width, width, bias=False)
+        self.from_global = nn.Linear(global_width, width)
+        self.policy = nn.Linear(width, LINE_KINDS, bias=False)
+        self.value = nn.Sequential(
+            nn.Linear(global_width, global_width), nn.ReLU(), nn.Linear(global_width, 1)
+        )
+        # An untrained network plays uniformly at random, which is where the ladder starts.
+        nn.init.zeros_(self.policy.weight)
+
+    def describe(self, tables: Geometry, lines: Tensor, lead: Tensor) -> JointFeatures:
+        return describe_joints(tables, lines, lead)
+
+    def describe_compiled(
+        self, board: Board, lines: NDArray[np.uint8], lead: NDArray[np.int64]
+    ) -> JointFeatures:
+        return describe_joints_compiled(board, lines, lead)
+
+    def judge(self, tables: Geometry, seen: JointFeatures) -> tuple[Tensor, Tensor]:
+        chains, joints = self.chain_in(seen.chains), self.joint_in(seen.joints)
+        overall = self.global_in(seen.overall)
+        for layer in self.layers:
+            chains, overall = layer(chains, joints, overall, seen)
+        hidden = seen.position.spread(self.from_global(overall), self.from_chain(chains))
+        by_kind = self.policy(hidden.relu_()).float()
+        per_line = seen.chain_of.spread(by_kind, torch.zeros_like(seen.kinds))
+        logits = (per_line * seen.kinds).sum(-1).view_as(seen.free)
+        return logits, self.value(overall).flatten()[: seen.free.shape[0]]
