@@ -26,14 +26,19 @@ class PPOConfig:
     minibatch: int | None = None
     epochs: int = 1
     learning_rate: float = 2e-3
-    final_learning_rate: float = 1e-4
+    final_learning_rate: float = 2e-5
+    matrix_rate_factor: float = 5.0
+    weight_decay: float = 0.02
     warmup_updates: int = 30
     clip: float = 0.2
     gae_lambda: float = 0.7
-    entropy: float = 0.2
+    entropy: float = 0.05
     final_entropy: float = 0.01
     value_weight: float = 0.5
     max_grad_norm: float = 1.0
+    win_reward: float = 0.5
+    opening_share: float = 0.85
+    skip_forced: float = 0.9
 
     def __post_init__(self) -> None:
         if self.games is not None:
@@ -51,6 +56,28 @@ class PPOConfig:
         check_range("ppo.final_entropy", self.final_entropy, 0, 10)
         check_range("ppo.value_weight", self.value_weight, 0)
         check_range("ppo.max_grad_norm", self.max_grad_norm, 0, open_low=True)
+        check_range("ppo.matrix_rate_factor", self.matrix_rate_factor, 0, 100, open_low=True)
+        check_range("ppo.weight_decay", self.weight_decay, 0, 1)
+        check_range("ppo.win_reward", self.win_reward, 0, 100)
+        check_range("ppo.opening_share", self.opening_share, 0, 1)
+        check_range("ppo.skip_forced", self.skip_forced, 0, 1)
+
+
+@dataclass(frozen=True)
+class TeacherConfig:
+    """The solver's lessons. `work` is in searched positions for each training game."""
+
+    enabled: bool = True
+    work: int = 40_000
+    lessons_per_move: float = 2.0
+    weight: float = 2.0
+    memory: int = 250_000
+
+    def __post_init__(self) -> None:
+        check_range("teacher.work", self.work, 1, 10_000_000)
+        check_range("teacher.lessons_per_move", self.lessons_per_move, 0, 100, open_low=True)
+        check_range("teacher.weight", self.weight, 0, 1000, open_low=True)
+        check_range("teacher.memory", self.memory, 1, 10_000_000)
 
 
 @dataclass(frozen=True)
@@ -106,6 +133,7 @@ class TrainConfig:
     board: Board = field(default_factory=Board)
     network: NetworkShape = field(default_factory=NetworkShape)
     ppo: PPOConfig = field(default_factory=PPOConfig)
+    teacher: TeacherConfig = field(default_factory=TeacherConfig)
     opponents: OpponentsConfig = field(default_factory=OpponentsConfig)
     evaluation: EvaluationConfig = field(default_factory=EvaluationConfig)
 

@@ -12,7 +12,7 @@ from doublecross.env import DoublecrossError
 from doublecross.training.config import TrainConfig
 from doublecross.training.team import Team
 
-_BATCHES = {"cpu": (128, 256), "cuda": (2048, 4096)}  # games an update, and moves a step
+_BATCHES = {"cpu": (256, 512), "cuda": (2048, 4096)}  # games an update, and positions a step
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Hardware:
             team,
             device,
             _mixed(config.precision.lower(), device),
-            config.threads or _usable_threads(team),
+            config.threads or max(1, _usable_threads(team) - config.teacher.enabled),
             config.ppo.games or games,
             config.ppo.minibatch or minibatch,
         )
@@ -77,7 +77,8 @@ def _device(name: str, team: Team) -> torch.device:
 
 def _mixed(precision: str, device: torch.device) -> bool:
     if device.type == "cpu":
-        return precision == "bfloat16"
+        able = any(torch.cpu.get_capabilities().get(flag) for flag in ("avx512_bf16", "amx_bf16"))
+        return precision == "bfloat16" or (able and precision == "auto")
     able = torch.cuda.get_device_capability(device)[0] >= 8
     if precision == "bfloat16" and not able:
         raise DoublecrossError(f"precision=bfloat16 is not available: {device} is too old for it")

@@ -11,12 +11,17 @@ from numpy.typing import NDArray
 from doublecross.agents.network import Network
 from doublecross.agents.neural import evaluate
 from doublecross.agents.policy import sample
+from doublecross.agents.scripted import SCRIPTED
 from doublecross.env import Board, DoublecrossError, Games
+from doublecross.training.config import PPOConfig
+from doublecross.training.forced import NONE, forced_lines
 from doublecross.training.gae import Floats, lambda_returns
 from doublecross.training.opponents import LEARNER, Seating
 from doublecross.training.stopwatch import Stopwatch
 
 REWARD_PER_BOX = 1 / 8
+_OPENING = 0.3, 0.5  # the shortest and the longest, as shares of the board's lines
+_OPENER = -2  # in place of a player's number
 
 
 class DivergedError(DoublecrossError):
@@ -24,7 +29,7 @@ class DivergedError(DoublecrossError):
 
 
 class Batch(NamedTuple):
-    """The learner's M moves."""
+    """The M moves that the learner chose."""
 
     lines: NDArray[np.uint8]  # [M, L]
     lead: NDArray[np.int64]  # [M]
@@ -34,47 +39,60 @@ class Batch(NamedTuple):
     returns: Floats  # [M]
 
 
+class Played(NamedTuple):
+    """N whole games. Each array is `[N, L]`, by move."""
+
+    moves: NDArray[np.int64]
+    lead: NDArray[np.int64]
+    forced: NDArray[np.bool_]
+
+
 def collect(
     network: Network,
     board: Board,
     seating: Seating,
-    gae_lambda: float,
+    config: PPOConfig,
     rng: np.random.Generator,
     stopwatch: Stopwatch,
     mixed: bool = False,
-) -> Batch:
+) -> tuple[Batch, Played]:
     games = Games(board, len(seating.seats))
     each = np.arange(len(games))
     size = board.num_lines, len(games)
     lines = np.empty((*size, board.num_lines), dtype=np.uint8)
-    lead, actions = np.zeros((2, *size), dtype=np.int64)
-    log_probs, values, rewards = np.zeros((3, *size), dtype=np.float32)
-    learner = np.empty(size, dtype=np.bool_)
+    lead, actions, boxes = np.zeros((3, *size), dtype=np.int64)
+    log_probs, values = np.zeros((2, *size), dtype=np.float32)
+    chosen, forced = np.empty((2, *size), dtype=np.bool_)
+    opening = (rng.uniform(*_OPENING, len(games)) * board.num_lines).round()
+    opening *= rng.random(len(games)) < config.opening_share
+    skips = rng.random(size) < config.skip_forced
+    others = {_OPENER: SCRIPTED["medium"]} | dict(enumerate(seating.opponents))
 
     for t in range(board.num_lines):
         with stopwatch("environment"):
-            player = seating.seats[each, games.mover]
-            learner[t] = player == LEARNER
-            own = each[learner[t]]
-            positions = games.positions(own)
-            lines[t, own], lead[t, own] = positions.lines, positions.lead
-        if len(own):
+            player = np.where(t < opening, _OPENER, seating.seats[each, games.mover])
+            positions = games.positions()
+            lines[t], lead[t] = positions.lines, positions.lead
+            actions[t] = forced_lines(board, lines[t])
+            forced[t] = actions[t] != NONE
+            chosen[t] = (player == LEARNER) & ~(forced[t] & skips[t])
+        if len(own := each[chosen[t]]):
             with stopwatch("forward"):
-                logits, value = evaluate(network, positions, mixed)
+                logits, value = evaluate(network, games.positions(own), mixed)
                 log_policy = logits.log_softmax(dim=1).numpy()
                 if np.isnan(log_policy).any():
                     raise DivergedError("the policy is not finite")
-                chosen = sample(np.exp(log_policy), rng)
-                actions[t, own], values[t, own] = chosen, value.numpy()
-                log_probs[t, own] = log_policy[np.arange(len(own)), chosen]
+                actions[t, own], values[t, own] = sample(np.exp(log_policy), rng), value.numpy()
+                log_probs[t, own] = log_policy[np.arange(len(own)), actions[t, own]]
         with stopwatch("opponents"):
-            for index, opponent in enumerate(seating.opponents):
+            for index, opponent in others.items():
                 if len(theirs := each[player == index]):
                     actions[t, theirs] = opponent.act(games.positions(theirs), rng)
         with stopwatch("environment"):
-            rewards[t] = games.play(actions[t]) * REWARD_PER_BOX
+            boxes[t] = games.play(actions[t])
 
-    returns = lambda_returns(rewards, values, rewards > 0, learner, gae_lambda)
-    return Batch._make(
-        column[learner] for column in (lines, lead, actions, log_probs, values, returns)
-    )
+    rewards = (boxes * REWARD_PER_BOX).astype(np.float32)
+    rewards[-1] += config.win_reward * np.sign(lead[-1] + boxes[-1])
+    returns = lambda_returns(rewards, values, boxes > 0, chosen, config.gae_lambda)
+    columns = lines, lead, actions, log_probs, values, returns
+    return Batch._make(column[chosen] for column in columns), Played(actions.T, lead.T, forced.T)

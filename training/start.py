@@ -18,7 +18,7 @@ from doublecross.training import directory
 from doublecross.training.config import TrainConfig, flatten
 from doublecross.training.state import Snapshot
 
-_LEARNING_KEYS = ("ppo.", "opponents.")
+_LEARNING_KEYS = ("ppo.", "teacher.", "opponents.")
 
 _log = logging.getLogger(__name__)
 

@@ -1,4 +1,4 @@
-"""What a run needs in order to resume: weights, Adam's moments, the pool and the counters.
+"""What a run needs in order to resume: weights, moments, lessons, the pool and the counters.
 
 No generator is stored, because each update draws from one made from the seed and its own number.
 Nor is any schedule: they are functions of the counters.
@@ -7,16 +7,17 @@ Nor is any schedule: they are functions of the counters.
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 
-import torch
-
 from doublecross.agents.network import Network
 from doublecross.agents.storage import Document, Tensors, pack_tensors, reading, unpack_tensors
 from doublecross.agents.weights import Weights
 from doublecross.env import Board
+from doublecross.training.hardware import Hardware
+from doublecross.training.lessons import Lessons
+from doublecross.training.optimiser import MOMENTS, Optimiser
 from doublecross.training.schedule import Counters
 
 FORMAT = 1
-_MOMENTS = ("step", "exp_avg", "exp_avg_sq")
+_LESSONS = [f"lessons/{column}" for column in Lessons._fields]
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +27,7 @@ class Snapshot:
     Attributes:
         config: The settings that it was trained with, less `out`.
         pool: The latest checkpoints, earliest first.
-        moments: Adam's, as `MOMENT/PARAMETER`.
+        moments: The optimiser's, as `MOMENT/PARAMETER`.
     """
 
     config: Document
@@ -34,6 +35,7 @@ class Snapshot:
     counters: Counters = field(default_factory=Counters)
     pool: list[Weights] = field(default_factory=list)
     moments: Tensors = field(default_factory=dict)
+    lessons: Lessons | None = None
 
     @classmethod
     def load(cls, path: Path) -> "Snapshot":
@@ -51,7 +53,8 @@ class Snapshot:
                 weights("weights/", header["weights"]),
                 Counters(**{f.name: header["counters"][f.name] for f in fields(Counters)}),
                 [weights(f"pool/{n}/", member) for n, member in enumerate(header.get("pool", []))],
-                {key: t for key, t in tensors.items() if key.split("/")[0] in _MOMENTS},
+                {key: t for key, t in tensors.items() if key.split("/")[0] in MOMENTS},
+                Lessons._make(tensors[key] for key in _LESSONS) if _LESSONS[0] in tensors else None,
             )
 
     def to_bytes(self) -> bytes:
@@ -68,38 +71,32 @@ class Snapshot:
             for folder, weights in networks.items()
             for name, tensor in weights.tensors.items()
         }
+        if self.lessons:
+            tensors |= zip(_LESSONS, self.lessons, strict=True)
         return pack_tensors(header, tensors | self.moments)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class State:
     """A run's state while it trains."""
 
     network: Network
-    optimiser: torch.optim.Adam
+    optimiser: Optimiser
     counters: Counters
     pool: list[Weights]
+    lessons: Lessons
 
     @classmethod
-    def restore(cls, snapshot: Snapshot, device: torch.device) -> "State":
-        network = snapshot.weights.network().to(device)
-        optimiser = torch.optim.Adam(network.parameters(), betas=(0.9, 0.99), eps=1e-6, fused=True)
-        moments = {
-            index: {key: torch.tensor(snapshot.moments[f"{key}/{name}"]) for key in _MOMENTS}
-            for index, (name, _) in enumerate(network.named_parameters())
-            if f"step/{name}" in snapshot.moments
-        }
-        optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
-        return cls(network, optimiser, snapshot.counters, snapshot.pool)
+    def restore(cls, snapshot: Snapshot, hardware: Hardware) -> "State":
+        network = snapshot.weights.network().to(hardware.device)
+        optimiser = Optimiser(network, snapshot.moments, hardware.mixed)
+        lessons = snapshot.lessons or Lessons.none(snapshot.weights.board)
+        return cls(network, optimiser, snapshot.counters, snapshot.pool, lessons)
 
     def weights(self, board: Board) -> Weights:
         """A copy of the network as it stands."""
         return Weights.of(self.network, board, self.counters.step)
 
     def snapshot(self, config: Document, board: Board) -> Snapshot:
-        moments = {
-            f"{moment}/{name}": tensor.cpu().numpy()
-            for name, parameter in self.network.named_parameters()
-            for moment, tensor in self.optimiser.state.get(parameter, {}).items()
-        }
-        return Snapshot(config, self.weights(board), self.counters, self.pool, moments)
+        weights, moments = self.weights(board), self.optimiser.moments()
+        return Snapshot(config, weights, self.counters, self.pool, moments, self.lessons)

@@ -74,6 +74,14 @@ class Team:
                 dist.all_reduce(numbers)
         return numbers.tolist()
 
+    def share(self, item: T) -> list[T]:
+        """Every process's item, the leader's first."""
+        items = [item] * self.size
+        if self.size > 1:
+            with _contact():
+                dist.all_gather_object(items, item)
+        return items
+
     def average(self, tensors: Sequence[Tensor]) -> None:
         """Replace each tensor by its mean over the processes.
 

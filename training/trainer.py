@@ -26,6 +26,7 @@ from doublecross.training.rollout import DivergedError, collect
 from doublecross.training.start import open_run
 from doublecross.training.state import Snapshot, State
 from doublecross.training.stopwatch import Stopwatch
+from doublecross.training.teacher import Teacher
 from doublecross.training.team import Team
 
 _UPDATE_STREAM = 101  # keeps training's games apart from evaluation's and the arena's
@@ -95,7 +96,8 @@ class _Trainer:
     ) -> None:
         self.config, self.run, self.hardware, self.team = config, run, hardware, hardware.team
         self.fixed, self.start, self.exam = fixed, start, exam
-        self.state, self.stopwatch = State.restore(start, hardware.device), Stopwatch()
+        self.state, self.stopwatch = State.restore(start, hardware), Stopwatch()
+        self.teacher = Teacher(config.teacher, config.board)
 
     def train(self, on_update: Callable[[Report], None], should_stop: Callable[[], bool]) -> Report:
         config, counters, leads = self.config, self.state.counters, self.team.leads
@@ -162,36 +164,28 @@ class _Trainer:
         counters, board, started = state.counters, config.board, perf_counter()
         rng = np.random.default_rng([config.seed, _UPDATE_STREAM, counters.updates, team.rank])
         games = schedule.games_in_update(config, counters, hardware.games, team.size)
-        rate = schedule.learning_rate(config, counters)
-        bonus = schedule.entropy_bonus(config, counters)
-        state.optimiser.param_groups[0]["lr"] = rate
 
         with self.stopwatch("opponents"):
             fixed = [player.agent for player in self.fixed]
             pool = [weights for weights in state.pool if weights.step < counters.step]
             seating = draw_seating(config.opponents, games, fixed, pool, rng)
-        batch = collect(
-            state.network,
-            board,
-            seating,
-            config.ppo.gae_lambda,
-            rng,
-            self.stopwatch,
-            hardware.mixed,
+        batch, played = collect(
+            state.network, board, seating, config.ppo, rng, self.stopwatch, hardware.mixed
         )
+        wait_for_lessons = self.teacher.begin(played, rng)
         with self.stopwatch("learning"):
-            scalars = ppo.update(
-                state.network, state.optimiser, board, batch, config.ppo, bonus, rng, hardware
-            )
+            scalars = ppo.update(state, batch, config, rng, hardware)
+        with self.stopwatch("teacher"):
+            lessons = wait_for_lessons()
+            state.lessons = state.lessons.extended(team.share(lessons), config.teacher.memory)
+        if len(lessons.lead):
+            scalars["teacher/horizon"] = float((lessons.lines == 0).sum(axis=1).max())
+            scalars["teacher/lessons"] = len(lessons.lead) / games
 
         moves = games * team.size * board.num_lines
         counters.step += moves
         counters.updates += 1
-        return scalars | {
-            "schedule/learning_rate": rate,
-            "schedule/entropy_bonus": bonus,
-            "speed/moves_per_second": moves / (perf_counter() - started),
-        }
+        return scalars | {"speed/moves_per_second": moves / (perf_counter() - started)}
 
     def _mark_checkpoint(self) -> None:
         state = self.state

@@ -1,0 +1,51 @@
+"""The teacher: while the network learns from an update's games, the solver works through them.
+
+It solves each game from its end backwards, as far as its work allows. So it needs no horizon for
+each board, and its time is steady. Work is counted in searched positions, never in seconds, and
+each update starts from an empty table, so the same games always give the same lessons.
+"""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from numpy.typing import NDArray
+
+from doublecross.env import Board, Solver
+from doublecross.training.config import TeacherConfig
+from doublecross.training.lessons import Lessons
+from doublecross.training.rollout import Played
+
+import os
+X = lambda k, d: float(os.environ.get(k, d))
+_HARD_FROM = 32  # free lines; the positions after this are many, cheap and soon learnt
+_FORCED_SHARE = 0.15
+_EMPHASIS, _EMPHASISED_LINES = 1.25, 8
+
+
+class Teacher:
+    def __init__(self, config: TeacherConfig, board: Board) -> None:
+        self.config, self.board, self._solver = config, board, Solver()
+
+    def begin(self, played: Played, rng: np.random.Generator) -> Callable[[], Lessons]:
+        """Start on these games in another thread. Call the result to wait for their lessons."""
+        if not self.config.enabled:
+            return lambda: Lessons.none(self.board)
+        free = np.arange(self.board.num_lines, 0, -1)
+        chance = (free / min(_HARD_FROM, self.board.num_lines)).clip(max=1) ** 3
+        wanted = rng.random(played.moves.shape) < chance * np.where(played.forced, _FORCED_SHARE, 1)
+        thread = ThreadPoolExecutor(1)
+        lessons = thread.submit(self._solve, played, wanted)
+        thread.shutdown(wait=False)
+        return lessons.result
+
+    def _solve(self, played: Played, wanted: NDArray[np.bool_]) -> Lessons:
+        games = len(played.moves)
+        # A few games get most of the work, so that each depth gets about the same in all.
+        shares = 1 / np.arange(1, games + 1) ** X("SKEW", 1)
+        solved, values = self._solver.game_values(
+            self.board, played.moves, wanted, shares, games * self.config.work
+        )
+        free = self.board.num_lines - solved.nonzero()[1]
+        weight = X("EMPH", 1.25) ** (free - _HARD_FROM).clip(0, _EMPHASISED_LINES)
+        return Lessons(values, played.lead[solved].astype(np.int8), weight.astype(np.float32))
