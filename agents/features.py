@@ -108,7 +108,13 @@ def describe(tables: Geometry, lines: Tensor, lead: Tensor) -> Features:
     splits_pair = exactly(around(closed * pair), 2)
     least = (given + 99 * exactly(given, 0)).amin(1, keepdim=True)
     per_line = [captured.clamp(max=1), exactly(captured, 2), safe, free * tables.border, given / 8]
-    per_line += [exactly(given, 1), exactly(given, 2), exactly(given, least), double_deal, splits_pair]
+    per_line += [
+        exactly(given, 1),
+        exactly(given, 2),
+        exactly(given, least),
+        double_deal,
+        splits_pair,
+    ]
 
     def chains(kind: Tensor) -> Tensor:
         """`[N]`: how many chains have boxes of this kind."""

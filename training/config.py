@@ -25,20 +25,20 @@ class PPOConfig:
     first_games: int = 8
     minibatch: int | None = None
     epochs: int = 1
-    learning_rate: float = 2e-3
-    final_learning_rate: float = 2e-5
-    matrix_rate_factor: float = 5.0
+    learning_rate: float = 1e-2
+    final_learning_rate: float = 1e-4
+    matrix_rate_factor: float = 1.5
     weight_decay: float = 0.02
-    warmup_updates: int = 30
+    warmup_updates: int = 15
     clip: float = 0.2
-    gae_lambda: float = 0.7
+    gae_lambda: float = 0.5
     entropy: float = 0.05
     final_entropy: float = 0.01
     value_weight: float = 0.5
     max_grad_norm: float = 1.0
     win_reward: float = 0.5
     opening_share: float = 0.85
-    skip_forced: float = 0.9
+    skip_forced: float = 0.95
 
     def __post_init__(self) -> None:
         if self.games is not None:
@@ -68,8 +68,8 @@ class TeacherConfig:
     """The solver's lessons. `work` is in searched positions for each training game."""
 
     enabled: bool = True
-    work: int = 40_000
-    lessons_per_move: float = 2.0
+    work: int = 7_000
+    lessons_per_move: float = 1.5
     weight: float = 2.0
     memory: int = 250_000
 
@@ -84,7 +84,7 @@ class TeacherConfig:
 class OpponentsConfig:
     """Shares of the training games. The current policy plays itself in the rest."""
 
-    pool_share: float = 0.1
+    pool_share: float = 0.0
     pool_size: int = 8
     fixed_share: float = 0.1
     fixed: list[str] = field(default_factory=lambda: list(YARDSTICKS))

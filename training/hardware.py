@@ -77,8 +77,10 @@ def _device(name: str, team: Team) -> torch.device:
 
 def _mixed(precision: str, device: torch.device) -> bool:
     if device.type == "cpu":
-        able = any(torch.cpu.get_capabilities().get(flag) for flag in ("avx512_bf16", "amx_bf16"))
-        return precision == "bfloat16" or (able and precision == "auto")
+        has = torch.cpu.get_capabilities().get
+        # Without AMX, Intel's bfloat16 is slower than its float32. SSE4a marks AMD's, which is not.
+        quicker = bool(has("amx_bf16") or (has("avx512_bf16") and has("sse4a")))
+        return precision == "bfloat16" or (quicker and precision == "auto")
     able = torch.cuda.get_device_capability(device)[0] >= 8
     if precision == "bfloat16" and not able:
         raise DoublecrossError(f"precision=bfloat16 is not available: {device} is too old for it")

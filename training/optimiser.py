@@ -12,9 +12,8 @@ from torch import Tensor, nn
 
 from doublecross.agents.storage import Tensors
 
-import os
 MOMENTS = ("step", "exp_avg", "exp_avg_sq")
-_NARROWEST = int(os.environ.get("NARROW", 28))  # a thinner matrix is an input's or an output's
+_NARROWEST = 28  # a thinner matrix is an input's or an output's
 _MOMENTUM = 0.95
 _ROUNDS = 5
 _QUINTIC = 3.4445, -4.775, 2.0315

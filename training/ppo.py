@@ -13,9 +13,8 @@ from doublecross.training.lessons import Lessons
 from doublecross.training.rollout import REWARD_PER_BOX, Batch, DivergedError
 from doublecross.training.state import State
 
-import os
-X = lambda k, d: float(os.environ.get(k, d))
 _SHARPNESS = 1.5  # of the target policy, per box of a move's value
+_WORTH_WEIGHT = 2.0
 
 
 def update(
@@ -58,7 +57,9 @@ def update(
             loss = policy_loss + ppo.value_weight * value_loss - bonus * entropy
             figures = {"loss/policy": policy_loss, "loss/value": value_loss, "ppo/entropy": entropy}
             if len(lessons.lead):
-                figures["loss/lessons"] = _lesson_loss(taught_policy, taught_values, lessons, config)
+                figures["loss/lessons"] = _lesson_loss(
+                    taught_policy, taught_values, lessons, config
+                )
                 loss = loss + config.teacher.weight * figures["loss/lessons"]
 
             loss.backward()  # type: ignore[no-untyped-call]
@@ -83,13 +84,15 @@ def update(
     }
 
 
-def _lesson_loss(log_policy: Tensor, value: Tensor, lessons: Lessons, config: TrainConfig) -> Tensor:
+def _lesson_loss(
+    log_policy: Tensor, value: Tensor, lessons: Lessons, config: TrainConfig
+) -> Tensor:
     """Rank the moves by their exact values, keep a win, and know the position's worth."""
     moves, lead = (torch.tensor(x, device=value.device).float() for x in lessons[:2])
     outcomes = (lead[:, None] + moves).sign()
-    ranking = -((X("SHARP", 1.5) * moves).softmax(dim=1) * log_policy.clamp(min=-1e4)).sum(dim=1)
+    ranking = -((_SHARPNESS * moves).softmax(dim=1) * log_policy.clamp(min=-1e4)).sum(dim=1)
     outcome = outcomes.amax(1)
     keeps = (outcomes == outcome[:, None]) & (log_policy > MASKED / 2)
     keeping = -torch.where(keeps, log_policy, MASKED).logsumexp(dim=1)
     worth = moves.amax(1) * REWARD_PER_BOX + outcome * config.ppo.win_reward
-    return (X("RANK", 1) * ranking + X("KEEP", 1) * keeping + X("VAL", .5) * (value - worth).square()).mean()
+    return (ranking + keeping + _WORTH_WEIGHT * (value - worth).square()).mean()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from doublecross.training.config import TrainConfig
 
-_RAMP = 1.05  # how fast updates grow from `ppo.first_games` to `ppo.games`
+_RAMP = 1.15  # how fast updates grow from `ppo.first_games` to `ppo.games`
 
 
 @dataclass

@@ -16,11 +16,10 @@ from doublecross.training.config import TeacherConfig
 from doublecross.training.lessons import Lessons
 from doublecross.training.rollout import Played
 
-import os
-X = lambda k, d: float(os.environ.get(k, d))
 _HARD_FROM = 32  # free lines; the positions after this are many, cheap and soon learnt
 _FORCED_SHARE = 0.15
-_EMPHASIS, _EMPHASISED_LINES = 1.25, 8
+# A lesson is studied more often for each line that it lies beyond that, and if it was misplayed.
+_PER_LINE, _MOST_LINES, _MISPLAYED = 1.25, 8, 3
 
 
 class Teacher:
@@ -32,7 +31,7 @@ class Teacher:
         if not self.config.enabled:
             return lambda: Lessons.none(self.board)
         free = np.arange(self.board.num_lines, 0, -1)
-        chance = (free / min(_HARD_FROM, self.board.num_lines)).clip(max=1) ** 3
+        chance = (free / min(_HARD_FROM, self.board.num_lines)).clip(max=1)
         wanted = rng.random(played.moves.shape) < chance * np.where(played.forced, _FORCED_SHARE, 1)
         thread = ThreadPoolExecutor(1)
         lessons = thread.submit(self._solve, played, wanted)
@@ -42,10 +41,11 @@ class Teacher:
     def _solve(self, played: Played, wanted: NDArray[np.bool_]) -> Lessons:
         games = len(played.moves)
         # A few games get most of the work, so that each depth gets about the same in all.
-        shares = 1 / np.arange(1, games + 1) ** X("SKEW", 1)
+        shares = 1 / np.arange(1, games + 1)
         solved, values = self._solver.game_values(
             self.board, played.moves, wanted, shares, games * self.config.work
         )
         free = self.board.num_lines - solved.nonzero()[1]
-        weight = X("EMPH", 1.25) ** (free - _HARD_FROM).clip(0, _EMPHASISED_LINES)
+        misplayed = values[np.arange(len(values)), played.moves[solved]] < values.max(axis=1)
+        weight = _PER_LINE ** (free - _HARD_FROM).clip(0, _MOST_LINES) * _MISPLAYED**misplayed
         return Lessons(values, played.lead[solved].astype(np.int8), weight.astype(np.float32))

@@ -20,7 +20,7 @@ from doublecross.training.config import TrainConfig
 from doublecross.training.curves import Curves
 from doublecross.training.evaluation import check_score, evaluate, small_exam
 from doublecross.training.hardware import Hardware
-from doublecross.training.opponents import draw_seating, fixed_opponents
+from doublecross.training.opponents import LEARNER, Seating, draw_seating, fixed_opponents
 from doublecross.training.record import record_start
 from doublecross.training.rollout import DivergedError, collect
 from doublecross.training.start import open_run
@@ -108,9 +108,7 @@ class _Trainer:
             return Report(counters, 1.0, evaluate(config, self.state, self.exam, self.team))
 
         curves = self._begin() if leads else None
-        # A first start compiles for some ten seconds, which would be most of a short run's budget.
-        agent = NeuralAgent(self.state.weights(config.board))
-        play_match(agent, SCRIPTED["hard"], games=1, board=config.board)
+        self._compile()
         self.team.gather(0)  # the clock starts when all are ready
 
         latest: dict[str, float] = {}
@@ -157,6 +155,18 @@ class _Trainer:
         with directory.writing(self.run):
             record_start(self.run, self.start, self.hardware)
             return Curves(self.run / "tensorboard", step)
+
+    def _compile(self) -> None:
+        """Rehearse on a copy. A first start compiles for longer than a short run's whole budget."""
+        config, hardware = self.config, replace(self.hardware, team=Team())
+        state = State.restore(Snapshot({}, self.state.weights(config.board)), hardware)
+        rng, seating = np.random.default_rng(0), Seating(np.full((1, 2), LEARNER), [])
+        batch, played = collect(
+            state.network, config.board, seating, config.ppo, rng, Stopwatch(), hardware.mixed
+        )
+        self.teacher.begin(played, rng)()
+        ppo.update(state, batch, config, rng, hardware)
+        play_match(NeuralAgent(self.start.weights), SCRIPTED["hard"], games=1, board=config.board)
 
     def _learn(self) -> dict[str, float]:
         """Play one update's games and learn from them."""

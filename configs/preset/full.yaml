@@ -2,9 +2,22 @@
 # A larger network, trained for an hour, and a ladder measured closely enough to ship.
 default_minutes: 60
 checkpoint_growth: 1.05
+save_seconds: 120
 network:
-  width: 48
-  layers: 4
+  width: 96
+  layers: 6
+  global_width: 64
+ppo:
+  games: 512
+  minibatch: 1024
+  learning_rate: 5e-3
+  final_learning_rate: 2e-5
+  matrix_rate_factor: 2
+  opening_share: 0.75
+teacher:
+  work: 16000
+  lessons_per_move: 2
+  memory: 1000000
 evaluation:
   games: 400
   every_steps: 500000

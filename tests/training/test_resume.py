@@ -136,7 +136,8 @@ def test_a_finished_run_is_extended_and_records_each_setting(tiny, tmp_path, cap
 def test_a_format_1_run_resumes(tiny, fixtures, tmp_path, name, updates):
     run, reports = shutil.copytree(fixtures / name, tmp_path / "run"), []
     recorded = read_starts(run)
-    train(tiny(run, steps=500), reports.append)
+    network = load_agent(str(run)).weights.shape
+    train(tiny(run, steps=500, network=network), reports.append)
     assert reports[0].counters.updates == updates + 1
     assert read_starts(run)[:-1] == recorded
     assert not (run / "set-aside").exists()

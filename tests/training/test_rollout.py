@@ -4,15 +4,22 @@ import pytest
 from doublecross.agents.neural import NeuralAgent
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.env import Board, Positions
-from doublecross.training.config import OpponentsConfig
+from doublecross.training.config import OpponentsConfig, PPOConfig
+from doublecross.training.forced import NONE, forced_lines
 from doublecross.training.opponents import LEARNER, Seating, draw_seating
 from doublecross.training.rollout import REWARD_PER_BOX, collect
 from doublecross.training.stopwatch import Stopwatch
 
 
-def play(weights, board, seats):
+def play_out(weights, board, seats, **changes):
     seating = Seating(np.array(seats), [SCRIPTED["hard"]])
-    return collect(weights.network(), board, seating, 1.0, np.random.default_rng(0), Stopwatch())
+    plain = {"gae_lambda": 1, "win_reward": 0, "opening_share": 0, "skip_forced": 0}
+    config, rng = PPOConfig(**plain | changes), np.random.default_rng(0)
+    return collect(weights.network(), board, seating, config, rng, Stopwatch())
+
+
+def play(*arguments, **changes):
+    return play_out(*arguments, **changes)[0]
 
 
 @pytest.mark.parametrize(
@@ -32,6 +39,24 @@ def test_the_batch_records_the_policy_that_played(noisy_weights):
     np.testing.assert_allclose(np.exp(batch.log_probs), chosen, atol=1e-5)
     final_margins = batch.lead + batch.returns / REWARD_PER_BOX
     assert (final_margins % 2 == 1).all()  # nine boxes never split evenly
+
+
+def test_the_winner_gets_its_reward_and_the_loser_pays_it(noisy_weights):
+    seats = [[LEARNER, LEARNER], [0, LEARNER]] * 8
+    plain, paid = (play(noisy_weights(), Board(2, 2), seats, win_reward=r) for r in (0, 2))
+    outcomes = np.sign(plain.lead + plain.returns / REWARD_PER_BOX)
+    assert set(outcomes) == {-1, 0, 1}
+    np.testing.assert_allclose(paid.returns - plain.returns, 2 * outcomes)
+
+
+def test_forced_moves_and_scripted_openings_are_not_the_learners(noisy_weights):
+    board, seats = Board(4, 4), [[LEARNER, LEARNER]] * 20
+    batch, played = play_out(noisy_weights(), board, seats, skip_forced=1)
+    assert len(batch.actions) == (~played.forced).sum() < played.forced.size
+    assert (forced_lines(board, batch.lines) == NONE).all()
+    assert (np.sort(played.moves) == np.arange(board.num_lines)).all()
+    drawn = play(noisy_weights(), board, seats, opening_share=1).lines.sum(axis=1)
+    assert (drawn.min() >= 12, (drawn == 20).sum()) == (True, 20)
 
 
 def test_opponents_get_their_shares_and_both_seats(noisy_weights):

@@ -1,0 +1,131 @@
+"""How soon the default run wins 90% against Hard, beside sb3-contrib's MaskablePPO.
+
+Each has the machine to itself, and is measured off the clock, playing its likeliest move. The peer
+gets 50 times the median of our times. `--chart FILE.svg` draws the curves.
+"""
+
+import argparse
+import statistics
+import tempfile
+from math import inf
+from time import perf_counter
+
+import gymnasium
+import matplotlib
+import numpy as np
+import torch
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.vec_env import DummyVecEnv
+
+from doublecross.agents import load_agent
+from doublecross.arena import play_match
+from doublecross.env import Agent, Positions
+from doublecross.training.config import TrainConfig
+from doublecross.training.trainer import Report, train
+
+SEEDS, MINUTES, GAMES, GOAL, PATIENCE = (1, 2, 3), 0.5, 2000, 0.9, 50
+
+Curve = list[tuple[float, float]]  # seconds of training, and the share won against Hard
+
+
+def wins(agent: Agent) -> float:
+    return play_match(agent, load_agent("hard"), games=GAMES, seed=1000).wins / GAMES
+
+
+def arrival(curve: Curve) -> float:
+    """When it reached the goal to stay there."""
+    last_below = max((seconds for seconds, won in curve if won < GOAL), default=0)
+    return min((seconds for seconds, _ in curve if seconds > last_below), default=inf)
+
+
+def ours(seed: int) -> Curve:
+    saved_at: dict[int, float] = {}
+
+    def note(report: Report) -> None:
+        saved_at.setdefault(report.counters.checkpoint_step, report.counters.seconds)
+
+    with tempfile.TemporaryDirectory() as out:
+        train(TrainConfig(out, seed=seed, minutes=MINUTES, checkpoint_growth=1.05), note)
+        return [
+            (seconds, wins(load_agent(f"{out}@{step},temperature=0")))
+            for step, seconds in saved_at.items()
+        ]
+
+
+class Peer:
+    """A 256x256 MLP, trained against Hard itself."""
+
+    def __init__(self) -> None:
+        self.model = MaskablePPO(
+            "MlpPolicy",
+            DummyVecEnv([lambda: gymnasium.make("doublecross/DotsAndBoxes-v0")] * 16),
+            n_steps=128,
+            batch_size=256,
+            n_epochs=4,
+            gamma=1,
+            ent_coef=0.01,
+            policy_kwargs={"net_arch": [256, 256], "activation_fn": torch.nn.ReLU},
+            seed=1,
+            device="cpu",
+        )
+
+    def act(self, positions: Positions, rng: np.random.Generator) -> NDArray[np.int64]:
+        seen = np.column_stack([positions.lines, positions.lead]).astype(np.float32)
+        return self.model.predict(seen, action_masks=positions.lines == 0, deterministic=True)[0]
+
+    def curve(self, budget: float) -> Curve:
+        curve, seconds = [], 0.0
+        for until in np.geomspace(2, budget, 30):
+            while seconds < until:
+                started = perf_counter()
+                self.model.learn(1, reset_num_timesteps=False)  # one whole update
+                seconds += perf_counter() - started
+            curve.append((seconds, wins(self)))
+        return curve
+
+
+def draw(path: str, curves: list[Curve], peer: Curve) -> None:
+    figure = Figure((7, 3.6), layout="constrained")
+    axes = figure.add_subplot(
+        xscale="log", xlabel="Seconds of training", ylabel="% won against Hard"
+    )
+    axes.axhline(100 * GOAL, color="#666666", linewidth=0.7, linestyle="--")
+    for label, colour, group in [
+        ("doublecross", "#1f5fa8", curves),
+        ("MaskablePPO", "#c2402a", [peer]),
+    ]:
+        for curve in group:
+            [line] = axes.plot(*(np.array(curve) * [1, 100]).T, color=colour)
+        line.set_label(label)
+    axes.legend(frameon=False, loc="lower right")
+    axes.spines[["top", "right"]].set_visible(False)
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        figure.savefig(path, metadata={"Date": None, "Creator": None})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--chart", metavar="FILE.svg")
+    chart = parser.parse_args().chart
+
+    curves = [ours(seed) for seed in SEEDS]
+    for seed, curve in zip(SEEDS, curves, strict=True):
+        print(f"seed {seed}: {GOAL:.0%} at {arrival(curve):.1f} s, {curve[-1][1]:.1%} at the end")
+    median = statistics.median(map(arrival, curves))
+    print(f"median {median:.1f} s", flush=True)
+
+    peer = Peer()
+    curve = peer.curve(PATIENCE * min(median, 60 * MINUTES))
+    (seconds, last), best = curve[-1], max(won for _, won in curve)
+    print(
+        f"MaskablePPO: {last:.1%} after {seconds:.0f} s ({seconds / median:.0f}x) and "
+        f"{peer.model.num_timesteps:,} moves; at best {best:.1%}; {GOAL:.0%} at {arrival(curve):.0f} s"
+    )
+    if chart:
+        draw(chart, curves, curve)
+
+
+if __name__ == "__main__":
+    main()

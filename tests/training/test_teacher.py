@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+
+from doublecross.agents import load_agent
+from doublecross.agents.scripted import SCRIPTED
+from doublecross.env import Board, Games, Positions, Solver
+from doublecross.env.solver import DRAWN
+from doublecross.export.parity import varied_positions
+from doublecross.training.config import PPOConfig, TeacherConfig, TrainConfig
+from doublecross.training.forced import NONE, forced_lines
+from doublecross.training.lessons import Lessons
+from doublecross.training.rollout import Played
+from doublecross.training.state import Snapshot
+from doublecross.training.teacher import Teacher
+from doublecross.training.trainer import train
+
+
+def games_of_medium(board, count):
+    games, rng, turns = Games(board, count), np.random.default_rng(0), []
+    for _ in range(board.num_lines):
+        now = games.positions()
+        moves = SCRIPTED["medium"].act(now, rng)
+        turns.append((moves, now.lead.copy(), forced_lines(board, now.lines) != NONE))
+        games.play(moves)
+    return Played._make(np.array(column).T for column in zip(*turns, strict=True))
+
+
+def teach(teacher, played):
+    return teacher.begin(played, np.random.default_rng(1))()
+
+
+def free_lines(lessons):
+    return (lessons.lines == 0).sum(axis=1)
+
+
+@pytest.mark.parametrize("size", ["1x1", "2x3", "5x5", "7x7"])
+def test_lessons_hold_the_exact_value_of_every_move(size):
+    board, solver = Board.parse(size), Solver()
+    lessons = teach(Teacher(TeacherConfig(), board), games_of_medium(board, 12))
+    assert len(lessons.lead) >= 12
+    for lines, values in zip(lessons.lines, lessons.values, strict=True):
+        taught = {line: value for line, value in enumerate(values.tolist()) if value != DRAWN}
+        assert taught == solver.move_values(board, lines)
+
+
+def test_lessons_are_positions_of_the_games_with_their_leads():
+    board = Board(3, 3)
+    played = games_of_medium(board, 8)
+    order = played.moves.argsort(axis=1)
+    seen = {
+        ((order[game] < move).tobytes(), lead) for (game, move), lead in np.ndenumerate(played.lead)
+    }
+    lessons = teach(Teacher(TeacherConfig(), board), played)
+    assert {*zip(map(bytes, lessons.lines), lessons.lead, strict=True)} < seen
+
+
+def test_more_work_reaches_further_back_and_earlier_games_change_nothing():
+    board = Board(5, 5)
+    played, teacher = games_of_medium(board, 32), Teacher(TeacherConfig(work=20_000), board)
+    first, again = teach(teacher, played), teach(teacher, played)
+    np.testing.assert_equal(first, again)
+    hasty = teach(Teacher(TeacherConfig(work=100), board), played)
+    assert free_lines(first).max() >= free_lines(hasty).max() + 3
+
+
+def test_memory_keeps_the_newest_lessons_and_draws_them_by_weight():
+    def numbered(*leads):
+        return Lessons(np.zeros((len(leads), 4), np.int8), np.int8(leads), np.float32(leads))
+
+    kept = Lessons.none(Board(1, 1)).extended([numbered(9, 1), numbered(0, 3)], most=3)
+    assert kept.lead.tolist() == [1, 0, 3]
+    drawn = kept.draw(4000, np.random.default_rng(0)).lead
+    assert np.bincount(drawn) / 4000 == pytest.approx([0, 0.25, 0, 0.75], abs=0.02)
+
+
+@pytest.mark.parametrize("size", ["2x2", "3x4"])
+def test_a_forced_line_is_always_a_best_one(size):
+    board, solver = Board.parse(size), Solver()
+    lines = varied_positions(board, 1500).lines
+    lines = lines[(lines == 0).sum(axis=1) <= 22]
+    forced = forced_lines(board, lines)
+    assert 0.1 < (forced != NONE).mean() < 0.9
+    for drawn, line in zip(lines[forced != NONE], forced[forced != NONE], strict=True):
+        assert line in solver.best_lines(board, drawn)
+
+
+def test_the_teacher_improves_exact_play_and_can_be_switched_off(tmp_path):
+    board, solver = Board(3, 3), Solver()
+    varied = varied_positions(board, 1500)
+    late = np.isin((varied.lines == 0).sum(axis=1), range(8, 17))
+    positions = Positions(3, 3, varied.lines[late], varied.lead[late])
+    best = [solver.best_lines(board, lines) for lines in positions.lines]
+    errors = {}
+    for enabled in (False, True):
+        run, teacher = tmp_path / str(enabled), TeacherConfig(enabled)
+        ppo = PPOConfig(games=32)
+        train(TrainConfig(str(run), board=board, steps=20_000, threads=1, teacher=teacher, ppo=ppo))
+        assert bool(len(Snapshot.load(run / "state.safetensors").lessons.lead)) == enabled
+        policy = load_agent(str(run)).probabilities(positions)
+        errors[enabled] = 1 - np.mean([p[b].sum() for p, b in zip(policy, best, strict=True)])
+    assert errors[True] < 0.7 * errors[False]
