@@ -54,7 +54,7 @@ def describe_joints_compiled(board: Board, lines: Bytes, lead: Ints) -> JointFea
 
 
 def _padded(rows: int) -> int:
-    """Round up to one of a few sizes: in bfloat16, torch compiles a kernel for each that it meets."""
+    """Round up to one of a few sizes: in bfloat16, torch compiles a kernel for each it meets."""
     step = max(16, 1 << max(0, int(rows).bit_length() - (4 if rows > 1024 else 2)))
     return -(-max(1, int(rows)) // step) * step
 

@@ -9,7 +9,7 @@ SIZE_LIMITS = {"width": 512, "layers": 32, "global_width": 2048}
 
 @dataclass(frozen=True)
 class NetworkShape:
-    """The width of each chain's vector, the number of layers, and the width of the global vector."""
+    """`width` is that of each chain's vector, and `global_width` of the whole position's."""
 
     width: int = 64
     layers: int = 4

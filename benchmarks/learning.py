@@ -121,7 +121,8 @@ def main() -> None:
     (seconds, last), best = curve[-1], max(won for _, won in curve)
     print(
         f"MaskablePPO: {last:.1%} after {seconds:.0f} s ({seconds / median:.0f}x) and "
-        f"{peer.model.num_timesteps:,} moves; at best {best:.1%}; {GOAL:.0%} at {arrival(curve):.0f} s"
+        f"{peer.model.num_timesteps:,} moves; at best {best:.1%}; "
+        f"{GOAL:.0%} at {arrival(curve):.0f} s"
     )
     if chart:
         draw(chart, curves, curve)

@@ -17,9 +17,10 @@ def test_weights_survive_a_file(tmp_path, noisy_weights):
     assert Weights.load(tmp_path / "w").to_bytes() == weights.to_bytes()
 
 
-def test_a_format_1_checkpoint_plays_as_it_always_did(fixtures):
-    golden = json.loads((fixtures / "checkpoint-v1.json").read_text())
-    agent = load_agent(str(fixtures / "checkpoint-v1.safetensors"))
+@pytest.mark.parametrize("name", ["checkpoint-v1", "checkpoint-v1-joint-graph"])
+def test_a_format_1_checkpoint_plays_as_it_always_did(fixtures, name):
+    golden = json.loads((fixtures / f"{name}.json").read_text())
+    agent = load_agent(str(fixtures / f"{name}.safetensors"))
     board = agent.weights.board
     lines = [parse_position(board, text) for text in golden["lines"]]
     positions = Positions(board.rows, board.cols, lines, golden["lead"])

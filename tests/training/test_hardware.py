@@ -6,7 +6,7 @@ from doublecross.agents import load_agent
 from doublecross.agents.neural import evaluate
 from doublecross.env import Board, DoublecrossError
 from doublecross.export.parity import varied_positions
-from doublecross.training.config import PPOConfig, TrainConfig
+from doublecross.training.config import PPOConfig, TeacherConfig, TrainConfig
 from doublecross.training.hardware import Hardware
 from doublecross.training.team import Team
 from doublecross.training.trainer import train
@@ -33,12 +33,7 @@ def test_auto_takes_a_gpu_with_mixed_precision_and_larger_batches(gpus):
     cpu = choose(device="auto")
     gpus(2)
     gpu = choose(Team(3, 4, 1, 2), device="AUTO")
-    assert (str(cpu.device), cpu.mixed, str(gpu.device), gpu.mixed) == (
-        "cpu",
-        False,
-        "cuda:1",
-        True,
-    )
+    assert (str(cpu.device), str(gpu.device), gpu.mixed) == ("cpu", "cuda:1", True)
     assert (gpu.games > cpu.games, gpu.minibatch > cpu.minibatch) == (True, True)
     told = choose(device="auto", precision="float32", ppo=PPOConfig(games=5, minibatch=7))
     assert (told.mixed, told.games, told.minibatch) == (False, 5, 7)
@@ -56,14 +51,20 @@ def test_what_the_gpus_cannot_do_is_refused(gpus):
 def test_threads_follow_the_usable_cores(monkeypatch):
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     monkeypatch.setattr("doublecross.training.hardware.cpu_count", lambda **_: 6)
-    assert [choose().threads, choose(Team(0, 4, 0, 2)).threads, choose(threads=9).threads] == [
-        6,
-        3,
-        9,
-    ]
-    for limit, expected in {"2": 2, "64": 6, "many": 6}.items():
+    assert (choose().threads, choose(teacher=TeacherConfig(enabled=False)).threads) == (5, 6)
+    assert (choose(Team(0, 4, 0, 2)).threads, choose(threads=9).threads) == (2, 9)
+    for limit, expected in {"1": 1, "3": 2, "64": 5, "many": 5}.items():
         monkeypatch.setenv("OMP_NUM_THREADS", limit)
         assert choose().threads == expected
+
+
+@pytest.mark.parametrize(
+    ("flags", "mixed"),
+    [("sse4a", False), ("avx512_bf16", False), ("avx512_bf16 sse4a", True), ("amx_bf16", True)],
+)
+def test_a_cpu_uses_bfloat16_where_that_is_quicker(monkeypatch, flags, mixed):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: dict.fromkeys(flags.split(), True))
+    assert [choose(precision=p).mixed for p in ("auto", "bfloat16", "float32")] == [mixed, 1, 0]
 
 
 def test_a_run_uses_its_threads_and_gives_them_back(tiny, tmp_path):

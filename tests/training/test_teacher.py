@@ -93,9 +93,9 @@ def test_the_teacher_improves_exact_play_and_can_be_switched_off(tmp_path):
     errors = {}
     for enabled in (False, True):
         run, teacher = tmp_path / str(enabled), TeacherConfig(enabled)
-        ppo = PPOConfig(games=32)
+        ppo = PPOConfig(games=32, minibatch=128)
         train(TrainConfig(str(run), board=board, steps=20_000, threads=1, teacher=teacher, ppo=ppo))
         assert bool(len(Snapshot.load(run / "state.safetensors").lessons.lead)) == enabled
-        policy = load_agent(str(run)).probabilities(positions)
+        policy = load_agent(f"{run},temperature=0").probabilities(positions)
         errors[enabled] = 1 - np.mean([p[b].sum() for p, b in zip(policy, best, strict=True)])
     assert errors[True] < 0.7 * errors[False]

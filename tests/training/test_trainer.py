@@ -50,6 +50,7 @@ def test_tensorboard_gets_every_curve(trained):
     events = EventAccumulator(str(trained / "tensorboard")).Reload()
     expected = """loss/policy loss/value ppo/entropy ppo/kl ppo/clip_fraction ppo/explained_variance
         speed/moves_per_second time/environment time/forward time/learning
+        loss/lessons teacher/horizon teacher/lessons time/teacher
         wins/easy wins/medium wins/hard exam/12-29 exam/free_box exam/double_deal"""
     assert set(expected.split()) <= set(events.Tags()["scalars"])
     wins = events.Scalars("wins/easy")
