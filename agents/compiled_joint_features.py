@@ -29,7 +29,7 @@ _LOOP = -1  # in place of both end boxes
 def describe_joints_compiled(board: Board, lines: Bytes, lead: Ints) -> JointFeatures:
     """The features of `lines` `[N, L]` and `lead` `[N]`."""
     free = lines ^ np.uint8(1)
-    most_chains = _padded(np.count_nonzero(free))
+    most_chains = _padded(int(np.count_nonzero(free)))
     chains = np.zeros((most_chains, CHAIN_FEATURES), np.float32)
     joints = np.zeros((_padded(len(free) * board.num_boxes), JOINT_FEATURES), np.float32)
     overall = np.zeros((_padded(len(free)), GLOBAL_FEATURES), np.float32)
@@ -55,8 +55,8 @@ def describe_joints_compiled(board: Board, lines: Bytes, lead: Ints) -> JointFea
 
 def _padded(rows: int) -> int:
     """Round up to one of a few sizes: in bfloat16, torch compiles a kernel for each it meets."""
-    step = max(16, 1 << max(0, int(rows).bit_length() - (4 if rows > 1024 else 2)))
-    return -(-max(1, int(rows)) // step) * step
+    step = max(16, 1 << max(0, rows.bit_length() - (4 if rows > 1024 else 2)))
+    return -(-max(1, rows) // step) * step
 
 
 @compiled

@@ -104,7 +104,7 @@ def _store(like: Any, number: Any) -> Any:
     """A float32 as an element of the array `like`."""
 
 
-@overload(_load, inline="always")
+@overload(_load, inline="always")  # type: ignore[untyped-decorator]
 def _load_for(stored: Any) -> Any:
     def bits(stored: Any) -> Any:
         return np.uint32(np.uint32(stored) << np.uint32(16)).view(np.float32)
@@ -115,7 +115,7 @@ def _load_for(stored: Any) -> Any:
     return bits if stored == numba.uint16 else plain
 
 
-@overload(_store, inline="always")
+@overload(_store, inline="always")  # type: ignore[untyped-decorator]
 def _store_for(like: Any, number: Any) -> Any:
     def bits(like: Any, number: Any) -> Any:
         rounded = np.uint32(np.float32(number).view(np.uint32) + np.uint32(0x8000))

@@ -33,7 +33,7 @@ def _forced(lines: Bytes, box_lines: Bytes, line_boxes: Bytes) -> NDArray[np.int
                 continue
             box, line, boxes = first, way_out[first], 1
             while True:
-                box = np.int64(line_boxes[line, 0]) + np.int64(line_boxes[line, 1]) - box
+                box = line_boxes[line, int(line_boxes[line, 0] == box)]
                 if sides[box] != 2:
                     break
                 line, boxes = way_out[box] - line, boxes + 1
