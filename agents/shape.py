@@ -11,8 +11,8 @@ SIZE_LIMITS = {"width": 512, "layers": 32, "global_width": 2048}
 class NetworkShape:
     """`width` is that of each chain's vector, and `global_width` of the whole position's."""
 
-    width: int = 64
-    layers: int = 4
+    width: int = 48
+    layers: int = 3
     global_width: int = 48
     architecture: str = "joint-graph"
 

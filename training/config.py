@@ -25,9 +25,9 @@ class PPOConfig:
     first_games: int = 8
     minibatch: int | None = None
     epochs: int = 1
-    learning_rate: float = 1e-2
+    learning_rate: float = 8e-3
     final_learning_rate: float = 1e-4
-    matrix_rate_factor: float = 1.5
+    matrix_rate_factor: float = 2.0
     weight_decay: float = 0.02
     warmup_updates: int = 15
     clip: float = 0.2
@@ -68,7 +68,7 @@ class TeacherConfig:
     """The solver's lessons. `work` is in searched positions for each training game."""
 
     enabled: bool = True
-    work: int = 7_000
+    work: int = 5_000
     lessons_per_move: float = 1.5
     weight: float = 2.0
     memory: int = 250_000

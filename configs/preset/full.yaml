@@ -12,7 +12,6 @@ ppo:
   minibatch: 1024
   learning_rate: 5e-3
   final_learning_rate: 2e-5
-  matrix_rate_factor: 2
   opening_share: 0.75
 teacher:
   work: 16000

@@ -67,7 +67,7 @@ print("torch" in sys.modules)
         ("train opponents.fixed=[]", "opponents.fixed must list"),
         ("train init=nobody", "init: unknown agent 'nobody'"),
         ("train init=hard", "'hard' is the scripted bot Hard"),
-        ("train init=juno network.width=7", "network.width is 64, not 7"),
+        ("train init=juno network.width=7", "network.width is 48, not 7"),
         ("train network.architecture=tower", "'tower' is not installed, only chain-graph"),
         ("train threads=0", "threads"),
         ("train precision=half", "precision must be one of"),
