@@ -119,7 +119,7 @@ def test_presets_compose_and_out_may_be_any_path(cli, tmp_path, preset):
     assert status == 0
     assert [path.name for path in tmp_path.iterdir()] == [out]
     weights = load_agent(json.loads(printed)["checkpoint"]).weights
-    assert (str(weights.board), weights.shape.layers) == ("1x2", 4 if preset == "FULL" else 3)
+    assert (str(weights.board), weights.shape.layers) == ("1x2", 6 if preset == "FULL" else 3)
 
 
 def test_the_stages_join_up(cli, tmp_path):

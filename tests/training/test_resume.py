@@ -11,6 +11,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from doublecross.agents import load_agent
 from doublecross.agents.runs import list_checkpoints
+from doublecross.agents.shape import NetworkShape
 from doublecross.training import directory
 from doublecross.training.config import OpponentsConfig, PPOConfig
 from doublecross.training.record import read_starts
@@ -54,11 +55,12 @@ def test_a_run_killed_at_random_moments_ends_as_one_left_alone(tiny_keys):
 
 def test_after_a_crash_the_weights_and_the_curves_go_on_as_if_there_was_none(tiny, tmp_path):
     whole, broken, other = (tmp_path / name for name in ("whole", "broken", "other"))
-    opponents = OpponentsConfig(pool_share=0.5)
-    train(tiny(whole, opponents=opponents, steps=3000))
-    train(tiny(other, opponents=opponents, steps=3000, seed=1))
+    keys = {"opponents": OpponentsConfig(pool_share=0.5), "steps": 3000, "checkpoint_growth": 1.4}
+    keys["network"] = NetworkShape(32, 1, 4)  # wide enough for Muon
+    train(tiny(whole, **keys))
+    train(tiny(other, **keys, seed=1))
     with pytest.raises(Crash):
-        train(tiny(broken, opponents=opponents, steps=3000), crash_when(unsaved))
+        train(tiny(broken, **keys), crash_when(unsaved))
     saved = directory.load(broken)[0].counters
     assert curve(broken)[-1][0] > saved.step
     with next((broken / "tensorboard").iterdir()).open("ab") as events:
@@ -66,7 +68,7 @@ def test_after_a_crash_the_weights_and_the_curves_go_on_as_if_there_was_none(tin
     shutil.rmtree(broken / "checkpoints")  # the pool is in the state
 
     reports = []
-    train(tiny(broken, opponents=opponents, steps=3000), reports.append)
+    train(tiny(broken, **keys), reports.append)
     assert reports[0].counters.updates == saved.updates + 1
     assert fingerprint(whole) == fingerprint(broken) != fingerprint(other)
     assert curve(whole) == curve(broken)
@@ -108,7 +110,7 @@ def test_a_second_ctrl_c_does_not_wait(cli, tiny_keys, monkeypatch):
 
 def test_a_run_whose_budget_is_cut_ends_with_a_checkpoint_of_its_state(tiny, tmp_path):
     with pytest.raises(Crash):
-        train(tiny(tmp_path, save_seconds=0), crash_when(unsaved))
+        train(tiny(tmp_path, save_seconds=0, checkpoint_growth=2), crash_when(unsaved))
     before = max(list_checkpoints(tmp_path))
     assert before < train(tiny(tmp_path, steps=1)).counters.step == max(list_checkpoints(tmp_path))
 

@@ -12,21 +12,22 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it needs gloo a
 WORKER = """
 import json, os, signal, sys
 from doublecross.agents.storage import sha256
-from doublecross.agents.weights import Weights
 from doublecross.scripts.cli import main
 from doublecross.training import ppo
 
 rank, attempt = os.environ["RANK"], os.environ["TORCHELASTIC_RESTART_COUNT"]
 faults, update, updates = json.loads(sys.argv[1]), ppo.update, 0
 
-def watched(network, optimiser, board, batch, *rest):
+def watched(state, batch, config, rng, hardware):
     global updates
+    if hardware.team.size == 1:  # the rehearsal
+        return update(state, batch, config, rng, hardware)
     updates += 1
     if fault := faults.get(f"attempt {attempt}, rank {rank}, update {updates}"):
         signal.raise_signal(signal.Signals[fault])
-    scalars = update(network, optimiser, board, batch, *rest)
+    scalars = update(state, batch, config, rng, hardware)
     with open(f"rank{rank}.txt", "a") as log:
-        weights = Weights.of(network, board, 0)
+        weights = state.weights(config.board)
         print(sha256(batch.lines.tobytes()), weights.fingerprint(1), file=log)
     return scalars
 
@@ -40,6 +41,7 @@ def torchrun(folder, faults, keys):
     (folder / "worker.py").write_text(WORKER)
     launcher = ["torch.distributed.run", "--standalone", "--nproc-per-node=2", "--max-restarts=2"]
     command = ["worker.py", json.dumps(faults), "train", "out=run", "steps=4000", "--json", *keys]
+    command.append("ppo.minibatch=16")
     done = subprocess.run(
         [sys.executable, "-m", *launcher, *command],
         cwd=folder,
@@ -52,7 +54,7 @@ def torchrun(folder, faults, keys):
 
 
 def test_two_processes_keep_the_same_weights_through_a_kill_and_a_stop(tiny_keys, tmp_path):
-    whole, broken, keys = tmp_path / "whole", tmp_path / "broken", [*tiny_keys, "ppo.minibatch=16"]
+    whole, broken, keys = tmp_path / "whole", tmp_path / "broken", [*tiny_keys, "ppo.games=12"]
     assert 4000 <= json.loads(torchrun(whole, {}, keys).stdout)["steps"] < 4000 + 2 * 12
     logs = [(whole / f"rank{rank}.txt").read_text().split() for rank in (0, 1)]
     (games, weights), (other_games, other_weights) = ((d[::2], d[1::2]) for d in logs)
