@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any, TypeVar
 
 import torch
@@ -50,6 +51,9 @@ class Team:
         if self.size == 1:
             yield
             return
+        # Torch's optimisers import this, and its default arguments keep any group that exists by
+        # then. That group's threads would outlive the run, and can abort Python as it exits.
+        import_module("torch.distributed.nn")
         with _contact(), _patient_threads():
             store, _, _ = next(rendezvous("env://"))
             # torchrun keeps its store across restarts, with the dead processes' addresses in it.

@@ -10,7 +10,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it needs gloo a
 
 # The command line, with a log of each process's games and weights, and faults on cue.
 WORKER = """
-import json, os, signal, sys
+import json, os, pathlib, signal, sys
 from doublecross.agents.storage import sha256
 from doublecross.scripts.cli import main
 from doublecross.training import ppo
@@ -32,7 +32,10 @@ def watched(state, batch, config, rng, hardware):
     return scalars
 
 ppo.update = watched
-sys.exit(main(sys.argv[2:]))
+status = main(sys.argv[2:])
+threads = [name.read_text() for name in pathlib.Path("/proc/self/task").glob("*/comm")]
+assert "pt_gloo_runloop\\n" not in threads, "a thread left running can abort Python as it exits"
+sys.exit(status)
 """
 
 
