@@ -127,15 +127,15 @@ def _store_for(like: Any, number: Any) -> Any:
     return bits if like.dtype == numba.uint16 else plain
 
 
+# These two take no view of a row: counting its references would cost more than the sums do.
 @compiled
 def _gather(sources: NDArray[Any], index: Index, rows: NDArray[Any]) -> None:
     for row in range(len(index)):
         for link in range(index.shape[1]):
             source = index[row, link]
             if source >= 0:
-                into, added = rows[row], sources[source]
-                for w in range(len(into)):
-                    into[w] = _store(into, _load(into[w]) + _load(added[w]))
+                for w in range(rows.shape[1]):
+                    rows[row, w] = _store(rows, _load(rows[row, w]) + _load(sources[source, w]))
 
 
 @compiled
@@ -144,6 +144,5 @@ def _scatter(rows: NDArray[Any], index: Index, sums: NDArray[np.float32]) -> Non
         for link in range(index.shape[1]):
             source = index[row, link]
             if source >= 0:
-                into, added = sums[source], rows[row]
-                for w in range(len(into)):
-                    into[w] += _load(added[w])
+                for w in range(rows.shape[1]):
+                    sums[source, w] += _load(rows[row, w])

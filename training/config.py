@@ -68,7 +68,7 @@ class TeacherConfig:
     """The solver's lessons. `work` is in searched positions for each training game."""
 
     enabled: bool = True
-    work: int = 5_000
+    work: int = 4_000
     lessons_per_move: float = 1.5
     weight: float = 2.0
     memory: int = 250_000

@@ -90,7 +90,7 @@ def _lesson_loss(
     """Rank the moves by their exact values, keep a win, and know the position's worth."""
     moves, lead = (torch.tensor(x, device=value.device).float() for x in lessons[:2])
     outcomes = (lead[:, None] + moves).sign()
-    ranking = -((_SHARPNESS * moves).softmax(dim=1) * log_policy.clamp(min=-1e4)).sum(dim=1)
+    ranking = -((_SHARPNESS * moves).softmax(dim=1) * log_policy).sum(dim=1)
     outcome = outcomes.amax(1)
     keeps = (outcomes == outcome[:, None]) & (log_policy > MASKED / 2)
     keeping = -torch.where(keeps, log_policy, MASKED).logsumexp(dim=1)

@@ -72,7 +72,7 @@ class Snapshot:
             for name, tensor in weights.tensors.items()
         }
         if self.lessons:
-            tensors |= {f"lessons/{k}": column for k, column in self.lessons._asdict().items()}
+            tensors |= dict(zip(_LESSONS, self.lessons, strict=True))
         return pack_tensors(header, tensors | self.moments)
 
 
