@@ -15,9 +15,9 @@ import numpy as np
 
 from doublecross.agents import load_agent
 from doublecross.arena import load_exam, play_match, take_exam
-from doublecross.arena.questions import BANDS
 
 GAMES, OPPONENTS = 1000, ("hard", "perfect@30", "perfect@34")
+BANDS = "12-29", "30-35", "36-39"
 VARIANTS = [
     "teacher.enabled=false threads=1",
     "network.architecture=chain-graph network.width=32 network.layers=3",
@@ -46,7 +46,7 @@ def measure(keys: list[str]) -> list[float]:
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("variants", nargs="*", default=VARIANTS)
-    parser.add_argument("--minutes", type=float, default=1)
+    parser.add_argument("--minutes", type=float, default=0.5)
     parser.add_argument("--seeds", type=int, default=3)
     given = parser.parse_args()
 

@@ -14,18 +14,21 @@ import gymnasium
 import matplotlib
 import numpy as np
 import torch
+from gymnasium.wrappers import TransformReward
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from sb3_contrib import MaskablePPO
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 from doublecross.agents import load_agent
+from doublecross.agents.features import geometry
 from doublecross.arena import play_match
-from doublecross.env import Agent, Positions
+from doublecross.env import Agent, Board, Positions
 from doublecross.training.config import TrainConfig
 from doublecross.training.trainer import Report, train
 
-SEEDS, MINUTES, GAMES, GOAL, PATIENCE = (1, 2, 3), 0.5, 2000, 0.9, 50
+SEEDS, MINUTES, GAMES, GOAL, PATIENCE = (1, 2, 3), 0.5, 1000, 0.9, 50
 
 Curve = list[tuple[float, float]]  # seconds of training, and the share won against Hard
 
@@ -47,11 +50,33 @@ def ours(seed: int) -> Curve:
         saved_at.setdefault(report.counters.checkpoint_step, report.counters.seconds)
 
     with tempfile.TemporaryDirectory() as out:
-        train(TrainConfig(out, seed=seed, minutes=MINUTES, checkpoint_growth=1.05), note)
+        train(TrainConfig(out, seed=seed, minutes=MINUTES), note)
         return [
             (seconds, wins(load_agent(f"{out}@{step},temperature=0")))
             for step, seconds in saved_at.items()
         ]
+
+
+class Counted(BaseFeaturesExtractor):
+    """Adds each box's count of sides, and the lines that capture or give a third side.
+
+    From the bare lines, the peer wins no game against Hard in twenty minutes.
+    """
+
+    def __init__(self, space: gymnasium.Space[NDArray[np.float32]]) -> None:
+        board = Board()
+        super().__init__(space, 3 * board.num_lines + 5 * board.num_boxes + 1)
+        self.incidence = geometry(board, torch.device("cpu")).incidence
+
+    def forward(self, seen: torch.Tensor) -> torch.Tensor:
+        free, lead = 1 - seen[:, :-1], seen[:, -1:]
+        boxes = [(free @ self.incidence == count).float() for count in range(5)]
+        lines = [(boxes[count] @ self.incidence.T).clamp(max=1) * free for count in (1, 2)]
+        return torch.cat([free, *lines, *boxes, lead / 8], dim=1)
+
+
+def against_hard() -> gymnasium.Env[NDArray[np.float32], int]:
+    return TransformReward(gymnasium.make("doublecross/DotsAndBoxes-v0"), lambda r: float(r) / 8)
 
 
 class Peer:
@@ -60,13 +85,19 @@ class Peer:
     def __init__(self) -> None:
         self.model = MaskablePPO(
             "MlpPolicy",
-            DummyVecEnv([lambda: gymnasium.make("doublecross/DotsAndBoxes-v0")] * 16),
-            n_steps=128,
+            DummyVecEnv([against_hard] * 64),
+            n_steps=32,
             batch_size=256,
-            n_epochs=4,
+            n_epochs=2,
             gamma=1,
+            gae_lambda=0.4,
+            learning_rate=1e-3,
             ent_coef=0.01,
-            policy_kwargs={"net_arch": [256, 256], "activation_fn": torch.nn.ReLU},
+            policy_kwargs={
+                "net_arch": [256, 256],
+                "activation_fn": torch.nn.ReLU,
+                "features_extractor_class": Counted,
+            },
             seed=1,
             device="cpu",
         )
@@ -122,7 +153,7 @@ def main() -> None:
     print(
         f"MaskablePPO: {last:.1%} after {seconds:.0f} s ({seconds / median:.0f}x) and "
         f"{peer.model.num_timesteps:,} moves; at best {best:.1%}; "
-        f"{GOAL:.0%} at {arrival(curve):.0f} s"
+        + (f"{GOAL:.0%} at {arrival(curve):.0f} s" if last >= GOAL else f"short of {GOAL:.0%}")
     )
     if chart:
         draw(chart, curves, curve)

@@ -58,7 +58,7 @@ def checkpoint_due(config: TrainConfig, counters: Counters) -> bool:
 
 
 def evaluation_due(config: TrainConfig, counters: Counters) -> bool:
-    """Every `evaluation.every_steps`, but at least as the steps grow eightfold, and at most each 2%."""
+    """Every `evaluation.every_steps`, but at least each eightfold, and at most each 2%."""
     last = counters.evaluation_step
     return counters.step >= min(8 * last, max(last + config.evaluation.every_steps, 1.02 * last))
 
