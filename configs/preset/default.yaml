@@ -1,2 +1,2 @@
 # @package _global_
-# The whole pipeline in about seven minutes on two cores: the schema's own values.
+# Three minutes of training, and a first ladder: the schema's own values.
