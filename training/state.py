@@ -72,7 +72,7 @@ class Snapshot:
             for name, tensor in weights.tensors.items()
         }
         if self.lessons:
-            tensors |= dict(zip(_LESSONS, self.lessons, strict=True))
+            tensors |= dict(zip(_LESSONS, self.lessons._asdict().values(), strict=True))
         return pack_tensors(header, tensors | self.moments)
 
 
