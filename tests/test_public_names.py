@@ -1,0 +1,79 @@
+"""Whatever a released program may have imported or named is still where it was."""
+
+import inspect
+import re
+import subprocess
+import sys
+import tomllib
+from importlib.metadata import entry_points
+from pathlib import Path
+from pkgutil import resolve_name
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+GROUPS = {"console_scripts": PROJECT["scripts"]} | PROJECT["entry-points"]
+MANUAL = "\n".join(
+    page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+)
+
+# Each name that a release documented, with its documented arguments. Only ever add to this.
+RELEASED = {
+    "doublecross.env": """
+        Agent Positions(rows,cols,lines,lead) Board(rows,cols) Board.parse Board.num_lines
+        Board.num_boxes Games(board,count) Games.play(moves,which) Games.positions(which)
+        Games.reset(which) parse_move(board,text) format_move(board,line) parse_moves(board,text)
+        parse_position(board,text) format_position(lines) render_text(games,game)
+        DoublecrossError NotationError IllegalMoveError BudgetError Solver(budget,table_megabytes)
+        Solver.value(board,lines) Solver.best_lines(board,lines) Solver.move_values(board,lines)
+    """,
+    "doublecross.env.aec": "DotsAndBoxesAECEnv(rows,cols,reward,strict,render_mode)",
+    "doublecross.agents": "load_agent(spec)",
+    "doublecross.agents.network": "Network(shape) Network.judge Network.version",
+    "doublecross.arena": """
+        play_match(a,b,games,board,seed) load_exam(path) take_exam(agent,questions,seed)
+        MatchResult.games MatchResult.wins MatchResult.draws MatchResult.losses MatchResult.score
+        MatchResult.margin
+    """,
+    "doublecross.export.runtime": """
+        load_bundle(directory) Bundle.move(bot,lines,lead,seed) Bundle.probabilities(bot,lines,lead)
+        Bot BundleError MoveError
+    """,
+}
+RELEASED_ENTRY_POINTS = {
+    "console_scripts": {"doublecross"},
+    "doublecross.opponents": {"resolve"},
+    "doublecross.agent_specs": {"bundle", "ladder"},
+    "doublecross.architectures": {"chain-graph", "joint-graph"},
+}
+
+
+@pytest.mark.parametrize("module", RELEASED)
+def test_every_released_name_keeps_its_place_and_its_arguments(module):
+    for name, listed in re.findall(r"([\w.]+)(?:\((.*?)\))?", RELEASED[module]):
+        found = resolve_name(f"{module}:{name}")
+        if arguments := re.findall(r"\w+", listed):
+            taken = [each for each in inspect.signature(found).parameters if each != "self"]
+            assert taken[: len(arguments)] == arguments, name
+
+
+def test_every_name_in_the_manual_can_be_imported():
+    names = set(re.findall(r"\bdoublecross(?:\.\w+)+", MANUAL)) - GROUPS.keys()
+    for module, listed in re.findall(r"^from (doublecross\.\S+) import (.+)", MANUAL, re.M):
+        names |= {f"{module}:{name}" for name in listed.split(", ")}
+    assert "doublecross.agents.network:Network" in names
+    for name in names:
+        resolve_name(name)
+
+
+@pytest.mark.parametrize("group", GROUPS | RELEASED_ENTRY_POINTS)
+def test_every_entry_point_resolves(group):
+    assert GROUPS[group].keys() >= RELEASED_ENTRY_POINTS.get(group, set())
+    for name, target in GROUPS[group].items():
+        assert entry_points(group=group)[name].load() is resolve_name(target)
+
+
+def test_the_command_line_runs_as_a_module():
+    command = [sys.executable, "-m", "doublecross.scripts", "--version"]
+    assert subprocess.check_output(command, text=True).startswith("doublecross ")
