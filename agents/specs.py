@@ -19,7 +19,7 @@ from doublecross.agents.scripted import SCRIPTED
 from doublecross.agents.user_class import UserClass
 from doublecross.env.errors import DoublecrossError, quote
 from doublecross.env.positions import Agent
-from doublecross.env.solver import MAX_FREE_LINES
+from doublecross.env.solver.values import MAX_FREE_LINES
 
 MAX_TEMPERATURE = 100.0
 _MAX_LENGTH = 4096

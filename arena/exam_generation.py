@@ -13,7 +13,7 @@ from doublecross.arena.openings import play_openings
 from doublecross.arena.progress import Progress, quietly
 from doublecross.arena.questions import BANDS, SKILLS, Question, title
 from doublecross.env import Agent, Board, BudgetError, Solver
-from doublecross.env.solver import DEFAULT_BUDGET
+from doublecross.env.solver.values import DEFAULT_BUDGET
 
 MAX_COUNT = 10_000
 QUICK_BUDGET = 5_000  # keeps the making of an exam to seconds

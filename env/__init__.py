@@ -17,7 +17,7 @@ from doublecross.env.notation import (
 )
 from doublecross.env.positions import Agent, Positions
 from doublecross.env.render import render_text
-from doublecross.env.solver import Solver
+from doublecross.env.solver.values import Solver
 
 __all__ = [
     "Agent",

@@ -28,13 +28,13 @@ from doublecross.env import (
     parse_moves,
     parse_position,
     render_text,
-    solver,
 )
 from doublecross.env.chains import find_chains
 from doublecross.env.engine import SEATS
 from doublecross.env.notation import MAX_TEXT_LENGTH, format_box, looks_like_position
 from doublecross.env.positions import check_lead, count_claimed
 from doublecross.env.render import render_position
+from doublecross.env.solver import values as solver
 from doublecross.scripts.flags import Parser, integer
 from doublecross.scripts.progress import say
 from doublecross.scripts.saved_games import games_file, print_review

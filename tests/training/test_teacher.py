@@ -4,7 +4,7 @@ import pytest
 from doublecross.agents import load_agent
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.env import Board, Games, Positions, Solver
-from doublecross.env.solver import DRAWN
+from doublecross.env.solver.values import DRAWN
 from doublecross.export.parity import varied_positions
 from doublecross.training.config import PPOConfig, TeacherConfig, TrainConfig
 from doublecross.training.forced import NONE, forced_lines

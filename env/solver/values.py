@@ -82,7 +82,7 @@ class Solver:
         Returns:
             Which of `wanted` it solved, and for each of those every line's value `[M, L]`.
         """
-        from doublecross.env import search
+        from doublecross.env.solver import search
 
         last = min(board.num_lines, MAX_FREE_LINES)
         ends = np.ascontiguousarray(board.line_boxes[moves[:, -last:]])
@@ -119,7 +119,7 @@ class Solver:
         if self._hopeless(board, ends):
             raise self._beyond_budget(board, free)
 
-        from doublecross.env import search  # late, because importing it compiles or loads it
+        from doublecross.env.solver import search  # late, because importing it compiles or loads it
 
         frames, table = self._tables()
         ends[ends == board.num_boxes] = search.OUTSIDE
@@ -135,7 +135,7 @@ class Solver:
 
     def _tables(self) -> tuple[NDArray[np.void], NDArray[np.void]]:
         """The search's stack and its table, which is emptied once it has been searched through."""
-        from doublecross.env import search
+        from doublecross.env.solver import search
 
         if self._memory is None:
             spare = np.zeros(self._table_bytes + _CACHE_LINE, dtype=np.uint8)

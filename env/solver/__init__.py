@@ -1,0 +1,1 @@
+"""Exact search: `values` is what callers use, and `search` its compiled core."""
