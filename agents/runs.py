@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from doublecross.agents.storage import DamagedError
 from doublecross.env import DoublecrossError
+from doublecross.storage import DamagedError
 
 if TYPE_CHECKING:
     from doublecross.agents.weights import Weights

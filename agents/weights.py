@@ -8,7 +8,8 @@ import torch
 
 from doublecross.agents.network import Network, architecture, new_network
 from doublecross.agents.shape import SIZE_LIMITS, NetworkShape
-from doublecross.agents.storage import (
+from doublecross.env import Board, DoublecrossError
+from doublecross.storage import (
     Document,
     Tensors,
     digest,
@@ -17,7 +18,6 @@ from doublecross.agents.storage import (
     sha256,
     unpack_tensors,
 )
-from doublecross.env import Board, DoublecrossError
 
 FORMAT = 1
 

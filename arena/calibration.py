@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 
-from doublecross.agents.storage import Document, hashed_name
 from doublecross.arena.candidates import SHARP, Candidate, load_candidates
 from doublecross.arena.ladder import LADDER, Ladder, Level
 from doublecross.arena.ladder_config import Criteria, LadderConfig
@@ -24,6 +23,7 @@ from doublecross.arena.verification import (
 )
 from doublecross.arena.workers import Workers
 from doublecross.env import Board, DoublecrossError
+from doublecross.storage import Document, hashed_name
 
 _SELECTION_STREAM, _RATING_STREAM = 201, 202
 _MOST_PRACTICE = 1500

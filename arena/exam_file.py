@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
-from doublecross.agents.storage import Document, parse_row, read_text, reading, write_atomically
 from doublecross.arena.questions import Question
 from doublecross.env import Board, DoublecrossError, format_position, parse_position
 from doublecross.env.errors import quote
 from doublecross.env.positions import check_lead
+from doublecross.storage import Document, parse_row, read_text, reading, write_atomically
 
 FORMAT = 1
 SHIPPED = Path(__file__).with_name("exam.jsonl")

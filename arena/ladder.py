@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from doublecross.agents.specs import MAX_TEMPERATURE
-from doublecross.agents.storage import DirectoryFormat, Document, reading
 from doublecross.arena.ladder_config import Criteria, check_name
 from doublecross.env import Board
 from doublecross.env.checks import check_range
 from doublecross.env.errors import DoublecrossError, quote
+from doublecross.storage import DirectoryFormat, Document, reading
 
 if TYPE_CHECKING:
     from doublecross.agents.neural import NeuralAgent

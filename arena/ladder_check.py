@@ -4,7 +4,6 @@ from dataclasses import asdict, dataclass
 from itertools import pairwise, product
 
 from doublecross.agents.scripted import SCRIPTED
-from doublecross.agents.storage import Document, reading
 from doublecross.arena.ladder import LADDER, Ladder, Level
 from doublecross.arena.panel import PANEL
 from doublecross.arena.progress import Progress, quietly
@@ -12,6 +11,7 @@ from doublecross.arena.verdicts import judge
 from doublecross.arena.verification import play_pairings
 from doublecross.arena.workers import Workers
 from doublecross.env import DoublecrossError
+from doublecross.storage import Document, reading
 
 _STREAM = 203
 _FALSE_ALARMS = 0.001  # for a whole check

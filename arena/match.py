@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-from doublecross.agents.storage import Document
 from doublecross.arena.blocks import Block, Match
 from doublecross.arena.intervals import Estimate, wilson
 from doublecross.env import Agent, Board
 from doublecross.env.engine import SEATS
+from doublecross.storage import Document
 
 SAMPLED_GAMES = 2048  # the first so many are compared, to see whether they differ
 

@@ -10,10 +10,10 @@ from scipy.optimize import minimize
 from scipy.sparse.csgraph import connected_components
 from scipy.special import expit, log_expit
 
-from doublecross.agents.storage import Document
 from doublecross.arena.intervals import Z95
 from doublecross.arena.match import MatchResult
 from doublecross.env import DoublecrossError
+from doublecross.storage import Document
 
 ANCHOR_ELO = 1500.0
 ELO_PER_LOGIT = 400 / math.log(10)

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from doublecross.agents.storage import Document, parse_row, reading
 from doublecross.arena.blocks import Forfeit
 from doublecross.env import Board, Games, parse_moves
 from doublecross.env.engine import SEATS
 from doublecross.env.errors import DoublecrossError, quote
 from doublecross.env.positions import board_of
+from doublecross.storage import Document, parse_row, reading
 
 FORMAT = 1
 MAX_ROW_LENGTH = 1 << 16

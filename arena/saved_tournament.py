@@ -11,15 +11,15 @@ from typing import BinaryIO
 import numpy as np
 from filelock import FileLock, Timeout
 
-from doublecross.agents.storage import (
+from doublecross.arena.blocks import UNPLAYED, Block, Match
+from doublecross.arena.records import Record
+from doublecross.env.errors import DoublecrossError, quote
+from doublecross.storage import (
     Document,
     read_document,
     reading,
     write_atomically,
 )
-from doublecross.arena.blocks import UNPLAYED, Block, Match
-from doublecross.arena.records import Record
-from doublecross.env.errors import DoublecrossError, quote
 
 FORMAT = 1
 SETTINGS, GAMES = "tournament.json", "games.jsonl"

@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from doublecross.agents.storage import Document
 from doublecross.arena.ratings import ELO_PER_LOGIT
 from doublecross.env.checks import check_range
 from doublecross.env.errors import DoublecrossError
+from doublecross.storage import Document
 
 BETTER, NOT_BETTER, UNDECIDED = "better", "not better", "undecided"
 LARGEST_BLOCK = 64  # what is played beyond the deciding pair is wasted

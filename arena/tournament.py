@@ -6,7 +6,6 @@ from itertools import combinations, islice, product
 from typing import Any, TypeVar
 
 from doublecross.agents.scripted import SCRIPTED
-from doublecross.agents.storage import Document
 from doublecross.arena.blocks import Block, Match
 from doublecross.arena.match import MatchResult, Tally
 from doublecross.arena.progress import Progress, quietly
@@ -15,6 +14,7 @@ from doublecross.arena.saved_tournament import SavedTournament
 from doublecross.arena.sprt import UNDECIDED, Sprt
 from doublecross.arena.workers import Workers
 from doublecross.env import Agent, Board
+from doublecross.storage import Document
 
 _FEW_DISTINCT = 0.5
 _TOO_FEW_TO_TELL = 10

@@ -4,13 +4,13 @@ from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 
-from doublecross.agents.storage import DirectoryFormat, Document, hashed_name, sha256
 from doublecross.arena.ladder import Ladder
 from doublecross.arena.progress import Progress, quietly
 from doublecross.env import format_position
 from doublecross.export.onnx_model import to_onnx
 from doublecross.export.parity import TOLERANCE, check_parity, varied_positions
 from doublecross.export.runtime.manifest import FORMAT, MANIFEST, Bot, bundle_id
+from doublecross.storage import DirectoryFormat, Document, hashed_name, sha256
 
 BUNDLE = DirectoryFormat("bundle", MANIFEST, listing="bots", version=FORMAT)
 

@@ -15,12 +15,12 @@ from platformdirs import user_cache_path
 
 from doublecross.agents.policy import sample
 from doublecross.agents.specs import Player, user_path
-from doublecross.agents.storage import digest
 from doublecross.arena.ladder import Ladder
 from doublecross.arena.ladder_specs import SHIPPED
 from doublecross.arena.progress import Progress, quietly
 from doublecross.env import Board, DoublecrossError, Positions
 from doublecross.env.errors import quote
+from doublecross.storage import digest
 
 if TYPE_CHECKING:  # every spec passes through this module, and few need onnxruntime
     from doublecross.export.runtime import Bundle

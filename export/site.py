@@ -8,11 +8,11 @@ from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from doublecross.agents.storage import DirectoryFormat, sha256
 from doublecross.arena.progress import Progress, quietly
 from doublecross.env import DoublecrossError
 from doublecross.export.page import page_files
 from doublecross.export.runtime import Bundle
+from doublecross.storage import DirectoryFormat, sha256
 
 SITE = DirectoryFormat("site", "site.json", listing="files", version=1)
 

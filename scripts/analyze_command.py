@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from doublecross.agents.policy import policy_of
 from doublecross.agents.specs import resolve, user_path
-from doublecross.agents.storage import Document
 from doublecross.arena.records import read_records
 from doublecross.arena.review import review_game
 from doublecross.env import (
@@ -39,6 +38,7 @@ from doublecross.scripts.flags import Parser, integer
 from doublecross.scripts.progress import say
 from doublecross.scripts.saved_games import games_file, print_review
 from doublecross.scripts.tables import print_json, print_table
+from doublecross.storage import Document
 
 
 def run(arguments: list[str]) -> None:

@@ -6,7 +6,6 @@ from dataclasses import asdict
 
 from doublecross.agents.outsider import MOVE_SECONDS
 from doublecross.agents.specs import expand, user_path
-from doublecross.agents.storage import Document, write_atomically
 from doublecross.arena import sprt as sequential
 from doublecross.arena.openings import Book
 from doublecross.arena.saved_tournament import open_tournament
@@ -20,6 +19,7 @@ from doublecross.scripts.flags import Parser, integer
 from doublecross.scripts.players import MAX_PLAYERS, load_players
 from doublecross.scripts.progress import say, stage
 from doublecross.scripts.tables import print_json, to_json
+from doublecross.storage import Document, write_atomically
 
 _GAMES, _SPRT_GAMES = 1000, 20_000
 _SPRT_FLAGS = {

@@ -4,10 +4,10 @@ import csv
 import io
 from collections.abc import Iterable
 
-from doublecross.agents.storage import Document
 from doublecross.arena.sprt import BETTER, NOT_BETTER
 from doublecross.env.engine import SEATS
 from doublecross.scripts.tables import elo, print_table
+from doublecross.storage import Document
 
 _COUNTS = ("games", "wins", "draws", "losses")
 _ESTIMATES = ("wins", "draws", "losses", "score", "margin")

@@ -5,7 +5,6 @@ from dataclasses import asdict
 
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.agents.specs import expand, user_path
-from doublecross.agents.storage import Document
 from doublecross.arena.exam import Mark, take_exam
 from doublecross.arena.exam_file import SHIPPED, load_exam, save_exam
 from doublecross.arena.exam_generation import MAX_COUNT, generate_exam
@@ -15,6 +14,7 @@ from doublecross.scripts.flags import Parser, integer
 from doublecross.scripts.players import MAX_PLAYERS, load_players
 from doublecross.scripts.progress import say, stage
 from doublecross.scripts.tables import print_json, print_table
+from doublecross.storage import Document
 
 _BASELINE = "a random move"
 

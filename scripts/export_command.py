@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from doublecross.agents.specs import user_path
-from doublecross.agents.storage import Document
 from doublecross.arena.ladder import Ladder
 from doublecross.arena.ladder_specs import open_ladder
 from doublecross.scripts.flags import Parser
 from doublecross.scripts.progress import stage
 from doublecross.scripts.tables import print_json
+from doublecross.storage import Document
 
 
 def run(arguments: list[str]) -> None:

@@ -13,7 +13,6 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
 from doublecross.agents.shape import NetworkShape
-from doublecross.agents.storage import Document
 from doublecross.configs.schema import Config
 from doublecross.env.errors import DoublecrossError, quote
 from doublecross.scripts import signals
@@ -27,6 +26,7 @@ from doublecross.scripts.hydra_config import (
 from doublecross.scripts.process import set_up_process
 from doublecross.scripts.sweeps import Results, check_sweep, job_directory, naming_override
 from doublecross.scripts.tables import print_json
+from doublecross.storage import Document
 
 _SWEEP_FLAGS = {"-m", "--multirun"}
 _HYDRA_FLAGS = {"-h", "--help", "--hydra-help", "-c", "--cfg", "--resolve", "-p", "--package"}

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from doublecross.agents.specs import resolve, user_path
-from doublecross.agents.storage import write_atomically
 from doublecross.arena.ladder import MIN_TEMPERATURE, Ladder
 from doublecross.arena.ladder_check import check_ladder
 from doublecross.arena.ladder_config import PRESETS, LadderConfig
@@ -20,6 +19,7 @@ from doublecross.scripts.ladder_tables import print_check, print_ladder
 from doublecross.scripts.progress import say, stage
 from doublecross.scripts.statuses import FailedError
 from doublecross.scripts.tables import print_json
+from doublecross.storage import write_atomically
 
 if TYPE_CHECKING:
     from doublecross.arena.calibration import Calibration, Draft

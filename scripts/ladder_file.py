@@ -6,10 +6,10 @@ from typing import cast
 import yaml
 from omegaconf import OmegaConf
 
-from doublecross.agents.storage import read_text, reading
 from doublecross.arena.ladder_config import LadderConfig
 from doublecross.env import DoublecrossError
 from doublecross.scripts.hydra_config import one_line_errors
+from doublecross.storage import read_text, reading
 
 _MAX_BYTES = 1 << 20
 

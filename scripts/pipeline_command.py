@@ -1,12 +1,12 @@
 """`doublecross pipeline`: train, calibrate and export."""
 
 from doublecross.agents.specs import user_path
-from doublecross.agents.storage import Document
 from doublecross.arena.ladder import LADDER, Ladder
 from doublecross.configs.schema import Config
 from doublecross.scripts import export_command, ladder_command, train_command
 from doublecross.scripts.hydra_app import launch
 from doublecross.scripts.ladder_tables import print_ladder
+from doublecross.storage import Document
 
 
 def run(arguments: list[str]) -> None:

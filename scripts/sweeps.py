@@ -13,9 +13,9 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig
 
-from doublecross.agents.storage import Document, sha256, write_atomically
 from doublecross.env import DoublecrossError
 from doublecross.scripts.hydra_config import CONFIG_MODULE, to_config
+from doublecross.storage import Document, sha256, write_atomically
 
 _NOT_IN_NAMES = ("minutes", "steps", "device", "threads", "save_seconds", "evaluation.", "ladder.")
 _LONGEST_NAME = 200  # bytes

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from doublecross.agents.storage import Document
+from doublecross.storage import Document
 
 _UNWRAPPED = 10_000
 

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 from doublecross.agents.runs import checkpoint_path
 from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
 from doublecross.agents.specs import user_path
-from doublecross.agents.storage import Document
 from doublecross.configs.schema import Config
 from doublecross.scripts import signals
 from doublecross.scripts.hydra_app import launch
 from doublecross.scripts.progress import stage
+from doublecross.storage import Document
 
 if TYPE_CHECKING:
     from doublecross.training.trainer import Report

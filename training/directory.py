@@ -9,9 +9,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from doublecross.agents.runs import checkpoint_path, list_checkpoints
-from doublecross.agents.storage import DamagedError, write_atomically
 from doublecross.agents.weights import Weights
 from doublecross.env import DoublecrossError
+from doublecross.storage import DamagedError, write_atomically
 from doublecross.training.state import Snapshot
 
 STATE, PREVIOUS_STATE = "state.safetensors", "state.previous.safetensors"

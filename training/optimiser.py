@@ -10,7 +10,7 @@ from collections import defaultdict
 import torch
 from torch import Tensor, nn
 
-from doublecross.agents.storage import Tensors
+from doublecross.storage import Tensors
 
 MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 _NARROWEST = 28  # a thinner matrix is an input's or an output's

@@ -9,7 +9,7 @@ from functools import cache
 from importlib.metadata import distribution, version
 from pathlib import Path
 
-from doublecross.agents.storage import (
+from doublecross.storage import (
     DamagedError,
     Document,
     read_document,

@@ -11,9 +11,9 @@ from doublecross.agents.neural import NeuralAgent
 from doublecross.agents.runs import list_checkpoints
 from doublecross.agents.shape import NetworkShape
 from doublecross.agents.specs import resolve
-from doublecross.agents.storage import Document
 from doublecross.agents.weights import Weights
 from doublecross.env.errors import DoublecrossError, quote
+from doublecross.storage import Document
 from doublecross.training import directory
 from doublecross.training.config import TrainConfig, flatten
 from doublecross.training.state import Snapshot

@@ -8,9 +8,9 @@ from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 
 from doublecross.agents.network import Network
-from doublecross.agents.storage import Document, Tensors, pack_tensors, reading, unpack_tensors
 from doublecross.agents.weights import Weights
 from doublecross.env import Board
+from doublecross.storage import Document, Tensors, pack_tensors, reading, unpack_tensors
 from doublecross.training.hardware import Hardware
 from doublecross.training.lessons import Lessons
 from doublecross.training.optimiser import MOMENTS, Optimiser

@@ -6,9 +6,9 @@ import pytest
 import safetensors.numpy
 
 from doublecross.agents import load_agent
-from doublecross.agents.storage import pack_tensors
 from doublecross.agents.weights import Weights
 from doublecross.env import DoublecrossError, Positions, parse_position
+from doublecross.storage import pack_tensors
 
 
 def test_weights_survive_a_file(tmp_path, noisy_weights):

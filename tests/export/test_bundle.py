@@ -7,7 +7,7 @@ import onnx
 import onnxruntime
 import pytest
 
-from doublecross.agents import load_agent, storage
+from doublecross.agents import load_agent
 from doublecross.arena.ladder import Ladder
 from doublecross.env import Board, DoublecrossError
 from doublecross.export import bundle, bundle_specs
@@ -16,6 +16,7 @@ from doublecross.export.onnx_model import to_onnx
 from doublecross.export.parity import varied_positions
 from doublecross.export.runtime import load_bundle
 from doublecross.export.runtime.model import Model
+from doublecross.storage import directories
 
 
 def bots(directory):
@@ -77,9 +78,11 @@ def test_a_model_that_differs_from_torch_is_not_written(tmp_path, monkeypatch):
 
 def test_a_reader_finds_a_whole_bundle_at_every_step_of_an_export(fixtures, tmp_path, monkeypatch):
     out = shutil.copytree(fixtures / "bundle-v1", tmp_path / "bundle")
-    old, seen, write = load_bundle(out).id, [], storage.write_atomically
+    old, seen, write = load_bundle(out).id, [], directories.write_atomically
     monkeypatch.setattr(
-        storage, "write_atomically", lambda *file: (write(*file), seen.append(load_bundle(out).id))
+        directories,
+        "write_atomically",
+        lambda *file: (write(*file), seen.append(load_bundle(out).id)),
     )
     new = write_bundle(Ladder.shipped(), out)["id"]
     assert seen == [old] * 8 + [new]

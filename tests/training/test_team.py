@@ -11,7 +11,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it needs gloo a
 # The command line, with a log of each process's games and weights, and faults on cue.
 WORKER = """
 import json, os, pathlib, signal, sys
-from doublecross.agents.storage import sha256
+from doublecross.storage import sha256
 from doublecross.scripts.cli import main
 from doublecross.training import ppo
 

@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from doublecross.agents.storage import DirectoryFormat
 from doublecross.env import DoublecrossError
+from doublecross.storage import DirectoryFormat
 
 BOX = DirectoryFormat("box", "box.json", listing="items", version=1)
 

@@ -1,0 +1,56 @@
+"""Writing a file so that a crash loses nothing, and naming one that cannot be read."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import safetensors
+import safetensors.numpy
+
+from doublecross.env.errors import DoublecrossError
+
+
+class DamagedError(DoublecrossError):
+    """A file that is not what it should be, as opposed to one that needs a later release."""
+
+
+def write_atomically(path: Path, data: bytes, previous: Path | None = None) -> None:
+    """Afterwards `path` holds either all of `data` or whatever it held before.
+
+    Given `previous`, the old contents move there once the new ones are on disk. A crash between
+    the two renames leaves only `previous`.
+    """
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if previous and path.exists():
+            path.replace(previous)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def reading(path: Path, kind: str) -> Iterator[None]:
+    """Turn whatever a missing or damaged file raises into one line that names it."""
+    try:
+        yield
+    except DoublecrossError as error:
+        raise DoublecrossError(f"cannot use the {kind} {path}: {error}") from None
+    except OSError as error:
+        cause = error.strerror or "it is missing, or is not a file"
+        raise DoublecrossError(f"cannot read the {kind} {path}: {cause}") from None
+    except (
+        AttributeError,
+        LookupError,
+        RecursionError,
+        TypeError,
+        ValueError,
+        safetensors.SafetensorError,
+    ) as error:
+        cause = f"it has no {error}" if isinstance(error, KeyError) else str(error).splitlines()[0]
+        raise DamagedError(f"{path} is damaged or is not a {kind}: {cause}") from None
