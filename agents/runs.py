@@ -10,7 +10,7 @@ from doublecross.env import DoublecrossError
 from doublecross.storage import DamagedError
 
 if TYPE_CHECKING:
-    from doublecross.agents.weights import Weights
+    from doublecross.agents.network.weights import Weights
 
 _log = logging.getLogger(__name__)
 _SWEEP_FILE = "multirun.yaml"  # Hydra puts it beside a sweep's runs
@@ -39,7 +39,7 @@ def whole_checkpoints(run: Path) -> Iterator[tuple[Path, "Weights"]]:
     """A run's checkpoints, latest first. Damaged ones get a warning, unless all of them are."""
     paths = require_checkpoints(run).values()
 
-    from doublecross.agents.weights import Weights  # late, because it needs torch
+    from doublecross.agents.network.weights import Weights  # late, because it needs torch
 
     damage: list[DamagedError] = []
     whole = None

@@ -11,12 +11,12 @@ from dataclasses import dataclass, replace
 from importlib.metadata import entry_points
 from pathlib import Path
 
-from doublecross.agents.outside_engine import OutsideEngine
-from doublecross.agents.outsider import MOVE_SECONDS
+from doublecross.agents.outside.engine import OutsideEngine
+from doublecross.agents.outside.outsider import MOVE_SECONDS
+from doublecross.agents.outside.user_class import UserClass
 from doublecross.agents.perfect import PerfectAgent
 from doublecross.agents.runs import require_checkpoints, whole_checkpoints
 from doublecross.agents.scripted import SCRIPTED
-from doublecross.agents.user_class import UserClass
 from doublecross.env.errors import DoublecrossError, quote
 from doublecross.env.positions import Agent
 from doublecross.env.solver.values import MAX_FREE_LINES
@@ -85,7 +85,7 @@ def resolve(spec: str, move_seconds: float = MOVE_SECONDS) -> Player:
             raise error from None
     player = _resolve_name(base.strip())
 
-    from doublecross.agents.neural import NeuralAgent
+    from doublecross.agents.network.agent import NeuralAgent
 
     if not isinstance(player.agent, NeuralAgent):
         raise DoublecrossError(
@@ -120,8 +120,8 @@ def _resolve_name(spec: str) -> Player:
     path = _find_checkpoint(spec)
 
     # Imported late, because scripted bots play without torch.
-    from doublecross.agents.neural import NeuralAgent
-    from doublecross.agents.weights import Weights
+    from doublecross.agents.network.agent import NeuralAgent
+    from doublecross.agents.network.weights import Weights
 
     return Player(NeuralAgent(Weights.load(path)), f"the checkpoint {path}")
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from doublecross.agents.outsider import NoMoveError, Outsider
+from doublecross.agents.outside.outsider import NoMoveError, Outsider
 from doublecross.arena.openings import Book
 from doublecross.env import Agent, Board, DoublecrossError, Games
 

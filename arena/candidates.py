@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from doublecross.agents.neural import NeuralAgent
+from doublecross.agents.network.agent import NeuralAgent
 from doublecross.agents.runs import find_runs, whole_checkpoints
 from doublecross.env import Board, DoublecrossError
 

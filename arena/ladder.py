@@ -16,7 +16,7 @@ from doublecross.env.errors import DoublecrossError, quote
 from doublecross.storage import DirectoryFormat, Document, reading
 
 if TYPE_CHECKING:
-    from doublecross.agents.neural import NeuralAgent
+    from doublecross.agents.network.agent import NeuralAgent
 
 LADDER = DirectoryFormat("ladder", "ladder.json", listing="levels", version=1)
 MIN_TEMPERATURE = 0.01
@@ -121,8 +121,8 @@ class Ladder:
     def agent(self, level: Level) -> "NeuralAgent":
         """Load a level's bot, which must be the very one that was rated."""
         # Imported late, because a ladder's names are looked up by commands that need no torch.
-        from doublecross.agents.neural import NeuralAgent
-        from doublecross.agents.weights import Weights
+        from doublecross.agents.network.agent import NeuralAgent
+        from doublecross.agents.network.weights import Weights
 
         agent = NeuralAgent(Weights.load(self.directory / level.file), level.temperature)
         if agent.fingerprint != level.fingerprint:

@@ -12,8 +12,8 @@ from time import perf_counter
 import numpy as np
 import torch
 
-from doublecross.agents.features import geometry
-from doublecross.agents.network import probabilities
+from doublecross.agents.network.base import probabilities
+from doublecross.agents.network.features.boxes import geometry
 from doublecross.agents.policy import sample
 from doublecross.arena.ladder import Ladder
 from doublecross.env import Positions, format_position

@@ -11,10 +11,10 @@ import torch
 from torch import Tensor, nn
 from torch.func import functional_call
 
-from doublecross.agents.features import geometry
-from doublecross.agents.network import new_network, probabilities
-from doublecross.agents.neural import NeuralAgent
-from doublecross.agents.shape import NetworkShape
+from doublecross.agents.network.agent import NeuralAgent
+from doublecross.agents.network.base import new_network, probabilities
+from doublecross.agents.network.features.boxes import geometry
+from doublecross.agents.network.shape import NetworkShape
 from doublecross.env import Board
 
 # The oldest that torch's exporter writes; onnxruntime 1.20 loads both.

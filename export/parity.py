@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from doublecross.agents.neural import NeuralAgent
+from doublecross.agents.network.agent import NeuralAgent
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.arena.openings import play_openings
 from doublecross.env import Board, DoublecrossError, Positions

@@ -4,7 +4,7 @@ from argparse import Namespace
 from contextlib import nullcontext
 from dataclasses import asdict
 
-from doublecross.agents.outsider import MOVE_SECONDS
+from doublecross.agents.outside.outsider import MOVE_SECONDS
 from doublecross.agents.specs import expand, user_path
 from doublecross.arena import sprt as sequential
 from doublecross.arena.openings import Book

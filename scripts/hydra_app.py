@@ -12,7 +12,7 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
-from doublecross.agents.shape import NetworkShape
+from doublecross.agents.network.shape import NetworkShape
 from doublecross.configs.schema import Config
 from doublecross.env.errors import DoublecrossError, quote
 from doublecross.scripts import signals

@@ -137,7 +137,7 @@ def _revise(args: Namespace, old: Ladder, runs: list[Path], out: Path) -> None:
 
 
 def _bot(name: str, spec: str) -> "Candidate":
-    from doublecross.agents.neural import NeuralAgent
+    from doublecross.agents.network.agent import NeuralAgent
     from doublecross.arena.candidates import Candidate
 
     if not spec.strip():

@@ -4,7 +4,7 @@ import secrets
 import sys
 from contextlib import redirect_stdout
 
-from doublecross.agents.outsider import Outsider
+from doublecross.agents.outside.outsider import Outsider
 from doublecross.env import Board
 from doublecross.env.engine import SEATS
 from doublecross.scripts.flags import Parser, integer

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from doublecross.agents.outsider import MOVE_SECONDS
+from doublecross.agents.outside.outsider import MOVE_SECONDS
 from doublecross.agents.specs import resolve
 from doublecross.env import Agent
 from doublecross.scripts.progress import say

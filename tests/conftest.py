@@ -8,10 +8,10 @@ import torch
 from filelock import FileLock
 from hypothesis import settings
 
-from doublecross.agents.network import new_network
+from doublecross.agents.network.base import new_network
+from doublecross.agents.network.shape import NetworkShape
+from doublecross.agents.network.weights import Weights
 from doublecross.agents.runs import checkpoint_path
-from doublecross.agents.shape import NetworkShape
-from doublecross.agents.weights import Weights
 from doublecross.arena.ladder import Ladder
 from doublecross.env import Board, Games
 from doublecross.export.bundle import write_bundle

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from doublecross.agents.network.shape import NetworkShape
 from doublecross.agents.scripted import YARDSTICKS
-from doublecross.agents.shape import NetworkShape
 from doublecross.arena.questions import BANDS, SKILLS
 from doublecross.env import Board
 from doublecross.env.checks import check_range

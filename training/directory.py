@@ -8,8 +8,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from doublecross.agents.network.weights import Weights
 from doublecross.agents.runs import checkpoint_path, list_checkpoints
-from doublecross.agents.weights import Weights
 from doublecross.env import DoublecrossError
 from doublecross.storage import DamagedError, write_atomically
 from doublecross.training.state import Snapshot

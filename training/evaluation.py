@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from doublecross.agents.neural import NeuralAgent
+from doublecross.agents.network.agent import NeuralAgent
 from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
 from doublecross.arena import load_exam, play_match, take_exam
 from doublecross.arena.exam_generation import QUICK_BUDGET, generate_exam

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from doublecross.agents.neural import NeuralAgent
-from doublecross.agents.outsider import Outsider
+from doublecross.agents.network.agent import NeuralAgent
+from doublecross.agents.network.weights import Weights
+from doublecross.agents.outside.outsider import Outsider
 from doublecross.agents.specs import Player, resolve
-from doublecross.agents.weights import Weights
 from doublecross.env import Agent, DoublecrossError
 from doublecross.training.config import OpponentsConfig
 

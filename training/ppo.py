@@ -4,8 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from doublecross.agents.network import MASKED
-from doublecross.agents.neural import forward
+from doublecross.agents.network.agent import forward
+from doublecross.agents.network.base import MASKED
 from doublecross.training import schedule
 from doublecross.training.config import TrainConfig
 from doublecross.training.hardware import Hardware

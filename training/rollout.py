@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from doublecross.agents.network import Network
-from doublecross.agents.neural import evaluate
+from doublecross.agents.network.agent import evaluate
+from doublecross.agents.network.base import Network
 from doublecross.agents.policy import sample
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.env import Board, DoublecrossError, Games

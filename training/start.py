@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from doublecross.agents.network import new_network
-from doublecross.agents.neural import NeuralAgent
+from doublecross.agents.network.agent import NeuralAgent
+from doublecross.agents.network.base import new_network
+from doublecross.agents.network.shape import NetworkShape
+from doublecross.agents.network.weights import Weights
 from doublecross.agents.runs import list_checkpoints
-from doublecross.agents.shape import NetworkShape
 from doublecross.agents.specs import resolve
-from doublecross.agents.weights import Weights
 from doublecross.env.errors import DoublecrossError, quote
 from doublecross.storage import Document
 from doublecross.training import directory

@@ -7,8 +7,8 @@ Nor is any schedule: they are functions of the counters.
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 
-from doublecross.agents.network import Network
-from doublecross.agents.weights import Weights
+from doublecross.agents.network.base import Network
+from doublecross.agents.network.weights import Weights
 from doublecross.env import Board
 from doublecross.storage import Document, Tensors, pack_tensors, reading, unpack_tensors
 from doublecross.training.hardware import Hardware

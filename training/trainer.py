@@ -9,7 +9,7 @@ from time import perf_counter
 
 import numpy as np
 
-from doublecross.agents.neural import NeuralAgent
+from doublecross.agents.network.agent import NeuralAgent
 from doublecross.agents.scripted import SCRIPTED, ScriptedAgent
 from doublecross.agents.specs import Player, user_path
 from doublecross.arena import play_match

@@ -1,6 +1,6 @@
 import pytest
 
-from doublecross.agents.shape import NetworkShape
+from doublecross.agents.network.shape import NetworkShape
 from doublecross.env import Board
 from doublecross.training.config import EvaluationConfig, TrainConfig
 

@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from doublecross.agents import load_agent
-from doublecross.agents.neural import evaluate
+from doublecross.agents.network.agent import evaluate
 from doublecross.env import Board, DoublecrossError
 from doublecross.export.parity import varied_positions
 from doublecross.training.config import PPOConfig, TeacherConfig, TrainConfig

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from doublecross.agents import load_agent
-from doublecross.agents.network import architecture
+from doublecross.agents.network.base import architecture
+from doublecross.agents.network.weights import Weights
 from doublecross.agents.runs import list_checkpoints
-from doublecross.agents.weights import Weights
 from doublecross.env import Board
 from doublecross.export.onnx_model import to_onnx
 from doublecross.training.record import read_starts

@@ -10,8 +10,8 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from doublecross.agents import load_agent
+from doublecross.agents.network.shape import NetworkShape
 from doublecross.agents.runs import list_checkpoints
-from doublecross.agents.shape import NetworkShape
 from doublecross.training import directory
 from doublecross.training.config import OpponentsConfig, PPOConfig
 from doublecross.training.record import read_starts

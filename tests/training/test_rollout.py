@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from doublecross.agents.neural import NeuralAgent
+from doublecross.agents.network.agent import NeuralAgent
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.env import Board, Positions
 from doublecross.training.config import OpponentsConfig, PPOConfig

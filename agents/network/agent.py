@@ -8,10 +8,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from doublecross.agents.features import geometry
-from doublecross.agents.network import MASKED, Network, probabilities
+from doublecross.agents.network.base import MASKED, Network, probabilities
+from doublecross.agents.network.features.boxes import geometry
+from doublecross.agents.network.weights import Weights
 from doublecross.agents.policy import sample
-from doublecross.agents.weights import Weights
 from doublecross.env import Board, Positions
 
 _BOXES_PER_PASS = {"cpu": 8192, "cuda": 1 << 18}  # on a CPU, more would fall out of the cache

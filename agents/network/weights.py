@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from doublecross.agents.network import Network, architecture, new_network
-from doublecross.agents.shape import SIZE_LIMITS, NetworkShape
+from doublecross.agents.network.base import Network, architecture, new_network
+from doublecross.agents.network.shape import SIZE_LIMITS, NetworkShape
 from doublecross.env import Board, DoublecrossError
 from doublecross.storage import (
     Document,

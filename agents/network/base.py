@@ -14,9 +14,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from doublecross.agents.compiled_features import describe_compiled
-from doublecross.agents.features import Geometry, describe
-from doublecross.agents.shape import NetworkShape
+from doublecross.agents.network.features.boxes import Geometry, describe
+from doublecross.agents.network.features.boxes_compiled import describe_compiled
+from doublecross.agents.network.shape import NetworkShape
 from doublecross.env import Board
 from doublecross.env.errors import DoublecrossError, quote
 

@@ -9,15 +9,15 @@ Shapes: N positions, B boxes, L lines, W box width, G global width.
 import torch
 from torch import Tensor, nn
 
-from doublecross.agents.features import (
+from doublecross.agents.network.base import Network
+from doublecross.agents.network.features.boxes import (
     BOX_FEATURES,
     GLOBAL_FEATURES,
     LINE_FEATURES,
     Features,
     Geometry,
 )
-from doublecross.agents.network import Network
-from doublecross.agents.shape import NetworkShape
+from doublecross.agents.network.shape import NetworkShape
 
 
 class Layer(nn.Module):

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import torch
 
-from doublecross.agents.compiled_features import describe_compiled
-from doublecross.agents.features import describe, geometry
-from doublecross.agents.neural import NeuralAgent
+from doublecross.agents.network.agent import NeuralAgent
+from doublecross.agents.network.features.boxes import describe, geometry
+from doublecross.agents.network.features.boxes_compiled import describe_compiled
 from doublecross.agents.policy import sample
 from doublecross.env import Board, IllegalMoveError, Positions
 from doublecross.export.parity import varied_positions

@@ -13,7 +13,7 @@ from time import monotonic
 
 import numpy as np
 
-from doublecross.agents.outsider import NoMoveError, Outsider, checked
+from doublecross.agents.outside.outsider import NoMoveError, Outsider, checked
 from doublecross.env import Positions, format_position
 from doublecross.env.errors import DoublecrossError, quote
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 import torch
 
-from doublecross.agents.compiled_joint_features import describe_joints_compiled
-from doublecross.agents.features import geometry
-from doublecross.agents.joint_features import describe_joints
-from doublecross.agents.links import DenseLinks, PackedLinks
+from doublecross.agents.network.features.boxes import geometry
+from doublecross.agents.network.features.joints import describe_joints
+from doublecross.agents.network.features.joints_compiled import describe_joints_compiled
+from doublecross.agents.network.features.links import DenseLinks, PackedLinks
 from doublecross.env import Board, Solver
 from doublecross.export.parity import varied_positions
 

@@ -9,9 +9,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from doublecross.agents.compiled_joint_features import describe_joints_compiled
-from doublecross.agents.features import Geometry
-from doublecross.agents.joint_features import (
+from doublecross.agents.network.base import Network
+from doublecross.agents.network.features.boxes import Geometry
+from doublecross.agents.network.features.joints import (
     CHAIN_FEATURES,
     GLOBAL_FEATURES,
     JOINT_FEATURES,
@@ -19,8 +19,8 @@ from doublecross.agents.joint_features import (
     JointFeatures,
     describe_joints,
 )
-from doublecross.agents.network import Network
-from doublecross.agents.shape import NetworkShape
+from doublecross.agents.network.features.joints_compiled import describe_joints_compiled
+from doublecross.agents.network.shape import NetworkShape
 from doublecross.env import Board
 
 

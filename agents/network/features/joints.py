@@ -16,8 +16,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from doublecross.agents.features import Geometry, exactly, odd
-from doublecross.agents.links import DenseLinks, Links
+from doublecross.agents.network.features.boxes import Geometry, exactly, odd
+from doublecross.agents.network.features.links import DenseLinks, Links
 
 CHAIN_FEATURES = 23
 JOINT_FEATURES = 3

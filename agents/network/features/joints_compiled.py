@@ -7,14 +7,14 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from doublecross.agents.joint_features import (
+from doublecross.agents.network.features.joints import (
     CHAIN_FEATURES,
     GLOBAL_FEATURES,
     JOINT_FEATURES,
     LINE_KINDS,
     JointFeatures,
 )
-from doublecross.agents.links import Index, PackedLinks
+from doublecross.agents.network.features.links import Index, PackedLinks
 from doublecross.env import Board
 from doublecross.env.jit import compiled
 

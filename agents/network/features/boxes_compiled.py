@@ -7,7 +7,12 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from doublecross.agents.features import BOX_FEATURES, GLOBAL_FEATURES, LINE_FEATURES, Features
+from doublecross.agents.network.features.boxes import (
+    BOX_FEATURES,
+    GLOBAL_FEATURES,
+    LINE_FEATURES,
+    Features,
+)
 from doublecross.env import Board
 from doublecross.env.jit import compiled
 

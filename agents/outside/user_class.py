@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from doublecross.agents.outsider import NoMoveError, Outsider, checked
+from doublecross.agents.outside.outsider import NoMoveError, Outsider, checked
 from doublecross.env import Agent, Positions
 from doublecross.env.engine import as_moves
 from doublecross.env.errors import DoublecrossError, quote

@@ -1,0 +1,1 @@
+from .base import Network as Network

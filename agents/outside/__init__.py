@@ -1,0 +1,1 @@
+"""Players that are not trusted: outside engines, and users' own classes."""
