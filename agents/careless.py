@@ -19,3 +19,6 @@ class CarelessAgent:
     def act(self, positions: Positions, rng: np.random.Generator) -> NDArray[np.int64]:
         careful, careless = self.agent.act(positions, rng), SCRIPTED["random"].act(positions, rng)
         return np.where(rng.random(len(positions)) < self.lapses, careless, careful)
+
+
+CARELESS = CarelessAgent(SCRIPTED["medium"], 0.3)

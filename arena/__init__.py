@@ -1,7 +1,8 @@
 """Matches, ratings, the exam and the ladder."""
 
-from doublecross.arena.exam import take_exam
-from doublecross.arena.exam_file import load_exam
-from doublecross.arena.match import MatchResult, play_match
+from doublecross.arena.exam.marks import take_exam
+from doublecross.arena.exam.sets import load_exam
+from doublecross.arena.matches.match import play_match
+from doublecross.arena.stats.results import MatchResult
 
 __all__ = ["MatchResult", "load_exam", "play_match", "take_exam"]

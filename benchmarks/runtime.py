@@ -15,7 +15,7 @@ import torch
 from doublecross.agents.network.base import probabilities
 from doublecross.agents.network.features.boxes import geometry
 from doublecross.agents.policy import sample
-from doublecross.arena.ladder import Ladder
+from doublecross.arena.ladder.directory import Ladder
 from doublecross.env import Positions, format_position
 from doublecross.export.bundle_specs import open_bundle
 from doublecross.export.parity import varied_positions

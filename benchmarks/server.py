@@ -19,7 +19,7 @@ from urllib.parse import urlsplit
 import numpy as np
 import psutil
 
-from doublecross.arena.ladder import Ladder
+from doublecross.arena.ladder.directory import Ladder
 from doublecross.env import format_position
 from doublecross.export.parity import varied_positions
 

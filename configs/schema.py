@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from doublecross.arena.ladder_config import LadderConfig
+from doublecross.arena.ladder.config import LadderConfig
 from doublecross.training.config import TrainConfig
 
 

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 
-from doublecross.arena.ladder import Ladder
+from doublecross.arena.ladder.directory import Ladder
 from doublecross.arena.progress import Progress, quietly
 from doublecross.env import format_position
 from doublecross.export.onnx_model import to_onnx

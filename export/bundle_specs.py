@@ -15,8 +15,8 @@ from platformdirs import user_cache_path
 
 from doublecross.agents.policy import sample
 from doublecross.agents.specs import Player, user_path
-from doublecross.arena.ladder import Ladder
-from doublecross.arena.ladder_specs import SHIPPED
+from doublecross.arena.ladder.directory import Ladder
+from doublecross.arena.ladder.specs import SHIPPED
 from doublecross.arena.progress import Progress, quietly
 from doublecross.env import Board, DoublecrossError, Positions
 from doublecross.env.errors import quote

@@ -4,7 +4,7 @@ import numpy as np
 
 from doublecross.agents.network.agent import NeuralAgent
 from doublecross.agents.scripted import SCRIPTED
-from doublecross.arena.openings import play_openings
+from doublecross.arena.games.openings import play_openings
 from doublecross.env import Board, DoublecrossError, Positions
 from doublecross.export.runtime.model import Model
 

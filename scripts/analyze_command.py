@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from doublecross.agents.policy import policy_of
 from doublecross.agents.specs import resolve, user_path
-from doublecross.arena.records import read_records
-from doublecross.arena.review import review_game
+from doublecross.arena.games.records import read_records
+from doublecross.arena.games.review import review_game
 from doublecross.env import (
     Board,
     BudgetError,

@@ -6,11 +6,17 @@ from dataclasses import asdict
 
 from doublecross.agents.outside.outsider import MOVE_SECONDS
 from doublecross.agents.specs import expand, user_path
-from doublecross.arena import sprt as sequential
-from doublecross.arena.openings import Book
-from doublecross.arena.saved_tournament import open_tournament
-from doublecross.arena.tournament import pairings, play_matches, set_up, summarise, warnings_about
-from doublecross.arena.workers import Workers
+from doublecross.arena.games.openings import Book
+from doublecross.arena.matches.saved import open_tournament
+from doublecross.arena.matches.schedule import (
+    pairings,
+    play_matches,
+    set_up,
+    summarise,
+    warnings_about,
+)
+from doublecross.arena.matches.workers import Workers
+from doublecross.arena.stats import sprt as sequential
 from doublecross.env import Agent, Board
 from doublecross.env.checks import check_range
 from doublecross.scripts import statuses

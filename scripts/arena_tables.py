@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable
 
-from doublecross.arena.sprt import BETTER, NOT_BETTER
+from doublecross.arena.stats.sprt import BETTER, NOT_BETTER
 from doublecross.env.engine import SEATS
 from doublecross.scripts.tables import elo, print_table
 from doublecross.storage import Document

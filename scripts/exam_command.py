@@ -5,10 +5,10 @@ from dataclasses import asdict
 
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.agents.specs import expand, user_path
-from doublecross.arena.exam import Mark, take_exam
-from doublecross.arena.exam_file import SHIPPED, load_exam, save_exam
-from doublecross.arena.exam_generation import MAX_COUNT, generate_exam
-from doublecross.arena.questions import BANDS, SKILLS, title
+from doublecross.arena.exam.generation import MAX_COUNT, generate_exam
+from doublecross.arena.exam.marks import Mark, take_exam
+from doublecross.arena.exam.questions import BANDS, SKILLS, title
+from doublecross.arena.exam.sets import SHIPPED, load_exam, save_exam
 from doublecross.env import Board, DoublecrossError
 from doublecross.scripts.flags import Parser, integer
 from doublecross.scripts.players import MAX_PLAYERS, load_players

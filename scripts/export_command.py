@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from doublecross.agents.specs import user_path
-from doublecross.arena.ladder import Ladder
-from doublecross.arena.ladder_specs import open_ladder
+from doublecross.arena.ladder.directory import Ladder
+from doublecross.arena.ladder.specs import open_ladder
 from doublecross.scripts.flags import Parser
 from doublecross.scripts.progress import stage
 from doublecross.scripts.tables import print_json

@@ -4,8 +4,8 @@ import argparse
 from collections.abc import Callable
 from typing import NoReturn
 
-from doublecross.arena.blocks import MAX_GAMES
-from doublecross.arena.workers import MAX_WORKERS
+from doublecross.arena.matches.blocks import MAX_GAMES
+from doublecross.arena.matches.workers import MAX_WORKERS
 from doublecross.env.errors import DoublecrossError, quote
 from doublecross.training.config import MAX_SEED
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from doublecross.agents.specs import resolve, user_path
-from doublecross.arena.ladder import MIN_TEMPERATURE, Ladder
-from doublecross.arena.ladder_check import check_ladder
-from doublecross.arena.ladder_config import PRESETS, LadderConfig
-from doublecross.arena.ladder_specs import SHIPPED, open_ladder
-from doublecross.arena.workers import Workers
+from doublecross.arena.ladder.check import check_ladder
+from doublecross.arena.ladder.config import PRESETS, LadderConfig
+from doublecross.arena.ladder.directory import MIN_TEMPERATURE, Ladder
+from doublecross.arena.ladder.specs import SHIPPED, open_ladder
+from doublecross.arena.matches.workers import Workers
 from doublecross.env.errors import DoublecrossError, quote
 from doublecross.scripts.flags import Parser
 from doublecross.scripts.ladder_file import read_ladder_config
@@ -22,8 +22,8 @@ from doublecross.scripts.tables import print_json
 from doublecross.storage import write_atomically
 
 if TYPE_CHECKING:
-    from doublecross.arena.calibration import Calibration, Draft
-    from doublecross.arena.candidates import Candidate
+    from doublecross.arena.ladder.calibration import Calibration, Draft
+    from doublecross.arena.ladder.selection.candidates import Candidate
 
 
 def run(arguments: list[str]) -> None:
@@ -47,8 +47,8 @@ def calibrate(
     make: Callable[["Calibration"], "Draft"], config: LadderConfig, seed: int, cores: int | None
 ) -> Ladder:
     """Make a ladder, say what it misses, and write it with its report."""
-    from doublecross.arena.calibration import Calibration
-    from doublecross.arena.report import REPORT, render_report
+    from doublecross.arena.ladder.calibration import Calibration
+    from doublecross.arena.ladder.report.page import REPORT, render_report
 
     with Workers(cores) as workers, stage("ladder") as progress:
         draft = make(Calibration(config, seed, workers, progress))
@@ -138,7 +138,7 @@ def _revise(args: Namespace, old: Ladder, runs: list[Path], out: Path) -> None:
 
 def _bot(name: str, spec: str) -> "Candidate":
     from doublecross.agents.network.agent import NeuralAgent
-    from doublecross.arena.candidates import Candidate
+    from doublecross.arena.ladder.selection.candidates import Candidate
 
     if not spec.strip():
         raise DoublecrossError(f"--replace takes NAME=SPEC, got {quote(name)}")

@@ -6,7 +6,7 @@ from typing import cast
 import yaml
 from omegaconf import OmegaConf
 
-from doublecross.arena.ladder_config import LadderConfig
+from doublecross.arena.ladder.config import LadderConfig
 from doublecross.env import DoublecrossError
 from doublecross.scripts.hydra_config import one_line_errors
 from doublecross.storage import read_text, reading

@@ -1,9 +1,9 @@
 """A ladder, and a check of one, for people."""
 
 from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
-from doublecross.arena.ladder import Ladder
-from doublecross.arena.ladder_check import Check
-from doublecross.arena.ladder_config import EVEN
+from doublecross.arena.ladder.check import Check
+from doublecross.arena.ladder.config import EVEN
+from doublecross.arena.ladder.directory import Ladder
 from doublecross.scripts.tables import elo, print_table, printable
 
 

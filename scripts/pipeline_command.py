@@ -1,7 +1,7 @@
 """`doublecross pipeline`: train, calibrate and export."""
 
 from doublecross.agents.specs import user_path
-from doublecross.arena.ladder import LADDER, Ladder
+from doublecross.arena.ladder.directory import LADDER, Ladder
 from doublecross.configs.schema import Config
 from doublecross.scripts import export_command, ladder_command, train_command
 from doublecross.scripts.hydra_app import launch

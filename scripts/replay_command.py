@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from doublecross.arena.records import Record, read_records
+from doublecross.arena.games.records import Record, read_records
 from doublecross.env import Games, format_move, render_text
 from doublecross.env.engine import SEATS
 from doublecross.scripts.flags import Parser

@@ -4,9 +4,9 @@ from dataclasses import asdict
 from pathlib import Path
 
 from doublecross.agents.specs import user_path
-from doublecross.arena.records import Record
-from doublecross.arena.review import Mistake, Review
-from doublecross.arena.saved_tournament import GAMES
+from doublecross.arena.games.records import Record
+from doublecross.arena.games.review import Mistake, Review
+from doublecross.arena.matches.saved import GAMES
 from doublecross.env import Board, format_move, render_text
 from doublecross.env.engine import SEATS
 from doublecross.scripts.tables import print_json, print_table, printable

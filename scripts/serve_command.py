@@ -4,7 +4,7 @@ import argparse
 import re
 import sys
 
-from doublecross.arena.ladder_specs import SHIPPED
+from doublecross.arena.ladder.specs import SHIPPED
 from doublecross.env.errors import quote
 from doublecross.export.bundle_specs import open_bundle
 from doublecross.export.server.process import listen, serve

@@ -1,7 +1,7 @@
 """Write the play page as a static site that runs a bundle's bots in the browser. Needs npm."""
 
 from doublecross.agents.specs import user_path
-from doublecross.arena.ladder_specs import SHIPPED
+from doublecross.arena.ladder.specs import SHIPPED
 from doublecross.export.bundle_specs import open_bundle
 from doublecross.export.site import SITE, write_site
 from doublecross.scripts.flags import Parser

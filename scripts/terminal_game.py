@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from doublecross.agents import load_agent
-from doublecross.arena.ladder import Ladder
-from doublecross.arena.records import Record
+from doublecross.arena.games.records import Record
+from doublecross.arena.ladder.directory import Ladder
 from doublecross.env import Agent, Board, Games, NotationError, format_move, parse_move, render_text
 from doublecross.env.engine import SEATS
 from doublecross.scripts.tables import printable

@@ -12,7 +12,7 @@ from doublecross.agents.network.base import new_network
 from doublecross.agents.network.shape import NetworkShape
 from doublecross.agents.network.weights import Weights
 from doublecross.agents.runs import checkpoint_path
-from doublecross.arena.ladder import Ladder
+from doublecross.arena.ladder.directory import Ladder
 from doublecross.env import Board, Games
 from doublecross.export.bundle import write_bundle
 from doublecross.scripts.cli import main
@@ -123,4 +123,4 @@ def refused(cli):
 @pytest.fixture
 def eager_workers(monkeypatch):
     """Start worker processes even for a short job."""
-    monkeypatch.setattr("doublecross.arena.workers._SECONDS_ALONE", 0)
+    monkeypatch.setattr("doublecross.arena.matches.workers._SECONDS_ALONE", 0)

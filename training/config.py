@@ -7,7 +7,7 @@ from typing import Any
 
 from doublecross.agents.network.shape import NetworkShape
 from doublecross.agents.scripted import YARDSTICKS
-from doublecross.arena.questions import BANDS, SKILLS
+from doublecross.arena.exam.questions import BANDS, SKILLS
 from doublecross.env import Board
 from doublecross.env.checks import check_range
 from doublecross.env.errors import DoublecrossError, quote

@@ -5,8 +5,8 @@ from collections import Counter
 from doublecross.agents.network.agent import NeuralAgent
 from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
 from doublecross.arena import load_exam, play_match, take_exam
-from doublecross.arena.exam_generation import QUICK_BUDGET, generate_exam
-from doublecross.arena.questions import Question
+from doublecross.arena.exam.generation import QUICK_BUDGET, generate_exam
+from doublecross.arena.exam.questions import Question
 from doublecross.env import Board, DoublecrossError
 from doublecross.training.config import TrainConfig
 from doublecross.training.state import State

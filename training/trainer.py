@@ -13,7 +13,7 @@ from doublecross.agents.network.agent import NeuralAgent
 from doublecross.agents.scripted import SCRIPTED, ScriptedAgent
 from doublecross.agents.specs import Player, user_path
 from doublecross.arena import play_match
-from doublecross.arena.questions import Question
+from doublecross.arena.exam.questions import Question
 from doublecross.env import DoublecrossError
 from doublecross.training import directory, ppo, schedule
 from doublecross.training.config import TrainConfig

@@ -8,7 +8,7 @@ import onnxruntime
 import pytest
 
 from doublecross.agents import load_agent
-from doublecross.arena.ladder import Ladder
+from doublecross.arena.ladder.directory import Ladder
 from doublecross.env import Board, DoublecrossError
 from doublecross.export import bundle, bundle_specs
 from doublecross.export.bundle import BUNDLE, write_bundle

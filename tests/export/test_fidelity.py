@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from doublecross.agents import load_agent
-from doublecross.arena.ladder import Ladder
+from doublecross.arena.ladder.directory import Ladder
 from doublecross.env import Board, Games, format_position
 from doublecross.export.parity import varied_positions
 from doublecross.export.runtime import load_bundle

@@ -7,7 +7,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from doublecross.arena.records import read_records
+from doublecross.arena.games.records import read_records
 from doublecross.env import Board, Games, NotationError, format_move, parse_move
 from doublecross.export.runtime import load_bundle
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from doublecross.agents import load_agent
-from doublecross.arena.ladder import Ladder
+from doublecross.arena.ladder.directory import Ladder
 from doublecross.env import Board
 
 QUICK = "--games", "20", "--workers", "1"

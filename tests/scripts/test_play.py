@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from doublecross.arena.records import Record
+from doublecross.arena.games.records import Record
 from doublecross.env import Board, format_move
 
 

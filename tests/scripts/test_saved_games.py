@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from doublecross.arena.records import read_records
-from doublecross.arena.review import review_game
+from doublecross.arena.games.records import read_records
+from doublecross.arena.games.review import review_game
 from doublecross.env import Solver
 
 # Blue opens the first of two chains of four. Red takes all of it, where a double-deal wins.

@@ -1,0 +1,1 @@
+"""Solved positions, and what an agent's answers to them show."""

@@ -1,0 +1,88 @@
+"""New exam sets, from seeded games between players of many kinds."""
+
+from collections.abc import Container, Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from doublecross.agents.careless import CARELESS, CarelessAgent
+from doublecross.agents.perfect import PerfectAgent
+from doublecross.agents.scripted import SCRIPTED
+from doublecross.arena.exam.questions import BANDS, SKILLS, Question, title
+from doublecross.arena.games.openings import play_openings
+from doublecross.arena.progress import Progress, quietly
+from doublecross.env import Agent, Board, BudgetError, Solver
+from doublecross.env.solver.values import DEFAULT_BUDGET
+
+MAX_COUNT = 10_000
+QUICK_BUDGET = 5_000  # keeps the making of an exam to seconds
+_BANDS = ("12-29", "30-35", "36-39")
+_SKILL_LINES = range(4, 36)
+_GAMES_AT_ONCE = 64
+_TRIES_A_QUESTION = 100
+_TRIES_IN_VAIN = 500  # in a row
+_SPARE_FAILURES = 3
+
+
+def generate_exam(
+    board: Board,
+    count: int,
+    seed: int,
+    *,
+    budget: int = DEFAULT_BUDGET,
+    only: Container[str] = (*_BANDS, *SKILLS),
+    progress: Progress = quietly,
+) -> list[Question]:
+    """Up to `count` critical positions in each band, and half as many for each skill.
+
+    Each comes from a game of its own. A band that the board lacks, or that is mostly beyond the
+    solver's `budget`, comes out short or empty.
+    """
+    topics = {band: (BANDS[band], count) for band in _BANDS}
+    topics |= dict.fromkeys(SKILLS, (_SKILL_LINES, count // 2))
+    topics = {t: (free, wanted * (t in only)) for t, (free, wanted) in topics.items()}
+    total = sum(wanted for _, wanted in topics.values())
+    players, solver = _players(board), Solver(budget)
+    questions: list[Question] = []
+    seen: set[bytes] = set()
+    for index, (topic, (free, wanted)) in enumerate(topics.items()):
+        rng = np.random.default_rng([seed, index])
+        found = failures = last_find = 0
+        tries = islice(_reached(board, players, free, rng), wanted * _TRIES_A_QUESTION)
+        for tried, (lines, lead) in enumerate(tries):
+            barren = tried - last_find > _TRIES_IN_VAIN or failures > _SPARE_FAILURES + tried / 2
+            if found == wanted or barren:
+                break
+            if lines.tobytes() in seen:
+                continue
+            try:
+                moves = solver.move_values(board, lines)
+            except BudgetError:
+                failures += 1
+                continue
+            question = Question(board, lines, lead, moves, skill_only=topic in SKILLS)
+            if topic in question.answers:
+                questions.append(question)
+                seen.add(lines.tobytes())
+                found, last_find = found + 1, tried
+                progress(title(topic), len(questions) / total)
+    return questions
+
+
+def _players(board: Board) -> list[Agent]:
+    """No network is among them, so that the exam favours none."""
+    medium, hard = SCRIPTED["medium"], SCRIPTED["hard"]
+    perfect = PerfectAgent(min(30, board.num_lines // 2))
+    return [CARELESS, CarelessAgent(hard, 0.1), medium, hard, perfect]
+
+
+def _reached(
+    board: Board, players: Sequence[Agent], free: range, rng: np.random.Generator
+) -> Iterator[tuple[NDArray[np.uint8], int]]:
+    """Positions and their leads: games between random pairs, each stopped somewhere in `free`."""
+    while free.start <= board.num_lines:
+        seats = rng.integers(len(players), size=(_GAMES_AT_ONCE, 2))
+        left = rng.integers(free.start, min(free.stop, board.num_lines + 1), size=_GAMES_AT_ONCE)
+        positions = play_openings(board, players, seats, board.num_lines - left, rng)
+        yield from zip(positions.lines, positions.lead.tolist(), strict=True)

@@ -1,0 +1,1 @@
+"""Choosing, rating, judging and storing a ladder's levels."""

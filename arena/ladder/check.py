@@ -1,0 +1,81 @@
+"""Whether a ladder is still what was rated, and still plays as its figures say."""
+
+from dataclasses import asdict, dataclass
+from itertools import pairwise, product
+
+from doublecross.agents.scripted import SCRIPTED
+from doublecross.arena.ladder.directory import LADDER, Ladder, Level
+from doublecross.arena.ladder.panel import PANEL
+from doublecross.arena.ladder.verdicts import judge
+from doublecross.arena.ladder.verification import play_pairings
+from doublecross.arena.matches.workers import Workers
+from doublecross.arena.progress import Progress, quietly
+from doublecross.env import DoublecrossError
+from doublecross.storage import Document, reading
+
+_STREAM = 203
+_FALSE_ALARMS = 0.001  # for a whole check
+
+
+@dataclass(frozen=True)
+class Check:
+    """`faults` lists, for each level, how it differs from what was rated."""
+
+    faults: dict[str, list[str]]
+    pairs: list[Document]
+
+    @property
+    def passed(self) -> bool:
+        return not any(self.faults.values())
+
+
+def check_ladder(
+    ladder: Ladder, games: int, seed: int, workers: Workers, progress: Progress = quietly
+) -> Check:
+    """Compare files and settings with the rated ones. If they match, play fresh games too."""
+    with reading(ladder.directory / LADDER.manifest, "ladder manifest"):
+        faults = {level.name: _faults(ladder, level) for level in ladder.levels}
+        if ladder.panel and not any(faults.values()):
+            for level, judged in zip(ladder.levels, judge(ladder).levels, strict=True):
+                if level.target_met != judged.target_met:
+                    faults[level.name].append("its verdict does not follow from its games")
+    if any(faults.values()):
+        return Check(faults, [])
+
+    from scipy.stats import fisher_exact  # late, because it takes a second to import
+
+    bots = {level.name: ladder.agent(level) for level in ladder.levels}
+    models = [(lv.name, SCRIPTED[lv.target].name) for lv in ladder.levels if lv.target in SCRIPTED]
+    wanted = dict.fromkeys([*pairwise(bots), *models, *product(bots, PANEL)])
+    pairings = [pairing for pairing in wanted if pairing in ladder.pairs]
+    results = play_pairings(bots, pairings, ladder.board, games, (seed, _STREAM), workers, progress)
+    pairs = []
+    for (a, b), result in results.items():
+        published = ladder.score(a, b)
+        both = (published, ladder.pairs[a, b]["games"]), (result.score, result.games)
+        table = [[round(score * count), round((1 - score) * count)] for score, count in both]
+        if fisher_exact(table).pvalue < _FALSE_ALARMS / len(results):
+            faults[a].append(f"it scores {result.score:.1%} against {b}, not {published:.1%}")
+        pairs.append({"a": a, "b": b, "published": round(published, 6)} | result.to_json())
+    return Check(faults, pairs)
+
+
+def _faults(ladder: Ladder, level: Level) -> list[str]:
+    try:
+        ladder.agent(level)
+    except DoublecrossError as error:
+        return [str(error)]
+    rated, board = ladder.round_robin, asdict(ladder.board)
+    ratings = {each["name"]: (each["elo"], each["interval"]) for each in rated["ratings"]}
+    bots = rated.get("fingerprints", {each.name: each.fingerprint for each in ladder.levels})
+    agrees = {
+        "it is not the bot that played under this name": bots.get(level.name) == level.fingerprint,
+        "its rating is not that of its games": ratings.get(level.name)
+        == (level.elo, level.interval),
+        "it was rated on another board": rated.get("board", board) == board,
+        "the levels are not those that were rated, in that order": (
+            list(bots) == [each.name for each in ladder.levels]
+            and ladder.levels.index(level) + 1 == level.level
+        ),
+    }
+    return [fault for fault, fine in agrees.items() if not fine]

@@ -1,0 +1,100 @@
+"""The ladder's levels, what is asked of them, and how many games are spent on them."""
+
+import re
+from dataclasses import dataclass, field
+
+from doublecross.agents.scripted import SCRIPTED
+from doublecross.arena.matches.blocks import MAX_GAMES
+from doublecross.env.checks import check_range
+from doublecross.env.errors import DoublecrossError, quote
+
+EVEN, STRONGEST = "even", "strongest"
+NAMES = ("Altair", "Halley", "Nova", "Zhao", "Juno", "Lyra", "Rigel", "Orion")
+PRESETS = ("anchored", "equal")
+MAX_LEVELS = 32
+
+_TAKEN = re.compile(rf"{'|'.join(SCRIPTED)}|careless|predictable|level[0-9]+", re.I)
+
+
+def check_name(name: object) -> None:
+    """A level's name becomes part of a file name."""
+    if not (isinstance(name, str) and name.isalnum() and len(name) <= 40):
+        raise DoublecrossError(f"a level's name is up to 40 letters and digits, got {quote(name)}")
+
+
+@dataclass(frozen=True)
+class Criteria:
+    """What a level must show on fresh games. `docs/ladder.md` explains each key."""
+
+    tolerance: float = 0.1
+    min_step: float = 0.58
+    max_step: float = 0.95
+    max_free_box_misses: float = 0.03
+    min_distinct: float = 0.95
+
+    def __post_init__(self) -> None:
+        check_range("ladder.tolerance", self.tolerance, 0, 0.5, open_low=True)
+        check_range("ladder.min_step", self.min_step, 0.5, 0.9)
+        check_range("ladder.max_step", self.max_step, self.min_step, 1, open_low=True)
+        check_range("ladder.max_free_box_misses", self.max_free_box_misses, 0, 1)
+        check_range("ladder.min_distinct", self.min_distinct, 0, 1)
+
+
+@dataclass(frozen=True)
+class LadderConfig(Criteria):
+    """`docs/ladder.md` explains each key."""
+
+    names: list[str] = field(default_factory=lambda: list(NAMES))
+    preset: str = "anchored"
+    targets: list[str] | None = None
+    strict: bool = False
+    survey_games: int = 128
+    tuning_games: int = 300
+    rating_games: int = 400
+    shortlist: int = 4
+    refinements: int = 4
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for key in ("survey_games", "tuning_games", "rating_games"):
+            check_range(f"ladder.{key}", getattr(self, key), 2, MAX_GAMES)
+        check_range("ladder.shortlist", self.shortlist, 1, 100)
+        check_range("ladder.refinements", self.refinements, 0, 20)
+        check_range("the number of ladder.names", len(self.names), 2, MAX_LEVELS)
+        for index, name in enumerate(self.names):
+            check_name(name)
+            if _TAKEN.fullmatch(name) or name.lower() in map(str.lower, self.names[:index]):
+                raise DoublecrossError(f"in ladder.names, {name} already names another player")
+        if self.preset.lower() not in PRESETS:
+            raise DoublecrossError(
+                f"ladder.preset must be {' or '.join(PRESETS)}, got {quote(self.preset)}"
+            )
+        if self.targets is not None:
+            self._check_targets([str(target).lower() for target in self.targets])
+
+    def levels(self) -> dict[str, str]:
+        """Each name's target: a scripted bot to play like, an even step, or the strongest."""
+        count = len(self.names)
+        targets = ["easy", *[EVEN] * (count - 2), STRONGEST]
+        if self.targets is not None:
+            targets = [target.lower() for target in self.targets]
+        elif self.preset.lower() == "anchored" and count > 2:
+            targets[count // 2] = "hard"
+            if count > 3:
+                targets[count // 2 - 1] = "medium"
+        return dict(zip(self.names, targets, strict=True))
+
+    def _check_targets(self, targets: list[str]) -> None:
+        if len(targets) != len(self.names):
+            raise DoublecrossError(
+                f"ladder.targets needs one for each of the {len(self.names)} ladder.names, "
+                f"got {len(targets)}"
+            )
+        fixed, order = [target for target in targets if target != EVEN], [*SCRIPTED, STRONGEST]
+        if fixed != [target for target in order if target in fixed]:
+            raise DoublecrossError(
+                f"ladder.targets must be {EVEN} or, once each and in this order, "
+                f"{', '.join(order)}; got {quote(targets, 200)}"
+            )
+        if EVEN in (targets[0], targets[-1]):
+            raise DoublecrossError(f"the first and last of ladder.targets cannot be {EVEN}")

@@ -1,0 +1,138 @@
+"""The ladder directory: `ladder.json` and one weights file a level. It outlives its runs."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
+from functools import cached_property
+from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from doublecross.agents.specs import MAX_TEMPERATURE
+from doublecross.arena.ladder.config import Criteria, check_name
+from doublecross.env import Board
+from doublecross.env.checks import check_range
+from doublecross.env.errors import DoublecrossError, quote
+from doublecross.storage import DirectoryFormat, Document, reading
+
+if TYPE_CHECKING:
+    from doublecross.agents.network.agent import NeuralAgent
+
+LADDER = DirectoryFormat("ladder", "ladder.json", listing="levels", version=1)
+MIN_TEMPERATURE = 0.01
+
+
+@dataclass(frozen=True)
+class Level:
+    """One rated bot. `docs/formats.md` explains each field."""
+
+    level: int
+    name: str
+    file: str
+    temperature: float
+    fingerprint: str
+    source: Document
+    elo: float
+    interval: list[float]
+    target: str
+    target_met: bool
+    misses: list[dict[str, str]] = field(default_factory=list)
+    skills: dict[str, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        numbers = {"temperature": self.temperature, "elo": self.elo, "level": self.level}
+        numbers |= dict(zip(("interval's start", "interval's end"), self.interval, strict=True))
+        numbers |= self.skills | {"step": self.source["step"]}
+        for key, value in numbers.items():
+            if not (isinstance(value, int | float) and math.isfinite(value)):
+                raise DoublecrossError(f"a level's {key} must be a number, got {quote(value)}")
+        check_name(self.name)
+        if not isinstance(self.source["run"], str):
+            raise DoublecrossError(f"a level's run must be text, got {quote(self.source['run'])}")
+        check_range(
+            f"{self.name}'s temperature", self.temperature, MIN_TEMPERATURE, MAX_TEMPERATURE
+        )
+
+    def answers_to(self, name: str) -> bool:
+        return name.strip().lower() in (self.name.lower(), f"level{self.level}")
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """The levels, and the games that they were rated and judged by."""
+
+    directory: Path
+    board: Board
+    levels: list[Level]
+    round_robin: Document
+    panel: list[Document] = field(default_factory=list)
+    survey: list[Document] = field(default_factory=list)
+    criteria: Criteria = field(default_factory=Criteria)
+
+    @classmethod
+    def load(cls, directory: Path) -> "Ladder":
+        document = LADDER.read(directory)
+        with reading(directory / LADDER.manifest, "ladder manifest"):
+            ladder = cls(
+                directory,
+                Board(document["board"]["rows"], document["board"]["cols"]),
+                [Level(**_known(Level, entry)) for entry in document["levels"]],
+                document["round_robin"],
+                document.get("panel", []),
+                document.get("survey", []),
+                Criteria(**_known(Criteria, document.get("criteria", {}))),
+            )
+            if not ladder.levels:
+                raise ValueError("it lists no levels")
+            if not all(0 <= ladder.score(*pairing) <= 1 for pairing in ladder.pairs):
+                raise ValueError("a match has more points than games")
+            return ladder
+
+    @classmethod
+    def shipped(cls) -> "Ladder":
+        return cls.load(Path(str(files("doublecross.checkpoints"))))
+
+    def save(self, weights: Mapping[str, bytes]) -> None:
+        LADDER.write(self.directory, self.to_json(), weights)
+
+    def to_json(self) -> Document:
+        return {key: value for key, value in asdict(self).items() if key != "directory"}
+
+    @cached_property
+    def pairs(self) -> dict[tuple[str, str], Document]:
+        """Every published match, as the arena gives it."""
+        return {(pair["a"], pair["b"]): pair for pair in (*self.round_robin["pairs"], *self.panel)}
+
+    def score(self, a: str, b: str) -> float:
+        """The published score of `a` against `b`."""
+        pair = self.pairs.get((a, b)) or self.pairs[b, a]
+        score = float(pair["wins"] + pair["draws"] / 2) / max(int(pair["games"]), 1)
+        return score if pair["a"] == a else 1 - score
+
+    def find(self, name: str) -> Level | None:
+        return next((level for level in self.levels if level.answers_to(name)), None)
+
+    def require(self, name: str) -> Level:
+        if level := self.find(name):
+            return level
+        names = ", ".join(level.name for level in self.levels)
+        raise DoublecrossError(f"the ladder has no bot {quote(name)}; it has {names}")
+
+    def agent(self, level: Level) -> "NeuralAgent":
+        """Load a level's bot, which must be the very one that was rated."""
+        # Imported late, because a ladder's names are looked up by commands that need no torch.
+        from doublecross.agents.network.agent import NeuralAgent
+        from doublecross.agents.network.weights import Weights
+
+        agent = NeuralAgent(Weights.load(self.directory / level.file), level.temperature)
+        if agent.fingerprint != level.fingerprint:
+            raise DoublecrossError(
+                f"{level.name} in {self.directory} is not the bot that was rated: "
+                "its weights or its temperature have changed"
+            )
+        return agent
+
+
+def _known(kind: type[Any], entry: Document) -> Document:
+    """The keys that a dataclass has fields for: a later release may have written more."""
+    return {each.name: entry[each.name] for each in fields(kind) if each.name in entry}

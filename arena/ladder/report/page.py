@@ -1,0 +1,33 @@
+"""A ladder's report: one HTML page that needs no other file, and its picture."""
+
+from pathlib import Path
+
+from jinja2 import Environment, StrictUndefined
+
+from doublecross.arena.exam.skills import TITLES
+from doublecross.arena.ladder.directory import Ladder
+from doublecross.arena.ladder.panel import PANEL
+from doublecross.arena.ladder.report.charts import learning_curve, ratings_chart
+
+REPORT, PICTURE = "report.html", "ladder.svg"
+
+_TEMPLATE = Path(__file__).with_name("report.html")
+
+
+def render_report(ladder: Ladder) -> dict[str, bytes]:
+    """The two files, by name."""
+    jinja = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    jinja.filters["percent"] = lambda share: f"{100 * share:.1f}"
+    picture = ratings_chart(ladder)
+    page = jinja.from_string(_TEMPLATE.read_text(encoding="utf-8")).render(
+        ladder=ladder,
+        players=[rated["name"] for rated in ladder.round_robin["ratings"]],
+        games=sorted({pair["games"] for pair in ladder.pairs.values()}),
+        panel=PANEL,
+        skills={key: title for key, title in TITLES.items() if key in ladder.levels[0].skills},
+        ratings_chart=picture,
+        learning_curve=learning_curve(ladder),
+    )
+    return {REPORT: page.encode(errors="replace"), PICTURE: picture.encode(errors="replace")}

@@ -1,0 +1,113 @@
+"""Choosing a bot for each level.
+
+Elo does not add up in this game, so each choice rests on games against the very bots that the
+level is compared with. The top is chosen first, then the levels that copy a scripted bot, then the
+even steps between those.
+"""
+
+from collections import Counter
+from collections.abc import Mapping
+from itertools import pairwise
+
+import numpy as np
+
+from doublecross.agents.scripted import SCRIPTED
+from doublecross.arena.ladder.config import EVEN, STRONGEST, LadderConfig
+from doublecross.arena.ladder.selection.candidates import Candidate
+from doublecross.arena.ladder.selection.search import ROOM, Goal, Search
+from doublecross.arena.ladder.selection.survey import look_at, mean_margin
+from doublecross.arena.ladder.selection.trials import Opponent, Trials, log_odds
+from doublecross.arena.progress import Progress
+
+_NEVER_TOO_STRONG = -100.0
+
+
+class Selection:
+    """Fills the levels that are not `kept`, from the survey's `margins`."""
+
+    def __init__(
+        self,
+        trials: Trials,
+        margins: Mapping[Candidate, float],
+        config: LadderConfig,
+        kept: Mapping[str, Candidate],
+        progress: Progress,
+    ) -> None:
+        self._trials, self._margins, self._config = trials, margins, config
+        self._progress = progress
+        self._ranked = list(margins)
+        self._names, self._targets = config.names, list(config.levels().values())
+        self._chosen = {at: kept[name] for at, name in enumerate(self._names) if name in kept}
+
+    def choose(self) -> dict[str, Candidate]:
+        """A distinct bot for each name."""
+        for level in reversed(range(len(self._names))):
+            if level not in self._chosen and self._targets[level] != EVEN:
+                self._announce(level)
+                top = self._targets[level] == STRONGEST
+                self._assign(level, self._strongest(level) if top else self._copy(level))
+        for low, high in pairwise(sorted(self._chosen)):
+            self._spread(low, high)
+        return {name: self._chosen[level] for level, name in enumerate(self._names)}
+
+    def _strongest(self, level: int) -> Candidate:
+        """Of the leaders, the best against exact play, the survey's first and the latest."""
+        latest = max(self._ranked, key=lambda candidate: candidate.step)
+        weights = _shares(["perfect@24", self._ranked[-1], latest])
+        leaders = [latest, *self._ranked[-self._config.shortlist :]]
+        return self._search(level, weights, _NEVER_TOO_STRONG).race(leaders)
+
+    def _copy(self, level: int) -> Candidate:
+        """Match a scripted bot, unless that leaves no room for the levels above."""
+        model = SCRIPTED[self._targets[level]].name
+        pick = self._search(level, {model: 1}, 0).find(self._ranked)
+        above = min((at for at in self._chosen if at > level), default=None)
+        if above is None:
+            return pick
+        upper, room = self._chosen[above], (above - level) * ROOM * log_odds(self._config.min_step)
+        self._trials.play([(upper, pick)], self._config.tuning_games)
+        if self._trials[upper, pick].edge >= room:
+            return pick
+        return self._search(level, {upper: 1}, room).find(self._ranked)
+
+    def _spread(self, low: int, high: int) -> None:
+        """Space the levels between two others: by the survey, and then twice by their games."""
+        between, ends = range(low + 1, high), [self._chosen[low], self._chosen[high]]
+        if not between:
+            return
+        look_at(self._trials, ends, self._config.survey_games)
+        margins = [mean_margin(self._trials, end) for end in ends]
+        guesses = {
+            level: self._nearest(float(np.interp(level, [low, high], margins))) for level in between
+        }
+        for level in [*between, *(between if len(between) > 1 else ())]:
+            self._announce(level)
+            chain = [(guesses | self._chosen)[at] for at in range(level + 1, high + 1)]
+            steps = list(zip(chain[1:], chain, strict=False))
+            self._trials.play(steps, self._config.tuning_games)
+            # Its step should be the mean of all from here up: its own, the next and these.
+            rest, count = sum(self._trials[step].edge for step in steps), len(chain) + 1
+            weights = _shares([*[self._chosen[level - 1]] * len(chain), chain[0]])
+            search = self._search(level, weights, -rest / count)
+            self._assign(level, search.find(self._ranked, self._chosen.get(level)))
+
+    def _nearest(self, margin: float) -> Candidate:
+        return min(self._ranked, key=lambda candidate: abs(self._margins[candidate] - margin))
+
+    def _search(self, level: int, weights: Mapping[Opponent, float], offset: float) -> Search:
+        others = {at - level: bot for at, bot in self._chosen.items() if at != level}
+        return Search(self._trials, self._config, Goal(weights, offset, others))
+
+    def _assign(self, level: int, pick: Candidate) -> None:
+        self._chosen.pop(level, None)
+        while pick in self._chosen.values():
+            pick = pick.at(pick.agent.temperature * 1.05 + 0.001)
+        self._chosen[level] = pick
+
+    def _announce(self, level: int) -> None:
+        done = (len(self._chosen) - (level in self._chosen)) / len(self._names)
+        self._progress(f"choosing {self._names[level]}", done)
+
+
+def _shares(opponents: list[Opponent]) -> dict[Opponent, float]:
+    return {each: count / len(opponents) for each, count in Counter(opponents).items()}

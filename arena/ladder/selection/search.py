@@ -1,0 +1,160 @@
+"""The search for one level's bot: among checkpoints first, then by temperature.
+
+Everything is weighed in log odds. Games go to a candidate only while it might still be the choice.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+from doublecross.arena.exam.skills import free_box_misses
+from doublecross.arena.ladder.config import LadderConfig
+from doublecross.arena.ladder.panel import PANEL
+from doublecross.arena.ladder.selection.candidates import SHARP, Candidate
+from doublecross.arena.ladder.selection.trials import Opponent, Trials, log_odds
+from doublecross.arena.ladder.verdicts import COMPETENT
+
+ROOM = 1.5  # steps are planned this much larger than the least allowed, to survive the noise
+
+_FIRST_LOOK = 64  # games
+_RACE_ROUNDS = 3
+_SURE = 2.0  # standard errors
+_NEAR = 0.1  # a miss that no player would feel: 52.5% for 50%
+_SOFTEST = 2.0
+# What a flaw costs, against missing the goal by 1 in log odds.
+_HEAT = 0.15  # for each e-fold of temperature
+_CARELESS = 0.5  # for passing over too many free boxes; in full from 1% too many
+_VERY_CARELESS = 4.0  # besides, for each 100% too many
+_BAD_STEP = 3.0  # for each 1 by which a step is too small or too large
+_DISORDER = 8.0  # for each 100% by which the panel scores more against the higher of two levels
+_LOST_SKILL = 2.0  # for each 100% of a skill that the higher of two levels lacks
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A bot is too strong by `offset` plus the weighted sum of its edges over some opponents.
+
+    Attributes:
+        others: The levels that are settled, by how far above this one each is.
+    """
+
+    weights: Mapping[Opponent, float]
+    offset: float
+    others: Mapping[int, Candidate]
+
+
+@dataclass(frozen=True)
+class Search:
+    trials: Trials
+    config: LadderConfig
+    goal: Goal
+
+    def excess(self, candidate: Candidate) -> float:
+        edges = (w * self.trials[candidate, other].edge for other, w in self.goal.weights.items())
+        return self.goal.offset + sum(edges)
+
+    def find(self, ranked: Sequence[Candidate], incumbent: Candidate | None = None) -> Candidate:
+        """The best for the goal of `ranked`, which is weakest first, and their warmer selves."""
+        if incumbent and self._good_enough(self.race([incumbent])):
+            return incumbent
+        low, high = 0, len(ranked)
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (low, middle) if self._too_strong(ranked[middle]) else (middle + 1, high)
+        size = self.config.shortlist
+        near = ranked[max(high - size // 2, 0) : high + (size + 1) // 2] or ranked[-1:]
+        # The nearest may all be learning to double-deal, and doing it where they should not.
+        careful = (each for each in ranked[high:] if not self._carelessness(each))
+        shortlist = [*near, *filter(None, [next(careful, None), incumbent])]
+        best = self.race(shortlist)
+        if self._good_enough(best):
+            return best
+        strong = sorted((c for c in dict.fromkeys(shortlist) if self.excess(c) > 0), key=self._cost)
+        return self.race([best, *(self._warm(each) for each in strong[: max(size // 2, 1)])])
+
+    def race(self, candidates: Sequence[Candidate]) -> Candidate:
+        """The least costly. Each round doubles the games, for those that may yet be that."""
+        taken = self.goal.others.values()
+        field = list(dict.fromkeys(candidates))
+        field = [each for each in field if each not in taken] or field
+        self.trials.examine([*field, *taken])
+        neighbours = [self.goal.others[at] for at in (-1, 1) if at in self.goal.others]
+        for games in self._rounds()[-_RACE_ROUNDS:]:
+            self.trials.play(product(field, [*self.goal.weights, *neighbours]), games)
+            self.trials.play(product([*field, *taken], PANEL), games)
+            best = min(field, key=self._cost)
+            bar = self._cost(best) + self._error(best)
+            alive = [each for each in field if self._cost(each) - self._error(each) <= bar]
+            field = sorted(alive, key=self._cost)[: max(2, (len(alive) + 1) // 2)]
+        return field[0]
+
+    def _rounds(self) -> list[int]:
+        most = self.config.tuning_games
+        halvings = max(int(math.log2(most / _FIRST_LOOK)), 0)
+        return [most >> halving for halving in range(halvings, -1, -1)]
+
+    def _too_strong(self, candidate: Candidate) -> bool:
+        for games in self._rounds():
+            self.trials.play(product([candidate], self.goal.weights), games)
+            sure = abs(self.excess(candidate)) > _SURE * self._error(candidate)
+            if sure or 2 * games >= self.config.tuning_games:
+                break
+        return self.excess(candidate) > 0
+
+    def _warm(self, candidate: Candidate) -> Candidate:
+        """Bisect its temperature, between too strong and too weak or too careless."""
+        cold, hot, tried = SHARP, _SOFTEST, [candidate]
+        for _ in range(self.config.refinements):
+            # Lean towards the cold end: the neighbouring checkpoint is seldom far away.
+            temperature = cold**0.6 * hot**0.4
+            tried.append(warmer := candidate.at(temperature))
+            stronger = self._too_strong(warmer)
+            self.trials.play([(warmer, "Medium")], self._rounds()[0])
+            miss, careless = abs(self.excess(warmer)), self._carelessness(warmer)
+            cold, hot = (temperature, hot) if stronger and careless <= miss else (cold, temperature)
+            if miss < self._error(warmer) / 2 and not careless:
+                break
+        return min(tried, key=lambda each: abs(self.excess(each)) + self._carelessness(each))
+
+    def _good_enough(self, candidate: Candidate) -> bool:
+        return self._cost(candidate) - self._heat(candidate) < max(self._error(candidate), _NEAR)
+
+    def _error(self, candidate: Candidate) -> float:
+        """The standard error of `excess`."""
+        weights = self.goal.weights.items()
+        others = ((w, self.trials[candidate, other]) for other, w in weights if other != candidate)
+        return math.sqrt(sum(w**2 * evidence.variance for w, evidence in others))
+
+    def _cost(self, candidate: Candidate) -> float:
+        cost = abs(self.excess(candidate)) + self._heat(candidate) + self._carelessness(candidate)
+        for distance, other in self.goal.others.items():
+            lower, upper = (candidate, other) if distance > 0 else (other, candidate)
+            cost += self._disorder(lower, upper)
+            if abs(distance) == 1:
+                cost += self._bad_step(self.trials[upper, lower].edge)
+        return cost
+
+    def _heat(self, candidate: Candidate) -> float:
+        return _HEAT * max(math.log(candidate.agent.temperature / SHARP), 0)
+
+    def _carelessness(self, candidate: Candidate) -> float:
+        # Half the limit, because the published test is another, harder sample.
+        allowed = self.config.max_free_box_misses / 2
+        beyond = free_box_misses(self.trials.skills(candidate)) - allowed
+        if beyond <= 0 or self.trials[candidate, "Medium"].score < COMPETENT:
+            return 0.0
+        return _CARELESS * min(beyond / 0.01, 1) + _VERY_CARELESS * beyond
+
+    def _bad_step(self, edge: float) -> float:
+        least, most = ROOM * log_odds(self.config.min_step), log_odds(self.config.max_step * 0.99)
+        return _BAD_STEP * max(least - edge, edge - most, 0)
+
+    def _disorder(self, lower: Candidate, upper: Candidate) -> float:
+        cost = 0.0
+        for member in PANEL:
+            low, high = self.trials[lower, member], self.trials[upper, member]
+            noise = math.sqrt(sum(e.score * (1 - e.score) / (e.games + 1) for e in (low, high)))
+            cost += _DISORDER * max(low.score - high.score - noise / 2, 0)
+        had, has = self.trials.skills(lower), self.trials.skills(upper)
+        return cost + _LOST_SKILL * sum(max(had[skill] - has[skill] - 0.02, 0) for skill in had)

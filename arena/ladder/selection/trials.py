@@ -1,0 +1,85 @@
+"""The games and tests that selection goes by. None of them counts towards a published figure."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+
+from doublecross.arena.exam.skills import SkillTest
+from doublecross.arena.ladder.panel import OPPONENTS
+from doublecross.arena.ladder.selection.candidates import Candidate
+from doublecross.arena.matches.blocks import Match
+from doublecross.arena.matches.schedule import play_matches
+from doublecross.arena.matches.workers import Workers
+from doublecross.env import Board
+
+Opponent = Candidate | str
+"""Another candidate, or the name of a scripted bot or of a member of the panel."""
+
+
+def log_odds(score: float) -> float:
+    return math.log(score / (1 - score))
+
+
+@dataclass
+class Evidence:
+    """Totals of one bot's games against another."""
+
+    games: int = 0
+    points: float = 0.0
+    boxes: float = 0.0
+
+    @property
+    def score(self) -> float:
+        """Kept from 0 and 1 by one extra drawn game."""
+        return (self.points + 0.5) / (self.games + 1)
+
+    @property
+    def edge(self) -> float:
+        return log_odds(self.score)
+
+    @property
+    def variance(self) -> float:
+        """Of `edge`."""
+        return 1 / ((self.games + 1) * self.score * (1 - self.score))
+
+
+class Trials:
+    """Remembers every result, so that a closer look costs only the further games."""
+
+    def __init__(
+        self, board: Board, practice: SkillTest, seed: tuple[int, ...], workers: Workers
+    ) -> None:
+        self._board, self._practice, self._seed, self._workers = board, practice, seed, workers
+        self._evidence: dict[tuple[Opponent, Opponent], Evidence] = defaultdict(Evidence)
+        self._skills: dict[Candidate, dict[str, float]] = {}
+        self._matches = count()
+
+    def __getitem__(self, pair: tuple[Candidate, Opponent]) -> Evidence:
+        return self._evidence[pair]
+
+    def play(self, pairs: Iterable[tuple[Candidate, Opponent]], games: int) -> None:
+        """See that each pair has played at least `games` games."""
+        matches = {}
+        for a, b in dict.fromkeys(pairs):
+            if a != b and (wanted := games - self[a, b].games) > 0:
+                opponent = OPPONENTS[b] if isinstance(b, str) else b.agent
+                seed = (*self._seed, next(self._matches))
+                matches[a, b] = Match(a.agent, opponent, wanted + wanted % 2, self._board, seed)
+        for (a, b), result in play_matches(matches, self._workers).items():
+            for key, sign in (((a, b), 1), ((b, a), -1)):
+                evidence = self._evidence[key]
+                evidence.games += result.games
+                evidence.points += result.games * (0.5 + sign * (result.score - 0.5))
+                evidence.boxes += result.games * sign * result.margin
+
+    def examine(self, candidates: Iterable[Candidate]) -> None:
+        new = [each for each in dict.fromkeys(candidates) if each not in self._skills]
+        tasks = (partial(self._practice.measure, candidate.agent) for candidate in new)
+        self._skills.update(zip(new, self._workers.map(tasks), strict=True))
+
+    def skills(self, candidate: Candidate) -> dict[str, float]:
+        self.examine([candidate])
+        return self._skills[candidate]

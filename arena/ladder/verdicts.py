@@ -1,0 +1,98 @@
+"""Where a level misses its target, going by the published figures, and what to do about it."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+
+from doublecross.agents.scripted import SCRIPTED
+from doublecross.arena.exam.skills import free_box_misses
+from doublecross.arena.ladder.config import EVEN
+from doublecross.arena.ladder.directory import Ladder, Level
+from doublecross.arena.ladder.panel import PANEL
+from doublecross.arena.stats.intervals import Z95, lead_in_errors
+from doublecross.env.engine import SEATS
+
+COMPETENT = 0.35
+"""A bot that scores this much against Medium is expected to take its free boxes."""
+
+_ONE_SEAT = 2.576  # 99%: there are many of these comparisons, and most are near 0% or 100%
+_DENSER = "train with checkpoint_growth=1.05, or add another run, so there is more to choose from"
+
+
+@dataclass(frozen=True)
+class Miss:
+    problem: str
+    advice: str
+
+
+def judge(ladder: Ladder) -> Ladder:
+    """The same ladder, with each level's `misses` and `target_met` worked out afresh."""
+    levels = []
+    for index, level in enumerate(ladder.levels):
+        found = [*_aim(ladder, index), *_play(ladder, level)]
+        if index:
+            found += [*_step(ladder, ladder.levels[index - 1], level), *_order(ladder, index)]
+        levels.append(replace(level, misses=list(map(asdict, found)), target_met=not found))
+    return replace(ladder, levels=levels)
+
+
+def _aim(ladder: Ladder, index: int) -> Iterator[Miss]:
+    level, tolerance = ladder.levels[index], ladder.criteria.tolerance
+    retune = f"retune {level.name} on more games, or {_DENSER}"
+    if level.target in SCRIPTED:
+        model = SCRIPTED[level.target].name
+        score = ladder.score(level.name, model)
+        if round(abs(score - 0.5), 9) > tolerance:
+            longer = "train for longer, so that the levels above it have room; or "
+            yield Miss(f"scores {score:.1%} against {model}", longer * (score < 0.5) + retune)
+    elif level.target == EVEN:
+        below, above = ladder.levels[index - 1].name, ladder.levels[index + 1].name
+        own, following = ladder.score(level.name, below), ladder.score(above, level.name)
+        if round(abs(own - following) / 2, 9) > tolerance:
+            yield Miss(f"has a step of {own:.0%} below it and one of {following:.0%} above", retune)
+
+
+def _step(ladder: Ladder, below: Level, level: Level) -> Iterator[Miss]:
+    score = ladder.score(level.name, below.name)
+    wider = "train for longer, to raise the top of the ladder, or use fewer levels"
+    if score < ladder.criteria.min_step:
+        yield Miss(f"scores only {score:.1%} against {below.name}", wider)
+    elif level.elo <= below.elo:
+        yield Miss(f"is rated no higher than {below.name}", wider)
+    if score > ladder.criteria.max_step:
+        advice = "retune the two on more games, or use more levels or the preset of equal steps"
+        yield Miss(f"scores as much as {score:.1%} against {below.name}", advice)
+
+
+def _order(ladder: Ladder, index: int) -> Iterator[Miss]:
+    level = ladder.levels[index]
+    for member in PANEL:
+        for lower in reversed(ladder.levels[:index]):
+            if (easier := _easier(ladder, member, lower, level)) is not None:
+                advice = f"retune {level.name} or {lower.name}; if that does not help, {_DENSER}"
+                yield Miss(f"is easier for {member} than {lower.name} is{easier}", advice)
+                break
+
+
+def _easier(ladder: Ladder, member: str, lower: Level, upper: Level) -> str | None:
+    """The evidence, if the member does significantly better against the higher level."""
+    low, high = ladder.pairs[lower.name, member], ladder.pairs[upper.name, member]
+    tests = [("", low, high, Z95)]
+    for seat in SEATS:
+        tests.append((f" as {seat.title()}", low["seats"][seat], high["seats"][seat], _ONE_SEAT))
+    for where, low, high, limit in tests:
+        if lead_in_errors(low["score"], low["games"], high["score"], high["games"]) > limit:
+            return f": it scores {high['score']:.1%}{where}, against {low['score']:.1%}"
+    return None
+
+
+def _play(ladder: Ladder, level: Level) -> Iterator[Miss]:
+    missed, competent = (
+        free_box_misses(level.skills),
+        ladder.score(level.name, "Medium") >= COMPETENT,
+    )
+    if competent and missed > ladder.criteria.max_free_box_misses:
+        yield Miss(f"passes over {missed:.1%} of free boxes", _DENSER)
+    distinct = ladder.pairs[level.name, "Predictable"]["distinct"]
+    if distinct < ladder.criteria.min_distinct:
+        advice = "give it a higher temperature; on a tiny board, lower ladder.min_distinct"
+        yield Miss(f"plays only {distinct:.0%} distinct games against a fixed opponent", advice)

@@ -1,0 +1,109 @@
+"""A tournament's directory: its settings, and its games so far, from which it resumes."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from filelock import FileLock, Timeout
+
+from doublecross.arena.games.records import Record
+from doublecross.arena.matches.blocks import UNPLAYED, Block, Match
+from doublecross.env.errors import DoublecrossError, quote
+from doublecross.storage import (
+    Document,
+    read_document,
+    reading,
+    write_atomically,
+)
+
+FORMAT = 1
+SETTINGS, GAMES = "tournament.json", "games.jsonl"
+
+
+class SavedTournament:
+    """The games file, in the order of play. It is read to its end, and then appended to."""
+
+    def __init__(self, path: Path, file: BinaryIO) -> None:
+        self.restored = 0
+        self._path, self._file = path, file
+
+    def next_block(self, names: Sequence[object], match: Match, first: int) -> Block | None:
+        """The block that starts at game `first`. If it is not all there, its games are dropped."""
+        start, size = self._file.tell(), match.block_size(first)
+        rows = list(islice((row for row in self._file if row.strip()), size))
+        if len(rows) < size or not rows[-1].endswith(b"\n"):
+            self._file.seek(start)
+            self._file.truncate()
+            return None
+        moves = np.full((size, match.board.num_lines), UNPLAYED, dtype=np.uint8)
+        block = Block(moves, np.zeros((size, 2), dtype=np.int64), {})
+        for game, row in enumerate(rows):
+            self.restored += 1
+            with reading(self._path, f"game {self.restored:,} of"):
+                record = Record.from_row(row.decode())
+                expected = match.board, _seated(names, game)
+                if (record.board, record.players) != expected or record.winner is None:
+                    raise DoublecrossError("it is not the game that this tournament saved there")
+            moves[game, : len(record.moves)], block.score[game] = record.moves, record.score
+            if record.forfeit:
+                block.forfeits[game] = record.forfeit
+        return block
+
+    def append(self, names: Sequence[object], match: Match, block: Block) -> None:
+        rows = []
+        for game, (moves, (blue, red)) in enumerate(
+            zip(block.moves, block.score.tolist(), strict=True)
+        ):
+            played, forfeit = moves[moves != UNPLAYED].tolist(), block.forfeits.get(game)
+            seated, opening = _seated(names, game), match.book.length
+            rows.append(Record(match.board, seated, played, (blue, red), opening, forfeit).to_row())
+        self._file.write(b"".join(rows))
+        self._file.flush()
+
+
+def _seated(names: Sequence[object], game: int) -> tuple[str, str]:
+    return str(names[game % 2]), str(names[1 - game % 2])
+
+
+@contextmanager
+def open_tournament(directory: Path, settings: Document) -> Iterator[SavedTournament]:
+    """Start a tournament in `directory`, or resume the one there, if it has these settings."""
+    if (directory / SETTINGS).exists():
+        _check_settings(directory, settings)
+    elif directory.exists() and (not directory.is_dir() or any(directory.glob("[!.]*"))):
+        raise DoublecrossError(
+            f"{directory} exists and is not a tournament: choose a new or empty directory"
+        )
+    directory.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(directory / ".lock").acquire(blocking=False)
+    except Timeout:
+        raise DoublecrossError(f"another arena is playing in {directory}") from None
+    with lock:
+        text = json.dumps({"format": FORMAT} | settings, indent=1) + "\n"
+        write_atomically(directory / SETTINGS, text.encode())
+        with (directory / GAMES).open("a+b") as file:
+            file.seek(0)
+            yield SavedTournament(directory / GAMES, file)
+            os.fsync(file.fileno())
+
+
+def _check_settings(directory: Path, settings: Document) -> None:
+    with reading(directory / SETTINGS, "tournament"):
+        stored = read_document(directory / SETTINGS, FORMAT)
+        for key, value in settings.items():
+            if (was := stored[key]) == value:
+                continue
+            if isinstance(value, list) and len(value) == len(was):
+                was, value = next(
+                    both for both in zip(was, value, strict=True) if both[0] != both[1]
+                )
+            raise DoublecrossError(
+                f"its setting {key} is {quote(was, 200)}, not {quote(value, 200)}; repeat its "
+                "command to resume it, or choose a new directory"
+            )

@@ -1,0 +1,110 @@
+"""Selection, on simulated players whose true strengths are known."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from doublecross.arena.ladder.config import LadderConfig
+from doublecross.arena.ladder.panel import PANEL
+from doublecross.arena.ladder.selection.candidates import Candidate
+from doublecross.arena.ladder.selection.levels import Selection
+from doublecross.arena.ladder.selection.survey import survey
+from doublecross.arena.ladder.selection.trials import Trials
+from doublecross.arena.matches.workers import Workers
+from doublecross.arena.progress import quietly
+
+NAMED_ELO = {"Easy": 400, "Careless": 550, "Medium": 1150, "Hard": 1500, "perfect@24": 1800}
+DENSE = range(100, 2101, 25)
+
+
+@dataclass(frozen=True)
+class Simulated:
+    base: float
+    flaw: str = ""
+    temperature: float = 0.3
+
+    @property
+    def weights(self):
+        return SimpleNamespace(step=self.base)
+
+    @property
+    def fingerprint(self):
+        return self.base, self.temperature
+
+    @property
+    def elo(self):
+        return self.base - 250 * np.log(self.temperature / 0.3)
+
+    def at(self, temperature):
+        return replace(self, temperature=temperature)
+
+
+@pytest.fixture
+def spent():
+    return Counter()
+
+
+@pytest.fixture
+def choose(monkeypatch, spent):
+    def simulate(matches, _):
+        results = {}
+        for (a, b), match in matches.items():
+            gap = a.agent.elo - (NAMED_ELO[b] if isinstance(b, str) else b.agent.elo)
+            gap -= 500 * ((a.agent.flaw == "drifted" and b in PANEL) or a.agent.flaw == b)
+            chance, rng = 1 / (1 + 10 ** (-gap / 400)), np.random.default_rng(match.seed)
+            score, margin = rng.binomial(match.games, chance), (gap + rng.normal(0, 20)) / 50
+            results[a, b] = SimpleNamespace(
+                score=score / match.games, games=match.games, margin=margin
+            )
+            spent[a.agent.base] += match.games
+        return results
+
+    monkeypatch.setattr("doublecross.arena.ladder.selection.trials.play_matches", simulate)
+    practice = SimpleNamespace(measure=lambda bot: {"gift": 1 - 0.1 * (bot.flaw == "careless")})
+
+    def run(strengths, flaws=None, **keys):
+        candidates = [Candidate(Simulated(s, (flaws or {}).get(s, "")), "run") for s in strengths]
+        config = LadderConfig(tuning_games=4000, refinements=6, **keys)
+        trials = Trials(None, practice, (0,), Workers(1))
+        margins = survey(trials, candidates, config.survey_games, quietly)
+        picks = Selection(trials, margins, config, {}, quietly).choose()
+        return [pick.agent for pick in picks.values()]
+
+    return run
+
+
+def test_anchors_are_matched_and_steps_are_even_although_no_checkpoint_fits(choose):
+    strengths = np.random.default_rng(0).permutation(np.arange(60, 2200, 230))
+    levels = [bot.elo for bot in choose(strengths)]
+    assert levels == pytest.approx([400, 650, 900, 1150, 1500, 1710, 1920, 2130], abs=35)
+
+
+def test_equal_steps_throughout_for_any_number_of_levels(choose):
+    levels = [bot.elo for bot in choose(DENSE, preset="equal", names=list("abcdefghij"))]
+    assert levels == pytest.approx(np.linspace(400, 2100, 10), abs=40)
+
+
+def test_checkpoints_come_before_temperature_and_get_games_where_they_are_close(choose, spent):
+    assert max(bot.temperature for bot in choose(DENSE)) < 0.35
+    assert spent[1500] > 20 * spent[1325]
+
+
+def test_a_weak_run_gives_up_its_anchors_to_keep_the_order(choose):
+    levels = [bot.elo for bot in choose(range(0, 1300, 100))]
+    assert all(upper - lower > 55 for lower, upper in pairwise(levels))
+    assert levels[0] == pytest.approx(400, abs=45)
+
+
+@pytest.mark.parametrize("flaw", ["drifted", "careless", "perfect@24"])
+def test_a_checkpoint_of_the_right_strength_is_passed_over_for_a_flaw(choose, flaw):
+    strengths = [*range(100, 1501, 100), 1700, 1740, 1900, 2100]
+    assert 1700 in [bot.base for bot in choose(strengths)]
+    assert 1700 not in [bot.base for bot in choose(strengths, {1700: flaw})]
+
+
+def test_one_checkpoint_still_gives_eight_distinct_bots(choose):
+    assert len({bot.fingerprint for bot in choose([200])}) == 8

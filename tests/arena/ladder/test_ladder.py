@@ -1,0 +1,136 @@
+import json
+import shutil
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from doublecross.agents import load_agent
+from doublecross.arena import play_match
+from doublecross.arena.exam.skills import SkillTest, free_box_misses
+from doublecross.arena.ladder.config import LadderConfig
+from doublecross.arena.ladder.directory import Ladder
+from doublecross.arena.ladder.verdicts import judge
+from doublecross.env import Board, DoublecrossError, Solver
+
+NAMES = ["Altair", "Halley", "Nova", "Zhao", "Juno", "Lyra", "Rigel", "Orion"]
+
+
+def test_the_shipped_ladder_has_eight_fair_and_believable_steps():
+    ladder = judge(Ladder.shipped())
+    assert ladder == Ladder.shipped()
+    assert [(level.level, level.name) for level in ladder.levels] == list(enumerate(NAMES, 1))
+    assert all(level.target_met for level in ladder.levels)
+    assert {pair["games"] for pair in ladder.pairs.values()} == {2000}
+    assert all(0.62 <= ladder.score(upper, lower) <= 0.95 for lower, upper in pairwise(NAMES))
+    test = SkillTest.standard(ladder.board)
+    for level in ladder.levels[3:]:
+        assert test.measure(ladder.agent(level)) == pytest.approx(level.skills, abs=1e-3)
+        assert free_box_misses(level.skills) <= 0.03
+
+
+@pytest.mark.parametrize(
+    ("name", "model"), [("altair", "easy"), ("zhao", "medium"), ("juno", "hard")]
+)
+def test_shipped_bots_play_like_their_models(name, model):
+    assert 0.4 <= play_match(load_agent(name), load_agent(model), games=600).score <= 0.6
+
+
+def test_a_gift_is_a_box_whose_capture_costs_nothing():
+    board, solver = Board(3, 3), Solver()
+    test = SkillTest.practice(board, 1, seed=0)
+    hard = load_agent("hard").probabilities(test.gifts)
+    assert len(hard) > 100
+    for lines, captures in zip(test.gifts.lines, hard, strict=True):
+        assert set(np.flatnonzero(captures)) & set(solver.best_lines(board, lines))
+    assert test.measure(load_agent("medium"))["gift"] == 1
+    assert 0.6 < test.measure(load_agent("easy"))["gift"] < 0.7
+
+
+def scored(pair, score):
+    games = pair["games"]
+    return pair | {"wins": round(score * games), "draws": 0, "score": score}
+
+
+@pytest.mark.parametrize(
+    ("pairing", "edit", "missed", "problem"),
+    [
+        ("Juno Hard", lambda p: scored(p, 0.61), "Juno", "61.0% against Hard"),
+        ("Altair Easy", lambda p: scored(p, 0.39), "Altair", "39.0% against Easy"),
+        ("Zhao Juno", lambda p: scored(p, 0.45), "Juno", "only 55.0% against Zhao"),
+        ("Zhao Juno", lambda p: scored(p, 0.04), "Juno", "as much as 96.0%"),
+        ("Altair Halley", lambda p: scored(p, 0.35), "Halley", "step of 65% below it"),
+        ("Orion Careless", lambda p: scored(p, 0.99), "Orion", "easier for Careless than Rigel"),
+        (
+            "Orion Hard",
+            lambda p: p | {"seats": p["seats"] | {"red": scored(p["seats"]["red"], 0.6)}},
+            "Orion",
+            "60.0% as Red",
+        ),
+        ("Nova Predictable", lambda p: p | {"distinct": 0.94}, "Nova", "94% distinct"),
+    ],
+)
+def test_each_kind_of_miss_is_marked_with_advice(pairing, edit, missed, problem):
+    ladder = Ladder.shipped()
+    pairs = [edit(p) if f"{p['a']} {p['b']}" == pairing else p for p in ladder.pairs.values()]
+    levels = judge(replace(ladder, round_robin={"pairs": pairs}, panel=[])).levels
+    [(name, [miss])] = [(level.name, level.misses) for level in levels if not level.target_met]
+    assert name == missed
+    assert problem in miss["problem"]
+    assert miss["advice"]
+
+
+def test_passing_over_free_boxes_is_a_miss_from_mediums_strength_up():
+    ladder = Ladder.shipped()
+    careless = [replace(level, skills={"gift": 0.96, "free_box": 1}) for level in ladder.levels]
+    levels = judge(replace(ladder, levels=careless)).levels
+    assert [level.name for level in levels if not level.target_met] == NAMES[3:]
+
+
+@pytest.mark.parametrize(
+    ("keys", "targets"),
+    [
+        ({}, "easy even even medium hard even even strongest"),
+        ({"preset": "Equal"}, "easy even even even even even even strongest"),
+        ({"names": list("ab")}, "easy strongest"),
+        ({"names": list("abc")}, "easy hard strongest"),
+        ({"names": list("abcde")}, "easy medium hard even strongest"),
+        ({"names": list("abc"), "targets": ["Random", "EVEN", "hard"]}, "random even hard"),
+    ],
+)
+def test_targets_follow_the_config(keys, targets):
+    assert list(LadderConfig(**keys).levels().values()) == targets.split()
+
+
+@pytest.mark.parametrize(("directory", "names"), [("ladder-v1", NAMES), ("ladder-v1-full", "AB")])
+def test_a_format_1_ladder_opens_whole(fixtures, directory, names):
+    ladder = Ladder.load(fixtures / directory)
+    stored, opened = (
+        json.loads((fixtures / directory / "ladder.json").read_text()),
+        ladder.to_json(),
+    )
+    assert [level.name for level in ladder.levels] == list(names)
+    for level, entry in zip(ladder.levels, stored.pop("levels"), strict=True):
+        assert ladder.agent(level).fingerprint == entry["fingerprint"]
+        assert vars(level).items() >= entry.items()
+    assert (opened | {"format": 1}).items() >= stored.items()
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        ({"temperature": 2.5}, "Altair .* not the bot that was rated"),
+        ({"temperature": "hot"}, "temperature must be a number"),
+        ({"elo": None}, "elo must be a number"),
+        ({"file": "gone"}, "cannot read .*gone"),
+        ({"name": "../x"}, "letters and digits"),
+    ],
+)
+def test_an_edited_ladder_is_refused(fixtures, tmp_path, edit, cause):
+    manifest = shutil.copytree(fixtures / "ladder-v1", tmp_path / "ladder") / "ladder.json"
+    document = json.loads(manifest.read_text())
+    document["levels"][0] |= edit
+    manifest.write_text(json.dumps(document))
+    with pytest.raises(DoublecrossError, match=cause):
+        load_agent(f"{manifest.parent}:level1")
