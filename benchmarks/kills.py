@@ -16,7 +16,7 @@ from pathlib import Path
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from doublecross.agents.runs import list_checkpoints
-from doublecross.training import directory
+from doublecross.training.run import directory
 
 Process = subprocess.Popen[bytes]
 

@@ -9,8 +9,8 @@ from doublecross.arena.exam.generation import QUICK_BUDGET, generate_exam
 from doublecross.arena.exam.questions import Question
 from doublecross.env import Board, DoublecrossError
 from doublecross.training.config import TrainConfig
-from doublecross.training.state import State
-from doublecross.training.team import Team
+from doublecross.training.run.state import State
+from doublecross.training.run.team import Team
 
 _STREAM = 102  # keeps these games apart from training's and the arena's
 

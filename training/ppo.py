@@ -8,10 +8,10 @@ from doublecross.agents.network.agent import forward
 from doublecross.agents.network.base import MASKED
 from doublecross.training import schedule
 from doublecross.training.config import TrainConfig
-from doublecross.training.hardware import Hardware
-from doublecross.training.lessons import Lessons
 from doublecross.training.rollout import REWARD_PER_BOX, Batch, DivergedError
-from doublecross.training.state import State
+from doublecross.training.run.hardware import Hardware
+from doublecross.training.run.state import State
+from doublecross.training.teachers.lessons import Lessons
 
 _SHARPNESS = 1.5  # of the target policy, per box of a move's value
 _WORTH_WEIGHT = 2.0

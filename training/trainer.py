@@ -15,19 +15,20 @@ from doublecross.agents.specs import Player, user_path
 from doublecross.arena import play_match
 from doublecross.arena.exam.questions import Question
 from doublecross.env import DoublecrossError
-from doublecross.training import directory, ppo, schedule
+from doublecross.training import ppo, schedule
 from doublecross.training.config import TrainConfig
-from doublecross.training.curves import Curves
 from doublecross.training.evaluation import check_score, evaluate, small_exam
-from doublecross.training.hardware import Hardware
 from doublecross.training.opponents import LEARNER, Seating, draw_seating, fixed_opponents
-from doublecross.training.record import record_start
 from doublecross.training.rollout import DivergedError, collect
-from doublecross.training.start import open_run
-from doublecross.training.state import Snapshot, State
+from doublecross.training.run import directory
+from doublecross.training.run.curves import Curves
+from doublecross.training.run.hardware import Hardware
+from doublecross.training.run.record import record_start
+from doublecross.training.run.start import open_run
+from doublecross.training.run.state import Snapshot, State
+from doublecross.training.run.team import Team
 from doublecross.training.stopwatch import Stopwatch
-from doublecross.training.teacher import Teacher
-from doublecross.training.team import Team
+from doublecross.training.teachers.solver import Teacher
 
 _UPDATE_STREAM = 101  # keeps training's games apart from evaluation's and the arena's
 

@@ -11,7 +11,7 @@ from hydra.core.utils import JobReturn
 from doublecross.agents import load_agent
 from doublecross.agents.runs import find_runs
 from doublecross.scripts.sweeps import job_directory
-from doublecross.training import directory
+from doublecross.training.run import directory
 
 SMALL = "board=2x2", "evaluation.games=10", "evaluation.exam_positions=0", "network.width=4"
 JOBLIB = "hydra/launcher=joblib", "hydra.launcher.n_jobs=2"

@@ -10,6 +10,7 @@ from doublecross.arena import play_match, take_exam
 from doublecross.env import Board
 from doublecross.training.config import OpponentsConfig, PPOConfig, TrainConfig
 from doublecross.training.evaluation import small_exam
+from doublecross.training.run.state import Snapshot
 from doublecross.training.schedule import (
     Counters,
     checkpoint_due,
@@ -18,7 +19,6 @@ from doublecross.training.schedule import (
     evaluation_due,
     finished,
 )
-from doublecross.training.state import Snapshot
 from doublecross.training.trainer import train
 
 

@@ -10,7 +10,7 @@ from joblib import cpu_count
 
 from doublecross.env import DoublecrossError
 from doublecross.training.config import TrainConfig
-from doublecross.training.team import Team
+from doublecross.training.run.team import Team
 
 _BATCHES = {"cpu": (256, 512), "cuda": (2048, 4096)}  # games an update, and positions a step
 

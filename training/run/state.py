@@ -11,10 +11,10 @@ from doublecross.agents.network.base import Network
 from doublecross.agents.network.weights import Weights
 from doublecross.env import Board
 from doublecross.storage import Document, Tensors, pack_tensors, reading, unpack_tensors
-from doublecross.training.hardware import Hardware
-from doublecross.training.lessons import Lessons
 from doublecross.training.optimiser import MOMENTS, Optimiser
+from doublecross.training.run.hardware import Hardware
 from doublecross.training.schedule import Counters
+from doublecross.training.teachers.lessons import Lessons
 
 FORMAT = 1
 _LESSONS = [f"lessons/{column}" for column in Lessons._fields]

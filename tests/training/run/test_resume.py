@@ -12,12 +12,12 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from doublecross.agents import load_agent
 from doublecross.agents.network.shape import NetworkShape
 from doublecross.agents.runs import list_checkpoints
-from doublecross.training import directory
 from doublecross.training.config import OpponentsConfig, PPOConfig
-from doublecross.training.record import read_starts
+from doublecross.training.run import directory
+from doublecross.training.run.record import read_starts
 from doublecross.training.trainer import train
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 posix = pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
 
 

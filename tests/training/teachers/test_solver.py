@@ -8,10 +8,10 @@ from doublecross.env.solver.values import DRAWN
 from doublecross.export.parity import varied_positions
 from doublecross.training.config import PPOConfig, TeacherConfig, TrainConfig
 from doublecross.training.forced import NONE, forced_lines
-from doublecross.training.lessons import Lessons
 from doublecross.training.rollout import Played
-from doublecross.training.state import Snapshot
-from doublecross.training.teacher import Teacher
+from doublecross.training.run.state import Snapshot
+from doublecross.training.teachers.lessons import Lessons
+from doublecross.training.teachers.solver import Teacher
 from doublecross.training.trainer import train
 
 

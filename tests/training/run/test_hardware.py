@@ -7,8 +7,8 @@ from doublecross.agents.network.agent import evaluate
 from doublecross.env import Board, DoublecrossError
 from doublecross.export.parity import varied_positions
 from doublecross.training.config import PPOConfig, TeacherConfig, TrainConfig
-from doublecross.training.hardware import Hardware
-from doublecross.training.team import Team
+from doublecross.training.run.hardware import Hardware
+from doublecross.training.run.team import Team
 from doublecross.training.trainer import train
 
 
@@ -50,7 +50,7 @@ def test_what_the_gpus_cannot_do_is_refused(gpus):
 
 def test_threads_follow_the_usable_cores(monkeypatch):
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
-    monkeypatch.setattr("doublecross.training.hardware.cpu_count", lambda **_: 6)
+    monkeypatch.setattr("doublecross.training.run.hardware.cpu_count", lambda **_: 6)
     assert (choose().threads, choose(teacher=TeacherConfig(enabled=False)).threads) == (5, 6)
     assert (choose(Team(0, 4, 0, 2)).threads, choose(threads=9).threads) == (2, 9)
     for limit, expected in {"1": 1, "3": 2, "64": 5, "many": 5}.items():

@@ -10,7 +10,7 @@ from doublecross.agents import load_agent
 from doublecross.agents.runs import list_checkpoints
 from doublecross.arena.ladder.selection.candidates import load_candidates
 from doublecross.storage import pack_tensors, unpack_tensors
-from doublecross.training import directory
+from doublecross.training.run import directory
 from doublecross.training.trainer import train
 
 

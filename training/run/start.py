@@ -14,9 +14,9 @@ from doublecross.agents.runs import list_checkpoints
 from doublecross.agents.specs import resolve
 from doublecross.env.errors import DoublecrossError, quote
 from doublecross.storage import Document
-from doublecross.training import directory
 from doublecross.training.config import TrainConfig, flatten
-from doublecross.training.state import Snapshot
+from doublecross.training.run import directory
+from doublecross.training.run.state import Snapshot
 
 _LEARNING_KEYS = ("ppo.", "teacher.", "opponents.")
 

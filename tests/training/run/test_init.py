@@ -10,7 +10,7 @@ from doublecross.agents.network.weights import Weights
 from doublecross.agents.runs import list_checkpoints
 from doublecross.env import Board
 from doublecross.export.onnx_model import to_onnx
-from doublecross.training.record import read_starts
+from doublecross.training.run.record import read_starts
 
 QUICK = "steps=1", "threads=1", "evaluation.games=2", "evaluation.exam_positions=0"
 
@@ -43,7 +43,7 @@ def test_it_resumes_once_its_source_is_gone_with_or_without_init(cli, refused, m
 def test_the_guides_own_network_trains_resumes_plays_and_exports(
     cli, refused, tmp_path, monkeypatch
 ):
-    guide = (Path(__file__).parents[2] / "docs/training.md").read_text(encoding="utf-8")
+    guide = (Path(__file__).parents[3] / "docs/training.md").read_text(encoding="utf-8")
     package = tmp_path / "site"
     (package / "mine-1.dist-info").mkdir(parents=True)
     (package / "mine.py").write_text(guide.split("```python\n")[1].split("```")[0])

@@ -16,9 +16,9 @@ from doublecross.storage import (
     reading,
     write_atomically,
 )
-from doublecross.training.directory import set_aside
-from doublecross.training.hardware import Hardware
-from doublecross.training.state import Snapshot
+from doublecross.training.run.directory import set_aside
+from doublecross.training.run.hardware import Hardware
+from doublecross.training.run.state import Snapshot
 
 FORMAT = 1
 RECORD = "run.json"

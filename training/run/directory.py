@@ -12,7 +12,7 @@ from doublecross.agents.network.weights import Weights
 from doublecross.agents.runs import checkpoint_path, list_checkpoints
 from doublecross.env import DoublecrossError
 from doublecross.storage import DamagedError, write_atomically
-from doublecross.training.state import Snapshot
+from doublecross.training.run.state import Snapshot
 
 STATE, PREVIOUS_STATE = "state.safetensors", "state.previous.safetensors"
 _ASIDE = "set-aside"

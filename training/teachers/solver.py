@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from doublecross.env import Board, Solver
 from doublecross.training.config import TeacherConfig
-from doublecross.training.lessons import Lessons
 from doublecross.training.rollout import Played
+from doublecross.training.teachers.lessons import Lessons
 
 _HARD_FROM = 32  # free lines; the positions after this are many, cheap and soon learnt
 _FORCED_SHARE = 0.15

@@ -1,0 +1,1 @@
+"""A run's upkeep: its directory, state, record and curves, its hardware and its processes."""

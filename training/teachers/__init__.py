@@ -1,0 +1,1 @@
+"""Teachers, which turn the training games into lessons."""
