@@ -15,7 +15,7 @@ hydra:
     subdir: ${job_directory:${hydra.job.override_dirname}}
   callbacks:
     results:
-      _target_: doublecross.scripts.sweeps.Results
+      _target_: doublecross.scripts.hydra.sweeps.Results
   job:
     chdir: false
     config:

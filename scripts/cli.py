@@ -12,7 +12,7 @@ from doublecross.env.errors import DoublecrossError, quote
 from doublecross.scripts.process import set_up_process
 from doublecross.scripts.statuses import BROKEN_PIPE, ERROR, INTERRUPTED
 
-# Each is the module `<name>_command`, imported only when it is run.
+# Each is a module of `commands`, imported only when it is run.
 COMMANDS = {
     "pipeline": "train, calibrate and export, in one go",
     "train": "train a bot by self-play PPO",
@@ -56,7 +56,7 @@ def _dispatch(name: str = "--help", *arguments: str) -> int:
         print(f"doublecross {version('doublecross')}")
     elif name.lower() in COMMANDS:
         set_up_process()
-        command = import_module(f"doublecross.scripts.{name.lower()}_command")
+        command = import_module(f"doublecross.scripts.commands.{name.lower()}")
         return command.run(list(arguments)) or 0
     else:
         raise DoublecrossError(f"unknown command {quote(name)}: expected {', '.join(COMMANDS)}")

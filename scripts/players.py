@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from doublecross.agents.outside.outsider import MOVE_SECONDS
 from doublecross.agents.specs import resolve
 from doublecross.env import Agent
-from doublecross.scripts.progress import say
+from doublecross.scripts.output.progress import say
 
 MAX_PLAYERS = 256
 

@@ -10,7 +10,7 @@ from doublecross.arena.games.records import Record
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.env import Agent, Board, Games, NotationError, format_move, parse_move, render_text
 from doublecross.env.engine import SEATS
-from doublecross.scripts.tables import printable
+from doublecross.scripts.output.tables import printable
 
 _MAX_INPUT_LENGTH = 1000
 _COMMANDS = ("status", "undo", "hint", "help", "quit")

@@ -86,7 +86,7 @@ def test_a_signal_saves_and_leaves(cli, tiny_keys, tmp_path, monkeypatch, number
 
     keys, before = [*tiny_keys, "steps=3000", "checkpoint_growth=3"], signal.getsignal(number)
     with monkeypatch.context() as patch:
-        patch.setattr("doublecross.scripts.train_command._status", status)
+        patch.setattr("doublecross.scripts.commands.train._status", status)
         code, out, err = cli("pipeline", "out=run", *keys)
     saved = directory.load(tmp_path / "run")[0].counters
     assert (code, out, saved.updates, unsaved(saved)) == (128 + number, "", 11, True)
@@ -104,7 +104,7 @@ def test_a_second_ctrl_c_does_not_wait(cli, tiny_keys, monkeypatch):
         signal.raise_signal(signal.SIGINT)
         signal.raise_signal(signal.SIGINT)
 
-    monkeypatch.setattr("doublecross.scripts.train_command._status", status)
+    monkeypatch.setattr("doublecross.scripts.commands.train._status", status)
     assert cli("train", "out=run", *tiny_keys) == (130, "", "doublecross: interrupted\n")
 
 

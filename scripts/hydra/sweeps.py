@@ -14,7 +14,7 @@ from hydra.experimental.callback import Callback
 from omegaconf import DictConfig
 
 from doublecross.env import DoublecrossError
-from doublecross.scripts.hydra_config import CONFIG_MODULE, to_config
+from doublecross.scripts.hydra.config import CONFIG_MODULE, to_config
 from doublecross.storage import Document, sha256, write_atomically
 
 _NOT_IN_NAMES = ("minutes", "steps", "device", "threads", "save_seconds", "evaluation.", "ladder.")

@@ -20,11 +20,11 @@ from doublecross.arena.stats import sprt as sequential
 from doublecross.env import Agent, Board
 from doublecross.env.checks import check_range
 from doublecross.scripts import statuses
-from doublecross.scripts.arena_tables import pairs_csv, print_tournament, ratings_csv
 from doublecross.scripts.flags import Parser, integer
+from doublecross.scripts.output.progress import say, stage
+from doublecross.scripts.output.tables import print_json, to_json
+from doublecross.scripts.output.tournament import pairs_csv, print_tournament, ratings_csv
 from doublecross.scripts.players import MAX_PLAYERS, load_players
-from doublecross.scripts.progress import say, stage
-from doublecross.scripts.tables import print_json, to_json
 from doublecross.storage import Document, write_atomically
 
 _GAMES, _SPRT_GAMES = 1000, 20_000

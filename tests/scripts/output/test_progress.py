@@ -1,6 +1,6 @@
 import sys
 
-from doublecross.scripts.progress import stage
+from doublecross.scripts.output.progress import stage
 
 
 def report_three_times():

@@ -6,8 +6,8 @@ from doublecross.agents.specs import user_path
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.arena.ladder.specs import open_ladder
 from doublecross.scripts.flags import Parser
-from doublecross.scripts.progress import stage
-from doublecross.scripts.tables import print_json
+from doublecross.scripts.output.progress import stage
+from doublecross.scripts.output.tables import print_json
 from doublecross.storage import Document
 
 

@@ -11,9 +11,9 @@ from doublecross.arena.exam.questions import BANDS, SKILLS, title
 from doublecross.arena.exam.sets import SHIPPED, load_exam, save_exam
 from doublecross.env import Board, DoublecrossError
 from doublecross.scripts.flags import Parser, integer
+from doublecross.scripts.output.progress import say, stage
+from doublecross.scripts.output.tables import print_json, print_table
 from doublecross.scripts.players import MAX_PLAYERS, load_players
-from doublecross.scripts.progress import say, stage
-from doublecross.scripts.tables import print_json, print_table
 from doublecross.storage import Document
 
 _BASELINE = "a random move"

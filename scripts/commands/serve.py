@@ -9,8 +9,8 @@ from doublecross.env.errors import quote
 from doublecross.export.bundle_specs import open_bundle
 from doublecross.export.server.process import listen, serve
 from doublecross.scripts.flags import Parser, integer
-from doublecross.scripts.progress import say, stage
-from doublecross.scripts.tables import print_json
+from doublecross.scripts.output.progress import say, stage
+from doublecross.scripts.output.tables import print_json
 
 _MAX_WORKERS = 256
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://[a-z0-9._\[\]:-]+")

@@ -10,7 +10,7 @@ from hydra.core.utils import JobReturn
 
 from doublecross.agents import load_agent
 from doublecross.agents.runs import find_runs
-from doublecross.scripts.sweeps import job_directory
+from doublecross.scripts.hydra.sweeps import job_directory
 from doublecross.training.run import directory
 
 SMALL = "board=2x2", "evaluation.games=10", "evaluation.exam_positions=0", "network.width=4"

@@ -35,9 +35,9 @@ from doublecross.env.positions import check_lead, count_claimed
 from doublecross.env.render import render_position
 from doublecross.env.solver import values as solver
 from doublecross.scripts.flags import Parser, integer
-from doublecross.scripts.progress import say
-from doublecross.scripts.saved_games import games_file, print_review
-from doublecross.scripts.tables import print_json, print_table
+from doublecross.scripts.output.games import games_file, print_review
+from doublecross.scripts.output.progress import say
+from doublecross.scripts.output.tables import print_json, print_table
 from doublecross.storage import Document
 
 

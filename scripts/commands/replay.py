@@ -7,8 +7,8 @@ from doublecross.arena.games.records import Record, read_records
 from doublecross.env import Games, format_move, render_text
 from doublecross.env.engine import SEATS
 from doublecross.scripts.flags import Parser
-from doublecross.scripts.saved_games import describe, games_file
-from doublecross.scripts.tables import print_json, printable
+from doublecross.scripts.output.games import describe, games_file
+from doublecross.scripts.output.tables import print_json, printable
 
 
 def run(arguments: list[str]) -> None:

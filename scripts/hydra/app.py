@@ -16,16 +16,16 @@ from doublecross.agents.network.shape import NetworkShape
 from doublecross.configs.schema import Config
 from doublecross.env.errors import DoublecrossError, quote
 from doublecross.scripts import signals
-from doublecross.scripts.hydra_config import (
+from doublecross.scripts.hydra.config import (
     CONFIG_MODULE,
     normalise,
     one_line_errors,
     register_schema,
     to_config,
 )
+from doublecross.scripts.hydra.sweeps import Results, check_sweep, job_directory, naming_override
+from doublecross.scripts.output.tables import print_json
 from doublecross.scripts.process import set_up_process
-from doublecross.scripts.sweeps import Results, check_sweep, job_directory, naming_override
-from doublecross.scripts.tables import print_json
 from doublecross.storage import Document
 
 _SWEEP_FLAGS = {"-m", "--multirun"}

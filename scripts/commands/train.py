@@ -7,8 +7,8 @@ from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
 from doublecross.agents.specs import user_path
 from doublecross.configs.schema import Config
 from doublecross.scripts import signals
-from doublecross.scripts.hydra_app import launch
-from doublecross.scripts.progress import stage
+from doublecross.scripts.hydra.app import launch
+from doublecross.scripts.output.progress import stage
 from doublecross.storage import Document
 
 if TYPE_CHECKING:

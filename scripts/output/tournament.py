@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from doublecross.arena.stats.sprt import BETTER, NOT_BETTER
 from doublecross.env.engine import SEATS
-from doublecross.scripts.tables import elo, print_table
+from doublecross.scripts.output.tables import elo, print_table
 from doublecross.storage import Document
 
 _COUNTS = ("games", "wins", "draws", "losses")

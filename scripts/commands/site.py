@@ -5,8 +5,8 @@ from doublecross.arena.ladder.specs import SHIPPED
 from doublecross.export.bundle_specs import open_bundle
 from doublecross.export.site import SITE, write_site
 from doublecross.scripts.flags import Parser
-from doublecross.scripts.progress import stage
-from doublecross.scripts.tables import print_json
+from doublecross.scripts.output.progress import stage
+from doublecross.scripts.output.tables import print_json
 
 
 def run(arguments: list[str]) -> None:

@@ -9,7 +9,7 @@ from doublecross.arena.games.review import Mistake, Review
 from doublecross.arena.matches.saved import GAMES
 from doublecross.env import Board, format_move, render_text
 from doublecross.env.engine import SEATS
-from doublecross.scripts.tables import print_json, print_table, printable
+from doublecross.scripts.output.tables import print_json, print_table, printable
 
 
 def games_file(text: str) -> Path:

@@ -8,7 +8,7 @@ from omegaconf import OmegaConf
 
 from doublecross.arena.ladder.config import LadderConfig
 from doublecross.env import DoublecrossError
-from doublecross.scripts.hydra_config import one_line_errors
+from doublecross.scripts.hydra.config import one_line_errors
 from doublecross.storage import read_text, reading
 
 _MAX_BYTES = 1 << 20

@@ -8,9 +8,9 @@ from doublecross.agents.outside.outsider import Outsider
 from doublecross.env import Board
 from doublecross.env.engine import SEATS
 from doublecross.scripts.flags import Parser, integer
+from doublecross.scripts.output.tables import print_json
 from doublecross.scripts.players import load_players
 from doublecross.scripts.statuses import INTERRUPTED
-from doublecross.scripts.tables import print_json
 from doublecross.scripts.terminal_game import TerminalGame
 from doublecross.training.config import MAX_SEED
 

@@ -14,11 +14,11 @@ from doublecross.arena.ladder.specs import SHIPPED, open_ladder
 from doublecross.arena.matches.workers import Workers
 from doublecross.env.errors import DoublecrossError, quote
 from doublecross.scripts.flags import Parser
-from doublecross.scripts.ladder_file import read_ladder_config
-from doublecross.scripts.ladder_tables import print_check, print_ladder
-from doublecross.scripts.progress import say, stage
+from doublecross.scripts.hydra.ladder_file import read_ladder_config
+from doublecross.scripts.output.ladder import print_check, print_ladder
+from doublecross.scripts.output.progress import say, stage
+from doublecross.scripts.output.tables import print_json
 from doublecross.scripts.statuses import FailedError
-from doublecross.scripts.tables import print_json
 from doublecross.storage import write_atomically
 
 if TYPE_CHECKING:

@@ -3,9 +3,11 @@
 from doublecross.agents.specs import user_path
 from doublecross.arena.ladder.directory import LADDER, Ladder
 from doublecross.configs.schema import Config
-from doublecross.scripts import export_command, ladder_command, train_command
-from doublecross.scripts.hydra_app import launch
-from doublecross.scripts.ladder_tables import print_ladder
+from doublecross.scripts.commands import export as export_command
+from doublecross.scripts.commands import ladder as ladder_command
+from doublecross.scripts.commands import train as train_command
+from doublecross.scripts.hydra.app import launch
+from doublecross.scripts.output.ladder import print_ladder
 from doublecross.storage import Document
 
 

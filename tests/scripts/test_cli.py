@@ -97,7 +97,7 @@ def test_a_ctrl_c_that_lands_in_a_callback_from_c_still_stops_the_command(cli, m
         for _ in range(1000):
             time.sleep(0.01)
 
-    monkeypatch.setattr("doublecross.scripts.arena_command.run", run)
+    monkeypatch.setattr("doublecross.scripts.commands.arena.run", run)
     usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # background jobs ignore it
     result = cli("arena")
     signal.signal(signal.SIGINT, usual)

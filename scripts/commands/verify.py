@@ -4,8 +4,8 @@ from dataclasses import asdict
 
 from doublecross.export.bundle_specs import open_bundle
 from doublecross.scripts.flags import Parser
-from doublecross.scripts.progress import stage
-from doublecross.scripts.tables import elo, print_json, print_table, printable
+from doublecross.scripts.output.progress import stage
+from doublecross.scripts.output.tables import elo, print_json, print_table, printable
 
 
 def run(arguments: list[str]) -> None:

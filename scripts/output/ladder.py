@@ -4,7 +4,7 @@ from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
 from doublecross.arena.ladder.check import Check
 from doublecross.arena.ladder.config import EVEN
 from doublecross.arena.ladder.directory import Ladder
-from doublecross.scripts.tables import elo, print_table, printable
+from doublecross.scripts.output.tables import elo, print_table, printable
 
 
 def print_ladder(ladder: Ladder, changes: dict[str, str] | None = None) -> None:

@@ -1,0 +1,1 @@
+"""From KEY=VALUE arguments and YAML files to configs, and sweeps over them."""

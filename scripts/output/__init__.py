@@ -1,0 +1,1 @@
+"""Results on stdout, and progress on stderr."""
