@@ -67,7 +67,7 @@ def free_box_misses(skills: dict[str, float]) -> float:
 
 def _gifts(board: Board, seed: int) -> Positions:
     rng = np.random.default_rng([seed, len(TITLES)])
-    players = [CARELESS, SCRIPTED["hard"]]
+    players: list[Agent] = [CARELESS, SCRIPTED["hard"]]
     seats = rng.integers(2, size=(_GIFT_GAMES, 2))
     length = rng.integers(board.num_lines * 2 // 3, size=_GIFT_GAMES)
     reached = play_openings(board, players, seats, length, rng)
