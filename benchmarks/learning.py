@@ -22,7 +22,7 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 from doublecross.agents import load_agent
-from doublecross.agents.network.features.boxes import geometry
+from doublecross.agents.network.features.geometry import geometry
 from doublecross.arena import play_match
 from doublecross.env import Agent, Board, Positions
 from doublecross.training.config import TrainConfig

@@ -13,7 +13,7 @@ import numpy as np
 import torch
 
 from doublecross.agents.network.base import probabilities
-from doublecross.agents.network.features.boxes import geometry
+from doublecross.agents.network.features.geometry import geometry
 from doublecross.agents.policy import sample
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.env import Positions, format_position

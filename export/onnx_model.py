@@ -13,7 +13,7 @@ from torch.func import functional_call
 
 from doublecross.agents.network.agent import NeuralAgent
 from doublecross.agents.network.base import new_network, probabilities
-from doublecross.agents.network.features.boxes import geometry
+from doublecross.agents.network.features.geometry import geometry
 from doublecross.agents.network.shape import NetworkShape
 from doublecross.env import Board
 

@@ -14,7 +14,7 @@ from doublecross.training.run.state import State
 from doublecross.training.teachers.lessons import Lessons
 
 _SHARPNESS = 1.5  # of the target policy, per box of a move's value
-_WORTH_WEIGHT = 2.0
+_VALUE_WEIGHT = 2.0  # of a lesson's exact value, beside what it teaches the policy
 
 
 def update(
@@ -87,12 +87,13 @@ def update(
 def _lesson_loss(
     log_policy: Tensor, value: Tensor, lessons: Lessons, config: TrainConfig
 ) -> Tensor:
-    """Rank the moves by their exact values, keep a win, and know the position's worth."""
-    moves, lead = (torch.tensor(x, device=value.device).float() for x in lessons[:2])
+    """Rank the moves by their exact values, keep a win, and know the position's value."""
+    moves = torch.tensor(lessons.values, device=value.device).float()
+    lead = torch.tensor(lessons.lead, device=value.device).float()
     outcomes = (lead[:, None] + moves).sign()
     ranking = -((_SHARPNESS * moves).softmax(dim=1) * log_policy).sum(dim=1)
     outcome = outcomes.amax(1)
     keeps = (outcomes == outcome[:, None]) & (log_policy > MASKED / 2)
     keeping = -torch.where(keeps, log_policy, MASKED).logsumexp(dim=1)
-    worth = moves.amax(1) * REWARD_PER_BOX + outcome * config.ppo.win_reward
-    return (ranking + keeping + _WORTH_WEIGHT * (value - worth).square()).mean()
+    exact_value = moves.amax(1) * REWARD_PER_BOX + outcome * config.ppo.win_reward
+    return (ranking + keeping + _VALUE_WEIGHT * (value - exact_value).square()).mean()

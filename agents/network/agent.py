@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from doublecross.agents.network.base import MASKED, Network, probabilities
-from doublecross.agents.network.features.boxes import geometry
+from doublecross.agents.network.features.geometry import geometry
 from doublecross.agents.network.weights import Weights
 from doublecross.agents.policy import sample
 from doublecross.env import Board, Positions
@@ -68,12 +68,12 @@ def forward(
     device = network.device
     tables = geometry(board, device)
     if device.type == "cpu":
-        seen = network.describe_compiled(board, lines, lead)
+        features = network.describe_compiled(board, lines, lead)
     else:
         inputs = (torch.tensor(x, device=device).float() for x in (lines, lead))
-        seen = network.describe(tables, *inputs)
+        features = network.describe(tables, *inputs)
     with torch.autocast(device.type, torch.bfloat16) if mixed else nullcontext():
-        logits, values = network(tables, seen)
+        logits, values = network(tables, features)
     return logits, values
 
 

@@ -14,8 +14,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from doublecross.agents.network.features.boxes import Geometry, describe
+from doublecross.agents.network.features.boxes import describe
 from doublecross.agents.network.features.boxes_compiled import describe_compiled
+from doublecross.agents.network.features.geometry import Geometry
 from doublecross.agents.network.shape import NetworkShape
 from doublecross.env import Board
 from doublecross.env.errors import DoublecrossError, quote
@@ -44,12 +45,12 @@ class Network(nn.Module, ABC):
         return describe_compiled(board, lines, lead)
 
     @abstractmethod
-    def judge(self, tables: Geometry, seen: Any) -> tuple[Tensor, Tensor]:
+    def judge(self, tables: Geometry, features: Any) -> tuple[Tensor, Tensor]:
         """A logit for every line `[N, L]`, drawn or not, and the mover's value `[N]`."""
 
-    def forward(self, tables: Geometry, seen: Any) -> tuple[Tensor, Tensor]:
-        logits, values = self.judge(tables, seen)
-        return torch.where(seen.free > 0, logits.float(), MASKED), values.float()
+    def forward(self, tables: Geometry, features: Any) -> tuple[Tensor, Tensor]:
+        logits, values = self.judge(tables, features)
+        return torch.where(features.free > 0, logits.float(), MASKED), values.float()
 
     @property
     def device(self) -> torch.device:

@@ -15,8 +15,8 @@ from doublecross.agents.network.features.boxes import (
     GLOBAL_FEATURES,
     LINE_FEATURES,
     Features,
-    Geometry,
 )
+from doublecross.agents.network.features.geometry import Geometry
 from doublecross.agents.network.shape import NetworkShape
 
 
@@ -35,13 +35,13 @@ class Layer(nn.Module):
         self.global_out = nn.Linear(global_width, global_width)
         self.global_norm = nn.LayerNorm(global_width)
 
-    def forward(self, boxes: Tensor, overall: Tensor, seen: Features) -> tuple[Tensor, Tensor]:
+    def forward(self, boxes: Tensor, overall: Tensor, features: Features) -> tuple[Tensor, Tensor]:
         """Update `boxes` `[N, B, W]` and `overall` `[N, G]`."""
         mixed = self.from_self(boxes) + self.from_global(overall)[:, None]
-        mixed = mixed.baddbmm(seen.neighbours, self.from_neighbours(boxes))
-        mixed = mixed.baddbmm(seen.chain_mean, self.from_chain(boxes))
+        mixed = mixed.baddbmm(features.neighbours, self.from_neighbours(boxes))
+        mixed = mixed.baddbmm(features.chain_mean, self.from_chain(boxes))
         boxes = boxes + self.out(mixed.relu())
-        pooled = (seen.unclaimed[:, None] @ boxes)[:, 0] / 16
+        pooled = (features.unclaimed[:, None] @ boxes)[:, 0] / 16
         change = self.global_out(self.gather(torch.cat([overall, pooled], dim=1)).relu())
         return boxes, self.global_norm(overall + change)
 
@@ -65,11 +65,11 @@ class ChainGraph(Network):
         # An untrained network plays uniformly at random, which is where the ladder starts.
         nn.init.zeros_(self.policy.weight)
 
-    def judge(self, tables: Geometry, seen: Features) -> tuple[Tensor, Tensor]:
-        boxes, overall = self.box_in(seen.boxes), self.global_in(seen.overall)
+    def judge(self, tables: Geometry, features: Features) -> tuple[Tensor, Tensor]:
+        boxes, overall = self.box_in(features.boxes), self.global_in(features.overall)
         for layer in self.layers:
-            boxes, overall = layer(boxes, overall, seen)
-        per_line = self.line_in(seen.lines) + self.line_from_global(overall)[:, None]
+            boxes, overall = layer(boxes, overall, features)
+        per_line = self.line_in(features.lines) + self.line_from_global(overall)[:, None]
         incidence = tables.incidence.expand(boxes.shape[0], -1, -1)
         per_line = per_line.baddbmm(incidence, self.line_from_boxes(boxes))
         return self.policy(per_line.relu())[:, :, 0], self.value(overall)[:, 0]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from doublecross.agents.network.base import Network
-from doublecross.agents.network.features.boxes import Geometry
+from doublecross.agents.network.features.geometry import Geometry
 from doublecross.agents.network.features.joints import (
     CHAIN_FEATURES,
     GLOBAL_FEATURES,
@@ -41,13 +41,13 @@ class Layer(nn.Module):
         self.out.weight.data *= 0.3  # a deep stack starts close to the identity
 
     def forward(
-        self, chains: Tensor, joints: Tensor, overall: Tensor, seen: JointFeatures
+        self, chains: Tensor, joints: Tensor, overall: Tensor, features: JointFeatures
     ) -> tuple[Tensor, Tensor]:
         """Update `chains` and `overall`."""
-        met = (self.to_joints(seen.ends.collect(chains)) + joints).relu_()
-        mixed = seen.ends.spread(self.from_joints(met), self.from_self(chains))
-        mixed = seen.position.spread(self.from_global(overall), mixed).relu_()
-        pooled = seen.position.collect(mixed) / 8
+        met = (self.to_joints(features.ends.collect(chains)) + joints).relu_()
+        mixed = features.ends.spread(self.from_joints(met), self.from_self(chains))
+        mixed = features.position.spread(self.from_global(overall), mixed).relu_()
+        pooled = features.position.collect(mixed) / 8
         change = self.global_out(self.gather(torch.cat([overall, pooled], dim=-1)).relu_())
         return chains + self.out(mixed), self.global_norm(overall + change)
 
@@ -79,13 +79,11 @@ class JointGraph(Network):
     ) -> JointFeatures:
         return describe_joints_compiled(board, lines, lead)
 
-    def judge(self, tables: Geometry, seen: JointFeatures) -> tuple[Tensor, Tensor]:
-        chains, joints = self.chain_in(seen.chains), self.joint_in(seen.joints)
-        overall = self.global_in(seen.overall)
+    def judge(self, tables: Geometry, features: JointFeatures) -> tuple[Tensor, Tensor]:
+        chains, joints = self.chain_in(features.chains), self.joint_in(features.joints)
+        overall = self.global_in(features.overall)
         for layer in self.layers:
-            chains, overall = layer(chains, joints, overall, seen)
-        hidden = seen.position.spread(self.from_global(overall), self.from_chain(chains))
-        by_kind = self.policy(hidden.relu_()).float()
-        per_line = seen.chain_of.spread(by_kind, torch.zeros_like(seen.kinds))
-        logits = (per_line * seen.kinds).sum(-1).view_as(seen.free)
-        return logits, self.value(overall).flatten()[: seen.free.shape[0]]
+            chains, overall = layer(chains, joints, overall, features)
+        hidden = features.position.spread(self.from_global(overall), self.from_chain(chains))
+        logits = features.per_line(self.policy(hidden.relu_()))
+        return logits, features.per_position(self.value(overall))

@@ -77,9 +77,9 @@ class Calibration:
                 raise DoublecrossError(f"{name} and {twins[0]} would be the same bot")
         curve = old.survey
         if retuned:
-            picks, seen = self._choose(old.board, [*offered, *own], picks)
+            picks, surveyed = self._choose(old.board, [*offered, *own], picks)
             new_runs = {each.run for each in offered} - {point["run"] for point in curve}
-            curve = [*curve, *(point for point in seen if point["run"] in new_runs)]
+            curve = [*curve, *(point for point in surveyed if point["run"] in new_runs)]
         return self._rate(replace(old, survey=curve), picks, out)
 
     def _choose(

@@ -12,7 +12,10 @@ from doublecross.arena.stats.intervals import Estimate, wilson
 from doublecross.env.engine import SEATS
 from doublecross.storage import Document
 
-_WORTH = {"wins": (1, 0, 0), "draws": (0, 1, 0), "losses": (0, 0, 1), "score": (1, 0.5, 0)}
+WINS, DRAWS, LOSSES = range(3)  # the columns of `by_seat`
+
+# What a win, a draw and a loss each count for in a figure.
+_POINTS = {"wins": (1, 0, 0), "draws": (0, 1, 0), "losses": (0, 0, 1), "score": (1, 0.5, 0)}
 
 Counts = NDArray[np.int64]
 
@@ -51,15 +54,15 @@ class MatchResult:
 
     @property
     def wins(self) -> int:
-        return int(self.by_seat[:, 0].sum())
+        return int(self.by_seat[:, WINS].sum())
 
     @property
     def draws(self) -> int:
-        return int(self.by_seat[:, 1].sum())
+        return int(self.by_seat[:, DRAWS].sum())
 
     @property
     def losses(self) -> int:
-        return int(self.by_seat[:, 2].sum())
+        return int(self.by_seat[:, LOSSES].sum())
 
     @property
     def score(self) -> float:
@@ -76,23 +79,23 @@ class MatchResult:
         most = self.margins.shape[1] // 2
         return np.arange(-most, most + 1, dtype=np.int64)
 
-    def scatter(self, worth: Sequence[float] = _WORTH["score"]) -> NDArray[np.float64]:
-        """`[2, 2]`: the covariance of its totals as Blue and as Red, if outcomes are worth this.
+    def scatter(self, points: Sequence[float] = _POINTS["score"]) -> NDArray[np.float64]:
+        """`[2, 2]`: the covariance of its totals as Blue and as Red, with these points a game.
 
         The two games of a pair share an opening, so they are not independent.
         """
         counts = self.by_seat
-        apart = np.array(worth) - (counts @ worth / counts.sum(1).clip(min=1))[:, None]
+        apart = np.array(points) - (counts @ points / counts.sum(1).clip(min=1))[:, None]
         joint = apart[0] @ self.pairs @ apart[1]
         blue, red = (counts * apart**2).sum(1)
         return np.array([[blue, joint], [joint, red]])
 
     def share(self, outcome: str) -> Estimate:
         """The share of `wins`, `draws` or `losses`, or the `score`."""
-        worth = _WORTH[outcome]
-        share = float(self.by_seat.sum(0) @ worth) / self.games
+        points = _POINTS[outcome]
+        share = float(self.by_seat.sum(0) @ points) / self.games
         # How much more it varies than coin tosses would. The ones keep a small sample near that.
-        inflation = (self.scatter(worth).sum() + 1) / (self.games * share * (1 - share) + 1)
+        inflation = (self.scatter(points).sum() + 1) / (self.games * share * (1 - share) + 1)
         return wilson(share, self.games / float(inflation))
 
     def mean_margin(self) -> Estimate:
@@ -118,7 +121,7 @@ class MatchResult:
         return self._figures() | rest
 
     def _figures(self) -> Document:
-        estimates = {key: self.share(key) for key in _WORTH} | {"margin": self.mean_margin()}
+        estimates = {key: self.share(key) for key in _POINTS} | {"margin": self.mean_margin()}
         return {
             **{key: getattr(self, key) for key in ("games", "wins", "draws", "losses")},
             "score": round(self.score, 6),

@@ -1,4 +1,4 @@
-"""What the network sees of a position: boxes, the chains that they form, and lines.
+"""What the `chain-graph` network sees of a position: boxes, the chains that they form, and lines.
 
 This is the one definition of the features. It is written in torch so that it is exported inside
 the model, and a server hands over raw lines. Stored weights depend on every detail: a change here
@@ -7,31 +7,75 @@ needs a new architecture, with these features kept for the bots that use them.
 Shapes: N positions, B boxes, L lines.
 """
 
-from dataclasses import dataclass
-from functools import cache
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from doublecross.env import Board
+from doublecross.agents.network.features.geometry import Geometry, exactly, odd
 
-BOX_FEATURES = 16
-LINE_FEATURES = 10
-GLOBAL_FEATURES = 14
+T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Geometry:
-    """A board's constant tables, as tensors."""
+class BoxColumns(NamedTuple, Generic[T]):
+    """A box's features. All but the first five describe its chain, and are 0 if it is in none."""
 
-    board: Board
-    incidence: Tensor  # [L, B], 1 where the line is a side of the box
-    border: Tensor  # [L], 1 where the line has only one box
-    shared_line: Tensor  # [B * B], the line between two boxes, or 0 where there is none
-    adjacent: Tensor  # [B, B], 1 where there is one
-    identity: Tensor  # [B, B]
+    one_free_side: T
+    two_free_sides: T
+    three_free_sides: T
+    four_free_sides: T
+    free_border_sides: T
+    in_single: T
+    in_pair: T
+    in_triple: T
+    in_quad: T
+    length: T
+    in_loop: T
+    half_open: T
+    both_open: T
+    border_ends: T
+    in_long: T
+    inner: T  # the chain goes on at both of its free sides
+
+
+class LineColumns(NamedTuple, Generic[T]):
+    captures: T
+    captures_two: T
+    safe: T
+    border: T
+    boxes_given: T
+    gives_one: T
+    gives_two: T
+    gives_fewest: T
+    double_deals: T
+    splits_pair: T
+
+
+class OverallColumns(NamedTuple, Generic[T]):
+    free_lines: T
+    safe_lines: T
+    any_safe: T
+    any_capture: T
+    long_chains: T
+    loops: T
+    short_chains: T
+    unclaimed: T
+    lead: T
+    odd_free_lines: T
+    odd_safe_lines: T
+    odd_long_chains: T
+    odd_short_chains: T
+    any_double_deal: T
+
+
+BOX_FEATURES = len(BoxColumns._fields)
+LINE_FEATURES = len(LineColumns._fields)
+GLOBAL_FEATURES = len(OverallColumns._fields)
+
+# The number of each column, by its name.
+BOX = BoxColumns(*range(BOX_FEATURES))
+LINE = LineColumns(*range(LINE_FEATURES))
+OVERALL = OverallColumns(*range(GLOBAL_FEATURES))
 
 
 class Features(NamedTuple):
@@ -42,27 +86,6 @@ class Features(NamedTuple):
     chain_mean: Tensor  # [N, B, B], rows that average over a box's chain
     unclaimed: Tensor  # [N, B]
     free: Tensor  # [N, L]
-
-
-@cache
-def geometry(board: Board, device: torch.device) -> Geometry:
-    incidence = np.zeros((board.num_lines, board.num_boxes), dtype=np.float32)
-    shared = np.full((board.num_boxes, board.num_boxes), -1)
-    for line, (first, second) in enumerate(board.line_boxes):
-        incidence[line, first] = 1
-        if second < board.num_boxes:
-            incidence[line, second] = 1
-            shared[first, second] = shared[second, first] = line
-    # The tables are cached, so one first built during inference must also serve for training.
-    with torch.inference_mode(False):
-        return Geometry(
-            board,
-            incidence=torch.tensor(incidence, device=device),
-            border=torch.tensor(2 - incidence.sum(1), device=device),
-            shared_line=torch.tensor(shared.clip(0).ravel(), device=device),
-            adjacent=torch.tensor(shared >= 0, dtype=torch.float32, device=device),
-            identity=torch.eye(board.num_boxes, device=device),
-        )
 
 
 def describe(tables: Geometry, lines: Tensor, lead: Tensor) -> Features:
@@ -92,8 +115,24 @@ def describe(tables: Geometry, lines: Tensor, lead: Tensor) -> Features:
     single, pair, triple, quad = (exactly(length, count) for count in (1, 2, 3, 4))
     long = in_chain - single - pair
 
-    boxes = [one, two, three, four, to_border, single, pair, triple, quad, length / 8, loop]
-    boxes += [half_open, both_open, border_ends, long, exactly(links, 2)]
+    boxes = BoxColumns(
+        one_free_side=one,
+        two_free_sides=two,
+        three_free_sides=three,
+        four_free_sides=four,
+        free_border_sides=to_border,
+        in_single=single,
+        in_pair=pair,
+        in_triple=triple,
+        in_quad=quad,
+        length=length / 8,
+        in_loop=loop,
+        half_open=half_open,
+        both_open=both_open,
+        border_ends=border_ends,
+        in_long=long,
+        inner=exactly(links, 2),
+    )
 
     def around(per_box: Tensor) -> Tensor:
         """`[N, L]`: the sum over each free line's boxes."""
@@ -107,14 +146,18 @@ def describe(tables: Geometry, lines: Tensor, lead: Tensor) -> Features:
     double_deal = declines * around(two * (pair * half_open + quad * both_open)).clamp(max=1)
     splits_pair = exactly(around(closed * pair), 2)
     least = (given + 99 * exactly(given, 0)).amin(1, keepdim=True)
-    per_line = [captured.clamp(max=1), exactly(captured, 2), safe, free * tables.border, given / 8]
-    per_line += [
-        exactly(given, 1),
-        exactly(given, 2),
-        exactly(given, least),
-        double_deal,
-        splits_pair,
-    ]
+    per_line = LineColumns(
+        captures=captured.clamp(max=1),
+        captures_two=exactly(captured, 2),
+        safe=safe,
+        border=free * tables.border,
+        boxes_given=given / 8,
+        gives_one=exactly(given, 1),
+        gives_two=exactly(given, 2),
+        gives_fewest=exactly(given, least),
+        double_deals=double_deal,
+        splits_pair=splits_pair,
+    )
 
     def chains(kind: Tensor) -> Tensor:
         """`[N]`: how many chains have boxes of this kind."""
@@ -124,25 +167,29 @@ def describe(tables: Geometry, lines: Tensor, lead: Tensor) -> Features:
     long_chains, loops = chains(closed * long - loop), chains(loop)
     short_chains = chains(closed * (single + pair))
     unclaimed = sides.clamp(max=1)
-    overall = [free_count / 32, safe_count / 16, safe_count.clamp(max=1), one.amax(1)]
-    overall += [long_chains / 2, loops / 2, short_chains / 2, unclaimed.sum(1) / 16, lead / 16]
-    overall += [odd(count) for count in (free_count, safe_count, long_chains, short_chains)]
-    overall += [double_deal.amax(1)]
+    overall = OverallColumns(
+        free_lines=free_count / 32,
+        safe_lines=safe_count / 16,
+        any_safe=safe_count.clamp(max=1),
+        any_capture=one.amax(1),
+        long_chains=long_chains / 2,
+        loops=loops / 2,
+        short_chains=short_chains / 2,
+        unclaimed=unclaimed.sum(1) / 16,
+        lead=lead / 16,
+        odd_free_lines=odd(free_count),
+        odd_safe_lines=odd(safe_count),
+        odd_long_chains=odd(long_chains),
+        odd_short_chains=odd(short_chains),
+        any_double_deal=double_deal.amax(1),
+    )
 
     return Features(
-        boxes=torch.stack(boxes, dim=2),
-        lines=torch.stack(per_line, dim=2),
-        overall=torch.stack(overall, dim=1),
+        boxes=torch.stack([*boxes], dim=2),
+        lines=torch.stack([*per_line], dim=2),
+        overall=torch.stack([*overall], dim=1),
         neighbours=neighbours,
         chain_mean=same_chain * share[:, :, None],
         unclaimed=unclaimed,
         free=free,
     )
-
-
-def exactly(count: Tensor, value: Tensor | int) -> Tensor:
-    return count.eq(value).to(count.dtype)
-
-
-def odd(count: Tensor) -> Tensor:
-    return count - 2 * (count / 2).floor()

@@ -1,6 +1,6 @@
-"""The compiled twin of `features.describe`, several times faster on a CPU.
+"""The compiled twin of `boxes.describe`, several times faster on a CPU.
 
-`features.py` is the definition and the only one that is exported. A test holds the two equal.
+`boxes.py` is the definition and the only one that is exported. A test holds the two equal.
 """
 
 import numpy as np
@@ -8,9 +8,12 @@ import torch
 from numpy.typing import NDArray
 
 from doublecross.agents.network.features.boxes import (
+    BOX,
     BOX_FEATURES,
     GLOBAL_FEATURES,
+    LINE,
     LINE_FEATURES,
+    OVERALL,
     Features,
 )
 from doublecross.env import Board
@@ -63,17 +66,17 @@ def _describe(
         for box in range(outside):
             row = boxes[n, box]
             if sides[box]:
-                unclaimed[n, box] = row[sides[box] - 1] = 1
-                row[4] = to_border[box]
+                unclaimed[n, box] = row[BOX.one_free_side + sides[box] - 1] = 1
+                row[BOX.free_border_sides] = to_border[box]
             if chain[box] == outside:
                 continue
             length, open_ends = chains[chain[box], _LENGTH], chains[chain[box], _OPEN_ENDS]
             loop = chains[chain[box], _LINKS] == 2 * length
             if length <= 4:
-                row[4 + length] = 1
-            row[9], row[10], row[11], row[12] = length / 8, loop, open_ends == 1, open_ends == 2
-            row[13], row[14] = chains[chain[box], _BORDER_ENDS], length > 2
-            row[15] = links[box] == 2
+                row[BOX.in_single + length - 1] = 1
+            row[BOX.length], row[BOX.in_loop], row[BOX.in_long] = length / 8, loop, length > 2
+            row[BOX.half_open], row[BOX.both_open] = open_ends == 1, open_ends == 2
+            row[BOX.border_ends], row[BOX.inner] = chains[chain[box], _BORDER_ENDS], links[box] == 2
             for other in range(outside):
                 chain_mean[n, box, other] = (chain[other] == chain[box]) / length
             if chain[box] == box and open_ends == 0:
@@ -83,11 +86,15 @@ def _describe(
 
         safe = _describe_lines(free[n], line_boxes, sides, chain, chains, lines[n])
         row, free_count = overall[n], free[n].sum()
-        row[0], row[1], row[2], row[3] = free_count / 32, safe / 16, safe > 0, lines[n, :, 0].max()
-        row[4], row[5], row[6] = long_chains / 2, loops / 2, short_chains / 2
-        row[7], row[8], row[9] = unclaimed[n].sum() / 16, lead[n] / 16, free_count % 2
-        row[10], row[11], row[12] = safe % 2, long_chains % 2, short_chains % 2
-        row[13] = lines[n, :, 8].max()
+        row[OVERALL.free_lines], row[OVERALL.odd_free_lines] = free_count / 32, free_count % 2
+        row[OVERALL.safe_lines], row[OVERALL.odd_safe_lines] = safe / 16, safe % 2
+        row[OVERALL.long_chains], row[OVERALL.odd_long_chains] = long_chains / 2, long_chains % 2
+        row[OVERALL.short_chains] = short_chains / 2
+        row[OVERALL.odd_short_chains] = short_chains % 2
+        row[OVERALL.loops], row[OVERALL.any_safe] = loops / 2, safe > 0
+        row[OVERALL.unclaimed], row[OVERALL.lead] = unclaimed[n].sum() / 16, lead[n] / 16
+        row[OVERALL.any_capture] = lines[n, :, LINE.captures].max()
+        row[OVERALL.any_double_deal] = lines[n, :, LINE.double_deals].max()
 
 
 @compiled
@@ -154,9 +161,11 @@ def _describe_lines(
         if 0 < given < least:
             least = given
         row = out[line]
-        row[0], row[1], row[2] = captured > 0, captured == 2, safe
-        row[3], row[4] = line_boxes[line, 1] == outside, given / 8
-        row[5], row[6], row[8], row[9] = given == 1, given == 2, deals and not captured, pairs == 2
+        row[LINE.captures], row[LINE.captures_two] = captured > 0, captured == 2
+        row[LINE.safe], row[LINE.border] = safe, line_boxes[line, 1] == outside
+        row[LINE.boxes_given] = given / 8
+        row[LINE.gives_one], row[LINE.gives_two] = given == 1, given == 2
+        row[LINE.double_deals], row[LINE.splits_pair] = deals and not captured, pairs == 2
     for line in range(len(free)):
-        out[line, 7] = out[line, 4] == least / 8
+        out[line, LINE.gives_fewest] = out[line, LINE.boxes_given] == least / 8
     return safe_count

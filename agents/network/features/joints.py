@@ -11,29 +11,128 @@ links to the other rows.
 Shapes: N positions, B boxes, L lines.
 """
 
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import torch
 from torch import Tensor
 
-from doublecross.agents.network.features.boxes import Geometry, exactly, odd
+from doublecross.agents.network.features.geometry import Geometry, exactly, odd
 from doublecross.agents.network.features.links import DenseLinks, Links
 
-CHAIN_FEATURES = 23
-JOINT_FEATURES = 3
-GLOBAL_FEATURES = 26
-LINE_KINDS = 3
+T = TypeVar("T")
+
+
+class ChainColumns(NamedTuple, Generic[T]):
+    """A chain's features. Each of its ends is at the border, or at a joint with 1, 3 or 4 sides."""
+
+    length_0: T
+    length_1: T
+    length_2: T
+    length_3: T
+    length_4: T
+    longer: T
+    length: T
+    loop: T
+    long: T
+    one_border_end: T
+    two_border_ends: T
+    one_open_end: T
+    two_open_ends: T
+    one_three_way_end: T
+    two_three_way_ends: T
+    one_four_way_end: T
+    two_four_way_ends: T
+    ends_meet: T  # at one joint
+    double_deal: T
+    gives_fewest: T
+    has_twin: T  # another chain between the same two joints
+    triangles: T
+    squares: T
+
+
+class Totals(NamedTuple, Generic[T]):
+    """The first features of a whole position. A *lone* chain runs from border to border."""
+
+    free_lines: T
+    safe_lines: T
+    any_safe: T
+    any_open: T
+    long_chains: T
+    loops: T
+    singles: T
+    pairs: T
+    unclaimed: T
+    lead: T
+    any_double_deal: T
+    spare_lines: T  # free lines less unclaimed boxes
+    joints: T
+    controlled_value: T  # of the long chains and loops, to a player who keeps control throughout
+    lone_long_chains: T
+    close_lead: T
+
+
+class Parities(NamedTuple, Generic[T]):
+    """The other features of a whole position: 1 if this count is odd, and -1 if it is even."""
+
+    turns: T
+    turns_and_longs: T
+    turns_longs_and_shorts: T
+    turns_longs_and_loops: T
+    safe_and_shorts: T
+    loops: T
+    unclaimed: T
+    safe_lines: T
+    lone_singles: T
+    lone_pairs: T
+
+
+class JointColumns(NamedTuple, Generic[T]):
+    one_free_side: T
+    three_free_sides: T
+    four_free_sides: T
+
+
+class KindColumns(NamedTuple, Generic[T]):
+    """What a free line is to its chain. Lines of one chain and one kind are the same move."""
+
+    captures: T
+    inner: T
+    end: T
+
+
+CHAIN_FEATURES = len(ChainColumns._fields)
+JOINT_FEATURES = len(JointColumns._fields)
+GLOBAL_FEATURES = len(Totals._fields) + len(Parities._fields)
+LINE_KINDS = len(KindColumns._fields)
+
+# The number of each column, by its name.
+CHAIN = ChainColumns(*range(CHAIN_FEATURES))
+JOINT = JointColumns(*range(JOINT_FEATURES))
+TOTAL = Totals(*range(len(Totals._fields)))
+PARITY = Parities(*range(len(TOTAL), GLOBAL_FEATURES))
+KIND = KindColumns(*range(LINE_KINDS))
 
 
 class JointFeatures(NamedTuple):
-    chains: Tensor  # [rows, CHAIN_FEATURES]
-    joints: Tensor  # [rows, JOINT_FEATURES]
-    overall: Tensor  # [rows, GLOBAL_FEATURES]
+    """The leading dimensions, `...`, depend on the device, and may hold rows that are not used."""
+
+    chains: Tensor  # [..., CHAIN_FEATURES]
+    joints: Tensor  # [..., JOINT_FEATURES]
+    overall: Tensor  # [..., GLOBAL_FEATURES]
     ends: Links  # from each chain to the joints at its ends
     position: Links  # from each chain to its row of `overall`
     chain_of: Links  # from each line to its chain
-    kinds: Tensor  # [N, L, LINE_KINDS]: it captures, lies inside its chain, or ends it
+    kinds: Tensor  # [..., LINE_KINDS], a row for each line
     free: Tensor  # [N, L]
+
+    def per_line(self, by_kind: Tensor) -> Tensor:
+        """`[N, L]`: each line's number, from its chain's `[..., LINE_KINDS]`."""
+        of_chain = self.chain_of.spread(by_kind.float(), torch.zeros_like(self.kinds))
+        return (of_chain * self.kinds).sum(-1).view_as(self.free)
+
+    def per_position(self, numbers: Tensor) -> Tensor:
+        """`[N]`, from one number for each row of `overall`."""
+        return numbers.flatten()[: self.free.shape[0]]
 
 
 def describe_joints(tables: Geometry, lines: Tensor, lead: Tensor) -> JointFeatures:
@@ -51,13 +150,13 @@ def describe_joints(tables: Geometry, lines: Tensor, lead: Tensor) -> JointFeatu
     is_chain = members.sum(2).clamp(max=1)
 
     thirds = two @ tables.incidence.T * free
-    captures = (joints[:, :, 0] @ tables.incidence.T * free).clamp(max=1)
+    captures = (joints[:, :, JOINT.one_free_side] @ tables.incidence.T * free).clamp(max=1)
     inner = exactly(thirds, 2)
-    kinds = torch.stack([captures, inner, free - captures - inner], dim=2)
+    kinds = torch.stack([*KindColumns(captures, inner, end=free - captures - inner)], dim=2)
 
     ends = members @ (touches * joints.sum(2)[:, None])
-    totals = members @ torch.stack([thirds / 2, free * tables.border], dim=2)
-    length, to_border = totals.unbind(2)
+    sums = members @ torch.stack([thirds / 2, free * tables.border], dim=2)
+    length, to_border = sums.unbind(2)
     open_ends, to_three, to_four = (ends @ joints).unbind(2)
     lengths = [exactly(length, count) * is_chain for count in range(5)]
     long = (length - 2).clamp(0, 1)
@@ -68,28 +167,70 @@ def describe_joints(tables: Geometry, lines: Tensor, lead: Tensor) -> JointFeatu
     given = closed * length
     least = (given + 99 * exactly(given, 0)).amin(1, keepdim=True)
 
-    chains = [*lengths, (length - 4).clamp(0, 1), length / 8, loop, long]
-    for count in (to_border, open_ends, to_three, to_four):
-        chains += [exactly(count, 1), exactly(count, 2)]
-    chains += [exactly(ends, 2).sum(2), double_deal, exactly(given, least)]
-    chains += _cycles(exactly(ends, 1), tables.identity)
+    chains = ChainColumns(
+        length_0=lengths[0],
+        length_1=lengths[1],
+        length_2=lengths[2],
+        length_3=lengths[3],
+        length_4=lengths[4],
+        longer=(length - 4).clamp(0, 1),
+        length=length / 8,
+        loop=loop,
+        long=long,
+        one_border_end=exactly(to_border, 1),
+        two_border_ends=exactly(to_border, 2),
+        one_open_end=exactly(open_ends, 1),
+        two_open_ends=exactly(open_ends, 2),
+        one_three_way_end=exactly(to_three, 1),
+        two_three_way_ends=exactly(to_three, 2),
+        one_four_way_end=exactly(to_four, 1),
+        two_four_way_ends=exactly(to_four, 2),
+        ends_meet=exactly(ends, 2).sum(2),
+        double_deal=double_deal,
+        gives_fewest=exactly(given, least),
+        **_cycles(exactly(ends, 1), tables.identity),
+    )
 
     free_lines, unclaimed, loops = free.sum(1), sides.clamp(max=1).sum(1), loop.sum(1)
     safe, singles, pairs, longs = ((closed * kind).sum(1) for kind in (*lengths[:3], long))
     alone = exactly(to_border, 2)
     controlled = (closed * long * (length - 4) + loop * (length - 8)).sum(1)
-    overall = [free_lines / 32, safe / 8, safe.clamp(max=1), opened.amax(1), longs / 2, loops]
-    overall += [singles / 4, pairs / 4, unclaimed / 16, lead / 8, double_deal.amax(1)]
-    overall += [(free_lines - unclaimed) / 8, joints.sum((1, 2)) / 8, controlled / 8]
-    overall += [(alone * long).sum(1) / 2, lead.clamp(-2, 2) / 2]
+    totals = Totals(
+        free_lines=free_lines / 32,
+        safe_lines=safe / 8,
+        any_safe=safe.clamp(max=1),
+        any_open=opened.amax(1),
+        long_chains=longs / 2,
+        loops=loops,
+        singles=singles / 4,
+        pairs=pairs / 4,
+        unclaimed=unclaimed / 16,
+        lead=lead / 8,
+        any_double_deal=double_deal.amax(1),
+        spare_lines=(free_lines - unclaimed) / 8,
+        joints=joints.sum((1, 2)) / 8,
+        controlled_value=controlled / 8,
+        lone_long_chains=(alone * long).sum(1) / 2,
+        close_lead=lead.clamp(-2, 2) / 2,
+    )
     # The long chain rule: control goes by the parity of the turns left plus the long chains.
     turns, shorts = free_lines + unclaimed, singles + pairs
-    counts = [turns, turns + longs, turns + longs + shorts, turns + longs + loops, safe + shorts]
-    counts += [loops, unclaimed, safe, (alone * lengths[1]).sum(1), (alone * lengths[2]).sum(1)]
-    overall += [2 * odd(count) - 1 for count in counts]
+    counts = Parities(
+        turns=turns,
+        turns_and_longs=turns + longs,
+        turns_longs_and_shorts=turns + longs + shorts,
+        turns_longs_and_loops=turns + longs + loops,
+        safe_and_shorts=safe + shorts,
+        loops=loops,
+        unclaimed=unclaimed,
+        safe_lines=safe,
+        lone_singles=(alone * chains.length_1).sum(1),
+        lone_pairs=(alone * chains.length_2).sum(1),
+    )
+    overall = [*totals, *(2 * odd(count) - 1 for count in counts)]
 
     return JointFeatures(
-        chains=torch.stack(chains, dim=2),
+        chains=torch.stack([*chains], dim=2),
         joints=joints,
         overall=torch.stack(overall, dim=1)[:, None],
         ends=DenseLinks(ends),
@@ -115,7 +256,7 @@ def _chains(runs_through: Tensor, free: Tensor, tables: Geometry) -> Tensor:
     return exactly(lowest, number) * free[:, :, None]
 
 
-def _cycles(ends: Tensor, identity: Tensor) -> list[Tensor]:
+def _cycles(ends: Tensor, identity: Tensor) -> dict[str, Tensor]:
     """`[N, L]` each: the cycles of two, three and four chains that a chain lies on, up to 1, 2, 2.
 
     Cycles become loops, and messages between neighbours cannot tell them from paths.
@@ -133,4 +274,8 @@ def _cycles(ends: Tensor, identity: Tensor) -> list[Tensor]:
     direct = across(one_step)
     there_and_back = (ends @ (two_steps * identity)).sum(2)
     squares = across(two_steps @ one_step) - direct * (there_and_back - direct * direct)
-    return [(direct - 1).clamp(0, 1), across(two_steps).clamp(max=2), squares.clamp(max=2)]
+    return {
+        "has_twin": (direct - 1).clamp(0, 1),
+        "triangles": across(two_steps).clamp(max=2),
+        "squares": squares.clamp(max=2),
+    }

@@ -1,6 +1,6 @@
-"""The compiled twin of `joint_features.describe_joints`, with a batch's rows packed end to end.
+"""The compiled twin of `joints.describe_joints`, with a batch's rows packed end to end.
 
-`joint_features.py` is the definition and the only one that is exported. A test holds the two equal.
+`joints.py` is the definition and the only one that is exported. A test holds the two equal.
 """
 
 import numpy as np
@@ -8,10 +8,15 @@ import torch
 from numpy.typing import NDArray
 
 from doublecross.agents.network.features.joints import (
+    CHAIN,
     CHAIN_FEATURES,
     GLOBAL_FEATURES,
+    JOINT,
     JOINT_FEATURES,
+    KIND,
     LINE_KINDS,
+    PARITY,
+    TOTAL,
     JointFeatures,
 )
 from doublecross.agents.network.features.links import Index, PackedLinks
@@ -24,6 +29,8 @@ Floats = NDArray[np.float32]
 
 _LENGTH = 2  # the table of chains has each one's two end boxes, and then this column
 _LOOP = -1  # in place of both end boxes
+_COUNT = -1  # a joint's row of neighbours ends with how many it has
+_JOINT_BY_SIDES = -1, JOINT.one_free_side, -1, JOINT.three_free_sides, JOINT.four_free_sides
 
 
 def describe_joints_compiled(board: Board, lines: Bytes, lead: Ints) -> JointFeatures:
@@ -87,7 +94,7 @@ def _describe(
             for side in range(4):
                 sides[box] += free[n, box_lines[box, side]]
             if sides[box] not in (0, 2):
-                joints[joint_rows, max(0, sides[box] - 2)] = 1
+                joints[joint_rows, _JOINT_BY_SIDES[sides[box]]] = 1
                 joint_of[box] = joint_rows
                 joint_rows += 1
 
@@ -95,7 +102,8 @@ def _describe(
         for line in range(num_lines):
             if free[n, line]:
                 a, b = sides[line_boxes[line, 0]], sides[line_boxes[line, 1]]
-                kind = 0 if a == 1 or b == 1 else 1 if a == b == 2 else 2
+                quiet = KIND.inner if a == b == 2 else KIND.end
+                kind = KIND.captures if a == 1 or b == 1 else quiet
                 kinds[n * num_lines + line, kind] = 1
                 chain_of[n * num_lines + line, 0] = first_chain + number[line]
         for chain in range(count):
@@ -144,51 +152,54 @@ def _describe_chains(table: Ints, sides: Ints, out: Floats) -> None:
     outside, least = len(sides) - 1, np.inf
     for chain in range(len(out)):
         row, a, b, length = out[chain], table[chain, 0], table[chain, 1], table[chain, _LENGTH]
-        row[min(length, 5)], row[6], row[7], row[8] = 1, length / 8, a == _LOOP, length > 2
+        row[min(CHAIN.length_0 + length, CHAIN.longer)] = 1
+        row[CHAIN.length], row[CHAIN.loop], row[CHAIN.long] = length / 8, a == _LOOP, length > 2
         open_ends = (sides[a] == 1) + (sides[b] == 1)
         counts = (
-            (a == outside) + (b == outside),
-            open_ends,
-            (sides[a] == 3) + (sides[b] == 3),
-            (sides[a] == 4) + (sides[b] == 4),
+            (CHAIN.one_border_end, CHAIN.two_border_ends, (a == outside) + (b == outside)),
+            (CHAIN.one_open_end, CHAIN.two_open_ends, open_ends),
+            (CHAIN.one_three_way_end, CHAIN.two_three_way_ends, (sides[a] == 3) + (sides[b] == 3)),
+            (CHAIN.one_four_way_end, CHAIN.two_four_way_ends, (sides[a] == 4) + (sides[b] == 4)),
         )
-        for kind, count in enumerate(counts):
-            row[9 + 2 * kind], row[10 + 2 * kind] = count == 1, count == 2
-        row[17], row[18] = a == b and sides[a] > 0, 0 < open_ends == length
-        row[19] = length * (a != _LOOP and not open_ends)
-        if 0 < row[19] < least:
-            least = row[19]
+        for one, two, count in counts:
+            row[one], row[two] = count == 1, count == 2
+        row[CHAIN.ends_meet] = a == b and sides[a] > 0
+        row[CHAIN.double_deal] = 0 < open_ends == length
+        given = row[CHAIN.gives_fewest] = length * (a != _LOOP and not open_ends)  # compared below
+        if 0 < given < least:
+            least = given
     for chain in range(len(out)):
-        out[chain, 19] = out[chain, 19] == least
+        out[chain, CHAIN.gives_fewest] = out[chain, CHAIN.gives_fewest] == least
 
 
 @compiled
 def _count_cycles(table: Ints, sides: Ints, neighbours: Ints, out: Floats) -> None:
     """`neighbours` is scratch: for each joint, the joints that its chains lead to, and how many."""
-    neighbours[:, -1] = 0
+    neighbours[:, _COUNT] = 0
     for chain in range(len(out)):
         a, b = table[chain, 0], table[chain, 1]
         if a != b and sides[a] and sides[b]:
-            neighbours[a, neighbours[a, -1]], neighbours[b, neighbours[b, -1]] = b, a
-            neighbours[a, -1] += 1
-            neighbours[b, -1] += 1
+            neighbours[a, neighbours[a, _COUNT]], neighbours[b, neighbours[b, _COUNT]] = b, a
+            neighbours[a, _COUNT] += 1
+            neighbours[b, _COUNT] += 1
     for chain in range(len(out)):
         a, b = table[chain, 0], table[chain, 1]
         if a == b or not (sides[a] and sides[b]):
             continue
         direct = triangles = squares = 0
-        for i in range(neighbours[a, -1]):
+        for i in range(neighbours[a, _COUNT]):
             x = neighbours[a, i]
             if x == b:
                 direct += 1
                 continue
-            for j in range(neighbours[x, -1]):
+            for j in range(neighbours[x, _COUNT]):
                 y = neighbours[x, j]
                 triangles += y == b
-                for k in range(neighbours[y, -1] * (y != a)):
+                for k in range(neighbours[y, _COUNT] * (y != a)):
                     squares += neighbours[y, k] == b
-        out[chain, 20], out[chain, 21] = direct > 1, min(triangles, 2)
-        out[chain, 22] = min(squares, 2)
+        row = out[chain]
+        row[CHAIN.has_twin] = direct > 1
+        row[CHAIN.triangles], row[CHAIN.squares] = min(triangles, 2), min(squares, 2)
 
 
 @compiled
@@ -196,23 +207,39 @@ def _describe_whole(chains: Floats, free_lines: int, joints: int, lead: int, out
     closed, alone = np.zeros((2, 4), np.int64)  # by length, with the long ones last
     unclaimed, loops, controlled, opened, double_deal = joints, 0, 0, False, False
     for row in chains:
-        length = int(8 * row[6])
+        length = int(8 * row[CHAIN.length])
         unclaimed += length
-        if row[7]:
+        if row[CHAIN.loop]:
             loops, controlled = loops + 1, controlled + length - 8
-        elif row[11] or row[12]:
-            opened, double_deal = True, double_deal or row[18] > 0
+        elif row[CHAIN.one_open_end] or row[CHAIN.two_open_ends]:
+            opened, double_deal = True, double_deal or row[CHAIN.double_deal] > 0
         else:
             closed[min(length, 3)] += 1
-            alone[min(length, 3)] += row[10] > 0
+            alone[min(length, 3)] += row[CHAIN.two_border_ends] > 0
             controlled += (length - 4) * (length > 2)
-    safe, singles, pairs, longs = closed[0], closed[1], closed[2], closed[3]
-    out[0], out[1], out[2], out[3] = free_lines / 32, safe / 8, safe > 0, opened
-    out[4], out[5], out[6], out[7] = longs / 2, loops, singles / 4, pairs / 4
-    out[8], out[9], out[10] = unclaimed / 16, lead / 8, double_deal
-    out[11], out[12], out[13] = (np.int64(free_lines) - unclaimed) / 8, joints / 8, controlled / 8
-    out[14], out[15] = alone[3] / 2, max(-2, min(2, lead)) / 2
+    safe, singles, pairs, longs = closed
+    _, lone_singles, lone_pairs, lone_longs = alone
+    out[TOTAL.free_lines], out[TOTAL.safe_lines] = free_lines / 32, safe / 8
+    out[TOTAL.any_safe], out[TOTAL.any_open] = safe > 0, opened
+    out[TOTAL.long_chains], out[TOTAL.loops] = longs / 2, loops
+    out[TOTAL.singles], out[TOTAL.pairs] = singles / 4, pairs / 4
+    out[TOTAL.unclaimed], out[TOTAL.lead] = unclaimed / 16, lead / 8
+    out[TOTAL.any_double_deal] = double_deal
+    out[TOTAL.spare_lines] = (np.int64(free_lines) - unclaimed) / 8
+    out[TOTAL.joints], out[TOTAL.controlled_value] = joints / 8, controlled / 8
+    out[TOTAL.lone_long_chains], out[TOTAL.close_lead] = lone_longs / 2, max(-2, min(2, lead)) / 2
     turns, shorts = np.int64(free_lines) + unclaimed, singles + pairs
-    rule = turns, turns + longs, turns + longs + shorts, turns + longs + loops, safe + shorts
-    for column, count in enumerate((*rule, loops, unclaimed, safe, alone[1], alone[2])):
-        out[16 + column] = 2 * (count % 2) - 1
+    counts = (
+        (PARITY.turns, turns),
+        (PARITY.turns_and_longs, turns + longs),
+        (PARITY.turns_longs_and_shorts, turns + longs + shorts),
+        (PARITY.turns_longs_and_loops, turns + longs + loops),
+        (PARITY.safe_and_shorts, safe + shorts),
+        (PARITY.loops, loops),
+        (PARITY.unclaimed, unclaimed),
+        (PARITY.safe_lines, safe),
+        (PARITY.lone_singles, lone_singles),
+        (PARITY.lone_pairs, lone_pairs),
+    )
+    for column, count in counts:
+        out[column] = 2 * (count % 2) - 1

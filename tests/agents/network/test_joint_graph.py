@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 import torch
 
-from doublecross.agents.network.features.boxes import geometry
-from doublecross.agents.network.features.joints import describe_joints
+from doublecross.agents.network.features.geometry import geometry
+from doublecross.agents.network.features.joints import CHAIN, describe_joints
 from doublecross.agents.network.features.joints_compiled import describe_joints_compiled
 from doublecross.agents.network.features.links import DenseLinks, PackedLinks
 from doublecross.env import Board, Solver
 from doublecross.export.parity import varied_positions
 
-LENGTH, LOOP, DOUBLE_DEAL, CYCLES = 6, 7, 18, slice(20, 23)
+CYCLES = [CHAIN.has_twin, CHAIN.triangles, CHAIN.squares]
 
 
 def defined(board, lines, lead):
@@ -17,17 +17,20 @@ def defined(board, lines, lead):
     return describe_joints(geometry(board, torch.device("cpu")), *tensors)
 
 
-def by_line(seen):
-    """All that `seen` holds, as `[N, L, K]`, which does not depend on how it numbers its rows."""
+def by_line(features):
+    """All that `features` holds, as `[N, L, K]`, which does not depend on how it numbers its rows."""
 
     def spread(links, sources, like):
         return links.spread(sources, torch.zeros(*like.shape[:-1], sources.shape[-1]))
 
-    met = torch.cat([seen.joints, seen.ends.collect(seen.chains)], dim=-1)
-    whole = torch.cat([seen.overall, seen.position.collect(seen.chains)], dim=-1)
-    around = spread(seen.ends, met, seen.chains), spread(seen.position, whole, seen.chains)
-    lines = spread(seen.chain_of, torch.cat([seen.chains, *around], dim=-1), seen.kinds)
-    return torch.cat([lines, seen.kinds], dim=-1).view(*seen.free.shape, -1)
+    met = torch.cat([features.joints, features.ends.collect(features.chains)], dim=-1)
+    whole = torch.cat([features.overall, features.position.collect(features.chains)], dim=-1)
+    around = (
+        spread(features.ends, met, features.chains),
+        spread(features.position, whole, features.chains),
+    )
+    lines = spread(features.chain_of, torch.cat([features.chains, *around], dim=-1), features.kinds)
+    return torch.cat([lines, features.kinds], dim=-1).view(*features.free.shape, -1)
 
 
 def with_free_lines(board, free):
@@ -48,14 +51,14 @@ def test_a_chain_through_every_box_of_the_largest_board_is_found():
     board = Board(9, 9)
     snake = {board.vertical(row, col) for row in range(9) for col in range(1, 9)}
     snake |= {board.horizontal(row, 8 * (row % 2)) for row in range(10)}
-    assert with_free_lines(board, snake)[sorted(snake), LENGTH].tolist() == [81 / 8] * 82
+    assert with_free_lines(board, snake)[sorted(snake), CHAIN.length].tolist() == [81 / 8] * 82
 
 
 def test_loops_double_deals_and_cycles_are_marked():
-    assert with_free_lines(Board(2, 2), {2, 3, 7, 10})[:, LOOP].sum() == 4
-    assert with_free_lines(Board(1, 2), {5, 6})[[5, 6], DOUBLE_DEAL].tolist() == [1, 1]
-    assert with_free_lines(Board(2, 2), {2, 3, 10})[10, DOUBLE_DEAL] == 1
-    assert with_free_lines(Board(1, 3), {7, 8, 9})[:, DOUBLE_DEAL].sum() == 0
+    assert with_free_lines(Board(2, 2), {2, 3, 7, 10})[:, CHAIN.loop].sum() == 4
+    assert with_free_lines(Board(1, 2), {5, 6})[[5, 6], CHAIN.double_deal].tolist() == [1, 1]
+    assert with_free_lines(Board(2, 2), {2, 3, 10})[10, CHAIN.double_deal] == 1
+    assert with_free_lines(Board(1, 3), {7, 8, 9})[:, CHAIN.double_deal].sum() == 0
     ring = {2, 3, 7, 10}
     exits = {2: {0, 1}, 3: {0, 1, 4}, 4: {0, 1, 4, 5}}
     marks = [with_free_lines(Board(2, 2), ring | exits[n])[2, CYCLES].tolist() for n in exits]
@@ -66,8 +69,8 @@ def test_lines_that_share_a_logit_leave_room_for_perfect_play():
     board, solver, compared = Board(3, 4), Solver(), 0
     positions = varied_positions(board, 600)
     lines = positions.lines[positions.lines.sum(1) >= 10]
-    seen = defined(board, lines, np.zeros(len(lines)))
-    logit = seen.chain_of.counts.argmax(2) * 3 + seen.kinds.argmax(2)
+    features = defined(board, lines, np.zeros(len(lines)))
+    logit = features.chain_of.counts.argmax(2) * 3 + features.kinds.argmax(2)
     for drawn, shared in zip(lines, logit.tolist(), strict=True):
         values = solver.move_values(board, drawn)
         worst = {}

@@ -3,8 +3,9 @@ import pytest
 import torch
 
 from doublecross.agents.network.agent import NeuralAgent
-from doublecross.agents.network.features.boxes import describe, geometry
+from doublecross.agents.network.features.boxes import BOX, LINE, describe
 from doublecross.agents.network.features.boxes_compiled import describe_compiled
+from doublecross.agents.network.features.geometry import geometry
 from doublecross.agents.policy import sample
 from doublecross.env import Board, IllegalMoveError, Positions
 from doublecross.export.parity import varied_positions
@@ -95,9 +96,8 @@ def test_a_chain_through_every_box_of_the_largest_board_is_found():
 
 
 def test_loops_and_double_deals_are_marked():
-    is_loop, is_double_deal = 10, 8
-    assert with_free_lines(Board(2, 2), {2, 3, 7, 10}).boxes[0, :, is_loop].tolist() == [1] * 4
+    assert with_free_lines(Board(2, 2), {2, 3, 7, 10}).boxes[0, :, BOX.in_loop].tolist() == [1] * 4
     last_two_of_a_chain = with_free_lines(Board(1, 2), {5, 6})
-    assert last_two_of_a_chain.lines[0, :, is_double_deal].nonzero().tolist() == [[6]]
+    assert last_two_of_a_chain.lines[0, :, LINE.double_deals].nonzero().tolist() == [[6]]
     last_four_of_a_loop = with_free_lines(Board(2, 2), {2, 3, 10})
-    assert last_four_of_a_loop.lines[0, :, is_double_deal].nonzero().tolist() == [[10]]
+    assert last_four_of_a_loop.lines[0, :, LINE.double_deals].nonzero().tolist() == [[10]]
