@@ -1,4 +1,4 @@
-"""The optimiser: Muon for the hidden matrices, and Adam for everything else.
+"""The optimiser: Muon for the matrices that the network names, and Adam for everything else.
 
 Muon (Jordan and others, 2024) steps along a matrix's momentum with its singular values evened out.
 Torch has one too, but it takes the matrices one by one and always in bfloat16, which for a small
@@ -10,24 +10,25 @@ from collections import defaultdict
 import torch
 from torch import Tensor, nn
 
+from doublecross.agents.network.base import Network
+from doublecross.env import DoublecrossError
 from doublecross.storage import Tensors
 
 MOMENTS = ("step", "exp_avg", "exp_avg_sq")
-_NARROWEST = 28  # a thinner matrix is an input's or an output's
 _MOMENTUM = 0.95
 _ROUNDS = 5
 _QUINTIC = 3.4445, -4.775, 2.0315
 
 
 class Optimiser:
-    def __init__(self, network: nn.Module, moments: Tensors, mixed: bool) -> None:
+    def __init__(self, network: Network, moments: Tensors, mixed: bool) -> None:
         """`moments` is what `moments()` gave, or empty."""
         self._precision = torch.bfloat16 if mixed else torch.float32
         self._others: dict[str, nn.Parameter] = {}
         alike: dict[torch.Size, dict[str, nn.Parameter]] = defaultdict(dict)
+        for_muon = _for_muon(network)
         for name, parameter in network.named_parameters():
-            hidden = parameter.ndim == 2 and min(parameter.shape) >= _NARROWEST
-            (alike[parameter.shape] if hidden else self._others)[name] = parameter
+            (alike[parameter.shape] if name in for_muon else self._others)[name] = parameter
 
         def momentum(name: str, matrix: Tensor) -> Tensor:
             stored = moments.get(f"exp_avg/{name}")
@@ -48,7 +49,7 @@ class Optimiser:
         self._adam.load_state_dict(self._adam.state_dict() | {"state": state})
 
     def moments(self) -> Tensors:
-        """Its state, as `MOMENT/PARAMETER`. A hidden matrix has `exp_avg` alone."""
+        """Its state, as `MOMENT/PARAMETER`. A matrix of Muon's has `exp_avg` alone."""
         moments = {
             f"{moment}/{name}": tensor
             for name, parameter in self._others.items()
@@ -73,6 +74,17 @@ class Optimiser:
             for matrix, step in zip(matrices, steps, strict=True):
                 matrix.mul_(1 - matrix_rate * decay).sub_(step, alpha=matrix_rate * tallness**0.5)
                 matrix.grad = None
+
+
+def _for_muon(network: Network) -> set[str]:
+    matrices = {id(each): name for name, each in network.named_parameters() if each.ndim == 2}
+    named = [id(each) for each in network.muon_parameters()]
+    if not matrices.keys() >= set(named):
+        raise DoublecrossError(
+            f"{type(network).__name__}.muon_parameters() must give only the network's own "
+            "two-dimensional parameters, such as a Linear layer's weight"
+        )
+    return {matrices[each] for each in named}
 
 
 def _evened(matrices: Tensor) -> Tensor:

@@ -5,6 +5,7 @@ name only one that is installed, so loading it never runs code of the file's cho
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import entry_points
 from typing import Any, ClassVar
@@ -17,6 +18,8 @@ from torch import Tensor, nn
 from doublecross.agents.network.features.boxes import describe
 from doublecross.agents.network.features.boxes_compiled import describe_compiled
 from doublecross.agents.network.features.geometry import Geometry
+from doublecross.agents.network.features.joints import JointFeatures, describe_joints
+from doublecross.agents.network.features.joints_compiled import describe_joints_compiled
 from doublecross.agents.network.shape import NetworkShape
 from doublecross.env import Board
 from doublecross.env.errors import DoublecrossError, quote
@@ -24,9 +27,14 @@ from doublecross.env.errors import DoublecrossError, quote
 MASKED = -1e9
 """A drawn line's logit. It is finite so that no NaN can arise."""
 
+_NARROWEST_FOR_MUON = 28
+
 
 class Network(nn.Module, ABC):
-    """A policy and a value. Raise `version` with any change that would alter a stored bot."""
+    """A policy and a value, from the features of boxes.
+
+    Raise `version` with any change that would alter a stored bot.
+    """
 
     version: ClassVar[int] = 1
 
@@ -48,6 +56,13 @@ class Network(nn.Module, ABC):
     def judge(self, tables: Geometry, features: Any) -> tuple[Tensor, Tensor]:
         """A logit for every line `[N, L]`, drawn or not, and the mover's value `[N]`."""
 
+    def muon_parameters(self) -> Iterable[nn.Parameter]:
+        """The matrices that Muon trains: name the hidden ones. Adam trains all the rest.
+
+        Released networks that do not say were trained, and must resume, with this guess.
+        """
+        return wide_matrices(self)
+
     def forward(self, tables: Geometry, features: Any) -> tuple[Tensor, Tensor]:
         logits, values = self.judge(tables, features)
         return torch.where(features.free > 0, logits.float(), MASKED), values.float()
@@ -55,6 +70,24 @@ class Network(nn.Module, ABC):
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
+
+
+class JointNetwork(Network):
+    """A network whose `judge` is given `JointFeatures`, as `joint-graph`'s is."""
+
+    def describe(self, tables: Geometry, lines: Tensor, lead: Tensor) -> JointFeatures:
+        return describe_joints(tables, lines, lead)
+
+    def describe_compiled(
+        self, board: Board, lines: NDArray[np.uint8], lead: NDArray[np.int64]
+    ) -> JointFeatures:
+        return describe_joints_compiled(board, lines, lead)
+
+
+def wide_matrices(*layers: nn.Module) -> list[nn.Parameter]:
+    """These layers' matrices, less the very narrow ones, which stored runs train with Adam."""
+    matrices = (each for layer in layers for each in layer.parameters() if each.ndim == 2)
+    return [matrix for matrix in matrices if min(matrix.shape) >= _NARROWEST_FOR_MUON]
 
 
 @cache

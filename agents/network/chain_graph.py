@@ -9,7 +9,7 @@ Shapes: N positions, B boxes, L lines, W box width, G global width.
 import torch
 from torch import Tensor, nn
 
-from doublecross.agents.network.base import Network
+from doublecross.agents.network.base import Network, wide_matrices
 from doublecross.agents.network.features.boxes import (
     BOX_FEATURES,
     GLOBAL_FEATURES,
@@ -64,6 +64,10 @@ class ChainGraph(Network):
         )
         # An untrained network plays uniformly at random, which is where the ladder starts.
         nn.init.zeros_(self.policy.weight)
+
+    def muon_parameters(self) -> list[nn.Parameter]:
+        to_lines = self.line_from_boxes, self.line_from_global
+        return wide_matrices(self.layers, *to_lines, self.value[0])
 
     def judge(self, tables: Geometry, features: Features) -> tuple[Tensor, Tensor]:
         boxes, overall = self.box_in(features.boxes), self.global_in(features.overall)

@@ -4,12 +4,10 @@ Nothing in it refers to a direction or a place, so a mirrored position gets the 
 and one set of weights plays on any board.
 """
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from doublecross.agents.network.base import Network
+from doublecross.agents.network.base import JointNetwork, wide_matrices
 from doublecross.agents.network.features.geometry import Geometry
 from doublecross.agents.network.features.joints import (
     CHAIN_FEATURES,
@@ -17,11 +15,8 @@ from doublecross.agents.network.features.joints import (
     JOINT_FEATURES,
     LINE_KINDS,
     JointFeatures,
-    describe_joints,
 )
-from doublecross.agents.network.features.joints_compiled import describe_joints_compiled
 from doublecross.agents.network.shape import NetworkShape
-from doublecross.env import Board
 
 
 class Layer(nn.Module):
@@ -52,7 +47,7 @@ class Layer(nn.Module):
         return chains + self.out(mixed), self.global_norm(overall + change)
 
 
-class JointGraph(Network):
+class JointGraph(JointNetwork):
     version = 1
 
     def __init__(self, shape: NetworkShape) -> None:
@@ -71,13 +66,8 @@ class JointGraph(Network):
         # An untrained network plays uniformly at random, which is where the ladder starts.
         nn.init.zeros_(self.policy.weight)
 
-    def describe(self, tables: Geometry, lines: Tensor, lead: Tensor) -> JointFeatures:
-        return describe_joints(tables, lines, lead)
-
-    def describe_compiled(
-        self, board: Board, lines: NDArray[np.uint8], lead: NDArray[np.int64]
-    ) -> JointFeatures:
-        return describe_joints_compiled(board, lines, lead)
+    def muon_parameters(self) -> list[nn.Parameter]:
+        return wide_matrices(self.layers, self.from_chain, self.from_global, self.value[0])
 
     def judge(self, tables: Geometry, features: JointFeatures) -> tuple[Tensor, Tensor]:
         chains, joints = self.chain_in(features.chains), self.joint_in(features.joints)

@@ -10,6 +10,8 @@ from doublecross.agents.network.weights import Weights
 from doublecross.agents.runs import list_checkpoints
 from doublecross.env import Board
 from doublecross.export.onnx_model import to_onnx
+from doublecross.export.parity import check_parity, varied_positions
+from doublecross.training.run import directory
 from doublecross.training.run.record import read_starts
 
 QUICK = "steps=1", "threads=1", "evaluation.games=2", "evaluation.exam_positions=0"
@@ -40,23 +42,45 @@ def test_it_resumes_once_its_source_is_gone_with_or_without_init(cli, refused, m
     assert Weights.load([*list_checkpoints(Path("new")).values()][-1]).step >= 200
 
 
-def test_the_guides_own_network_trains_resumes_plays_and_exports(
-    cli, refused, tmp_path, monkeypatch
+RELEASED_NETWORK = """
+from torch import nn
+from doublecross.agents.network import Network
+
+class Shallow(Network):
+    def __init__(self, shape):
+        super().__init__(shape)
+        self.box, self.line = nn.Linear(16, shape.width), nn.Linear(10, shape.width)
+        self.hidden = nn.Linear(shape.width, shape.width)
+        self.policy, self.value = nn.Linear(shape.width, 1), nn.Linear(14, 1)
+
+    def judge(self, tables, seen):
+        hidden = self.hidden(self.line(seen.lines) + tables.incidence @ self.box(seen.boxes))
+        return self.policy(hidden.relu())[:, :, 0], self.value(seen.overall)[:, 0]
+"""
+GUIDE = (Path(__file__).parents[3] / "docs/training.md").read_text(encoding="utf-8")
+NETWORKS = {"released": RELEASED_NETWORK, "guide": GUIDE.split("```python\n")[1].split("```")[0]}
+
+
+@pytest.mark.parametrize("module", NETWORKS)
+def test_a_users_own_network_trains_resumes_plays_and_exports(
+    cli, refused, tmp_path, monkeypatch, module
 ):
-    guide = (Path(__file__).parents[3] / "docs/training.md").read_text(encoding="utf-8")
     package = tmp_path / "site"
     (package / "mine-1.dist-info").mkdir(parents=True)
-    (package / "mine.py").write_text(guide.split("```python\n")[1].split("```")[0])
+    (package / f"{module}.py").write_text(NETWORKS[module])
     (package / "mine-1.dist-info/METADATA").write_text("Name: mine\nVersion: 1\n")
     (package / "mine-1.dist-info/entry_points.txt").write_text(
-        "[doublecross.architectures]\nshallow = mine:Shallow\n"
+        f"[doublecross.architectures]\nshallow = {module}:Shallow\n"
     )
     with monkeypatch.context() as patch:
         patch.syspath_prepend(package)
         keys = "train", "out=run", "board=2x2", "network.architecture=shallow", *QUICK
-        assert cli(*keys)[0] == cli(*keys, "steps=300")[0] == 0
+        assert cli(*keys)[0] == cli(*keys, "steps=300", "precision=bfloat16")[0] == 0
+        moments = directory.load(tmp_path / "run")[0].moments
+        assert ("step/hidden.weight" in moments, "step/policy.weight" in moments) == (False, True)
         assert type(load_agent("run").network).__name__ == "Shallow"
         assert cli("arena", "run", "easy", "--games", "2")[0] == 0
-        assert b"probs" in to_onnx(load_agent("run"), Board(2, 2))
+        agent, positions = load_agent("run"), varied_positions(Board(3, 3), 50)
+        assert check_parity(module, to_onnx(agent, Board(3, 3)), agent, positions) < 1e-5
     architecture.cache_clear()
     assert "the architecture 'shallow' is not installed" in refused("arena", "run", "easy")
