@@ -4,9 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from doublecross.env.board import Board
+from doublecross.env.chains import free_sides
 from doublecross.env.errors import DoublecrossError, IllegalMoveError
 from doublecross.env.jit import compiled
-from doublecross.env.positions import Positions
+from doublecross.env.positions import Positions, check_lead
 
 BLUE, RED = 0, 1
 NOBODY = -1
@@ -40,8 +41,38 @@ class Games:
         self._all = np.arange(count, dtype=np.int64)
         self._incidence = board.box_lines, board.line_boxes
 
+    @classmethod
+    def from_positions(cls, positions: Positions, mover: ArrayLike = BLUE) -> "Games":
+        """Games that start from these positions, with `mover`, one seat or `[N]`, to move.
+
+        A position does not tell who claimed which box, so the mover is given the first ones.
+        """
+        board, lead, seats = positions.board, positions.lead, np.asarray(mover)
+        if seats.shape not in ((), lead.shape) or not np.isin(seats, (BLUE, RED)).all():
+            raise DoublecrossError("mover must be 0 for Blue or 1 for Red: one, or one a position")
+        claimed = free_sides(board, positions.lines) == 0
+        total = claimed.sum(axis=1)
+        for game in np.flatnonzero((abs(lead) > total) | ((total + lead) % 2 == 1))[:1]:
+            check_lead(board, positions.lines[game], int(lead[game]))
+
+        games = cls(board, len(positions))
+        games.lines[:], games.mover[:] = positions.lines, seats
+        opponents = claimed.cumsum(axis=1) > (total + lead)[:, None] // 2
+        games.owner[:] = np.where(claimed, games.mover[:, None] ^ opponents, NOBODY)
+        games.score[:] = (games.owner[:, :, None] == (BLUE, RED)).sum(axis=1)
+        games.over[:] = total == board.num_boxes
+        return games
+
     def __len__(self) -> int:
         return len(self._all)
+
+    def copy(self, which: ArrayLike | None = None) -> "Games":
+        """Games that go on apart from these. Here `which` may name a game more than once."""
+        index = self._index(which, repeats=True)
+        copy = Games(self.board, len(index))
+        for own, theirs in zip(self._state, copy._state, strict=True):
+            theirs[:] = own[index]
+        return copy
 
     def reset(self, which: ArrayLike | None = None) -> None:
         """Empty the boards."""
@@ -80,8 +111,7 @@ class Games:
     def replay(self, moves: Index) -> None:
         """Draw each row of `[N, K]`, whoever is to move, for as long as its lines are free."""
         as_moves(moves[:, 0], len(self))
-        state = self.lines, self.owner, self.score, self.mover, self.over
-        _play(*state, *self._incidence, self._all, moves, False)
+        _play(*self._state, *self._incidence, self._all, moves, False)
 
     def _play_turns(self, turns: Index, index: Index) -> Index:
         """Draw each row of `turns` `[N, K]` for as long as its lines are free and capture."""
@@ -89,8 +119,7 @@ class Games:
         if not legal.all():
             first = legal.argmin()
             raise IllegalMoveError(self.fault(int(turns[first, 0]), int(index[first])))
-        state = self.lines, self.owner, self.score, self.mover, self.over
-        return _play(*state, *self._incidence, index, turns, True)
+        return _play(*self._state, *self._incidence, index, turns, True)
 
     def fault(self, line: int, game: int = 0) -> str:
         """Say why an illegal move is illegal."""
@@ -102,15 +131,22 @@ class Games:
             return f"there is no line {line}: the {self.board} board has lines 0 to {last}{where}"
         return f"line {line} is already drawn{where}"
 
-    def _index(self, which: ArrayLike | None) -> Index:
+    @property
+    def _state(
+        self,
+    ) -> tuple[NDArray[np.uint8], NDArray[np.int8], Index, Index, NDArray[np.bool_]]:
+        return self.lines, self.owner, self.score, self.mover, self.over
+
+    def _index(self, which: ArrayLike | None, repeats: bool = False) -> Index:
         if which is None:
             return self._all
         index = np.asarray(which)
         if index.ndim == 1 and (index.dtype.kind in "iu" or index.size == 0):
             index = index.astype(np.int64, copy=False)
-            if _distinct_below(index, len(self)):
+            if _distinct_below(np.unique(index) if repeats else index, len(self)):
                 return index
-        raise DoublecrossError(f"expected distinct game numbers from 0 to {len(self) - 1}")
+        kind = "game numbers" if repeats else "distinct game numbers"
+        raise DoublecrossError(f"expected {kind} from 0 to {len(self) - 1}")
 
 
 def as_moves(moves: ArrayLike, count: int) -> Index:
