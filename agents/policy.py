@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from doublecross.agents.protocols import HasProbabilities
 from doublecross.env import Agent, DoublecrossError, IllegalMoveError, Positions
 from doublecross.env.engine import as_moves
 
@@ -14,7 +15,7 @@ Chances = NDArray[np.float64]
 def policy_of(agent: Agent, positions: Positions, rng: np.random.Generator) -> Chances:
     """`[N, L]`: the agent's own `probabilities`, or else the shares among `SAMPLES` moves."""
     shape = positions.lines.shape
-    if hasattr(agent, "probabilities"):
+    if isinstance(agent, HasProbabilities):
         chances = np.asarray(agent.probabilities(positions), dtype=np.float64)
         if chances.shape != shape or not np.allclose(abs(chances).sum(axis=1), 1, atol=1e-3):
             raise DoublecrossError(f"expected probabilities {list(shape)}, in rows that sum to 1")

@@ -15,6 +15,7 @@ from doublecross.agents.outside.engine import OutsideEngine
 from doublecross.agents.outside.outsider import MOVE_SECONDS
 from doublecross.agents.outside.user_class import UserClass
 from doublecross.agents.perfect import PerfectAgent
+from doublecross.agents.protocols import HasFingerprint, HasTemperature
 from doublecross.agents.runs import require_checkpoints, whole_checkpoints
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.env.errors import DoublecrossError, quote
@@ -37,12 +38,12 @@ class Player:
     origin: str
 
     def __str__(self) -> str:
-        fingerprint = getattr(self.agent, "fingerprint", None)
-        if fingerprint is None:
-            return self.origin
-        temperature = getattr(self.agent, "temperature", None)
-        sampling = "" if temperature is None else f", temperature {temperature:g}"
-        return f"{self.origin}{sampling}, hash {fingerprint[:12]}"
+        details = [self.origin]
+        if isinstance(self.agent, HasTemperature):
+            details.append(f"temperature {self.agent.temperature:g}")
+        if isinstance(self.agent, HasFingerprint):
+            details.append(f"hash {self.agent.fingerprint[:12]}")
+        return ", ".join(details)
 
 
 def load_agent(spec: str) -> Agent:

@@ -74,3 +74,12 @@ class Agent(Protocol):
     def act(self, positions: Positions, rng: np.random.Generator) -> NDArray[np.integer[Any]]:
         """Return `[N]`, one free line for each position. All randomness comes from `rng`."""
         ...
+
+
+@runtime_checkable
+class PlansTurns(Protocol):
+    """An agent that can give a whole turn at once, which saves a call for every capture."""
+
+    def plan_turns(self, positions: Positions, rng: np.random.Generator) -> NDArray[np.int64]:
+        """Return `[N, K]`: the first lines of each turn, padded with -1."""
+        ...

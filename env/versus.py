@@ -9,7 +9,7 @@ from doublecross.env.board import Board
 from doublecross.env.engine import SEATS, Index
 from doublecross.env.episodes import Episodes, one_of
 from doublecross.env.errors import DoublecrossError, IllegalMoveError, quote
-from doublecross.env.positions import Agent
+from doublecross.env.positions import Agent, PlansTurns
 
 
 class Versus(Episodes):
@@ -21,6 +21,7 @@ class Versus(Episodes):
         super().__init__(board, count, reward, strict)
         self._seating = one_of("seat", seat, (*SEATS, "random"))
         self._opponent = _resolve(opponent)
+        self._planner = self._opponent if isinstance(self._opponent, PlansTurns) else None
 
     def start(self, which: Index, rng: np.random.Generator) -> None:
         """Begin new games. Where the learner is Red, the opponent opens."""
@@ -42,15 +43,13 @@ class Versus(Episodes):
 
     def _reply(self, which: Index, rng: np.random.Generator) -> None:
         games = self.games
-        # The scripted bots can answer with a whole turn, which saves a call for every capture.
-        plan_turns = getattr(self._opponent, "plan_turns", None)
         while len(which := which[((games.mover != self.seat) & ~games.over)[which]]):
             positions = games.positions(which)
             try:
-                if plan_turns is None:
+                if self._planner is None:
                     games.play(self._opponent.act(positions, rng), which)
                 else:
-                    games.play_turns(plan_turns(positions, rng), which)
+                    games.play_turns(self._planner.plan_turns(positions, rng), which)
             except IllegalMoveError as error:
                 raise IllegalMoveError(f"the opponent broke the rules: {error}") from None
 

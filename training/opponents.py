@@ -1,7 +1,7 @@
 """Who takes the other seat in each training game."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from doublecross.agents.network.agent import NeuralAgent
 from doublecross.agents.network.weights import Weights
-from doublecross.agents.outside.outsider import Outsider
+from doublecross.agents.protocols import closing
 from doublecross.agents.specs import Player, resolve
 from doublecross.env import Agent, DoublecrossError
 from doublecross.training.config import OpponentsConfig
@@ -32,10 +32,7 @@ def fixed_opponents(config: OpponentsConfig) -> Iterator[list[Player]]:
         players = [resolve(spec) for spec in config.fixed]
     except DoublecrossError as error:
         raise DoublecrossError(f"opponents.fixed: {error}") from None
-    with ExitStack() as running:
-        for player in players:
-            if isinstance(player.agent, Outsider):
-                running.callback(player.agent.close)
+    with closing(player.agent for player in players):
         yield players
 
 

@@ -5,14 +5,15 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import numpy as np
 
 from doublecross.agents.outside.outsider import NoMoveError, Outsider, checked
+from doublecross.agents.protocols import HasProbabilities
 from doublecross.env import Agent, Positions
 from doublecross.env.engine import as_moves
 from doublecross.env.errors import DoublecrossError, quote
@@ -28,12 +29,8 @@ class UserClass(Outsider):
     def __init__(self, target: str, seconds: float) -> None:
         super().__init__(f"py:{target}", seconds)
         self._target = target
-        _load(target)
-
-    def __getattr__(self, name: str) -> Any:
-        if name != "probabilities":
-            raise AttributeError(name)
-        return getattr(_load(self._target), name)
+        if isinstance(_load(target), HasProbabilities):
+            self.probabilities = partial(_probabilities, target)
 
     def attempt(self, positions: Positions, rng: np.random.Generator) -> list[int | NoMoveError]:
         if not len(positions):
@@ -81,13 +78,18 @@ def _load(target: str) -> Agent:
     try:
         with redirect_stdout(sys.stderr):
             found = resolve_name(f"{module}:{attribute}")
-            if isinstance(found, type) or (callable(found) and not hasattr(found, "act")):
+            if isinstance(found, type) or (callable(found) and not isinstance(found, Agent)):
                 found = found()
     except (Exception, SystemExit) as error:
         raise DoublecrossError(f"cannot load py:{target}: {quote(error, 200)}") from None
     if not isinstance(found, Agent):
         raise DoublecrossError(f"py:{target} is not an agent: it has no act(positions, rng)")
     return found
+
+
+def _probabilities(target: str, positions: Positions) -> Any:
+    """By name, so that a copy in another process asks that process's agent."""
+    return cast(HasProbabilities, _load(target)).probabilities(positions)
 
 
 @contextmanager

@@ -1,13 +1,13 @@
 """A match is played in blocks of games. Each has its own generator, so any process may play it."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 from doublecross.agents.outside.outsider import NoMoveError, Outsider
+from doublecross.agents.protocols import HasBatchSize, closing
 from doublecross.arena.games.openings import Book
 from doublecross.arena.games.records import Forfeit
 from doublecross.env import Agent, Board, DoublecrossError, Games
@@ -15,9 +15,7 @@ from doublecross.env import Agent, Board, DoublecrossError, Games
 MAX_GAMES = 100_000_000
 UNPLAYED = 255
 
-# An agent's `games_at_once` is a power of two up to 2,048. Quick agents need large blocks to be
-# quick, and slow ones small blocks, to be shared out and saved often.
-_GAMES_AT_ONCE = 256
+_GAMES_AT_ONCE = 256  # for an agent that does not say
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,18 +66,15 @@ class Match:
 
     def blocks(self) -> range:
         """The number of each block's first game."""
-        sizes = (getattr(agent, "games_at_once", _GAMES_AT_ONCE) for agent in (self.a, self.b))
-        return range(0, self.games, min(self.largest_block, *sizes))
+        return range(0, self.games, min(self.largest_block, *map(_at_once, (self.a, self.b))))
 
     def block_size(self, first: int) -> int:
         return min(self.blocks().step, self.games - first)
 
     def play(self, first: int) -> Block:
         """Play the block that starts at game `first`."""
-        with ExitStack() as running:
-            for agent in (self.a, self.b):
-                if isinstance(agent, Outsider):
-                    running.callback(agent.close)
+        # An engine starts afresh for each block. Other agents are for their owners to close.
+        with closing(agent for agent in (self.a, self.b) if isinstance(agent, Outsider)):
             return self._play(first)
 
     def _play(self, first: int) -> Block:
@@ -104,6 +99,12 @@ class Match:
                 games.play(lines, which)
                 moves[which, drawn] = lines
         return block
+
+
+def _at_once(agent: Agent) -> int:
+    """A power of two from 2, so that a block holds whole pairs, from one page of the book."""
+    wanted = agent.games_at_once if isinstance(agent, HasBatchSize) else _GAMES_AT_ONCE
+    return 1 << max(int(wanted), 2).bit_length() - 1
 
 
 def _attempt(

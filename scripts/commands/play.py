@@ -4,7 +4,7 @@ import secrets
 import sys
 from contextlib import redirect_stdout
 
-from doublecross.agents.outside.outsider import Outsider
+from doublecross.agents.protocols import HasBoard, HasName, closing
 from doublecross.env import Board
 from doublecross.env.engine import SEATS
 from doublecross.scripts.flags import Parser, integer
@@ -31,19 +31,19 @@ def run(arguments: list[str]) -> int:
     # With --json, stdout holds the game's record alone.
     with redirect_stdout(sys.stderr if args.json else sys.stdout):
         [(spec, agent)] = load_players([args.spec]).items()
-        name = getattr(agent, "name", spec.title() if spec.isalnum() else spec)
-        board = board or getattr(agent, "board", Board())
+        name = (
+            agent.name if isinstance(agent, HasName) else spec.title() if spec.isalnum() else spec
+        )
+        board = board or (agent.board if isinstance(agent, HasBoard) else Board())
         game = TerminalGame(board, name, agent, SEATS.index(args.seat), seed)
         try:
-            game.play()
+            with closing([agent]):
+                game.play()
         except EOFError:
             print()
         except KeyboardInterrupt:
             print()
             status = INTERRUPTED
-        finally:
-            if isinstance(agent, Outsider):
-                agent.close()
     if args.json:
         print_json(game.record().to_json())
     return status
