@@ -12,7 +12,7 @@ from doublecross.arena.progress import Progress, quietly
 from doublecross.env import DoublecrossError
 from doublecross.export.page import page_files
 from doublecross.export.runtime import Bundle
-from doublecross.storage import DirectoryFormat, sha256
+from doublecross.storage import DirectoryFormat, decode, sha256
 
 SITE = DirectoryFormat("site", "site.json", listing="files", version=1)
 
@@ -71,7 +71,7 @@ def _fetch(package: _Package) -> dict[str, bytes]:
                 command, cwd=scratch, capture_output=True, check=True, timeout=_SECONDS_TO_FETCH
             )
         except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
-            cause = (error.stderr or b"no answer").decode(errors="replace").partition("\n")[0]
+            cause = decode(error.stderr or b"no answer", "replace").partition("\n")[0]
             raise DoublecrossError(f"npm could not fetch {package.spec}: {cause}") from None
         archive = next(Path(scratch).glob("*.tgz"))
         if sha256(archive.read_bytes()) != package.sha256:

@@ -11,6 +11,7 @@ from doublecross.arena.ladder.directory import Ladder
 from doublecross.env import Agent, Board, Games, NotationError, format_move, parse_move, render_text
 from doublecross.env.engine import SEATS
 from doublecross.scripts.output.tables import printable
+from doublecross.storage import decode
 
 _MAX_INPUT_LENGTH = 1000
 _COMMANDS = ("status", "undo", "hint", "help", "quit")
@@ -116,7 +117,7 @@ def _ask(prompt: str) -> str:
         raise EOFError
     while len(rest) == _MAX_INPUT_LENGTH and not rest.endswith(b"\n"):
         rest = sys.stdin.buffer.readline(_MAX_INPUT_LENGTH)
-    text = data.decode("utf-8-sig", errors="replace").strip()
+    text = decode(data, "replace").strip()
     if not sys.stdin.isatty():
         print(printable(text))  # a terminal has shown it already
     return text

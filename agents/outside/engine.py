@@ -16,6 +16,7 @@ import numpy as np
 from doublecross.agents.outside.outsider import NoMoveError, Outsider, checked
 from doublecross.env import Positions, format_position
 from doublecross.env.errors import DoublecrossError, quote
+from doublecross.storage import decode
 
 _MAX_ANSWER_BYTES = 1 << 16
 _LEAVING_SECONDS = 0.5
@@ -70,7 +71,7 @@ class OutsideEngine(Outsider):
             answer = json.loads(text)
             if isinstance(answer, dict) and type(answer.get("line")) is int:
                 return int(answer["line"])
-        raise NoMoveError(f"printed nonsense: {quote(text.decode(errors='replace'))}")
+        raise NoMoveError(f"printed nonsense: {quote(decode(text, 'replace'))}")
 
 
 class _Child:
@@ -136,7 +137,7 @@ class _Child:
         for key, _ in self._pipes.select(0):
             self._last_words += os.read(key.fd, _MAX_ANSWER_BYTES)
         how = f"with status {status}" if status >= 0 else f"by signal {-status}"
-        said = self._last_words.decode(errors="replace").strip().splitlines()
+        said = decode(self._last_words, "replace").strip().splitlines()
         return NoMoveError(f"crashed {how}" + (f": {quote(said[-1], 200)}" if said else ""))
 
 

@@ -11,7 +11,7 @@ from doublecross.env import Board, Games, parse_moves
 from doublecross.env.engine import SEATS
 from doublecross.env.errors import DoublecrossError, quote
 from doublecross.env.positions import board_of
-from doublecross.storage import Document, parse_row, reading
+from doublecross.storage import Document, as_text, parse_row, reading
 
 FORMAT = 1
 MAX_ROW_LENGTH = 1 << 16
@@ -92,9 +92,7 @@ def read_records(path: Path, only: int | None = None) -> Iterator[tuple[int, Rec
     """A file's games with their numbers, from 1; or `only` the game with that number."""
     number = 0
     with reading(path, "game record"):
-        with path.open("rb") as file:
-            encoding = json.detect_encoding(file.read(4))
-        with path.open(encoding=encoding) as file:
+        with path.open("rb") as binary, as_text(binary) as file:
             rows = iter(lambda: file.readline(MAX_ROW_LENGTH + 1), "")
             for row, text in enumerate(rows, 1):
                 if len(text) > MAX_ROW_LENGTH:

@@ -16,6 +16,7 @@ from doublecross.arena.matches.blocks import UNPLAYED, Block, Match
 from doublecross.env.errors import DoublecrossError, quote
 from doublecross.storage import (
     Document,
+    decode,
     read_document,
     reading,
     write_atomically,
@@ -45,7 +46,7 @@ class SavedTournament:
         for game, row in enumerate(rows):
             self.restored += 1
             with reading(self._path, f"game {self.restored:,} of"):
-                record = Record.from_row(row.decode())
+                record = Record.from_row(decode(row))
                 expected = match.board, _seated(names, game)
                 if (record.board, record.players) != expected or record.winner is None:
                     raise DoublecrossError("it is not the game that this tournament saved there")

@@ -38,7 +38,7 @@ from doublecross.scripts.flags import Parser, integer
 from doublecross.scripts.output.games import games_file, print_review
 from doublecross.scripts.output.progress import say
 from doublecross.scripts.output.tables import print_json, print_table
-from doublecross.storage import Document
+from doublecross.storage import Document, decode
 
 
 def run(arguments: list[str]) -> None:
@@ -67,7 +67,7 @@ def _review(args: Namespace, path: Path) -> None:
 
 def _analyze(args: Namespace, board: Board, text: str) -> None:
     if text == "-":
-        text = sys.stdin.buffer.read(4 * MAX_TEXT_LENGTH + 1).decode(errors="replace")
+        text = decode(sys.stdin.buffer.read(4 * MAX_TEXT_LENGTH + 1), "replace")
     lines, lead, game = _read(board, text, args.lead)
     bot = None if args.bot is None else resolve(args.bot)
     try:

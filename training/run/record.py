@@ -12,6 +12,7 @@ from pathlib import Path
 from doublecross.storage import (
     DamagedError,
     Document,
+    decode,
     read_document,
     reading,
     write_atomically,
@@ -59,7 +60,7 @@ def _source() -> Document:
 
     def git(*arguments: str) -> str:
         command = ["git", "--no-optional-locks", "-C", str(here.parent), *arguments]
-        return subprocess.check_output(command, stderr=subprocess.DEVNULL, timeout=10).decode()
+        return decode(subprocess.check_output(command, stderr=subprocess.DEVNULL, timeout=10))
 
     try:
         git("ls-files", "--error-unmatch", here.name)  # or it is installed inside another project
