@@ -2,9 +2,9 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from unittest.mock import patch
 from uuid import uuid4
 
 import hydra
@@ -88,11 +88,7 @@ def launch(command: str, arguments: list[str], job: Job, show: Callable[[Documen
                     check_sweep(arguments)
                 overrides = [word for word in arguments if "=" in word and word[0] != "-"]
                 arguments = [naming_override(overrides), *arguments, "-m"]
-            # Hydra reads only sys.argv, and without the variable it prints its errors and exits.
-            with (
-                patch.object(sys, "argv", [f"doublecross {command}", *arguments]),
-                patch.dict(os.environ, HYDRA_FULL_ERROR="1"),
-            ):
+            with _given_to_hydra([f"doublecross {command}", *arguments]):
                 app()
             if failures:
                 raise failures[0]
@@ -103,3 +99,17 @@ def launch(command: str, arguments: list[str], job: Job, show: Callable[[Documen
                 show(result)
     if as_json and results:
         print_json(results if sweep or len(results) > 1 else results[0])
+
+
+@contextmanager
+def _given_to_hydra(argv: list[str]) -> Iterator[None]:
+    """Hydra reads only `sys.argv`, and without this variable it prints its errors and exits."""
+    usual_argv, usual_environment = sys.argv, dict(os.environ)
+    sys.argv, os.environ["HYDRA_FULL_ERROR"] = argv, "1"
+    try:
+        yield
+    finally:
+        sys.argv = usual_argv
+        for name in os.environ.keys() - usual_environment.keys():
+            del os.environ[name]
+        os.environ.update(usual_environment)
