@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from doublecross.env.errors import DoublecrossError, quote
 from doublecross.export.page import MEDIA_TYPES, page_files
 from doublecross.export.runtime import Bundle, MoveError
-from doublecross.export.server.body import JsonBodies, refusal
+from doublecross.export.server.body import MAX_BODY_BYTES, JsonBodies, refusal
 from doublecross.export.server.schema import EXPECTED, Answer, Health, Listing, Question, Refusal
 from doublecross.export.server.service import Service, UnknownError
 
@@ -37,7 +37,8 @@ def create_app(bundles: Sequence[Bundle], origins: Sequence[str] = ()) -> FastAP
     )
 
     # A move takes less time than a hand-over to a thread would, so these run on the event loop.
-    @app.post("/v1/move", response_model_exclude_none=True)
+    # The limit is the route's, because the app's own would answer outside CORS and `JsonBodies`.
+    @app.post("/v1/move", response_model_exclude_none=True, max_body_size=MAX_BODY_BYTES)
     async def move(question: Question) -> Answer:
         """The line that a bot draws in a position."""
         return service.answer(question)

@@ -1,8 +1,8 @@
-"""Reading a request's body, within limits of size and time."""
+"""What a request's body needs beyond FastAPI's own limit on its size."""
 
 import asyncio
 
-from starlette.requests import ClientDisconnect, Request
+from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -15,7 +15,10 @@ def refusal(status: int, error: str, headers: dict[str, str] | None = None) -> J
 
 
 class JsonBodies:
-    """Hands the app each POST's body whole, and as JSON: `curl -d` and `fetch` do not say so."""
+    """Takes each POST's body for JSON, since `curl -d` and `fetch` do not say so, and times it.
+
+    The refusal of a late or large body is put into the API's own form.
+    """
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
@@ -23,35 +26,31 @@ class JsonBodies:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["method"] != "POST":
             return await self.app(scope, receive, send)
-        try:
-            async with asyncio.timeout(_SECONDS):
-                body = await _read(Request(scope, receive))
-        except ClientDisconnect:
-            return None
-        except TimeoutError:
-            late = refusal(408, f"the body took over {_SECONDS} s", {"connection": "close"})
-            return await late(scope, receive, send)
-        if body is None:
-            large = refusal(413, f"the body is larger than {MAX_BODY_BYTES:,} bytes")
-            return await large(scope, receive, send)
+        deadline, reworded = asyncio.get_running_loop().time() + _SECONDS, False
 
-        unread = [{"type": "http.request", "body": body}]
+        async def receive_in_time() -> Message:
+            try:
+                async with asyncio.timeout_at(deadline):
+                    return await receive()
+            except TimeoutError:
+                raise HTTPException(408) from None
 
-        async def again() -> Message:
-            return unread.pop() if unread else await receive()
+        async def send_reworded(message: Message) -> None:
+            nonlocal reworded
+            if answer := _refusal_of_body(message.get("status")):
+                reworded = True
+                await answer(scope, receive, send)
+            elif not reworded:
+                await send(message)
 
         headers = [header for header in scope["headers"] if header[0] != b"content-type"]
         headers.append((b"content-type", b"application/json"))
-        return await self.app({**scope, "headers": headers}, again, send)
+        return await self.app({**scope, "headers": headers}, receive_in_time, send_reworded)
 
 
-async def _read(request: Request) -> bytes | None:
-    """None if it is too large, whether or not it says how long it is."""
-    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
-        return None
-    body = b""
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_BODY_BYTES:
-            return None
-    return body
+def _refusal_of_body(status: int | None) -> JSONResponse | None:
+    if status == 408:
+        return refusal(408, f"the body took over {_SECONDS} s", {"connection": "close"})
+    if status == 413:
+        return refusal(413, f"the body is larger than {MAX_BODY_BYTES:,} bytes")
+    return None

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from doublecross.env import Board, Games, format_move, format_position
 from doublecross.export.runtime import load_bundle
-from doublecross.export.server.body import JsonBodies
+from doublecross.export.server.app import create_app
 from doublecross.export.server.schema import Question
 
 EMPTY = "0" * 60
@@ -126,17 +126,28 @@ def test_a_bad_question_is_told_why(api, question, status, cause):
     ids=lambda value: str(value)[:20],
 )
 def test_a_bad_body_is_told_why(api, body, status, cause):
-    response = api.post("/v1/move", content=body)
-    assert response.status_code == status
+    response = api.post("/v1/move", content=body, headers={"origin": "https://games.example"})
+    assert (response.status_code, "access-control-allow-origin" in response.headers) == (
+        status,
+        True,
+    )
     assert cause in response.json()["error"]
 
 
-def test_a_body_that_never_comes_is_given_up(monkeypatch):
+def test_a_body_that_never_comes_is_given_up(monkeypatch, fixtures):
+    async def stalled():
+        yield b"{"
+        await asyncio.sleep(60)
+
+    async def post():
+        transport = httpx.ASGITransport(create_app([load_bundle(fixtures / "bundle-v1")]))
+        async with httpx.AsyncClient(transport=transport, base_url="http://app") as http:
+            return await http.post("/v1/move", content=stalled())
+
     monkeypatch.setattr("doublecross.export.server.body._SECONDS", 0.01)
-    received, sent = asyncio.Queue(), asyncio.Queue()
-    request = {"type": "http", "method": "POST", "headers": []}
-    asyncio.run(JsonBodies(None)(request, received.get, sent.put))
-    assert sent.get_nowait()["status"] == 408
+    response = asyncio.run(post())
+    assert (response.status_code, response.headers["connection"]) == (408, "close")
+    assert response.json() == {"error": "the body took over 0.01 s"}
 
 
 VALUES = st.recursive(
