@@ -60,11 +60,19 @@ def serve(
     try:
         with suppress(KeyboardInterrupt):
             if workers > 1:
-                Multiprocess(config, [listener]).run()
+                _Supervisor(config, [listener]).run()
             else:
                 uvicorn.Server(config).run([listener])
     finally:
         signal.signal(signal.SIGTERM, usual)
+
+
+class _Supervisor(Multiprocess):
+    def keep_subprocess_alive(self) -> None:
+        # While this end stays open here, a worker that dies during a health check is waited for.
+        for process in self.processes:
+            process.child_conn.close()
+        super().keep_subprocess_alive()
 
 
 async def _stop_if_orphaned() -> None:

@@ -237,6 +237,9 @@ def test_workers_keep_their_bots_and_end_with_their_parent(serving, fixtures, tm
         workers = [child for child in children if "spawn_main" in " ".join(child.cmdline())]
         assert len(workers) == 2
         for worker in workers:
+            worker.suspend()
+        time.sleep(1)  # so that they die in the middle of a health check
+        for worker in workers:
             worker.kill()
         with client(server) as http:
             assert not still_running(workers)

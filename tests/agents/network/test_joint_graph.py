@@ -18,7 +18,7 @@ def defined(board, lines, lead):
 
 
 def by_line(features):
-    """All that `features` holds, as `[N, L, K]`, which does not depend on how it numbers its rows."""
+    """All of the features, as `[N, L, K]`, which does not depend on how their rows are numbered."""
 
     def spread(links, sources, like):
         return links.spread(sources, torch.zeros(*like.shape[:-1], sources.shape[-1]))
