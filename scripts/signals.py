@@ -26,16 +26,18 @@ class _Listener:
     Attributes:
         received: The first signal's number, or 0. It stays, so a sweep starts no further job.
         patient: Whether a signal is only noted, for somebody who will ask.
+        in_job: Whether this process is running a job, so that its children are not a sweep's.
     """
 
     def __init__(self) -> None:
-        self.received, self.patient = 0, False
+        self.received, self.patient, self.in_job = 0, False, False
         self._interrupts = 0
 
     def __call__(self, number: int, _: object) -> None:
         self._interrupts += number == signal.SIGINT
         first, self.received = not self.received, self.received or number
-        jobs = multiprocessing.active_children()  # of a parallel sweep: each saves, and reports
+        # Each job of a parallel sweep saves, and reports.
+        jobs = [] if self.in_job else multiprocessing.active_children()
         if first:
             for job in jobs:
                 job.terminate()
@@ -91,7 +93,8 @@ def listen_in_worker() -> None:
 @contextmanager
 def patience(patient: bool) -> Iterator[None]:
     """While patient, a first signal only sets `stop_requested`. Otherwise it interrupts."""
-    usual, _listener.patient = _listener.patient, patient
+    usual = _listener.patient, _listener.in_job
+    _listener.patient, _listener.in_job = patient, True
     try:
         if stop_requested():
             raise stopped()
@@ -99,4 +102,4 @@ def patience(patient: bool) -> Iterator[None]:
     except KeyboardInterrupt:
         raise stopped() from None
     finally:
-        _listener.patient = usual
+        _listener.patient, _listener.in_job = usual

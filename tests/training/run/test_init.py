@@ -70,11 +70,11 @@ def test_a_users_own_network_trains_resumes_plays_and_exports(
     (package / f"{module}.py").write_text(NETWORKS[module])
     (package / "mine-1.dist-info/METADATA").write_text("Name: mine\nVersion: 1\n")
     (package / "mine-1.dist-info/entry_points.txt").write_text(
-        f"[doublecross.architectures]\nshallow = {module}:Shallow\n"
+        f"[doublecross.architectures]\n{module} = {module}:Shallow\n"
     )
     with monkeypatch.context() as patch:
         patch.syspath_prepend(package)
-        keys = "train", "out=run", "board=2x2", "network.architecture=shallow", *QUICK
+        keys = "train", "out=run", "board=2x2", f"network.architecture={module}", *QUICK
         assert cli(*keys)[0] == cli(*keys, "steps=300", "precision=bfloat16")[0] == 0
         moments = directory.load(tmp_path / "run")[0].moments
         assert ("step/hidden.weight" in moments, "step/policy.weight" in moments) == (False, True)
@@ -83,4 +83,4 @@ def test_a_users_own_network_trains_resumes_plays_and_exports(
         agent, positions = load_agent("run"), varied_positions(Board(3, 3), 50)
         assert check_parity(module, to_onnx(agent, Board(3, 3)), agent, positions) < 1e-5
     architecture.cache_clear()
-    assert "the architecture 'shallow' is not installed" in refused("arena", "run", "easy")
+    assert f"the architecture '{module}' is not installed" in refused("arena", "run", "easy")

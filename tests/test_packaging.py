@@ -1,0 +1,41 @@
+"""What `pyproject.toml` declares is what the source has and needs."""
+
+import ast
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
+from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+ROOT = Path(__file__).parent.parent
+SETTINGS = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+SOURCES = [
+    path
+    for folder in SETTINGS["tool"]["setuptools"]["package-dir"].values()
+    for path in (ROOT / folder).rglob("*.py")
+    if "build" not in path.relative_to(ROOT).parts  # where pip builds the small distribution
+]
+
+
+def imported():
+    for path in SOURCES:
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name.partition(".")[0] for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                yield node.module.partition(".")[0]
+
+
+def test_whatever_is_imported_is_declared():
+    declared = {Requirement(each).name for each in SETTINGS["project"]["dependencies"]}
+    homes = packages_distributions()
+    outside = set(imported()) - sys.stdlib_module_names - {"doublecross"}
+    assert "torch" in outside
+    assert {n for n in outside if declared.isdisjoint(map(canonicalize_name, homes[n]))} == set()
+
+
+def test_every_folder_of_source_is_packaged():
+    folders = {".".join(["doublecross", *path.parent.relative_to(ROOT).parts]) for path in SOURCES}
+    assert folders - set(SETTINGS["tool"]["setuptools"]["packages"]) == set()
