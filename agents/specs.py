@@ -21,6 +21,7 @@ from doublecross.agents.scripted import SCRIPTED
 from doublecross.env.errors import DoublecrossError, quote
 from doublecross.env.positions import Agent
 from doublecross.env.solver.values import MAX_FREE_LINES
+from doublecross.storage import AnyPath, user_path
 
 MAX_TEMPERATURE = 100.0
 _MAX_LENGTH = 4096
@@ -46,13 +47,21 @@ class Player:
         return ", ".join(details)
 
 
-def load_agent(spec: str) -> Agent:
+def load_agent(spec: AnyPath) -> Agent:
     """Return the agent that a spec names.
 
     Raises:
         DoublecrossError: If it names none, or names a damaged file.
     """
-    return resolve(spec).agent
+    return resolve(spec_of(spec)).agent
+
+
+def spec_of(text: AnyPath) -> str:
+    """A spec as it is, or one for a path: `Path("juno")` is a file, and not the shipped bot."""
+    if isinstance(text, str):
+        return text
+    path = os.fspath(text)
+    return path if os.sep in path else f".{os.sep}{path}"
 
 
 def expand(spec: str) -> list[str]:
@@ -149,11 +158,6 @@ def _find_checkpoint(spec: str) -> Path:
         nearest = min(checkpoints, key=lambda saved: abs(saved - step))
         raise DoublecrossError(f"{run} has no checkpoint at step {step}; the nearest is {nearest}")
     return checkpoints[step]
-
-
-def user_path(text: str) -> Path:
-    """A path as typed. The shell leaves `~` alone inside quotes and after `=`."""
-    return Path(os.path.expanduser(text))  # noqa: PTH111 (pathlib raises on an unknown `~name`)
 
 
 def _exists(text: str) -> bool:

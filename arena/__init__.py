@@ -1,8 +1,6 @@
 """Matches, ratings, the exam and the ladder."""
 
-from doublecross.arena.exam.marks import take_exam
-from doublecross.arena.exam.sets import load_exam
-from doublecross.arena.matches.match import play_match
-from doublecross.arena.stats.results import MatchResult
+from lazy_loader import attach_stub
 
-__all__ = ["MatchResult", "load_exam", "play_match", "take_exam"]
+# The names are listed in `__init__.pyi`, and imported on first use: some need torch.
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 Progress = Callable[[str, float], None]
-"""Told what is being done, and what share of that job is finished."""
+"""Told what is being done, and what share of that job is finished, from 0 to 1."""
 
 
 def quietly(doing: str, done: float) -> None:

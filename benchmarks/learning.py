@@ -26,7 +26,7 @@ from doublecross.agents.network.features.geometry import geometry
 from doublecross.arena import play_match
 from doublecross.env import Agent, Board, Positions
 from doublecross.training.config import TrainConfig
-from doublecross.training.trainer import Report, train
+from doublecross.training.loop import Report, run_loop
 
 SEEDS, MINUTES, GAMES, GOAL, PATIENCE = (1, 2, 3), 0.5, 1000, 0.9, 50
 
@@ -50,7 +50,7 @@ def ours(seed: int) -> Curve:
         saved_at.setdefault(report.counters.checkpoint_step, report.counters.seconds)
 
     with tempfile.TemporaryDirectory() as out:
-        train(TrainConfig(out, seed=seed, minutes=MINUTES), note)
+        run_loop(TrainConfig(out, seed=seed, minutes=MINUTES), note)
         return [
             (seconds, wins(load_agent(f"{out}@{step},temperature=0")))
             for step, seconds in saved_at.items()

@@ -9,4 +9,5 @@ from doublecross.training.config import TrainConfig
 @dataclass(frozen=True)
 class Config(TrainConfig):
     out: str = "runs/${now:%Y-%m-%d_%H-%M-%S}"
+    init: str | None = None
     ladder: LadderConfig = field(default_factory=LadderConfig)

@@ -7,7 +7,13 @@ import gymnasium
 
 from doublecross.env.board import Board
 from doublecross.env.engine import Games
-from doublecross.env.errors import BudgetError, DoublecrossError, IllegalMoveError, NotationError
+from doublecross.env.errors import (
+    BudgetError,
+    DoublecrossError,
+    FailedError,
+    IllegalMoveError,
+    NotationError,
+)
 from doublecross.env.notation import (
     format_move,
     format_position,
@@ -24,6 +30,7 @@ __all__ = [
     "Board",
     "BudgetError",
     "DoublecrossError",
+    "FailedError",
     "Games",
     "IllegalMoveError",
     "NotationError",

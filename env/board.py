@@ -97,6 +97,11 @@ class Board:
         return _incidence(self)[1]
 
 
+def as_board(board: Board | str) -> Board:
+    """A board, or its size as text."""
+    return board if isinstance(board, Board) else Board.parse(str(board))
+
+
 @cache
 def _incidence(board: Board) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
     # Unsigned, so that compiled code does not test each index for being negative.

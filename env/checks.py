@@ -1,7 +1,12 @@
 """The checks that configs and the library's calls make of their values."""
 
 import math
+from dataclasses import fields, is_dataclass
+from functools import cache
 from numbers import Real
+from typing import Any
+
+import numpy as np
 
 from doublecross.env.errors import DoublecrossError, quote
 
@@ -28,3 +33,28 @@ def whole_number(key: str, value: float, low: int, high: int) -> int:
     if value != int(value):
         raise DoublecrossError(f"{key} must be a whole number, got {value}")
     return int(value)
+
+
+def conform(config: Any, prefix: str = "") -> None:
+    """Give a frozen config's fields their declared types, or refuse one by naming its key."""
+    from pydantic import ValidationError  # late, because few commands make a config
+
+    for field in fields(config):
+        key, value = prefix + field.name, getattr(config, field.name)
+        if isinstance(field.type, type) and is_dataclass(field.type):
+            if not isinstance(value, field.type):
+                raise DoublecrossError(f"{key} must be a {field.type.__name__}, got {quote(value)}")
+            continue
+        try:
+            plain = value.item() if isinstance(value, np.generic) else value
+            object.__setattr__(config, field.name, _adapter(field.type).validate_python(plain))
+        except ValidationError as error:
+            cause = error.errors()[0]["msg"].removeprefix("Input ")
+            raise DoublecrossError(f"{key} {cause}, got {quote(value)}") from None
+
+
+@cache
+def _adapter(kind: Any) -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(kind)

@@ -1,5 +1,8 @@
 """The errors that bad input raises. Each message is one line that names the cause."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class DoublecrossError(ValueError):
     """Input that the project refuses. The command line prints its message and exits."""
@@ -15,6 +18,21 @@ class IllegalMoveError(DoublecrossError):
 
 class BudgetError(DoublecrossError):
     """A position that is too large for the solver, or needs more work than it may do."""
+
+
+class FailedError(DoublecrossError):
+    """The work was done, and its result fails a test that was asked for."""
+
+
+@contextmanager
+def refusing_system_errors() -> Iterator[None]:
+    """For the library's calls: a full disk or a forbidden directory is refused like bad input."""
+    try:
+        yield
+    except BrokenPipeError:  # from a callback that prints, to a reader who has gone
+        raise
+    except OSError as error:
+        raise DoublecrossError(str(error)) from error
 
 
 def quote(text: object, limit: int = 60) -> str:

@@ -1,1 +1,6 @@
-"""The ONNX bundle that game servers load. It is written by `doublecross export`."""
+"""The ONNX bundle that game servers load."""
+
+from lazy_loader import attach_stub
+
+# The names are listed in `__init__.pyi`, and imported on first use: `runtime` needs no torch.
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

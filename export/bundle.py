@@ -1,21 +1,45 @@
 """Writing the bundle directory: `manifest.json` and one ONNX model a bot."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
 
 from doublecross.arena.ladder.directory import Ladder
+from doublecross.arena.ladder.specs import open_ladder
 from doublecross.arena.progress import Progress, quietly
 from doublecross.env import format_position
+from doublecross.env.errors import refusing_system_errors
 from doublecross.export.onnx_model import to_onnx
 from doublecross.export.parity import TOLERANCE, check_parity, varied_positions
 from doublecross.export.runtime.manifest import FORMAT, MANIFEST, Bot, bundle_id
-from doublecross.storage import DirectoryFormat, Document, hashed_name, sha256
+from doublecross.storage import AnyPath, DirectoryFormat, Document, hashed_name, sha256, user_path
 
 BUNDLE = DirectoryFormat("bundle", MANIFEST, listing="bots", version=FORMAT)
 
 _CHECKED_POSITIONS = 257
 _GOLDEN_POSITIONS = 8
+
+
+@dataclass(frozen=True)
+class Exported:
+    """A bundle that was written. `bots` is as in its manifest."""
+
+    directory: Path
+    id: str
+    bots: list[Document]
+
+    def to_json(self) -> Document:
+        return vars(self) | {"directory": str(self.directory)}
+
+
+@refusing_system_errors()
+def export_bundle(
+    ladder: Ladder | AnyPath, out: AnyPath, *, progress: Progress | None = None
+) -> Exported:
+    """Write a ladder, or for the word `shipped` the packaged one, as a bundle."""
+    directory = user_path(out)
+    manifest = write_bundle(open_ladder(ladder), directory, progress or quietly)
+    return Exported(directory, manifest["id"], manifest["bots"])
 
 
 def write_bundle(ladder: Ladder, out: Path, progress: Progress = quietly) -> Document:

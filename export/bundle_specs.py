@@ -14,13 +14,13 @@ from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 from doublecross.agents.policy import sample
-from doublecross.agents.specs import Player, user_path
+from doublecross.agents.specs import Player
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.arena.ladder.specs import SHIPPED
 from doublecross.arena.progress import Progress, quietly
 from doublecross.env import Board, DoublecrossError, Positions
 from doublecross.env.errors import quote
-from doublecross.storage import digest
+from doublecross.storage import digest, user_path
 
 if TYPE_CHECKING:  # every spec passes through this module, and few need onnxruntime
     from doublecross.export.runtime import Bundle

@@ -10,9 +10,10 @@ from tempfile import TemporaryDirectory
 
 from doublecross.arena.progress import Progress, quietly
 from doublecross.env import DoublecrossError
+from doublecross.export.bundle_specs import open_bundle
 from doublecross.export.page import page_files
 from doublecross.export.runtime import Bundle
-from doublecross.storage import DirectoryFormat, decode, sha256
+from doublecross.storage import DirectoryFormat, Document, decode, sha256
 
 SITE = DirectoryFormat("site", "site.json", listing="files", version=1)
 
@@ -44,6 +45,25 @@ _PACKAGES = [
         {"sha256.js": "build/sha256.min.mjs"},
     ),
 ]
+
+
+@dataclass(frozen=True)
+class Site:
+    """A site that was written, with its bundle's id and its size."""
+
+    directory: Path
+    bundle: str
+    bytes: int
+
+    def to_json(self) -> Document:
+        return vars(self) | {"directory": str(self.directory)}
+
+
+def export_site(bundle: str, out: Path, progress: Progress = quietly) -> Site:
+    """Write the site of a bundle's directory, or for the word `shipped` of the packaged bots."""
+    SITE.check_destination(out)  # before the shipped bots take seconds to export
+    opened = open_bundle(bundle, progress)
+    return Site(out, opened.id, sum(map(len, write_site(opened, out, progress).values())))
 
 
 def write_site(bundle: Bundle, out: Path, progress: Progress = quietly) -> dict[str, bytes]:

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
 
-from doublecross.env.errors import DoublecrossError, quote
+from doublecross.env.errors import DoublecrossError, FailedError, quote
 from doublecross.scripts.process import set_up_process
-from doublecross.scripts.statuses import BROKEN_PIPE, ERROR, INTERRUPTED
+from doublecross.scripts.statuses import BROKEN_PIPE, ERROR, INTERRUPTED, NO
 
 # Each is a module of `commands`, imported only when it is run.
 COMMANDS = {
@@ -39,7 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return BROKEN_PIPE
     except (DoublecrossError, OSError) as error:
         print(f"doublecross: {' '.join(str(error).splitlines())}", file=sys.stderr)
-        return getattr(error, "status", ERROR)
+        return NO if isinstance(error, FailedError) else getattr(error, "status", ERROR)
     except KeyboardInterrupt:
         print("doublecross: interrupted", file=sys.stderr)
         return INTERRUPTED

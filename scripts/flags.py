@@ -6,8 +6,8 @@ from typing import NoReturn
 
 from doublecross.arena.matches.blocks import MAX_GAMES
 from doublecross.arena.matches.workers import MAX_WORKERS
+from doublecross.env.checks import MAX_SEED
 from doublecross.env.errors import DoublecrossError, quote
-from doublecross.training.config import MAX_SEED
 
 
 class Parser(argparse.ArgumentParser):

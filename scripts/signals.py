@@ -10,7 +10,7 @@ from typing import Any
 from doublecross.env import DoublecrossError
 
 
-class StoppedError(DoublecrossError):
+class SignalError(DoublecrossError):
     """A signal ended the command. Its exit status is 128 more than the signal's number."""
 
     def __init__(self, message: str, number: int) -> None:
@@ -60,10 +60,10 @@ def stop_requested() -> bool:
     return bool(_listener.received)
 
 
-def stopped(detail: str = "") -> StoppedError:
+def stopped(detail: str = "") -> SignalError:
     number = _listener.received or signal.SIGINT
     word = "interrupted" if number == signal.SIGINT else "terminated"
-    return StoppedError(f"{word}: {detail}" if detail else word, number)
+    return SignalError(f"{word}: {detail}" if detail else word, number)
 
 
 @contextmanager
@@ -103,3 +103,10 @@ def patience(patient: bool) -> Iterator[None]:
         raise stopped() from None
     finally:
         _listener.patient, _listener.in_job = usual
+
+
+def lose_patience() -> None:
+    """For the rest of this job, nobody will ask. So a signal interrupts, even an earlier one."""
+    _listener.patient = False
+    if stop_requested():
+        raise stopped()

@@ -1,16 +1,8 @@
 """Exit statuses. None is 1, which Python gives to a crash."""
 
-from doublecross.env import DoublecrossError
-
 ERROR = 2
 NO = 3
 """The command did its work, and the answer is no."""
 UNDECIDED = 4
 INTERRUPTED = 130
 BROKEN_PIPE = 141
-
-
-class FailedError(DoublecrossError):
-    """Ends a command with one line and the status `NO`."""
-
-    status = NO

@@ -1,13 +1,15 @@
 """Atomic writes, manifests and reading text. Nothing here knows of the game."""
 
 from doublecross.storage.directories import DirectoryFormat
-from doublecross.storage.documents import Document, parse_row, read_document
+from doublecross.storage.documents import Document, json_text, parse_row, read_document
 from doublecross.storage.files import DamagedError, reading, write_atomically
 from doublecross.storage.hashes import digest, hashed_name, sha256
+from doublecross.storage.paths import AnyPath, user_path, user_paths
 from doublecross.storage.tensors import Tensors, pack_tensors, unpack_tensors
 from doublecross.storage.text import as_text, decode, read_text
 
 __all__ = [
+    "AnyPath",
     "DamagedError",
     "DirectoryFormat",
     "Document",
@@ -16,6 +18,7 @@ __all__ = [
     "decode",
     "digest",
     "hashed_name",
+    "json_text",
     "pack_tensors",
     "parse_row",
     "read_document",
@@ -23,5 +26,7 @@ __all__ = [
     "reading",
     "sha256",
     "unpack_tensors",
+    "user_path",
+    "user_paths",
     "write_atomically",
 ]

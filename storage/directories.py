@@ -1,13 +1,12 @@
 """Directories that are replaced in one step."""
 
-import json
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from doublecross.env.errors import DoublecrossError, quote
-from doublecross.storage.documents import Document, read_document
+from doublecross.storage.documents import Document, json_text, read_document
 from doublecross.storage.files import reading, write_atomically
 
 
@@ -60,7 +59,7 @@ class DirectoryFormat:
         created = not directory.exists()
         directory.mkdir(parents=True, exist_ok=True)
         added = [directory / name for name in files if not (directory / name).exists()]
-        text = json.dumps({"format": self.version} | document, indent=1) + "\n"
+        text = json_text({"format": self.version} | document)
         try:
             for name, data in files.items():
                 write_atomically(directory / name, data)

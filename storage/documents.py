@@ -51,3 +51,7 @@ def check_format(document: Document, newest: int) -> None:
         raise DoublecrossError(
             f"it has format {version}, and this release reads up to {newest}; upgrade doublecross"
         )
+
+
+def json_text(document: object) -> str:
+    return json.dumps(document, indent=1) + "\n"

@@ -1,1 +1,6 @@
-"""Self-play PPO. It is used through `doublecross train` and `doublecross pipeline`."""
+"""Self-play PPO."""
+
+from lazy_loader import attach_stub
+
+# The names are listed in `__init__.pyi`, and imported on first use: training needs torch.
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

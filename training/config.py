@@ -3,16 +3,20 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from os import PathLike, fspath
+from pathlib import Path
 from typing import Any
 
 from doublecross.agents.network.shape import NetworkShape
 from doublecross.agents.scripted import YARDSTICKS
+from doublecross.agents.specs import spec_of
 from doublecross.arena.exam.questions import BANDS, SKILLS
 from doublecross.env import Board
-from doublecross.env.checks import check_range
+from doublecross.env.board import as_board
+from doublecross.env.checks import MAX_SEED, check_range, conform
 from doublecross.env.errors import DoublecrossError, quote
+from doublecross.storage import user_path
 
-MAX_SEED = 2**63 - 1
 _PRECISIONS = ("auto", "float32", "bfloat16")
 _SCORES = [f"wins/{name}" for name in YARDSTICKS] + [f"exam/{topic}" for topic in BANDS | SKILLS]
 
@@ -41,6 +45,7 @@ class PPOConfig:
     skip_forced: float = 0.95
 
     def __post_init__(self) -> None:
+        conform(self, "ppo.")
         if self.games is not None:
             check_range("ppo.games", self.games, 1, 65_536)
         check_range("ppo.first_games", self.first_games, 1, 65_536)
@@ -74,6 +79,7 @@ class TeacherConfig:
     memory: int = 250_000
 
     def __post_init__(self) -> None:
+        conform(self, "teacher.")
         check_range("teacher.work", self.work, 1, 10_000_000)
         check_range("teacher.lessons_per_move", self.lessons_per_move, 0, 100, open_low=True)
         check_range("teacher.weight", self.weight, 0, 1000, open_low=True)
@@ -90,14 +96,15 @@ class OpponentsConfig:
     fixed: list[str] = field(default_factory=lambda: list(YARDSTICKS))
 
     def __post_init__(self) -> None:
+        if isinstance(self.fixed, list | tuple):
+            object.__setattr__(self, "fixed", [_spec_if_path(each) for each in self.fixed])
+        conform(self, "opponents.")
         check_range("opponents.pool_share", self.pool_share, 0, 1)
         check_range("opponents.fixed_share", self.fixed_share, 0, 1)
         total = round(self.pool_share + self.fixed_share, 9)
         check_range("opponents.pool_share + opponents.fixed_share", total, 0, 1)
         check_range("opponents.pool_size", self.pool_size, 1, 100)
-        if not all(isinstance(spec, str) for spec in self.fixed) or (
-            self.fixed_share and not self.fixed
-        ):
+        if self.fixed_share and not self.fixed:
             raise DoublecrossError(
                 f"opponents.fixed must list agent specs, as in [hard,juno], got {quote(self.fixed)}"
             )
@@ -111,6 +118,7 @@ class EvaluationConfig:
     score: str = "wins/hard"
 
     def __post_init__(self) -> None:
+        conform(self, "evaluation.")
         check_range("evaluation.games", self.games, 1, 1_000_000)
         check_range("evaluation.every_steps", self.every_steps, 1)
         check_range("evaluation.exam_positions", self.exam_positions, 0, 400)
@@ -119,9 +127,9 @@ class EvaluationConfig:
 
 @dataclass(frozen=True)
 class TrainConfig:
-    out: str
+    out: str | Path
     seed: int = 0
-    init: str | None = None
+    init: str | Path | None = None
     device: str = "cpu"
     precision: str = "auto"
     threads: int | None = None
@@ -138,7 +146,14 @@ class TrainConfig:
     evaluation: EvaluationConfig = field(default_factory=EvaluationConfig)
 
     def __post_init__(self) -> None:
-        if not self.out.strip():
+        # From here on they are text, as the run's record stores them.
+        object.__setattr__(
+            self, "out", fspath(self.out) if isinstance(self.out, PathLike) else self.out
+        )
+        object.__setattr__(self, "init", _spec_if_path(self.init))
+        object.__setattr__(self, "board", as_board(self.board))
+        conform(self)
+        if not str(self.out).strip():
             raise DoublecrossError("out must name a directory")
         if not re.fullmatch(r"auto|cpu|cuda(:[0-9]{1,2})?", self.device.lower()):
             raise DoublecrossError(
@@ -155,6 +170,16 @@ class TrainConfig:
         check_range("default_minutes", self.default_minutes, 0, open_low=True)
         check_range("checkpoint_growth", self.checkpoint_growth, 1.01, 10)
         check_range("save_seconds", self.save_seconds, 0)
+
+
+def run_directory(config: TrainConfig) -> Path:
+    if not isinstance(config, TrainConfig):
+        raise DoublecrossError(f"expected a TrainConfig, got {quote(config)}")
+    return user_path(config.out)
+
+
+def _spec_if_path(value: object) -> object:
+    return spec_of(value) if isinstance(value, PathLike) else value
 
 
 def _check_choice(key: str, value: str, choices: Sequence[str]) -> None:

@@ -4,9 +4,11 @@ from collections import Counter
 
 from doublecross.agents.network.agent import NeuralAgent
 from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
-from doublecross.arena import load_exam, play_match, take_exam
 from doublecross.arena.exam.generation import QUICK_BUDGET, generate_exam
+from doublecross.arena.exam.marks import take_exam
 from doublecross.arena.exam.questions import Question
+from doublecross.arena.exam.sets import load_exam
+from doublecross.arena.matches.match import play_match
 from doublecross.env import Board, DoublecrossError
 from doublecross.training.config import TrainConfig
 from doublecross.training.run.state import State

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from doublecross.env import DoublecrossError, Positions
 
 MOVE_SECONDS = 10.0
+MIN_MOVE_SECONDS, MAX_MOVE_SECONDS = 0.001, 3600
 
 
 class NoMoveError(Exception):

@@ -1,7 +1,9 @@
 """New exam sets, from seeded games between players of many kinds."""
 
 from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,11 +11,14 @@ from numpy.typing import NDArray
 from doublecross.agents.careless import CARELESS, CarelessAgent
 from doublecross.agents.perfect import PerfectAgent
 from doublecross.agents.scripted import SCRIPTED
+from doublecross.arena.exam.marks import take_exam
 from doublecross.arena.exam.questions import BANDS, SKILLS, Question, title
+from doublecross.arena.exam.sets import save_exam
 from doublecross.arena.games.openings import play_openings
 from doublecross.arena.progress import Progress, quietly
-from doublecross.env import Agent, Board, BudgetError, Solver
+from doublecross.env import Agent, Board, BudgetError, DoublecrossError, Solver
 from doublecross.env.solver.values import DEFAULT_BUDGET
+from doublecross.storage import Document
 
 MAX_COUNT = 10_000
 QUICK_BUDGET = 5_000  # keeps the making of an exam to seconds
@@ -23,6 +28,30 @@ _GAMES_AT_ONCE = 64
 _TRIES_A_QUESTION = 100
 _TRIES_IN_VAIN = 500  # in a row
 _SPARE_FAILURES = 3
+
+
+@dataclass(frozen=True)
+class NewExam:
+    """A set that was written, and how many of its positions test each topic."""
+
+    out: Path
+    positions: int
+    topics: dict[str, int]
+
+    def to_json(self) -> Document:
+        return vars(self) | {"out": str(self.out)}
+
+
+def write_exam(out: Path, board: Board, count: int, seed: int, progress: Progress) -> NewExam:
+    if out.exists():
+        raise DoublecrossError(f"{out} exists: choose a new name for the exam set")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    questions = generate_exam(board, count, seed, progress=progress)
+    if not questions:
+        raise DoublecrossError(f"no position on the {board} board makes a question")
+    save_exam(out, questions)
+    marks = take_exam(SCRIPTED["random"], questions)
+    return NewExam(out, len(questions), {topic: mark.positions for topic, mark in marks.items()})
 
 
 def generate_exam(

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.env import Agent, Board, Games, Positions
-from doublecross.env.checks import check_range
 
 _PAGE = 1024  # openings made from one generator; a block of games never spans two pages
 
@@ -19,9 +18,6 @@ class Book:
 
     length: int = 0
     seed: int = 0
-
-    def check(self, board: Board) -> None:
-        check_range(f"the length of an opening on {board}", self.length, 0, board.num_lines // 2)
 
     def moves(self, board: Board, numbers: NDArray[np.int64]) -> NDArray[np.int64]:
         """`[N, length]`: the openings with these numbers, which must be on one page."""

@@ -11,9 +11,10 @@ from doublecross.env import Board, Games, parse_moves
 from doublecross.env.engine import SEATS
 from doublecross.env.errors import DoublecrossError, quote
 from doublecross.env.positions import board_of
-from doublecross.storage import Document, as_text, parse_row, reading
+from doublecross.storage import Document, as_text, parse_row, reading, user_path
 
 FORMAT = 1
+GAMES = "games.jsonl"  # in a tournament's directory
 MAX_ROW_LENGTH = 1 << 16
 
 
@@ -86,6 +87,11 @@ class Record:
         forfeit = _forfeit(row["forfeit"]) if row.get("forfeit") else None
         score = tuple(_replayed(board, moves).score[0].tolist())
         return cls(board, (blue, red), moves, score, opening, forfeit)
+
+
+def games_file(text: str) -> Path:
+    path = user_path(text)
+    return path / GAMES if path.is_dir() else path
 
 
 def read_records(path: Path, only: int | None = None) -> Iterator[tuple[int, Record]]:

@@ -1,11 +1,15 @@
 """Going over a game with the solver, for the move that lost it."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from itertools import islice
+from pathlib import Path
 
 import numpy as np
 
-from doublecross.arena.games.records import Record
-from doublecross.env import BudgetError, Games, Solver
+from doublecross.arena.games.records import Record, read_records
+from doublecross.env import BudgetError, DoublecrossError, Games, Solver
+from doublecross.env.engine import SEATS
+from doublecross.storage import Document
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,34 @@ class Review:
     margin: int
     mistakes: list[Mistake]
     decisive: Mistake | None
+
+
+@dataclass(frozen=True)
+class SavedReview:
+    """A file's game, with its number there, and its review."""
+
+    number: int
+    record: Record
+    review: Review
+
+    def to_json(self) -> Document:
+        review = self.review
+        return {
+            "game": self.number,
+            **self.record.to_json(),
+            "solved_from": review.first,
+            "margin": review.margin,
+            "mistakes": [asdict(each) | {"seat": SEATS[each.seat]} for each in review.mistakes],
+            "decisive": review.decisive and review.decisive.move,
+        }
+
+
+def review_saved_game(path: Path, game: int | None, solver: Solver) -> SavedReview:
+    """Review the game with this number. A file of one game needs none."""
+    (number, record), *others = islice(read_records(path, game), 2)
+    if others:
+        raise DoublecrossError(f"{path} holds several games: choose one with --game N")
+    return SavedReview(number, record, review_game(record, solver))
 
 
 def review_game(record: Record, solver: Solver) -> Review:

@@ -18,7 +18,7 @@ from doublecross.arena.ladder.verification import (
     play_pairings,
     rated_pairings,
 )
-from doublecross.arena.matches.schedule import pairs_to_json
+from doublecross.arena.matches.standings import pairs_to_json
 from doublecross.arena.matches.workers import Workers
 from doublecross.arena.progress import Progress, quietly
 from doublecross.arena.stats.ratings import ANCHOR_ELO, fit_ratings

@@ -4,14 +4,19 @@ from dataclasses import asdict, dataclass
 from itertools import pairwise, product
 
 from doublecross.agents.scripted import SCRIPTED
+from doublecross.arena.ladder.config import MIN_GAMES, LadderConfig
 from doublecross.arena.ladder.directory import LADDER, Ladder, Level
 from doublecross.arena.ladder.panel import PANEL
+from doublecross.arena.ladder.specs import SHIPPED, open_ladder
 from doublecross.arena.ladder.verdicts import judge
 from doublecross.arena.ladder.verification import play_pairings
+from doublecross.arena.matches.blocks import MAX_GAMES
 from doublecross.arena.matches.workers import Workers
 from doublecross.arena.progress import Progress, quietly
 from doublecross.env import DoublecrossError
-from doublecross.storage import Document, reading
+from doublecross.env.checks import MAX_SEED, whole_number
+from doublecross.env.errors import refusing_system_errors
+from doublecross.storage import AnyPath, Document, reading
 
 _STREAM = 203
 _FALSE_ALARMS = 0.001  # for a whole check
@@ -21,6 +26,7 @@ _FALSE_ALARMS = 0.001  # for a whole check
 class Check:
     """`faults` lists, for each level, how it differs from what was rated."""
 
+    ladder: Ladder
     faults: dict[str, list[str]]
     pairs: list[Document]
 
@@ -28,11 +34,27 @@ class Check:
     def passed(self) -> bool:
         return not any(self.faults.values())
 
+    def to_json(self) -> Document:
+        return {"passed": self.passed, "faults": self.faults, "pairs": self.pairs}
 
+
+@refusing_system_errors()
 def check_ladder(
-    ladder: Ladder, games: int, seed: int, workers: Workers, progress: Progress = quietly
+    ladder: Ladder | AnyPath = SHIPPED,
+    *,
+    games: int = LadderConfig.rating_games,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: Progress | None = None,
 ) -> Check:
     """Compare files and settings with the rated ones. If they match, play fresh games too."""
+    games = whole_number("games", games, MIN_GAMES, MAX_GAMES)
+    seed = whole_number("seed", seed, 0, MAX_SEED)
+    with Workers(workers) as pool:
+        return _check(open_ladder(ladder), games, seed, pool, progress or quietly)
+
+
+def _check(ladder: Ladder, games: int, seed: int, workers: Workers, progress: Progress) -> Check:
     with reading(ladder.directory / LADDER.manifest, "ladder manifest"):
         faults = {level.name: _faults(ladder, level) for level in ladder.levels}
         if ladder.panel and not any(faults.values()):
@@ -40,7 +62,7 @@ def check_ladder(
                 if level.target_met != judged.target_met:
                     faults[level.name].append("its verdict does not follow from its games")
     if any(faults.values()):
-        return Check(faults, [])
+        return Check(ladder, faults, [])
 
     from scipy.stats import fisher_exact  # late, because it takes a second to import
 
@@ -57,7 +79,7 @@ def check_ladder(
         if fisher_exact(table).pvalue < _FALSE_ALARMS / len(results):
             faults[a].append(f"it scores {result.score:.1%} against {b}, not {published:.1%}")
         pairs.append({"a": a, "b": b, "published": round(published, 6)} | result.to_json())
-    return Check(faults, pairs)
+    return Check(ladder, faults, pairs)
 
 
 def _faults(ladder: Ladder, level: Level) -> list[str]:

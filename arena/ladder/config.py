@@ -1,18 +1,21 @@
 """The ladder's levels, what is asked of them, and how many games are spent on them."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.arena.matches.blocks import MAX_GAMES
-from doublecross.env.checks import check_range
+from doublecross.env.checks import check_range, conform
 from doublecross.env.errors import DoublecrossError, quote
 
 EVEN, STRONGEST = "even", "strongest"
 NAMES = ("Altair", "Halley", "Nova", "Zhao", "Juno", "Lyra", "Rigel", "Orion")
 PRESETS = ("anchored", "equal")
 MAX_LEVELS = 32
+MIN_GAMES = 8  # a pair, when a ladder is revised or checked
 
+_GAME_COUNTS = "survey_games", "tuning_games", "rating_games"
 _TAKEN = re.compile(rf"{'|'.join(SCRIPTED)}|careless|predictable|level[0-9]+", re.I)
 
 
@@ -55,8 +58,9 @@ class LadderConfig(Criteria):
     refinements: int = 4
 
     def __post_init__(self) -> None:
+        conform(self, "ladder.")
         super().__post_init__()
-        for key in ("survey_games", "tuning_games", "rating_games"):
+        for key in _GAME_COUNTS:
             check_range(f"ladder.{key}", getattr(self, key), 2, MAX_GAMES)
         check_range("ladder.shortlist", self.shortlist, 1, 100)
         check_range("ladder.refinements", self.refinements, 0, 20)
@@ -71,6 +75,13 @@ class LadderConfig(Criteria):
             )
         if self.targets is not None:
             self._check_targets([str(target).lower() for target in self.targets])
+
+    def scaled(self, games: int) -> "LadderConfig":
+        """With this many games a published pair, and selection's games in proportion."""
+        counts: dict[str, Any] = {
+            key: max(getattr(self, key) * games // self.rating_games, 2) for key in _GAME_COUNTS
+        }
+        return replace(self, **counts)
 
     def levels(self) -> dict[str, str]:
         """Each name's target: a scripted bot to play like, an even step, or the strongest."""

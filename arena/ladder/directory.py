@@ -54,7 +54,7 @@ class Level:
         )
 
     def answers_to(self, name: str) -> bool:
-        return name.strip().lower() in (self.name.lower(), f"level{self.level}")
+        return str(name).strip().lower() in (self.name.lower(), f"level{self.level}")
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,19 @@
 
 import os
 
-from doublecross.agents.specs import Player, user_path
+from doublecross.agents.specs import Player
 from doublecross.arena.ladder.directory import LADDER, Ladder
+from doublecross.storage import AnyPath, user_path
 
 SHIPPED = "shipped"
 
 
-def open_ladder(text: str) -> Ladder:
+def open_ladder(ladder: Ladder | AnyPath) -> Ladder:
     """Open a ladder directory, or for the word `shipped` the packaged one."""
-    return Ladder.shipped() if text.lower() == SHIPPED else Ladder.load(user_path(text))
+    if isinstance(ladder, Ladder):
+        return ladder
+    is_shipped = isinstance(ladder, str) and ladder.lower() == SHIPPED
+    return Ladder.shipped() if is_shipped else Ladder.load(user_path(ladder))
 
 
 def resolve(spec: str) -> Player | None:

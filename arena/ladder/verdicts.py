@@ -1,5 +1,6 @@
 """Where a level misses its target, going by the published figures, and what to do about it."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 
@@ -9,6 +10,7 @@ from doublecross.arena.ladder.config import EVEN
 from doublecross.arena.ladder.directory import Ladder, Level
 from doublecross.arena.ladder.panel import PANEL
 from doublecross.arena.stats.intervals import Z95, lead_in_errors
+from doublecross.env import FailedError
 from doublecross.env.engine import SEATS
 
 COMPETENT = 0.35
@@ -16,6 +18,8 @@ COMPETENT = 0.35
 
 _ONE_SEAT = 2.576  # 99%: there are many of these comparisons, and most are near 0% or 100%
 _DENSER = "train with checkpoint_growth=1.05, or add another run, so there is more to choose from"
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,15 @@ def judge(ladder: Ladder) -> Ladder:
             found += [*_step(ladder, ladder.levels[index - 1], level), *_order(ladder, index)]
         levels.append(replace(level, misses=list(map(asdict, found)), target_met=not found))
     return replace(ladder, levels=levels)
+
+
+def own_up(ladder: Ladder, strict: bool, consequence: str = "") -> None:
+    """Log each miss. If `strict`, any is a `FailedError`."""
+    for level in ladder.levels:
+        for miss in level.misses:
+            _log.info("Missed: %s %s. To mend it, %s.", level.name, miss["problem"], miss["advice"])
+    if strict and (missed := [level.name for level in ladder.levels if not level.target_met]):
+        raise FailedError(f"off target in strict mode{consequence}: {', '.join(missed)}")
 
 
 def _aim(ladder: Ladder, index: int) -> Iterator[Miss]:

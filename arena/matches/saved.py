@@ -1,6 +1,5 @@
 """A tournament's directory: its settings, and its games so far, from which it resumes."""
 
-import json
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,19 +10,20 @@ from typing import BinaryIO
 import numpy as np
 from filelock import FileLock, Timeout
 
-from doublecross.arena.games.records import Record
+from doublecross.arena.games.records import GAMES, Record
 from doublecross.arena.matches.blocks import UNPLAYED, Block, Match
 from doublecross.env.errors import DoublecrossError, quote
 from doublecross.storage import (
     Document,
     decode,
+    json_text,
     read_document,
     reading,
     write_atomically,
 )
 
 FORMAT = 1
-SETTINGS, GAMES = "tournament.json", "games.jsonl"
+SETTINGS = "tournament.json"
 
 
 class SavedTournament:
@@ -86,7 +86,7 @@ def open_tournament(directory: Path, settings: Document) -> Iterator[SavedTourna
     except Timeout:
         raise DoublecrossError(f"another arena is playing in {directory}") from None
     with lock:
-        text = json.dumps({"format": FORMAT} | settings, indent=1) + "\n"
+        text = json_text({"format": FORMAT} | settings)
         write_atomically(directory / SETTINGS, text.encode())
         with (directory / GAMES).open("a+b") as file:
             file.seek(0)

@@ -1,33 +1,19 @@
 """Play a round robin, a gauntlet or a sequential test, and rate the players."""
 
 from argparse import Namespace
-from contextlib import nullcontext
-from dataclasses import asdict
 
-from doublecross.agents.outside.outsider import MOVE_SECONDS
-from doublecross.agents.specs import expand, user_path
-from doublecross.arena.games.openings import Book
-from doublecross.arena.matches.saved import open_tournament
-from doublecross.arena.matches.schedule import (
-    pairings,
-    play_matches,
-    set_up,
-    summarise,
-    warnings_about,
-)
-from doublecross.arena.matches.workers import Workers
+from doublecross.agents.outside.outsider import MAX_MOVE_SECONDS, MIN_MOVE_SECONDS, MOVE_SECONDS
+from doublecross.arena.matches.tables import pairs_csv
+from doublecross.arena.matches.tournament import GAMES, SPRT_GAMES, play_tournament
 from doublecross.arena.stats import sprt as sequential
-from doublecross.env import Agent, Board
 from doublecross.env.checks import check_range
 from doublecross.scripts import statuses
 from doublecross.scripts.flags import Parser, integer
 from doublecross.scripts.output.progress import say, stage
-from doublecross.scripts.output.tables import print_json, to_json
-from doublecross.scripts.output.tournament import pairs_csv, print_tournament, ratings_csv
-from doublecross.scripts.players import MAX_PLAYERS, load_players
-from doublecross.storage import Document, write_atomically
+from doublecross.scripts.output.tables import print_json
+from doublecross.scripts.output.tournament import print_tournament
+from doublecross.storage import user_path
 
-_GAMES, _SPRT_GAMES = 1000, 20_000
 _SPRT_FLAGS = {
     "elo0": "the lead, in Elo, that is not better",
     "elo1": "the lead that is better",
@@ -43,32 +29,31 @@ _STATUS = {
 
 def run(arguments: list[str]) -> int:
     args = _parse(arguments)
-    board, book = Board.parse(args.board), Book(args.openings, args.seed)
-    book.check(board)
     given = {key: value for key in _SPRT_FLAGS if (value := getattr(args, key)) is not None}
-    sprt = sequential.Sprt(**given) if args.sprt else None
-    players = load_players(args.specs, args.move_time)
-    pairs = pairings(list(players), args.challengers)
-    limit = {"largest_block": sequential.LARGEST_BLOCK} if sprt else {}
-    matches = set_up(players, pairs, args.games, board, (args.seed,), book=book, **limit)
-    settings: Document = {"board": asdict(board), "seed": args.seed, "openings": args.openings}
-    more = {"players": _identities(players), "games": args.games, "gauntlet": args.challengers}
-    more["sprt"] = sprt and sprt.settings()
-
-    with (
-        open_tournament(args.out, settings | more) if args.out else nullcontext() as saved,
-        Workers(args.workers) as workers,
-        stage("arena") as progress,
-    ):
-        results = play_matches(matches, workers, progress, saved, sprt)
-    if saved and saved.restored:
-        say(f"Resumed: {saved.restored:,} games were already in {args.out}")
-
-    result = settings | summarise(results, players) | {"warnings": warnings_about(results)}
-    if sprt:
-        result["sprt"] = sprt.to_json()
-    _report(args, result)
-    return _STATUS[sprt.verdict] if sprt else 0
+    with stage("arena") as progress:
+        standings = play_tournament(
+            args.specs,
+            games=args.games,
+            board=args.board,
+            seed=args.seed,
+            gauntlet=args.gauntlet,
+            openings=args.openings,
+            sprt=sequential.Sprt(**given) if args.sprt else None,
+            out=args.out,
+            workers=args.workers,
+            move_time=args.move_time,
+            progress=progress,
+        )
+    result = standings.to_json()
+    for warning in result["warnings"]:
+        say(f"Warning: {warning}")
+    if args.out:
+        say(f"Wrote the games and tables to {args.out}")
+    if args.csv:
+        print(pairs_csv(result), end="")
+    else:
+        (print_json if args.json else print_tournament)(result)
+    return _STATUS[standings.sprt.verdict] if standings.sprt else 0
 
 
 def _parse(arguments: list[str]) -> Namespace:
@@ -76,7 +61,7 @@ def _parse(arguments: list[str]) -> Namespace:
     parser.add_argument("specs", nargs="+", metavar="SPEC", help="such as hard, juno or RUN@all")
     parser.add_argument("--csv", action="store_true", help="print the matches as CSV")
     parser.add_board()
-    parser.add_games(1, f"games a pairing ({_GAMES}); with --sprt, the cap ({_SPRT_GAMES})")
+    parser.add_games(1, f"games a pairing ({GAMES}); with --sprt, the cap ({SPRT_GAMES})")
     parser.add_argument("--gauntlet", action="store_true", help="the first SPEC plays the rest")
     parser.add_argument(
         "--openings",
@@ -106,40 +91,9 @@ def _parse(arguments: list[str]) -> Namespace:
         test.add_argument(f"--{key}", type=float, help=f"{meaning} ({default:g})")
     args = parser.parse_intermixed_args(arguments)
 
-    groups = [expand(spec) for spec in args.specs]
-    args.specs = [spec for group in groups for spec in group]
-    args.challengers = len(groups[0]) if args.gauntlet else 0
-    args.games = args.games or (_SPRT_GAMES if args.sprt else _GAMES)
-    check_range("--move-time", args.move_time, 0.001, 3600)
-    if not 2 <= len(args.specs) <= MAX_PLAYERS:
-        parser.error(f"expected from 2 to {MAX_PLAYERS} agents, got {len(args.specs)}")
-    if args.gauntlet and len(groups) < 2:
-        parser.error("--gauntlet needs an opponent after the first SPEC")
-    if args.sprt and len(args.specs) != 2:
-        parser.error(f"--sprt compares two agents, got {len(args.specs)}")
+    check_range("--move-time", args.move_time, MIN_MOVE_SECONDS, MAX_MOVE_SECONDS)
     if not args.sprt and any(getattr(args, key) is not None for key in _SPRT_FLAGS):
         parser.error("--elo0, --elo1, --alpha and --beta go with --sprt")
     if args.json and args.csv:
         parser.error("choose --json or --csv; --out writes both")
     return args
-
-
-def _identities(players: dict[str, Agent]) -> list[Document]:
-    return [
-        {"name": name, "fingerprint": getattr(agent, "fingerprint", None)}
-        for name, agent in players.items()
-    ]
-
-
-def _report(args: Namespace, result: Document) -> None:
-    for warning in result["warnings"]:
-        say(f"Warning: {warning}")
-    if args.out:
-        tables = {"results.json": to_json, "pairs.csv": pairs_csv, "ratings.csv": ratings_csv}
-        for name, write in tables.items():
-            write_atomically(args.out / name, write(result).encode(errors="replace"))
-        say(f"Wrote the games and tables to {args.out}")
-    if args.csv:
-        print(pairs_csv(result), end="")
-    else:
-        (print_json if args.json else print_tournament)(result)

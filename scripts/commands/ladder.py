@@ -1,65 +1,84 @@
 """Pick a ladder's levels from training runs and rate them; or revise a ladder, or check one."""
 
 from argparse import Namespace
-from collections.abc import Callable
-from dataclasses import asdict, replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
 
-from doublecross.agents.specs import resolve, user_path
-from doublecross.arena.ladder.check import check_ladder
-from doublecross.arena.ladder.config import PRESETS, LadderConfig
-from doublecross.arena.ladder.directory import MIN_TEMPERATURE, Ladder
-from doublecross.arena.ladder.specs import SHIPPED, open_ladder
-from doublecross.arena.matches.workers import Workers
-from doublecross.env.errors import DoublecrossError, quote
+from doublecross import arena
+from doublecross.arena.ladder.config import MIN_GAMES, PRESETS, LadderConfig
+from doublecross.arena.ladder.specs import SHIPPED
+from doublecross.arena.ladder.verdicts import own_up
+from doublecross.env.errors import DoublecrossError, FailedError, quote
 from doublecross.scripts.flags import Parser
 from doublecross.scripts.hydra.ladder_file import read_ladder_config
 from doublecross.scripts.output.ladder import print_check, print_ladder
-from doublecross.scripts.output.progress import say, stage
+from doublecross.scripts.output.progress import stage
 from doublecross.scripts.output.tables import print_json
-from doublecross.scripts.statuses import FailedError
-from doublecross.storage import write_atomically
-
-if TYPE_CHECKING:
-    from doublecross.arena.ladder.calibration import Calibration, Draft
-    from doublecross.arena.ladder.selection.candidates import Candidate
+from doublecross.storage import user_path
 
 
 def run(arguments: list[str]) -> None:
     args = _parse(arguments)
-    if args.check:
-        _check(args, open_ladder(args.runs[0] if args.runs else SHIPPED))
-        return
-    runs, out = [user_path(run) for run in args.runs], user_path(args.out)
-    if args.replace or args.retune:
-        _revise(args, open_ladder(args.old or args.out), runs, out)
-        return
+    (_check if args.check else _revise if args.replace or args.retune else _build)(args)
+
+
+def _build(args: Namespace) -> None:
     config = read_ladder_config(user_path(args.config)) if args.config else LadderConfig()
     if args.preset:
         config = replace(config, preset=args.preset, targets=None)
-    config = _scaled(config, args.games or config.rating_games, args.strict)
-    ladder = calibrate(lambda job: job.build(runs, out), config, args.seed, args.workers)
+    config = replace(config, strict=args.strict or config.strict)
+    with stage("ladder") as progress:
+        ladder = arena.build_ladder(
+            args.runs,
+            args.out,
+            config=config.scaled(args.games or config.rating_games),
+            seed=args.seed,
+            workers=args.workers,
+            progress=progress,
+        )
     print_json(ladder.to_json()) if args.json else print_ladder(ladder)
 
 
-def calibrate(
-    make: Callable[["Calibration"], "Draft"], config: LadderConfig, seed: int, cores: int | None
-) -> Ladder:
-    """Make a ladder, say what it misses, and write it with its report."""
-    from doublecross.arena.ladder.calibration import Calibration
-    from doublecross.arena.ladder.report.page import REPORT, render_report
+def _revise(args: Namespace) -> None:
+    with stage("ladder") as progress:
+        new = arena.revise_ladder(
+            args.old or args.out,
+            args.out,
+            replace=_replacements(args.replace),
+            retune=[name for names in args.retune for name in names.split(",")],
+            runs=args.runs,
+            games=args.games,
+            strict=args.strict,
+            seed=args.seed,
+            workers=args.workers,
+            progress=progress,
+        )
+    print_json(new.to_json()) if args.json else print_ladder(new.ladder, new.changes)
 
-    with Workers(cores) as workers, stage("ladder") as progress:
-        draft = make(Calibration(config, seed, workers, progress))
-    ladder = draft.ladder
-    _own_up(ladder, config.strict, ", so nothing was written")
-    report = render_report(ladder)
-    ladder.save(draft.files)
-    for name, data in report.items():
-        write_atomically(ladder.directory / name, data)
-    say(f"Wrote the ladder to {ladder.directory}; its report is {ladder.directory / REPORT}")
-    return ladder
+
+def _check(args: Namespace) -> None:
+    with stage("check") as progress:
+        check = arena.check_ladder(
+            args.runs[0] if args.runs else SHIPPED,
+            games=args.games or LadderConfig.rating_games,
+            seed=args.seed,
+            workers=args.workers,
+            progress=progress,
+        )
+    print_json(check.to_json()) if args.json else print_check(check)
+    if changed := [name for name, faults in check.faults.items() if faults]:
+        raise FailedError(f"the ladder is not what was rated: see {', '.join(changed)}")
+    own_up(check.ladder, args.strict)
+
+
+def _replacements(given: list[str]) -> dict[str, str]:
+    specs: dict[str, str] = {}
+    for name, _, spec in (text.partition("=") for text in given):
+        if not spec.strip():
+            raise DoublecrossError(f"--replace takes NAME=SPEC, got {quote(name)}")
+        if name in specs:
+            raise DoublecrossError(f"{name} is to be changed twice")
+        specs[name] = spec
+    return specs
 
 
 def _parse(arguments: list[str]) -> Namespace:
@@ -67,7 +86,9 @@ def _parse(arguments: list[str]) -> Namespace:
     parser.add_argument("runs", nargs="*", metavar="RUN", help="a run's directory, or a sweep's")
     parser.add_argument("--out", metavar="DIR", help="where to write the ladder")
     games = LadderConfig.rating_games
-    parser.add_games(8, f"games a pair behind the figures; selection scales with it ({games})")
+    parser.add_games(
+        MIN_GAMES, f"games a pair behind the figures; selection scales with it ({games})"
+    )
     parser.add_argument("--preset", type=str.lower, choices=PRESETS, help="the targets (anchored)")
     parser.add_argument("--config", metavar="FILE", help="names, targets and limits, in YAML")
     parser.add_argument("--strict", action="store_true", help="fail if a level misses its target")
@@ -102,69 +123,3 @@ def _parse(arguments: list[str]) -> Namespace:
     elif not revising and (args.old or not args.runs):
         parser.error("expected a RUN; or, to change a ladder, --replace or --retune")
     return args
-
-
-def _scaled(config: LadderConfig, games: int, strict: bool) -> LadderConfig:
-    counts: dict[str, Any] = {
-        key: max(getattr(config, key) * games // config.rating_games, 2)
-        for key in ("survey_games", "tuning_games", "rating_games")
-    }
-    return replace(config, strict=strict or config.strict, **counts)
-
-
-def _revise(args: Namespace, old: Ladder, runs: list[Path], out: Path) -> None:
-    given = [text.partition("=") for text in args.replace]
-    retuned = [old.require(name).name for names in args.retune for name in names.split(",")]
-    named = [*retuned, *(old.require(name).name for name, _, _ in given)]
-    if len(set(named)) < len(named):
-        raise DoublecrossError(f"{max(named, key=named.count)} is to be changed twice")
-    replaced = {old.require(name).name: _bot(name, spec) for name, _, spec in given}
-
-    names, targets = [lv.name for lv in old.levels], [lv.target for lv in old.levels]
-    config = LadderConfig(**asdict(old.criteria), names=names, targets=targets)
-    games = args.games or min(pair["games"] for pair in old.pairs.values())
-    new = calibrate(
-        lambda job: job.revise(old, out, replaced, retuned, runs),
-        _scaled(config, games, args.strict),
-        args.seed,
-        args.workers,
-    )
-    changes = {
-        level.name: "identical" if level.fingerprint == before.fingerprint else "changed"
-        for before, level in zip(old.levels, new.levels, strict=True)
-    }
-    print_json(new.to_json() | {"changes": changes}) if args.json else print_ladder(new, changes)
-
-
-def _bot(name: str, spec: str) -> "Candidate":
-    from doublecross.agents.network.agent import NeuralAgent
-    from doublecross.arena.ladder.selection.candidates import Candidate
-
-    if not spec.strip():
-        raise DoublecrossError(f"--replace takes NAME=SPEC, got {quote(name)}")
-    player = resolve(spec)
-    if not isinstance(player.agent, NeuralAgent) or player.agent.temperature < MIN_TEMPERATURE:
-        raise DoublecrossError(
-            f"a level is a checkpoint at a temperature of {MIN_TEMPERATURE} or more, "
-            f"and {spec} is {player}"
-        )
-    say(f"{spec} is {player}")
-    return Candidate(player.agent, Path(spec.partition(",temperature")[0]).name)
-
-
-def _check(args: Namespace, ladder: Ladder) -> None:
-    with Workers(args.workers) as workers, stage("check") as progress:
-        games = args.games or LadderConfig.rating_games
-        check = check_ladder(ladder, games, args.seed, workers, progress)
-    print_json({"passed": check.passed} | asdict(check)) if args.json else print_check(check)
-    if changed := [name for name, faults in check.faults.items() if faults]:
-        raise FailedError(f"the ladder is not what was rated: see {', '.join(changed)}")
-    _own_up(ladder, args.strict, "")
-
-
-def _own_up(ladder: Ladder, strict: bool, consequence: str) -> None:
-    for level in ladder.levels:
-        for miss in level.misses:
-            say(f"Missed: {level.name} {miss['problem']}. To mend it, {miss['advice']}.")
-    if strict and (missed := [level.name for level in ladder.levels if not level.target_met]):
-        raise FailedError(f"off target in strict mode{consequence}: {', '.join(missed)}")

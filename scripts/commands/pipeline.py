@@ -1,42 +1,36 @@
 """`doublecross pipeline`: train, calibrate and export."""
 
-from doublecross.agents.specs import user_path
-from doublecross.arena.ladder.directory import LADDER, Ladder
+from doublecross import pipeline
+from doublecross.arena.ladder.directory import Ladder
 from doublecross.configs.schema import Config
-from doublecross.scripts.commands import export as export_command
-from doublecross.scripts.commands import ladder as ladder_command
-from doublecross.scripts.commands import train as train_command
+from doublecross.scripts import signals
 from doublecross.scripts.hydra.app import launch
 from doublecross.scripts.output.ladder import print_ladder
-from doublecross.storage import Document
+from doublecross.scripts.output.progress import stages
+from doublecross.scripts.output.summaries import print_exported, print_trained
+from doublecross.storage import Document, user_path
 
 
 def run(arguments: list[str]) -> None:
-    launch("pipeline", arguments, _build, _show)
+    launch("pipeline", arguments, _run, _show)
 
 
-def _build(config: Config) -> Document | None:
-    from doublecross.export.bundle import BUNDLE
+def _run(config: Config) -> "pipeline.PipelineResult | None":
+    with stages(user_path(config.out).name) as show:
 
-    out = user_path(config.out)
-    LADDER.check_destination(out / "ladder")  # now, and not after hours of training
-    BUNDLE.check_destination(out / "bundle")
-    trained = train_command.build(config)
-    if trained is None:
-        return None
-    ladder = ladder_command.calibrate(
-        lambda job: job.build([out], out / "ladder"), config.ladder, config.seed, None
-    )
-    bundle = export_command.build(ladder, out / "bundle")
-    return {
-        "train": trained,
-        "ladder": ladder.to_json(),
-        "bundle": bundle,
-        "score": trained["score"],
-    }
+        def progress(status: str, done: float) -> None:
+            stage, _, doing = status.partition(": ")
+            if stage != "train":  # only a trainer has something to save
+                signals.lose_patience()
+            show(stage, doing, done)
+
+        return pipeline.run_pipeline(
+            config, config.ladder, progress=progress, should_stop=signals.stop_requested
+        )
 
 
 def _show(result: Document) -> None:
-    print(train_command.summary(result["train"]))
-    print(export_command.summary(result["bundle"]), end="\n\n")
+    print_trained(result["train"])
+    print_exported(result["bundle"])
+    print()
     print_ladder(Ladder.load(user_path(result["train"]["out"]) / "ladder"))

@@ -4,15 +4,15 @@ import secrets
 import sys
 from contextlib import redirect_stdout
 
+from doublecross.agents.players import load_players
 from doublecross.agents.protocols import HasBoard, HasName, closing
 from doublecross.env import Board
+from doublecross.env.checks import MAX_SEED
 from doublecross.env.engine import SEATS
 from doublecross.scripts.flags import Parser, integer
 from doublecross.scripts.output.tables import print_json
-from doublecross.scripts.players import load_players
 from doublecross.scripts.statuses import INTERRUPTED
 from doublecross.scripts.terminal_game import TerminalGame
-from doublecross.training.config import MAX_SEED
 
 
 def run(arguments: list[str]) -> int:
@@ -30,7 +30,7 @@ def run(arguments: list[str]) -> int:
     status = 0
     # With --json, stdout holds the game's record alone.
     with redirect_stdout(sys.stderr if args.json else sys.stdout):
-        [(spec, agent)] = load_players([args.spec]).items()
+        [(spec, agent)] = load_players([(args.spec, args.spec)]).items()
         name = (
             agent.name if isinstance(agent, HasName) else spec.title() if spec.isalnum() else spec
         )

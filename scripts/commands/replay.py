@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from doublecross.arena.games.records import Record, read_records
+from doublecross.arena.games.records import Record, games_file, read_records
 from doublecross.env import Games, format_move, render_text
 from doublecross.env.engine import SEATS
 from doublecross.scripts.flags import Parser
-from doublecross.scripts.output.games import describe, games_file
+from doublecross.scripts.output.games import describe
 from doublecross.scripts.output.tables import print_json, printable
 
 

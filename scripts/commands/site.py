@@ -1,12 +1,11 @@
 """Write the play page as a static site that runs a bundle's bots in the browser. Needs npm."""
 
-from doublecross.agents.specs import user_path
 from doublecross.arena.ladder.specs import SHIPPED
-from doublecross.export.bundle_specs import open_bundle
-from doublecross.export.site import SITE, write_site
+from doublecross.export.site import export_site
 from doublecross.scripts.flags import Parser
 from doublecross.scripts.output.progress import stage
 from doublecross.scripts.output.tables import print_json
+from doublecross.storage import user_path
 
 
 def run(arguments: list[str]) -> None:
@@ -16,11 +15,11 @@ def run(arguments: list[str]) -> None:
     )
     parser.add_argument("--out", required=True, metavar="DIR", type=user_path, help="the site")
     args = parser.parse_args(arguments)
-    SITE.check_destination(args.out)
     with stage("site") as progress:
-        bundle = open_bundle(args.bundle, progress)
-        size = sum(map(len, write_site(bundle, args.out, progress).values()))
+        site = export_site(args.bundle, args.out, progress)
     if args.json:
-        print_json({"directory": str(args.out), "bundle": bundle.id, "bytes": size})
+        print_json(site.to_json())
     else:
-        print(f"Wrote a site of {size / 1e6:.0f} MB, with bundle {bundle.id}, to {args.out}")
+        print(
+            f"Wrote a site of {site.bytes / 1e6:.0f} MB, with bundle {site.bundle}, to {args.out}"
+        )

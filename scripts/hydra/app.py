@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import Protocol
 from uuid import uuid4
 
 import hydra
@@ -32,8 +33,14 @@ _SWEEP_FLAGS = {"-m", "--multirun"}
 _HYDRA_FLAGS = {"-h", "--help", "--hydra-help", "-c", "--cfg", "--resolve", "-p", "--package"}
 _HYDRA_FLAGS |= {"-i", "--info", "-cd", "--config-dir", "-cn", "--config-name"}
 
-Job = Callable[[Config], Document | None]
-"""Its result has a `score`. Under torchrun, only the leading process has a result."""
+
+class Result(Protocol):
+    def to_json(self) -> Document:
+        """It has a `score`."""
+
+
+Job = Callable[[Config], Result | None]
+"""It trains, and asks `signals.stop_requested` whether to stop."""
 
 
 def launch(command: str, arguments: list[str], job: Job, show: Callable[[Document], None]) -> None:
@@ -64,8 +71,7 @@ def launch(command: str, arguments: list[str], job: Job, show: Callable[[Documen
                 config = replace(config, out=context.runtime.output_dir)
             if config.init and not any("network." in word for word in context.overrides.task):
                 config = replace(config, network=NetworkShape())  # init's, and not the preset's
-            with signals.patience(False):
-                result = job(config)
+            result = _run(job, config)
         except Exception as error:
             if in_sweep:
                 raise
@@ -99,6 +105,23 @@ def launch(command: str, arguments: list[str], job: Job, show: Callable[[Documen
                 show(result)
     if as_json and results:
         print_json(results if sweep or len(results) > 1 else results[0])
+
+
+def _run(job: Job, config: Config) -> Document | None:
+    """The job's result. Under torchrun, only the leading process has one, or says why not."""
+    with signals.patience(False):
+        from doublecross.training.run.team import Team  # late, because they need torch
+        from doublecross.training.trainer import StoppedError
+
+    leads = Team.from_environment().leads
+    try:
+        with signals.patience(True):
+            result = job(config)
+    except StoppedError as error:
+        if leads:
+            raise signals.stopped(str(error)) from None
+        return None
+    return result.to_json() if result and leads else None
 
 
 @contextmanager

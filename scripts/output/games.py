@@ -1,20 +1,10 @@
-"""Saved games on the command line: finding them, naming them, and a review of one."""
+"""Saved games, and a review of one, for people."""
 
-from dataclasses import asdict
-from pathlib import Path
-
-from doublecross.agents.specs import user_path
 from doublecross.arena.games.records import Record
-from doublecross.arena.games.review import Mistake, Review
-from doublecross.arena.matches.saved import GAMES
+from doublecross.arena.games.review import Mistake, SavedReview
 from doublecross.env import Board, format_move, render_text
 from doublecross.env.engine import SEATS
-from doublecross.scripts.output.tables import print_json, print_table, printable
-
-
-def games_file(text: str) -> Path:
-    path = user_path(text)
-    return path / GAMES if path.is_dir() else path
+from doublecross.scripts.output.tables import print_table, printable
 
 
 def describe(record: Record) -> str:
@@ -31,13 +21,8 @@ def describe(record: Record) -> str:
     return f"{blue} (Blue) against {red} (Red): {result}"
 
 
-def print_review(number: int, record: Record, review: Review, as_json: bool) -> None:
-    if as_json:
-        mistakes = [asdict(mistake) | {"seat": SEATS[mistake.seat]} for mistake in review.mistakes]
-        found = {"solved_from": review.first, "margin": review.margin, "mistakes": mistakes}
-        found["decisive"] = review.decisive and review.decisive.move
-        print_json({"game": number} | record.to_json() | found)
-        return
+def print_review(saved: SavedReview) -> None:
+    number, record, review = saved.number, saved.record, saved.review
     print(printable(f"Game {number}. {describe(record)}"))
     print(f"Solved from move {review.first}, before which {_outlook(review.margin)}.\n")
     if review.mistakes:

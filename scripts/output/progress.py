@@ -2,8 +2,8 @@
 
 import multiprocessing
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from time import monotonic
 
 from rich.console import Console
@@ -48,3 +48,18 @@ def stage(name: str, job: str = "") -> Iterator[Progress]:
     finally:
         if live:
             bar.stop()
+
+
+@contextmanager
+def stages(job: str) -> Iterator[Callable[[str, str, float], None]]:
+    """Show one stage after another. Each report starts with its stage's name."""
+    shown: dict[str, Progress] = {}
+
+    def report(name: str, doing: str, done: float) -> None:
+        if name not in shown:
+            current.close()
+            shown[name] = current.enter_context(stage(name, job))
+        shown[name](doing, done)
+
+    with ExitStack() as current:
+        yield report

@@ -1,6 +1,5 @@
 """Results on stdout."""
 
-import json
 import sys
 from collections.abc import Iterable, Sequence
 
@@ -9,17 +8,13 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from doublecross.storage import Document
+from doublecross.storage import Document, json_text
 
 _UNWRAPPED = 10_000
 
 
-def to_json(document: object) -> str:
-    return json.dumps(document, indent=1) + "\n"
-
-
 def print_json(document: object) -> None:
-    print(to_json(document), end="")
+    print(json_text(document), end="")
 
 
 def printable(text: str) -> str:

@@ -1,22 +1,16 @@
-"""A tournament's results, for people and as CSV."""
+"""A tournament's results, for people."""
 
-import csv
-import io
-from collections.abc import Iterable
-
+from doublecross.arena.matches.tables import COUNTS, ranking
 from doublecross.arena.stats.sprt import BETTER, NOT_BETTER
 from doublecross.env.engine import SEATS
 from doublecross.scripts.output.tables import elo, print_table
 from doublecross.storage import Document
 
-_COUNTS = ("games", "wins", "draws", "losses")
-_ESTIMATES = ("wins", "draws", "losses", "score", "margin")
-
 
 def print_tournament(result: Document) -> None:
     pairs, players = result["pairs"], ["Player", "Opponent"]
-    rows = [[*(pair[key] for key in ("a", "b", *_COUNTS)), _score(pair)] for pair in pairs]
-    print_table([*players, *map(str.title, _COUNTS), "Score %"], rows, left={0, 1})
+    rows = [[*(pair[key] for key in ("a", "b", *COUNTS)), _score(pair)] for pair in pairs]
+    print_table([*players, *map(str.title, COUNTS), "Score %"], rows, left={0, 1})
     rows = [
         [
             *(pair["a"], pair["b"]),
@@ -28,7 +22,7 @@ def print_tournament(result: Document) -> None:
     print()
     print_table([*players, "As Blue", "As Red", "Margin"], rows, left={0, 1})
     print(f"\nRatings, with {result['anchor'] or 'their mean'} at 1500. All intervals are 95%.")
-    print_table(["Player", "Elo"], [[rated["name"], elo(rated)] for rated in _ranking(result)], {0})
+    print_table(["Player", "Elo"], [[rated["name"], elo(rated)] for rated in ranking(result)], {0})
     print(f"Moving first is worth {elo(result['first_move'])}.")
     if test := result.get("sprt"):
         [pair], (low, high) = result["pairs"], test["bounds"]
@@ -42,47 +36,6 @@ def print_tournament(result: Document) -> None:
         )
 
 
-def pairs_csv(result: Document) -> str:
-    """Three rows a match: both seats together, and each alone."""
-    rows = []
-    for pair in result["pairs"]:
-        for seat, figures in ({"both": pair} | pair["seats"]).items():
-            row = {"a": pair["a"], "b": pair["b"], "seat": seat}
-            row |= {key: figures[key] for key in (*_COUNTS, "score", "margin")}
-            for key in _ESTIMATES:
-                row[f"{key}_low"], row[f"{key}_high"] = figures["intervals"][key]
-            rows.append(row)
-    return _csv(rows)
-
-
-def ratings_csv(result: Document) -> str:
-    group = {name: n for n, names in enumerate(result["groups"], 1) for name in names}
-    return _csv(
-        {"name": rated["name"], "elo": rated["elo"]}
-        | dict(zip(("low", "high"), rated["interval"], strict=True))
-        | {"group": group[rated["name"]]}
-        for rated in _ranking(result)
-    )
-
-
-def _ranking(result: Document) -> list[Document]:
-    return sorted(result["ratings"], key=lambda rated: -rated["elo"])
-
-
 def _score(figures: Document) -> str:
     low, high = figures["intervals"]["score"]
     return f"{100 * figures['score']:.1f} ({100 * low:.1f}-{100 * high:.1f})"
-
-
-def _csv(rows: Iterable[Document]) -> str:
-    text, listed = io.StringIO(), list(rows)
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(listed[0])
-    writer.writerows(map(_inert, row.values()) for row in listed)
-    return text.getvalue()
-
-
-def _inert(cell: object) -> object:
-    """A spreadsheet would run a name that starts like a formula."""
-    risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if risky else cell

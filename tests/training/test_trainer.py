@@ -10,6 +10,7 @@ from doublecross.arena import play_match, take_exam
 from doublecross.env import Board
 from doublecross.training.config import OpponentsConfig, PPOConfig, TrainConfig
 from doublecross.training.evaluation import small_exam
+from doublecross.training.loop import run_loop
 from doublecross.training.run.state import Snapshot
 from doublecross.training.schedule import (
     Counters,
@@ -19,13 +20,12 @@ from doublecross.training.schedule import (
     evaluation_due,
     finished,
 )
-from doublecross.training.trainer import train
 
 
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     run = tmp_path_factory.mktemp("run")
-    train(TrainConfig(str(run), board=Board(3, 3), steps=40_000))
+    run_loop(TrainConfig(str(run), board=Board(3, 3), steps=40_000))
     return run
 
 
@@ -67,12 +67,12 @@ def test_on_the_standard_board_the_exam_is_a_small_part_of_the_shipped_one(tiny)
 
 
 def test_a_finished_run_trains_no_further(tiny, tmp_path):
-    first = train(tiny(tmp_path))
-    assert train(tiny(tmp_path), lambda _: pytest.fail("it trained")).counters == first.counters
+    first = run_loop(tiny(tmp_path))
+    assert run_loop(tiny(tmp_path), lambda _: pytest.fail("it trained")).counters == first.counters
 
 
 def test_minutes_bound_a_run(tiny, tmp_path):
-    report = train(tiny(tmp_path, steps=None, minutes=1e-9))
+    report = run_loop(tiny(tmp_path, steps=None, minutes=1e-9))
     assert (report.counters.updates, len(list_checkpoints(tmp_path))) == (1, 1)
 
 
@@ -123,5 +123,5 @@ def test_any_agent_can_be_an_opponent(tiny, tmp_path, monkeypatch):
     )
     monkeypatch.chdir(tmp_path)
     opponents = OpponentsConfig(0, 1, 1, ["py:sparring:First", "juno", "perfect@8"])
-    assert train(tiny("run", steps=300, opponents=opponents)).done == 1
+    assert run_loop(tiny("run", steps=300, opponents=opponents)).done == 1
     assert (tmp_path / "played").exists()

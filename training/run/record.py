@@ -13,6 +13,7 @@ from doublecross.storage import (
     DamagedError,
     Document,
     decode,
+    json_text,
     read_document,
     reading,
     write_atomically,
@@ -37,8 +38,8 @@ def record_start(run: Path, snapshot: Snapshot, hardware: Hardware) -> None:
     if starts and all(starts[-1].get(key) == value for key, value in start.items()):
         return
     when = {"time": datetime.now(UTC).isoformat(timespec="seconds"), "step": snapshot.counters.step}
-    text = json.dumps({"format": FORMAT, "starts": [*starts, when | start]}, indent=1)
-    write_atomically(run / RECORD, f"{text}\n".encode())
+    text = json_text({"format": FORMAT, "starts": [*starts, when | start]})
+    write_atomically(run / RECORD, text.encode())
 
 
 def read_starts(run: Path) -> list[Document]:

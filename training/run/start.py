@@ -51,7 +51,7 @@ def _first(run: Path, config: TrainConfig) -> Snapshot:
         weights = Weights.of(new_network(config.network, config.seed), config.board, 0)
         return Snapshot(_settings(config, weights), weights)
     try:
-        player = resolve(config.init)
+        player = resolve(str(config.init))
     except DoublecrossError as error:
         raise DoublecrossError(f"init: {error}") from None
     if not isinstance(player.agent, NeuralAgent):

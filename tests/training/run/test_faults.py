@@ -10,8 +10,8 @@ from doublecross.agents import load_agent
 from doublecross.agents.runs import list_checkpoints
 from doublecross.arena.ladder.selection.candidates import load_candidates
 from doublecross.storage import pack_tensors, unpack_tensors
+from doublecross.training.loop import run_loop
 from doublecross.training.run import directory
-from doublecross.training.trainer import train
 
 
 def flip_a_bit(path):
@@ -131,7 +131,7 @@ def test_a_second_trainer_is_refused(refused, tiny, keys, tmp_path):
             assert contents(tmp_path) == before
 
     refusals = []
-    train(tiny("run"), second)
+    run_loop(tiny("run"), second)
     assert "another trainer is running in run" in refusals[0]
     assert directory.load(tmp_path / "run")[0].counters.step == 1500
 

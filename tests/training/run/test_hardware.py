@@ -7,9 +7,9 @@ from doublecross.agents.network.agent import evaluate
 from doublecross.env import Board, DoublecrossError
 from doublecross.export.parity import varied_positions
 from doublecross.training.config import PPOConfig, TeacherConfig, TrainConfig
+from doublecross.training.loop import run_loop
 from doublecross.training.run.hardware import Hardware
 from doublecross.training.run.team import Team
-from doublecross.training.trainer import train
 
 
 def choose(team=None, **keys):
@@ -69,7 +69,7 @@ def test_a_cpu_uses_bfloat16_where_that_is_quicker(monkeypatch, flags, mixed):
 
 def test_a_run_uses_its_threads_and_gives_them_back(tiny, tmp_path):
     usual, seen = torch.get_num_threads(), []
-    train(tiny(tmp_path, steps=1, threads=3), lambda _: seen.append(torch.get_num_threads()))
+    run_loop(tiny(tmp_path, steps=1, threads=3), lambda _: seen.append(torch.get_num_threads()))
     assert (seen, torch.get_num_threads()) == ([3], usual)
 
 
@@ -80,7 +80,7 @@ def test_mixed_precision_is_close_to_full_and_stores_float32(tiny, tmp_path):
     assert not mixed.numpy()[positions.lines == 1].any()
 
     for precision in ("float32", "bfloat16"):
-        train(tiny(tmp_path / precision, steps=300, precision=precision))
+        run_loop(tiny(tmp_path / precision, steps=300, precision=precision))
     full, mixed = (load_agent(str(tmp_path / name)) for name in ("float32", "bfloat16"))
     assert full.fingerprint != mixed.fingerprint
     assert all(tensor.dtype == np.float32 for tensor in mixed.weights.tensors.values())

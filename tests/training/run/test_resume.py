@@ -13,9 +13,9 @@ from doublecross.agents import load_agent
 from doublecross.agents.network.shape import NetworkShape
 from doublecross.agents.runs import list_checkpoints
 from doublecross.training.config import OpponentsConfig, PPOConfig
+from doublecross.training.loop import run_loop
 from doublecross.training.run import directory
 from doublecross.training.run.record import read_starts
-from doublecross.training.trainer import train
 
 ROOT = Path(__file__).parents[3]
 posix = pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
@@ -57,10 +57,10 @@ def test_after_a_crash_the_weights_and_the_curves_go_on_as_if_there_was_none(tin
     whole, broken, other = (tmp_path / name for name in ("whole", "broken", "other"))
     keys = {"opponents": OpponentsConfig(pool_share=0.5), "steps": 3000, "checkpoint_growth": 1.4}
     keys["network"] = NetworkShape(32, 1, 4)  # wide enough for Muon
-    train(tiny(whole, **keys))
-    train(tiny(other, **keys, seed=1))
+    run_loop(tiny(whole, **keys))
+    run_loop(tiny(other, **keys, seed=1))
     with pytest.raises(Crash):
-        train(tiny(broken, **keys), crash_when(unsaved))
+        run_loop(tiny(broken, **keys), crash_when(unsaved))
     saved = directory.load(broken)[0].counters
     assert curve(broken)[-1][0] > saved.step
     with next((broken / "tensorboard").iterdir()).open("ab") as events:
@@ -68,7 +68,7 @@ def test_after_a_crash_the_weights_and_the_curves_go_on_as_if_there_was_none(tin
     shutil.rmtree(broken / "checkpoints")  # the pool is in the state
 
     reports = []
-    train(tiny(broken, **keys), reports.append)
+    run_loop(tiny(broken, **keys), reports.append)
     assert reports[0].counters.updates == saved.updates + 1
     assert fingerprint(whole) == fingerprint(broken) != fingerprint(other)
     assert curve(whole) == curve(broken)
@@ -86,7 +86,7 @@ def test_a_signal_saves_and_leaves(cli, tiny_keys, tmp_path, monkeypatch, number
 
     keys, before = [*tiny_keys, "steps=3000", "checkpoint_growth=3"], signal.getsignal(number)
     with monkeypatch.context() as patch:
-        patch.setattr("doublecross.scripts.commands.train._status", status)
+        patch.setattr("doublecross.training.trainer._status", status)
         code, out, err = cli("pipeline", "out=run", *keys)
     saved = directory.load(tmp_path / "run")[0].counters
     assert (code, out, saved.updates, unsaved(saved)) == (128 + number, "", 11, True)
@@ -104,23 +104,25 @@ def test_a_second_ctrl_c_does_not_wait(cli, tiny_keys, monkeypatch):
         signal.raise_signal(signal.SIGINT)
         signal.raise_signal(signal.SIGINT)
 
-    monkeypatch.setattr("doublecross.scripts.commands.train._status", status)
+    monkeypatch.setattr("doublecross.training.trainer._status", status)
     assert cli("train", "out=run", *tiny_keys) == (130, "", "doublecross: interrupted\n")
 
 
 def test_a_run_whose_budget_is_cut_ends_with_a_checkpoint_of_its_state(tiny, tmp_path):
     with pytest.raises(Crash):
-        train(tiny(tmp_path, save_seconds=0, checkpoint_growth=2), crash_when(unsaved))
+        run_loop(tiny(tmp_path, save_seconds=0, checkpoint_growth=2), crash_when(unsaved))
     before = max(list_checkpoints(tmp_path))
-    assert before < train(tiny(tmp_path, steps=1)).counters.step == max(list_checkpoints(tmp_path))
+    assert (
+        before < run_loop(tiny(tmp_path, steps=1)).counters.step == max(list_checkpoints(tmp_path))
+    )
 
 
 def test_a_finished_run_is_extended_and_records_each_setting(tiny, tmp_path, caplog):
-    first = train(tiny(tmp_path, steps=600, seed=3)).counters
+    first = run_loop(tiny(tmp_path, steps=600, seed=3)).counters
     with pytest.raises(Crash):
-        train(tiny(tmp_path, seed=3, ppo=PPOConfig(clip=0.1)), crash_when(lambda _: True))
+        run_loop(tiny(tmp_path, seed=3, ppo=PPOConfig(clip=0.1)), crash_when(lambda _: True))
     assert "ppo.clip=0.1 (it was 0.2)" in caplog.text
-    assert train(tiny(tmp_path, seed=3, ppo=PPOConfig(clip=0.1))).counters.step == 1500
+    assert run_loop(tiny(tmp_path, seed=3, ppo=PPOConfig(clip=0.1))).counters.step == 1500
     assert first.step in list_checkpoints(tmp_path)
 
     starts = json.loads((tmp_path / "run.json").read_text())["starts"]
@@ -141,7 +143,7 @@ def test_a_format_1_run_resumes(tiny, fixtures, tmp_path, name, updates):
     run, reports = shutil.copytree(fixtures / name, tmp_path / "run"), []
     recorded = read_starts(run)
     network = load_agent(str(run)).weights.shape
-    train(tiny(run, steps=500, network=network), reports.append)
+    run_loop(tiny(run, steps=500, network=network), reports.append)
     assert reports[0].counters.updates == updates + 1
     assert read_starts(run)[:-1] == recorded
     assert not (run / "set-aside").exists()

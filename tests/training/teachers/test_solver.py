@@ -8,11 +8,11 @@ from doublecross.env.solver.values import DRAWN
 from doublecross.export.parity import varied_positions
 from doublecross.training.config import PPOConfig, TeacherConfig, TrainConfig
 from doublecross.training.forced import NONE, forced_lines
+from doublecross.training.loop import run_loop
 from doublecross.training.rollout import Played
 from doublecross.training.run.state import Snapshot
 from doublecross.training.teachers.lessons import Lessons
 from doublecross.training.teachers.solver import Teacher
-from doublecross.training.trainer import train
 
 
 def games_of_medium(board, count):
@@ -94,7 +94,9 @@ def test_the_teacher_improves_exact_play_and_can_be_switched_off(tmp_path):
     for enabled in (False, True):
         run, teacher = tmp_path / str(enabled), TeacherConfig(enabled)
         ppo = PPOConfig(games=32, minibatch=128)
-        train(TrainConfig(str(run), board=board, steps=20_000, threads=1, teacher=teacher, ppo=ppo))
+        run_loop(
+            TrainConfig(str(run), board=board, steps=20_000, threads=1, teacher=teacher, ppo=ppo)
+        )
         assert bool(len(Snapshot.load(run / "state.safetensors").lessons.lead)) == enabled
         policy = load_agent(f"{run},temperature=0").probabilities(positions)
         errors[enabled] = 1 - np.mean([p[b].sum() for p, b in zip(policy, best, strict=True)])

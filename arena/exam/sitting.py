@@ -1,0 +1,60 @@
+"""Examining several agents on one set, beside a random move."""
+
+import logging
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from doublecross.agents.players import Entrants, check_count, list_entries, load_players
+from doublecross.agents.protocols import closing
+from doublecross.agents.scripted import SCRIPTED
+from doublecross.arena.exam.marks import Mark, take_exam
+from doublecross.arena.exam.questions import BANDS, SKILLS
+from doublecross.arena.exam.sets import load_exam
+from doublecross.arena.progress import Progress
+from doublecross.env import DoublecrossError
+from doublecross.storage import Document
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """The marks of a random move, and of each agent by its name."""
+
+    positions: int
+    random: dict[str, Mark]
+    agents: dict[str, dict[str, Mark]]
+
+    def to_json(self) -> Document:
+        agents = [{"name": name} | _grouped(marks) for name, marks in self.agents.items()]
+        return {"positions": self.positions, "random": _grouped(self.random), "agents": agents}
+
+
+def examine(specs: Entrants, path: Path, seed: int, progress: Progress) -> Sitting:
+    entries = [entry for group in list_entries(specs) for entry in group]
+    check_count(entries, 1)
+    questions = load_exam(path)
+    idle = sum(not question.answers for question in questions)
+    if idle == len(questions):
+        raise DoublecrossError(f"no position in {path} is critical or tests a skill")
+    players = load_players(entries)
+    if idle:
+        counts = f"{idle:,} of {len(questions):,}"
+        _log.info("Left out %s positions: not critical, and test no skill", counts)
+
+    def of_all(name: str, index: int) -> Progress:
+        return lambda _, done: progress(name, (index + done) / len(players))
+
+    with closing(players.values()):
+        marks = {
+            name: take_exam(agent, questions, seed=seed, progress=of_all(name, index))
+            for index, (name, agent) in enumerate(players.items())
+        }
+    return Sitting(len(questions), take_exam(SCRIPTED["random"], questions), marks)
+
+
+def _grouped(marks: dict[str, Mark]) -> Document:
+    return {
+        key: {topic: asdict(marks[topic]) for topic in topics if topic in marks}
+        for key, topics in (("bands", BANDS), ("skills", SKILLS))
+    }

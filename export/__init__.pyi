@@ -1,0 +1,2 @@
+from .bundle import Exported as Exported
+from .bundle import export_bundle as export_bundle

@@ -1,0 +1,64 @@
+"""A position's analysis, for people."""
+
+from doublecross.arena.games.analysis import Analysis
+from doublecross.env import Board, format_move, render_text
+from doublecross.env.notation import format_box
+from doublecross.env.render import render_position
+from doublecross.scripts.output.tables import print_table
+from doublecross.storage import Document
+
+
+def print_analysis(analysis: Analysis) -> None:
+    board, game, result = analysis.board, analysis.game, analysis.to_json()
+    print(render_position(board, analysis.lines) if game is None else render_text(game))
+    if analysis.moves:
+        _print_summary(board, result)
+        _print_moves(board, result)
+    elif game is None:
+        print("The game is over.")
+
+
+def _signed(value: int) -> str:
+    return f"{value:+d}" if value else "0"
+
+
+def _by_sign(margin: int, ahead: str, level: str, behind: str) -> str:
+    return ahead if margin > 0 else behind if margin < 0 else level
+
+
+def _print_summary(board: Board, result: Document) -> None:
+    print()
+    for chain in result["chains"]:
+        kind = "Loop" if chain["loop"] else "Open chain" if chain["open"] else "Chain"
+        boxes = " ".join(format_box(board, box) for box in chain["boxes"])
+        print(f"{kind} of {len(chain['boxes'])}: {boxes}")
+    print("(A box is named by its top left dot.)\n" if result["chains"] else "No chains yet.\n")
+
+    mover, opponent = "the mover", "the opponent"
+    if result["mover"] is not None:
+        mover, opponent = ("Blue", "Red") if result["mover"] == "blue" else ("Red", "Blue")
+    print(f"Value {_signed(result['value'])}: what {mover} nets from here, under perfect play.")
+    if (margin := result["margin"]) is None:
+        print("Give --lead to see who wins.")
+    else:
+        winner = _by_sign(margin, mover, "", opponent)
+        print(f"Result: {winner} wins by {abs(margin)}." if margin else "Result: a draw.")
+
+
+def _print_moves(board: Board, result: Document) -> None:
+    moves, lead, bot = result["moves"], result["lead"], result.get("bot")
+    order = sorted(moves, key=lambda line: -moves[line])
+    columns: list[tuple[str, list[object]]] = [
+        ("Move", [format_move(board, line) for line in order]),
+        ("Line", list(order)),
+        ("Value", [_signed(moves[line]) for line in order]),
+    ]
+    if lead is not None:
+        outcomes = [_by_sign(lead + moves[line], "wins", "draws", "loses") for line in order]
+        columns.append(("Result", list(outcomes)))
+    if bot is not None:
+        columns.append((bot["name"], [f"{bot['probabilities'][line]:.1%}" for line in order]))
+    columns.append(("", ["best" if line in result["best"] else "" for line in order]))
+    print()
+    headings, cells = zip(*columns, strict=True)
+    print_table(headings, zip(*cells, strict=True), left={0, len(columns) - 1})

@@ -1,0 +1,28 @@
+"""Exams, for people."""
+
+from doublecross.arena.exam.generation import NewExam
+from doublecross.arena.exam.marks import Mark
+from doublecross.arena.exam.questions import BANDS, SKILLS, title
+from doublecross.arena.exam.sitting import Sitting
+from doublecross.scripts.output.tables import print_table
+
+
+def print_new_exam(exam: NewExam) -> None:
+    print(f"Wrote {exam.positions:,} positions to {exam.out}.")
+    print_table(["Tests", "Positions"], [[title(t), n] for t, n in exam.topics.items()], left={0})
+
+
+def print_sitting(sitting: Sitting) -> None:
+    print("The chance of a right move, in percent, with 95% intervals.")
+    for heading, topics in (("Keeps the win", BANDS), ("Skills", SKILLS)):
+        if tested := [topic for topic in topics if topic in sitting.random]:
+            rows = [["positions", *(f"{sitting.random[topic].positions:,}" for topic in tested)]]
+            for name, own in [("a random move", sitting.random), *sitting.agents.items()]:
+                rows.append([name, *(_cell(own[topic]) for topic in tested)])
+            print()
+            print_table([heading, *map(title, tested)], rows, left={0})
+
+
+def _cell(mark: Mark) -> str:
+    low, high = mark.interval
+    return f"{100 * mark.score:.1f} ({100 * low:.0f}-{100 * high:.0f})"

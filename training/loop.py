@@ -1,0 +1,213 @@
+"""The training loop: play, learn, measure, save."""
+
+import logging
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+
+from doublecross.agents.network.agent import NeuralAgent
+from doublecross.agents.scripted import SCRIPTED, ScriptedAgent
+from doublecross.agents.specs import Player
+from doublecross.arena.exam.questions import Question
+from doublecross.arena.matches.match import play_match
+from doublecross.env import DoublecrossError
+from doublecross.storage import user_path
+from doublecross.training import ppo, schedule
+from doublecross.training.config import TrainConfig
+from doublecross.training.evaluation import check_score, evaluate, small_exam
+from doublecross.training.opponents import LEARNER, Seating, draw_seating, fixed_opponents
+from doublecross.training.rollout import DivergedError, collect
+from doublecross.training.run import directory
+from doublecross.training.run.curves import Curves
+from doublecross.training.run.hardware import Hardware
+from doublecross.training.run.record import record_start
+from doublecross.training.run.start import open_run
+from doublecross.training.run.state import Snapshot, State
+from doublecross.training.run.team import Team
+from doublecross.training.stopwatch import Stopwatch
+from doublecross.training.teachers.solver import Teacher
+
+_UPDATE_STREAM = 101  # keeps training's games apart from evaluation's and the arena's
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Report:
+    """Where a run stands.
+
+    Attributes:
+        done: The share of the budget that is spent.
+        scalars: The latest value of everything that TensorBoard is given.
+    """
+
+    counters: schedule.Counters
+    done: float
+    scalars: dict[str, float]
+
+
+def run_loop(
+    config: TrainConfig,
+    on_update: Callable[[Report], None] = lambda _: None,
+    should_stop: Callable[[], bool] = lambda: False,
+) -> Report:
+    """Train in `config.out`, resuming whatever run is there.
+
+    It saves and returns once the budget is spent, or after an update at which `should_stop` is
+    true in any process. Only the leader calls `on_update`, and every process returns its report.
+    """
+    run, team = user_path(config.out), Team.from_environment()
+    hardware = Hardware.choose(config, team)
+    with hardware.in_use(), fixed_opponents(config.opponents) as fixed, ExitStack() as held:
+        exam: list[Question] = []
+
+        def start() -> Snapshot:
+            scored = config.evaluation.score.lower().startswith("exam")
+            if scored:
+                exam.extend(small_exam(config))
+                check_score(config, exam)
+            snapshot = held.enter_context(open_run(run, config))
+            if not scored:  # it can take seconds, which a refusal should not wait for
+                exam.extend(small_exam(config))
+            return snapshot
+
+        trainer = _Trainer(config, run, hardware, fixed, team.from_leader(start), exam)
+        try:
+            report = trainer.train(on_update, should_stop)
+        except DivergedError as error:
+            raise DoublecrossError(
+                f"{error} after step {trainer.state.counters.step:,}, so that update was not "
+                "saved; resume with a lower ppo.learning_rate"
+            ) from None
+        return team.from_leader(lambda: report)
+
+
+class _Trainer:
+    def __init__(
+        self,
+        config: TrainConfig,
+        run: Path,
+        hardware: Hardware,
+        fixed: list[Player],
+        start: Snapshot,
+        exam: list[Question],
+    ) -> None:
+        self.config, self.run, self.hardware, self.team = config, run, hardware, hardware.team
+        self.fixed, self.start, self.exam = fixed, start, exam
+        self.state, self.stopwatch = State.restore(start, hardware), Stopwatch()
+        self.teacher = Teacher(config.teacher, config.board)
+
+    def train(self, on_update: Callable[[Report], None], should_stop: Callable[[], bool]) -> Report:
+        config, counters, leads = self.config, self.state.counters, self.team.leads
+        if schedule.finished(config, counters):
+            if leads and counters.checkpoint_step != counters.step:  # its budget was cut
+                self._mark_checkpoint()
+                self._save(checkpoint=True)
+            return Report(counters, 1.0, evaluate(config, self.state, self.exam, self.team))
+
+        curves = self._begin() if leads else None
+        self._compile()
+        self.team.gather(0)  # the clock starts when all are ready
+
+        latest: dict[str, float] = {}
+        started, saved_at = perf_counter() - counters.seconds, counters.seconds
+        while True:
+            scalars = self._learn()
+            counters.seconds = self.team.gather(perf_counter() - started)[0]
+            stop = any(self.team.gather(should_stop()))
+            last = schedule.finished(config, counters)
+            measure = last or schedule.evaluation_due(config, counters)
+            if measure:
+                counters.evaluation_step = counters.step
+                with self.stopwatch("evaluation"):
+                    scalars |= evaluate(config, self.state, self.exam, self.team)
+            checkpoint = last or schedule.checkpoint_due(config, counters)
+            if checkpoint:
+                self._mark_checkpoint()
+
+            if curves:
+                scalars |= {f"time/{k}": share for k, share in self.stopwatch.shares().items()}
+                if measure or schedule.curves_due(counters):
+                    with directory.writing(self.run):
+                        curves.add(counters.step, scalars)
+                if checkpoint or stop or counters.seconds - saved_at >= config.save_seconds:
+                    # A stop's checkpoint stays out of the pool, so that it changes nothing later.
+                    self._save(checkpoint=checkpoint or stop)
+                    saved_at = counters.seconds
+
+            latest = latest | scalars
+            report = Report(replace(counters), schedule.budget_spent(config, counters), latest)
+            if leads:
+                on_update(report)
+            if last or stop:
+                self.team.gather(0)  # torchrun ends the leader as soon as another process leaves
+                return report
+
+    def _begin(self) -> Curves:
+        step = self.state.counters.step
+        for spec, player in zip(self.config.opponents.fixed, self.fixed, strict=True):
+            if not isinstance(player.agent, ScriptedAgent):
+                _log.info("the opponent %s is %s", spec, player)
+        if step:
+            _log.info("resuming %s from step %s", self.run, f"{step:,}")
+        with directory.writing(self.run):
+            record_start(self.run, self.start, self.hardware)
+            return Curves(self.run / "tensorboard", step)
+
+    def _compile(self) -> None:
+        """Rehearse on a copy. A first start compiles for longer than a short run's whole budget."""
+        config, hardware = self.config, replace(self.hardware, team=Team())
+        state = State.restore(Snapshot({}, self.state.weights(config.board)), hardware)
+        rng, seating = np.random.default_rng(0), Seating(np.full((1, 2), LEARNER), [])
+        batch, played = collect(
+            state.network, config.board, seating, config.ppo, rng, Stopwatch(), hardware.mixed
+        )
+        self.teacher.begin(played, rng)()
+        ppo.update(state, batch, config, rng, hardware)
+        play_match(NeuralAgent(self.start.weights), SCRIPTED["hard"], games=1, board=config.board)
+
+    def _learn(self) -> dict[str, float]:
+        """Play one update's games and learn from them."""
+        config, state, hardware, team = self.config, self.state, self.hardware, self.team
+        counters, board, started = state.counters, config.board, perf_counter()
+        rng = np.random.default_rng([config.seed, _UPDATE_STREAM, counters.updates, team.rank])
+        games = schedule.games_in_update(config, counters, hardware.games, team.size)
+
+        with self.stopwatch("opponents"):
+            fixed = [player.agent for player in self.fixed]
+            pool = [weights for weights in state.pool if weights.step < counters.step]
+            seating = draw_seating(config.opponents, games, fixed, pool, rng)
+        batch, played = collect(
+            state.network, board, seating, config.ppo, rng, self.stopwatch, hardware.mixed
+        )
+        wait_for_lessons = self.teacher.begin(played, rng)
+        with self.stopwatch("learning"):
+            scalars = ppo.update(state, batch, config, rng, hardware)
+        with self.stopwatch("teacher"):
+            lessons = wait_for_lessons()
+            state.lessons = state.lessons.extended(team.share(lessons), config.teacher.memory)
+        if len(lessons.lead):
+            scalars["teacher/horizon"] = float((lessons.lines == 0).sum(axis=1).max())
+            scalars["teacher/lessons"] = len(lessons.lead) / games
+
+        moves = games * team.size * board.num_lines
+        counters.step += moves
+        counters.updates += 1
+        return scalars | {"speed/moves_per_second": moves / (perf_counter() - started)}
+
+    def _mark_checkpoint(self) -> None:
+        state = self.state
+        state.counters.checkpoint_step = state.counters.step
+        state.pool.append(state.weights(self.config.board))
+        del state.pool[: -self.config.opponents.pool_size]
+
+    def _save(self, *, checkpoint: bool) -> None:
+        snapshot = self.state.snapshot(self.start.config, self.config.board)
+        if not all(np.isfinite(tensor).all() for tensor in snapshot.weights.tensors.values()):
+            raise DivergedError("the weights are not finite")
+        with self.stopwatch("saving"), directory.writing(self.run):
+            directory.save(self.run, snapshot, checkpoint=checkpoint)
