@@ -18,24 +18,37 @@ MANUAL = "\n".join(
     page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
 )
 
-# Each name that a release documented, with its documented arguments. Only ever add to this.
+# Each name that the manual has ever had, with its documented arguments. Only ever add to this.
 RELEASED = {
     "doublecross.env": """
         Agent Positions(rows,cols,lines,lead) Board(rows,cols) Board.parse Board.num_lines
         Board.num_boxes Games(board,count) Games.play(moves,which) Games.positions(which)
-        Games.reset(which) parse_move(board,text) format_move(board,line) parse_moves(board,text)
+        Games.reset(which) Games.from_positions(positions,mover) Games.copy(which) FailedError
+        parse_move(board,text) format_move(board,line) parse_moves(board,text)
         parse_position(board,text) format_position(lines) render_text(games,game)
         DoublecrossError NotationError IllegalMoveError BudgetError Solver(budget,table_megabytes)
         Solver.value(board,lines) Solver.best_lines(board,lines) Solver.move_values(board,lines)
     """,
     "doublecross.env.aec": "DotsAndBoxesAECEnv(rows,cols,reward,strict,render_mode)",
-    "doublecross.agents": "load_agent(spec)",
-    "doublecross.agents.network": "Network(shape) Network.judge Network.version",
+    "doublecross.agents": "load_agent(spec) Closable HasBatchSize HasProbabilities",
+    "doublecross.agents.network": """
+        Network(shape) Network.judge Network.version Network.muon_parameters JointNetwork
+        NetworkShape
+    """,
     "doublecross.arena": """
         play_match(a,b,games,board,seed) load_exam(path) take_exam(agent,questions,seed)
         MatchResult.games MatchResult.wins MatchResult.draws MatchResult.losses MatchResult.score
-        MatchResult.margin
+        MatchResult.margin Check Ladder LadderConfig Revision Sprt(elo0,elo1,alpha,beta) Standings
+        play_tournament(players,games,board,seed,gauntlet,openings,sprt,out,workers,move_time)
+        build_ladder(runs,out,config,seed,workers) check_ladder(ladder,games,seed,workers)
+        revise_ladder(ladder,out,replace,retune,runs,games,strict,seed,workers)
     """,
+    "doublecross.training": """
+        train(config,progress,should_stop) TrainConfig(out) PPOConfig TeacherConfig OpponentsConfig
+        EvaluationConfig StoppedError TrainResult
+    """,
+    "doublecross.export": "export_bundle(ladder,out,progress) Exported",
+    "doublecross.pipeline": "run_pipeline(config,ladder,progress,should_stop) PipelineResult",
     "doublecross.export.runtime": """
         load_bundle(directory) Bundle.move(bot,lines,lead,seed) Bundle.probabilities(bot,lines,lead)
         Bot BundleError MoveError
@@ -62,7 +75,7 @@ def test_every_name_in_the_manual_can_be_imported():
     names = set(re.findall(r"\bdoublecross(?:\.\w+)+", MANUAL)) - GROUPS.keys()
     for module, listed in re.findall(r"^from (doublecross\.\S+) import (.+)", MANUAL, re.M):
         names |= {f"{module}:{name}" for name in listed.split(", ")}
-    assert "doublecross.agents.network:Network" in names
+    assert {"doublecross.env.aec", "doublecross.training:train"} <= names
     for name in names:
         resolve_name(name)
 

@@ -1,4 +1,5 @@
 import os
+import signal
 import time
 from functools import partial
 from itertools import count, islice
@@ -28,3 +29,10 @@ def test_results_come_in_order_from_several_processes_which_then_end():
 def test_a_failure_is_one_error_and_does_not_wait_for_other_tasks(task, cause):
     with pytest.raises(DoublecrossError, match=cause), Workers(2) as workers:
         list(workers.map([task, partial(time.sleep, 10_000)]))
+
+
+def test_the_terminals_ctrl_c_is_left_to_the_caller():
+    with Workers(2) as workers:
+        masks = workers.map([partial(signal.pthread_sigmask, signal.SIG_BLOCK, [])] * 4)
+        assert list(masks) == [{signal.SIGINT}] * 4
+    assert signal.SIGINT not in signal.pthread_sigmask(signal.SIG_BLOCK, [])

@@ -147,3 +147,17 @@ def test_a_format_1_run_resumes(tiny, fixtures, tmp_path, name, updates):
     assert reports[0].counters.updates == updates + 1
     assert read_starts(run)[:-1] == recorded
     assert not (run / "set-aside").exists()
+
+
+@posix
+def test_a_signal_after_training_ends_the_pipeline_at_once(
+    cli, tiny_keys, tmp_path, monkeypatch, eager_workers
+):
+    def announce(*_):  # by now there are workers, which are not a sweep's jobs
+        signal.raise_signal(signal.SIGTERM)
+        pytest.fail("it went on")
+
+    monkeypatch.setattr("doublecross.arena.ladder.selection.levels.Selection._announce", announce)
+    status, out, err = cli("pipeline", "out=run", "steps=1", *tiny_keys)
+    assert (status, out, err.splitlines()[-1]) == (143, "", "doublecross: terminated")
+    assert not (tmp_path / "run/ladder").exists()
