@@ -26,18 +26,16 @@ class _Listener:
     Attributes:
         received: The first signal's number, or 0. It stays, so a sweep starts no further job.
         patient: Whether a signal is only noted, for somebody who will ask.
-        in_job: Whether this process is running a job, so that its children are not a sweep's.
     """
 
     def __init__(self) -> None:
-        self.received, self.patient, self.in_job = 0, False, False
+        self.received, self.patient = 0, False
         self._interrupts = 0
 
     def __call__(self, number: int, _: object) -> None:
         self._interrupts += number == signal.SIGINT
         first, self.received = not self.received, self.received or number
-        # Each job of a parallel sweep saves, and reports.
-        jobs = [] if self.in_job else multiprocessing.active_children()
+        jobs = multiprocessing.active_children()  # of a parallel sweep: each saves, and reports
         if first:
             for job in jobs:
                 job.terminate()
@@ -93,8 +91,7 @@ def listen_in_worker() -> None:
 @contextmanager
 def patience(patient: bool) -> Iterator[None]:
     """While patient, a first signal only sets `stop_requested`. Otherwise it interrupts."""
-    usual = _listener.patient, _listener.in_job
-    _listener.patient, _listener.in_job = patient, True
+    usual, _listener.patient = _listener.patient, patient
     try:
         if stop_requested():
             raise stopped()
@@ -102,7 +99,7 @@ def patience(patient: bool) -> Iterator[None]:
     except KeyboardInterrupt:
         raise stopped() from None
     finally:
-        _listener.patient, _listener.in_job = usual
+        _listener.patient = usual
 
 
 def lose_patience() -> None:

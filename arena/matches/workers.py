@@ -1,21 +1,24 @@
 """Running tasks on every core, with results in order and the same as on one core.
 
-The pool is joblib's, which never runs the caller's main module again, and can send a class that was
-defined there. `joblib.Parallel` would run ahead of a slow consumer without limit, and keep its
-processes afterwards, so its executor is used directly.
+A worker is this module, run as a program: it unpickles a task, calls it, and pickles the result. As
+in joblib, tasks travel by cloudpickle, so a class from a script or a notebook can be sent.
+
+The standard process pool would run the caller's main module again. Neither it nor joblib's can be
+stopped cleanly in the middle of a task, as Ctrl-C and a sequential test need: joblib's can print a
+traceback from its own thread, and its workers and semaphores outlive a caller that is killed.
 """
 
 import os
-import re
-import signal
+import pickle
 import sys
 import threading
+import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Future
-from contextlib import contextmanager, suppress
-from importlib import import_module
-from multiprocessing import Pipe, resource_tracker
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from queue import SimpleQueue
+from subprocess import PIPE, Popen
 from time import monotonic
 from typing import Any, Self, TypeVar
 
@@ -48,59 +51,73 @@ class Workers:
             count = min(cpu_count(), MAX_WORKERS)
         self.count = whole_number("workers", count, 1, MAX_WORKERS)
         self._alone = 0.0
-        self._pool: Any = None
+        self._threads = ThreadPoolExecutor(self.count)  # each waits on a process of its own
+        self._own = threading.local()
+        self._processes: list[Popen[bytes]] = []
+        self._starting, self._closed = threading.Lock(), False
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._pool is not None:
-            self._pool.shutdown(kill_workers=True)
-            for end in self._lifeline:
-                end.close()
+        with self._starting:
+            self._closed = True
+        for process in self._processes:
+            process.kill()
+        self._threads.shutdown(cancel_futures=True)
+        for process in self._processes:
+            with suppress(BrokenPipeError), process:
+                pass
 
     def map(self, tasks: Iterable[Callable[[], T]]) -> Iterator[T]:
         """The result of each task. Only a few are run ahead, so `tasks` may be endless."""
         running: deque[Future[T]] = deque()
-        try:
-            for task in tasks:
-                if self.count == 1 or self._alone < _SECONDS_ALONE:
-                    started, result = monotonic(), _on_one_thread(task)
-                    self._alone += monotonic() - started
-                    yield result
-                    continue
-                running.append(self._submit(task))
-                if len(running) >= _TASKS_AHEAD * self.count:
-                    yield running.popleft().result()
-            while running:
+        for task in tasks:
+            if self.count == 1 or self._alone < _SECONDS_ALONE:
+                started, result = monotonic(), _on_one_thread(task)
+                self._alone += monotonic() - started
+                yield result
+                continue
+            running.append(self._threads.submit(self._send, task))
+            if len(running) >= _TASKS_AHEAD * self.count:
                 yield running.popleft().result()
-        except BrokenExecutor as error:
-            status = re.search(r"exit codes.*?\((-?[0-9]+)\)", str(error))
-            cause = "could not be given its task; use one worker"
-            if status:
-                cause = f"died with status {status[1]}; if memory ran out, use fewer workers"
-            raise DoublecrossError(f"a worker process {cause}") from error
+        while running:
+            yield running.popleft().result()
 
-    def _submit(self, task: Callable[[], T]) -> Future[T]:
-        if self._pool is None:
-            from joblib.externals.loky import ProcessPoolExecutor
+    def _send(self, task: Callable[[], T]) -> T:
+        if not hasattr(self._own, "process"):
+            self._own.process = self._start()
+        process = self._own.process
+        try:
+            pickle.dump(cloudpickle.dumps(task), process.stdin)
+            process.stdin.flush()
+            result: T | Exception = pickle.load(process.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            raise DoublecrossError(
+                f"a worker process died with status {process.wait()}; if memory ran out, "
+                "use fewer workers"
+            ) from None
+        if isinstance(result, Exception):
+            raise result
+        return result
 
-            self._lifeline = Pipe(duplex=False)
-            self._pool = ProcessPoolExecutor(
-                self.count,
-                initializer=_set_up_worker,
-                initargs=(self._lifeline[0], "torch" in sys.modules),
-                env=_ENVIRONMENT,
+    def _start(self) -> Popen[bytes]:
+        environment = os.environ | _ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(sys.path)}
+        command = [sys.executable, "-P", "-m", __name__]
+        with self._starting:
+            if self._closed:
+                raise DoublecrossError("the workers have been stopped")
+            # In its own session it does not get the terminal's Ctrl-C, which is ours to handle.
+            self._processes.append(
+                Popen(command, stdin=PIPE, stdout=PIPE, env=environment, start_new_session=True)
             )
-        with _ctrl_c_held():
-            future: Future[T] = self._pool.submit(task)
-        return future
+            return self._processes[-1]
 
 
 def can_send(item: object) -> bool:
-    """Whether a worker can be given a copy. It cannot, of an open file or a lock."""
+    """Whether another process can be given a copy. It cannot, of an open file or a lock."""
     try:
-        cloudpickle.dumps(item)
+        pickle.loads(cloudpickle.dumps(item))
     except Exception:  # an object's own `__reduce__` may raise anything
         return False
     return True
@@ -119,27 +136,36 @@ def _on_one_thread(task: Callable[[], T]) -> T:
         torch.set_num_threads(usual)
 
 
-@contextmanager
-def _ctrl_c_held() -> Iterator[None]:
-    """A process started here never gets the terminal's Ctrl-C, which is ours to handle."""
-    if sys.platform == "win32":
-        yield
-        return
-    resource_tracker.ensure_running()  # starting it would let the signal through again
-    usual = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, usual)
-
-
-def _set_up_worker(lifeline: Any, with_torch: bool) -> None:
-    def leave_with_the_caller() -> None:
-        with suppress(EOFError, OSError):
-            lifeline.recv()  # nothing is ever sent: it ends when the caller does, even by SIGKILL
-        os._exit(0)
-
-    threading.Thread(target=leave_with_the_caller, daemon=True).start()
+def _serve() -> None:
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # whatever a user's class prints must not pass for a result
-    if with_torch:  # now, or joblib would take its size for a leak, and replace this process
-        import_module("torch")
+    tasks: SimpleQueue[bytes] = SimpleQueue()
+
+    def listen() -> None:
+        try:
+            while True:
+                tasks.put(pickle.load(requests))
+        finally:
+            os._exit(0)  # the caller has gone
+
+    threading.Thread(target=listen, daemon=True).start()
+    while True:
+        try:
+            result: Any = pickle.loads(tasks.get())()
+        except MemoryError:
+            raise
+        except Exception as error:
+            error.add_note(f"In a worker process:\n{traceback.format_exc()}")
+            result = error if can_send(error) else RuntimeError(error.__notes__[-1])
+        with suppress(BrokenPipeError):
+            cloudpickle.dump(result, replies)
+            replies.flush()
+
+
+if __name__ == "__main__":
+    try:
+        _serve()
+    except BaseException:
+        sys.excepthook(*sys.exc_info())
+        os._exit(1)  # a usual exit would wait for the listener's file

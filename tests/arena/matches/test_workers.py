@@ -1,5 +1,4 @@
 import os
-import signal
 import time
 from functools import partial
 from itertools import count, islice
@@ -31,8 +30,16 @@ def test_a_failure_is_one_error_and_does_not_wait_for_other_tasks(task, cause):
         list(workers.map([task, partial(time.sleep, 10_000)]))
 
 
-def test_the_terminals_ctrl_c_is_left_to_the_caller():
+def test_what_a_callers_own_code_raises_comes_through():
+    class OwnError(Exception):
+        def __init__(self, first, second):  # so that it cannot be unpickled
+            super().__init__(f"{first} and {second}")
+
+    def fail():
+        raise OwnError("this", "that")
+
     with Workers(2) as workers:
-        masks = workers.map([partial(signal.pthread_sigmask, signal.SIG_BLOCK, [])] * 4)
-        assert list(masks) == [{signal.SIGINT}] * 4
-    assert signal.SIGINT not in signal.pthread_sigmask(signal.SIG_BLOCK, [])
+        with pytest.raises(ZeroDivisionError):
+            list(workers.map([lambda: 1 / 0]))
+        with pytest.raises(RuntimeError, match="OwnError: this and that"):
+            list(workers.map([fail]))

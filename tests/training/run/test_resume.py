@@ -150,10 +150,8 @@ def test_a_format_1_run_resumes(tiny, fixtures, tmp_path, name, updates):
 
 
 @posix
-def test_a_signal_after_training_ends_the_pipeline_at_once(
-    cli, tiny_keys, tmp_path, monkeypatch, eager_workers
-):
-    def announce(*_):  # by now there are workers, which are not a sweep's jobs
+def test_a_signal_after_training_ends_the_pipeline_at_once(cli, tiny_keys, tmp_path, monkeypatch):
+    def announce(*_):
         signal.raise_signal(signal.SIGTERM)
         pytest.fail("it went on")
 
