@@ -1,6 +1,6 @@
 """Whether a ladder is still what was rated, and still plays as its figures say."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from itertools import pairwise, product
 
 from doublecross.agents.scripted import SCRIPTED
@@ -26,9 +26,9 @@ _FALSE_ALARMS = 0.001  # for a whole check
 class Check:
     """`faults` lists, for each level, how it differs from what was rated."""
 
-    ladder: Ladder
+    ladder: Ladder = field(repr=False)
     faults: dict[str, list[str]]
-    pairs: list[Document]
+    pairs: list[Document] = field(repr=False)
 
     @property
     def passed(self) -> bool:

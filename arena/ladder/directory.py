@@ -64,9 +64,9 @@ class Ladder:
     directory: Path
     board: Board
     levels: list[Level]
-    round_robin: Document
-    panel: list[Document] = field(default_factory=list)
-    survey: list[Document] = field(default_factory=list)
+    round_robin: Document = field(repr=False)
+    panel: list[Document] = field(default_factory=list, repr=False)
+    survey: list[Document] = field(default_factory=list, repr=False)
     criteria: Criteria = field(default_factory=Criteria)
 
     @classmethod

@@ -41,6 +41,9 @@ class MatchResult:
     reasons: list[str] = field(default_factory=lambda: ["", ""])
     distinct: float = 1.0
 
+    def __repr__(self) -> str:
+        return f"MatchResult(wins={self.wins}, draws={self.draws}, losses={self.losses})"
+
     @property
     def by_seat(self) -> Counts:
         """`[2, 3]`: wins, draws and losses, as Blue and as Red."""
