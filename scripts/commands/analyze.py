@@ -8,11 +8,7 @@ from argparse import Namespace
 from doublecross.arena.games.analysis import analyze_position
 from doublecross.arena.games.records import games_file
 from doublecross.arena.games.review import review_saved_game
-from doublecross.env import (
-    Board,
-    DoublecrossError,
-    Solver,
-)
+from doublecross.env import Board, DoublecrossError, Solver
 from doublecross.env.notation import MAX_TEXT_LENGTH
 from doublecross.env.solver import values as limits
 from doublecross.scripts.flags import Parser, integer
