@@ -70,8 +70,8 @@ class Games:
         """Games that go on apart from these. Here `which` may name a game more than once."""
         index = self._index(which, repeats=True)
         copy = Games(self.board, len(index))
-        for own, theirs in zip(self._state, copy._state, strict=True):
-            theirs[:] = own[index]
+        copy.lines, copy.owner, copy.score = self.lines[index], self.owner[index], self.score[index]
+        copy.mover, copy.over = self.mover[index], self.over[index]
         return copy
 
     def reset(self, which: ArrayLike | None = None) -> None:
