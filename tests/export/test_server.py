@@ -4,6 +4,7 @@ import shutil
 import signal
 import socket
 import time
+from contextlib import suppress
 
 import httpx
 import psutil
@@ -240,7 +241,8 @@ def test_workers_keep_their_bots_and_end_with_their_parent(serving, fixtures, tm
             worker.suspend()
         time.sleep(1)  # so that they die in the middle of a health check
         for worker in workers:
-            worker.kill()
+            with suppress(psutil.NoSuchProcess):  # what counts is that it is replaced
+                worker.kill()
         with client(server) as http:
             assert not still_running(workers)
             assert ask(http, bot="orion", moves=[], seed=3) == before
