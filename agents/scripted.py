@@ -5,13 +5,14 @@ and none double-deals on purpose.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from doublecross.agents.policy import evenly
-from doublecross.env import IllegalMoveError, Positions
+from doublecross.env import Board, IllegalMoveError, Positions
 from doublecross.env.chains import free_sides
 from doublecross.env.jit import compiled, compiled_with
 
@@ -23,16 +24,13 @@ _PLANNED_MOVES = 16
 
 @dataclass(frozen=True, eq=False)
 class LineKinds:
-    """What the scripted bots see: four masks, each `[N, L]`.
+    """What the scripted bots see: masks, each `[N, L]`."""
 
-    Attributes:
-        cheapest: The lines that give away the fewest boxes, where none captures or is safe.
-    """
-
+    board: Board
+    sides: Bytes  # [N, B + 1], how many of each box's are free
     free: Mask
     captures: Mask
     safe: Mask
-    cheapest: Mask
 
     @classmethod
     def of(cls, positions: Positions) -> "LineKinds":
@@ -40,14 +38,18 @@ class LineKinds:
         sides = np.full((len(positions), board.num_boxes + 1), 255, dtype=np.uint8)
         sides[:, :-1] = free_sides(board, positions.lines)
         fewest = sides[:, board.line_boxes].min(axis=2) * free
-        captures, safe = fewest == 1, fewest >= 3
-        cheapest = np.zeros_like(safe)
-        for game in np.flatnonzero(free.any(axis=1) & ~(captures | safe).any(axis=1)):
-            lines = np.flatnonzero(free[game]).tolist()
-            tables = board.box_lines, board.line_boxes
-            given = np.array([_given(free[game], sides[game], line, *tables) for line in lines])
+        return cls(board, sides, free.view(np.bool_), captures=fewest == 1, safe=fewest >= 3)
+
+    @cached_property
+    def cheapest(self) -> Mask:
+        """The lines that give away the fewest boxes, where none captures or is safe."""
+        free, tables = self.free.view(np.uint8), (self.board.box_lines, self.board.line_boxes)
+        cheapest = np.zeros_like(self.safe)
+        for game in np.flatnonzero(free.any(axis=1) & ~(self.captures | self.safe).any(axis=1)):
+            lines, sides = np.flatnonzero(free[game]).tolist(), self.sides[game]
+            given = np.array([_given(free[game], sides, line, *tables) for line in lines])
             cheapest[game, lines] = given == given.min()
-        return cls(free.view(np.bool_), captures, safe, cheapest)
+        return cheapest
 
 
 def _first_not_empty(first: Mask, second: Mask) -> Mask:

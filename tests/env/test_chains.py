@@ -1,4 +1,7 @@
-from doublecross.env.chains import Chain, find_chains
+import numpy as np
+
+from doublecross.env import Board
+from doublecross.env.chains import Chain, boxes_on_offer, find_chains
 
 
 def chains(played, size, moves):
@@ -21,3 +24,17 @@ def test_a_box_with_three_free_sides_parts_two_chains(played):
         Chain((2, 3), loop=False, open=False),
         Chain((0,), loop=False, open=False),
     ]
+
+
+def test_the_boxes_on_offer_are_those_that_a_greedy_player_takes():
+    board = Board(3, 4)
+    lines = (np.random.default_rng(0).random((300, board.num_lines)) < 0.65).astype(np.uint8)
+    boxes, expected = [set(sides) for sides in board.box_lines.tolist()], []
+    for row in lines:
+        free = set(np.flatnonzero(row == 0).tolist())
+        before = sum(bool(box & free) for box in boxes)
+        while ready := [box for box in boxes if len(box & free) == 1]:
+            free -= ready[0]
+        expected.append(before - sum(bool(box & free) for box in boxes))
+    assert boxes_on_offer(board, lines).tolist() == expected
+    assert {0, 1, 2, 8} <= set(expected)
