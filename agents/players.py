@@ -6,6 +6,7 @@ from itertools import count
 from os import PathLike
 
 from doublecross.agents.outside.outsider import MOVE_SECONDS
+from doublecross.agents.policy import SHARP
 from doublecross.agents.protocols import HasName
 from doublecross.agents.specs import Player, expand, resolve, spec_of
 from doublecross.env import Agent
@@ -49,13 +50,24 @@ def load_player(entrant: Entrant, move_seconds: float = MOVE_SECONDS) -> Player:
 
 def load_players(entries: Sequence[Entry], move_seconds: float = MOVE_SECONDS) -> dict[str, Agent]:
     """Load them all, then log what each is. A repeated name is numbered: `hard #2`."""
-    players: dict[str, Agent] = {}
-    for name, player in [(name, load_player(entrant, move_seconds)) for name, entrant in entries]:
+    players: dict[str, Player] = {}
+    for name, entrant in entries:
         numbered = (f"{name} #{number}" if number > 1 else name for number in count(1))
-        unique = next(each for each in numbered if each not in players)
-        _log.info("%s is %s", unique, player)
-        players[unique] = player.agent
-    return players
+        players[next(n for n in numbered if n not in players)] = load_player(entrant, move_seconds)
+    introduce(players)
+    return {name: player.agent for name, player in players.items()}
+
+
+def introduce(players: Mapping[str, Player]) -> None:
+    """Log what each player is."""
+    for name, player in players.items():
+        _log.info("%s is %s", name, player)
+    if untuned := [name for name, player in players.items() if player.untuned]:
+        _log.info(
+            "Note: %s plays at temperature 1, as a checkpoint does in training. A ladder's bot "
+            "plays at about %g, which can be far stronger: add ,temperature=%g to the spec.",
+            *(untuned[0], SHARP, SHARP),
+        )
 
 
 def check_count(entries: Sequence[Entry], least: int) -> None:

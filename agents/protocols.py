@@ -57,6 +57,10 @@ class HasTemperature(Protocol):
         """How freely it samples from its policy."""
 
 
+class RatedPolicy(Agent, HasProbabilities, HasFingerprint, Protocol):
+    """A bot of a ladder or of a bundle."""
+
+
 @contextmanager
 def closing(agents: Iterable[Agent]) -> Iterator[None]:
     """Afterwards, close each of the agents that can be closed."""

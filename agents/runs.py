@@ -14,11 +14,23 @@ if TYPE_CHECKING:
 
 _log = logging.getLogger(__name__)
 _SWEEP_FILE = "multirun.yaml"  # Hydra puts it beside a sweep's runs
+_CURRICULUM = "curriculum"
+WHOLE_GAME = "whole-game"
+"""The stage of a curriculum that is an ordinary run. Of the others, only the end counts."""
 _NAME = re.compile(r"step-([0-9]+)\.safetensors")
 
 
 def checkpoint_path(run: Path, step: int) -> Path:
     return run / "checkpoints" / f"step-{step:012d}.safetensors"
+
+
+def stage_path(run: Path, stage: str) -> Path:
+    """Each stage of a run's curriculum is a run of its own."""
+    return run / _CURRICULUM / stage
+
+
+def list_stages(run: Path) -> list[Path]:
+    return [stage for stage in sorted((run / _CURRICULUM).glob("*/")) if list_checkpoints(stage)]
 
 
 def list_checkpoints(run: Path) -> dict[int, Path]:

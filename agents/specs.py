@@ -7,10 +7,11 @@ function from a spec, less its options, to a `Player`, or to None if the spec is
 import math
 import os
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from importlib.metadata import entry_points
 from pathlib import Path
 
+from doublecross.agents.mirror import MIRROR
 from doublecross.agents.outside.engine import OutsideEngine
 from doublecross.agents.outside.outsider import MOVE_SECONDS
 from doublecross.agents.outside.user_class import UserClass
@@ -33,10 +34,11 @@ _AT_STEP = re.compile(r"(.+)@([0-9][0-9_,]{0,30})", re.S)
 
 @dataclass(frozen=True)
 class Player:
-    """What a spec resolved to."""
+    """What a spec resolved to. It is `untuned` if it is a checkpoint, given no temperature."""
 
     agent: Agent
     origin: str
+    untuned: bool = field(default=False, kw_only=True)
 
     def __str__(self) -> str:
         details = [self.origin]
@@ -101,7 +103,7 @@ def resolve(spec: str, move_seconds: float = MOVE_SECONDS) -> Player:
         raise DoublecrossError(
             f"only a checkpoint or a ladder's bot takes a temperature: {base} is {player.origin}"
         )
-    return replace(player, agent=player.agent.at(temperature))
+    return replace(player, agent=player.agent.at(temperature), untuned=False)
 
 
 def _temperature(key: str, value: str) -> float:
@@ -121,6 +123,8 @@ def _temperature(key: str, value: str) -> float:
 def _resolve_name(spec: str) -> Player:
     if bot := SCRIPTED.get(spec.lower()):
         return Player(bot, f"the scripted bot {bot.name}")
+    if spec.lower() == MIRROR.name.lower():
+        return Player(MIRROR, "Hard, but copying its opponent while it can")
     if perfect := _PERFECT.fullmatch(spec):
         return _perfect(perfect[1] or "")
     for kind in entry_points(group="doublecross.agent_specs"):
@@ -133,7 +137,7 @@ def _resolve_name(spec: str) -> Player:
     from doublecross.agents.network.agent import NeuralAgent
     from doublecross.agents.network.weights import Weights
 
-    return Player(NeuralAgent(Weights.load(path)), f"the checkpoint {path}")
+    return Player(NeuralAgent(Weights.load(path)), f"the checkpoint {path}", untuned=True)
 
 
 def _perfect(horizon: str) -> Player:
@@ -166,7 +170,7 @@ def _exists(text: str) -> bool:
 
 def _unknown(spec: str) -> DoublecrossError:
     return DoublecrossError(
-        f"unknown agent {quote(spec, 200)}: expected {', '.join(SCRIPTED)}, a shipped bot such as "
-        "juno or level5, perfect@N, a checkpoint, RUN, RUN@STEP, LADDER:NAME, BUNDLE:NAME, "
-        "cmd:COMMAND or py:module:attribute"
+        f"unknown agent {quote(spec, 200)}: expected {', '.join(SCRIPTED)}, mirror, a shipped bot "
+        "such as juno or level4.5, perfect@N, a checkpoint, RUN, RUN@STEP, LADDER:NAME, "
+        "BUNDLE:NAME, cmd:COMMAND or py:module:attribute"
     )

@@ -26,7 +26,7 @@ hydra:
       usage: doublecross train|pipeline [KEY=VALUE ...] [-m] [--json]
 
       train runs self-play PPO in out=DIR; the same out again resumes.
-      pipeline goes on to write DIR/ladder and DIR/bundle.
+      pipeline goes on to train the lower levels, and write DIR/ladder and DIR/bundle.
 
         preset=NAME   smoke, default or full
         minutes=M     bound the training by time,

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 
 from doublecross.arena.ladder.config import LadderConfig
-from doublecross.training.config import TrainConfig
+from doublecross.training.config import CurriculumConfig, TrainConfig
 
 
 @dataclass(frozen=True)
 class Config(TrainConfig):
     out: str = "runs/${now:%Y-%m-%d_%H-%M-%S}"
     init: str | None = None
+    curriculum: CurriculumConfig = field(default_factory=CurriculumConfig)
     ladder: LadderConfig = field(default_factory=LadderConfig)

@@ -1,2 +1,3 @@
 from .bundle import Exported as Exported
 from .bundle import export_bundle as export_bundle
+from .networks import export_networks as export_networks

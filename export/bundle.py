@@ -57,13 +57,15 @@ def write_bundle(ladder: Ladder, out: Path, progress: Progress = quietly) -> Doc
         check_parity(level.name, model, agent, checked)
         file = hashed_name(level.name, model, ".onnx")
         files[file] = model
-        bots.append(asdict(level) | {"file": file, "sha256": sha256(model)})
+        entry = asdict(level) | {"file": file, "sha256": sha256(model)}
+        bots.append({key: value for key, value in entry.items() if key != "target" or value})
         expected[level.name] = agent.probabilities(golden).astype(float).round(7).tolist()
 
     manifest = {
         "id": bundle_id(board.rows, board.cols, [Bot.read(bot) for bot in bots]),
         "board": asdict(board),
         "bots": bots,
+        "dial": ladder.dial,
         "written_by": f"doublecross {version('doublecross')}",
         "round_robin": ladder.round_robin,
         "golden": {

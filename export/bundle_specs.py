@@ -1,5 +1,6 @@
 """Bundles as the rest of the project meets them: by path, as `shipped`, and as `BUNDLE:NAME`."""
 
+import math
 import os
 import shutil
 from contextlib import suppress
@@ -19,11 +20,11 @@ from doublecross.arena.ladder.directory import Ladder
 from doublecross.arena.ladder.specs import SHIPPED
 from doublecross.arena.progress import Progress, quietly
 from doublecross.env import Board, DoublecrossError, Positions
-from doublecross.env.errors import quote
 from doublecross.storage import digest, user_path
 
 if TYPE_CHECKING:  # every spec passes through this module, and few need onnxruntime
     from doublecross.export.runtime import Bundle
+    from doublecross.export.runtime.dial import Mix
     from doublecross.export.runtime.model import Model
 
 
@@ -33,7 +34,7 @@ class BundleAgent:
 
     name: str
     board: Board
-    model: "Model"
+    model: "Model | Mix"
     fingerprint: str
 
     def probabilities(self, positions: Positions) -> NDArray[np.float32]:
@@ -59,14 +60,21 @@ def resolve(spec: str) -> Player | None:
         return None
     if not os.path.isfile(user_path(place) / "manifest.json"):  # noqa: PTH113 (pathlib may raise)
         return None
+
+    from doublecross.export.runtime import MoveError
+    from doublecross.export.runtime.dial import Mix
+
     bundle = open_bundle(place)
-    for bot in bundle.bots:
-        if name.strip().lower() in (bot.name.lower(), f"level{bot.level}"):
-            board, model = Board(bundle.rows, bundle.cols), bundle.model(bot.name)
-            agent = BundleAgent(bot.name, board, model, bot.fingerprint or bot.sha256)
-            return Player(agent, f"{bot.name}, level {bot.level} of the bundle {place}")
-    names = ", ".join(bot.name for bot in bundle.bots)
-    raise DoublecrossError(f"the bundle has no bot {quote(name)}; it has {names}")
+    try:
+        name, level, model = bundle.name(name), bundle.level(name), bundle.model(name)
+    except MoveError as error:
+        raise DoublecrossError(f"in the bundle {place}, {error}") from None
+    bots = bundle.bots[math.floor(level) - 1 : math.ceil(level)]
+    hashes = [bot.fingerprint or bot.sha256 for bot in bots]
+    fingerprint = digest([*hashes, model.weight]) if isinstance(model, Mix) else hashes[0]
+    agent = BundleAgent(name, Board(bundle.rows, bundle.cols), model, fingerprint)
+    names = " and ".join(bot.name for bot in bots)
+    return Player(agent, f"{names}, level {level:g} of the bundle {place}")
 
 
 def _load(directory: Path) -> "Bundle":

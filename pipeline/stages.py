@@ -1,4 +1,4 @@
-"""The three stages, as one call."""
+"""Training, calibration and export, as one call."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,10 +7,11 @@ from doublecross.arena.ladder.build import build_ladder, checked_config
 from doublecross.arena.ladder.config import LadderConfig
 from doublecross.arena.ladder.directory import LADDER, Ladder
 from doublecross.arena.progress import Progress, quietly
-from doublecross.env.errors import refusing_system_errors
+from doublecross.env.errors import DoublecrossError, quote, refusing_system_errors
 from doublecross.export.bundle import BUNDLE, Exported, export_bundle
 from doublecross.storage import Document
-from doublecross.training.config import TrainConfig, run_directory
+from doublecross.training.config import CurriculumConfig, TrainConfig, run_directory
+from doublecross.training.curriculum import train_curriculum
 from doublecross.training.run.team import Team
 from doublecross.training.trainer import TrainResult, train
 
@@ -33,13 +34,16 @@ def run_pipeline(
     *,
     progress: Progress | None = None,
     should_stop: Callable[[], bool] = lambda: False,
+    curriculum: CurriculumConfig | None = None,
 ) -> PipelineResult | None:
-    """Train in `config.out`, and write `ladder` and `bundle` there.
+    """Train in `config.out`, and write `curriculum`, `ladder` and `bundle` there.
 
-    What `progress` is told starts with the stage: `train: `, `ladder: ` or `export: `. Under
-    torchrun the leading process goes on alone after training, and the others return None.
+    What `progress` is told starts with the stage, as in `train: `. Under torchrun the leading
+    process goes on alone after that one, and the others return None.
     """
     out, levels, tell = run_directory(config), checked_config(ladder), progress or quietly
+    if not isinstance(lower := curriculum or CurriculumConfig(), CurriculumConfig):
+        raise DoublecrossError(f"expected a CurriculumConfig, got {quote(curriculum)}")
 
     def during(stage: str) -> Progress:
         return lambda doing, done: tell(f"{stage}: {doing}", done)
@@ -49,6 +53,7 @@ def run_pipeline(
     trained = train(config, progress=during("train"), should_stop=should_stop)
     if not Team.from_environment().leads:
         return None
+    train_curriculum(config, lower, during("curriculum"), should_stop)
     during("ladder")("reading the checkpoints", 0)
     built = build_ladder(
         out, out / "ladder", config=levels, seed=config.seed, progress=during("ladder")

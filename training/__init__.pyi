@@ -1,3 +1,4 @@
+from .config import CurriculumConfig as CurriculumConfig
 from .config import EvaluationConfig as EvaluationConfig
 from .config import OpponentsConfig as OpponentsConfig
 from .config import PPOConfig as PPOConfig

@@ -172,6 +172,25 @@ class TrainConfig:
         check_range("save_seconds", self.save_seconds, 0)
 
 
+@dataclass(frozen=True)
+class StageConfig(TrainConfig):
+    """A run of the curriculum, whose moves are paid for what lies within its `horizon`."""
+
+    horizon: str = field(kw_only=True)
+
+
+@dataclass(frozen=True)
+class CurriculumConfig:
+    """The pipeline's runs for the lower levels. `games` is for each of them."""
+
+    enabled: bool = True
+    games: int = 4_000
+
+    def __post_init__(self) -> None:
+        conform(self, "curriculum.")
+        check_range("curriculum.games", self.games, 1, 100_000_000)
+
+
 def run_directory(config: TrainConfig) -> Path:
     if not isinstance(config, TrainConfig):
         raise DoublecrossError(f"expected a TrainConfig, got {quote(config)}")

@@ -17,8 +17,9 @@ from doublecross.arena.matches.match import play_match
 from doublecross.env import DoublecrossError
 from doublecross.storage import user_path
 from doublecross.training import ppo, schedule
-from doublecross.training.config import TrainConfig
+from doublecross.training.config import StageConfig, TrainConfig
 from doublecross.training.evaluation import check_score, evaluate, small_exam
+from doublecross.training.horizons import within_horizon
 from doublecross.training.opponents import LEARNER, Seating, draw_seating, fixed_opponents
 from doublecross.training.rollout import DivergedError, collect
 from doublecross.training.run import directory
@@ -54,13 +55,14 @@ def run_loop(
     config: TrainConfig,
     on_update: Callable[[Report], None] = lambda _: None,
     should_stop: Callable[[], bool] = lambda: False,
+    team: Team | None = None,
 ) -> Report:
     """Train in `config.out`, resuming whatever run is there.
 
     It saves and returns once the budget is spent, or after an update at which `should_stop` is
     true in any process. Only the leader calls `on_update`, and every process returns its report.
     """
-    run, team = user_path(config.out), Team.from_environment()
+    run, team = user_path(config.out), team or Team.from_environment()
     hardware = Hardware.choose(config, team)
     with hardware.in_use(), fixed_opponents(config.opponents) as fixed, ExitStack() as held:
         exam: list[Question] = []
@@ -184,6 +186,8 @@ class _Trainer:
         batch, played = collect(
             state.network, board, seating, config.ppo, rng, self.stopwatch, hardware.mixed
         )
+        if isinstance(config, StageConfig):
+            batch = within_horizon(batch, board, config.horizon)
         wait_for_lessons = self.teacher.begin(played, rng)
         with self.stopwatch("learning"):
             scalars = ppo.update(state, batch, config, rng, hardware)

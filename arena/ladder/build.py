@@ -3,9 +3,10 @@
 import logging
 from collections.abc import Iterable
 
-from doublecross.arena.ladder.calibration import Calibration, Draft
+from doublecross.arena.ladder.calibration import Calibration
 from doublecross.arena.ladder.config import LadderConfig
 from doublecross.arena.ladder.directory import Ladder
+from doublecross.arena.ladder.rating import Draft
 from doublecross.arena.ladder.report.page import REPORT, render_report
 from doublecross.arena.ladder.verdicts import own_up
 from doublecross.arena.matches.workers import Workers
@@ -30,7 +31,8 @@ def build_ladder(
     """Choose levels among the runs' checkpoints, rate them, and write them to `out`.
 
     Raises:
-        FailedError: If the config is strict, and a level misses its target. Nothing is written.
+        FailedError: If the levels do not rise, or if the config is strict and one misses its
+            target. Nothing is written.
     """
     config, seed = checked_config(config), whole_number("seed", seed, 0, MAX_SEED)
     if not (paths := user_paths(runs)):

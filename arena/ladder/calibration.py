@@ -1,40 +1,31 @@
-"""From training runs to a rated ladder: choose the levels, then rate them on fresh games."""
+"""From training runs, or an old ladder, to a rated one: choose the levels, then rate them."""
 
-from collections.abc import Collection, Mapping, Sequence, Set
-from dataclasses import asdict, dataclass, fields, replace
+import logging
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from doublecross.agents.policy import SHARP
 from doublecross.arena.exam.skills import SkillTest
-from doublecross.arena.ladder.config import Criteria, LadderConfig
-from doublecross.arena.ladder.directory import LADDER, Ladder, Level
-from doublecross.arena.ladder.selection.candidates import SHARP, Candidate, load_candidates
+from doublecross.arena.ladder.config import EVEN, STRONGEST, LadderConfig
+from doublecross.arena.ladder.directory import LADDER, Ladder
+from doublecross.arena.ladder.rating import Draft, Rater, unrated
+from doublecross.arena.ladder.selection.candidates import Candidate, load_candidates
 from doublecross.arena.ladder.selection.levels import Selection
 from doublecross.arena.ladder.selection.survey import mean_margin, survey
 from doublecross.arena.ladder.selection.trials import Trials
-from doublecross.arena.ladder.verdicts import judge
-from doublecross.arena.ladder.verification import (
-    measure_skills,
-    panel_pairings,
-    play_pairings,
-    rated_pairings,
-)
-from doublecross.arena.matches.standings import pairs_to_json
+from doublecross.arena.ladder.verdicts import disorder
 from doublecross.arena.matches.workers import Workers
 from doublecross.arena.progress import Progress, quietly
-from doublecross.arena.stats.ratings import ANCHOR_ELO, fit_ratings
-from doublecross.env import Board, DoublecrossError
-from doublecross.storage import Document, hashed_name
+from doublecross.env import Board, DoublecrossError, FailedError
+from doublecross.storage import Document
 
-_SELECTION_STREAM, _RATING_STREAM = 201, 202
+_SELECTION_STREAM, _REHEARSAL_STREAM, _SECOND_RATING_STREAM = 201, 206, 207
 _MOST_PRACTICE = 1500
 
+_log = logging.getLogger(__name__)
 
-@dataclass(frozen=True)
-class Draft:
-    """A rated ladder that is not yet written, and its weights files."""
-
-    ladder: Ladder
-    files: dict[str, bytes]
+Picks = dict[str, Candidate]
 
 
 @dataclass(frozen=True)
@@ -48,10 +39,7 @@ class Calibration:
         """A new ladder, from the runs' checkpoints."""
         LADDER.check_destination(out)
         candidates = load_candidates(runs)
-        board = candidates[0].agent.weights.board
-        picks, curve = self._choose(board, candidates, {})
-        empty = {"seed": self.seed, "pairs": [], "ratings": [], "anchor": "Hard"}
-        return self._rate(Ladder(out, board, [], empty, survey=curve), picks, out)
+        return self._rising(candidates[0].agent.weights.board, candidates, {}, out)
 
     def revise(
         self,
@@ -60,99 +48,87 @@ class Calibration:
         replaced: Mapping[str, Candidate],
         retuned: Collection[str],
         runs: Sequence[Path],
+        board: Board | None,
     ) -> Draft:
         """`old`, with some levels given new bots and others chosen again. The rest are untouched.
 
-        A level is retuned among the checkpoints of `runs` and the ladder's own networks.
+        A level is retuned among the checkpoints of `runs` and the ladder's own networks. With a
+        `board`, every level is rated afresh there, and those that would miss are retuned too.
         """
         LADDER.check_destination(out)
         bots = {
             level.name: replaced.get(level.name) or Candidate(old.agent(level), level.source["run"])
             for level in old.levels
         }
-        own, offered = [bot.at(SHARP) for bot in bots.values()], load_candidates(runs, old.board)
+        offered = load_candidates(runs, board or old.board)
+        candidates = [*offered, *(each for bot in bots.values() for each in bot.sweep())]
         picks = {name: bot for name, bot in bots.items() if name not in retuned}
         for name, bot in replaced.items():
             if twins := [other for other in picks if other != name and picks[other] == bot]:
                 raise DoublecrossError(f"{name} and {twins[0]} would be the same bot")
+        if board:
+            astray = self._astray(board, bots, out) - replaced.keys()
+            kept = {name: bot for name, bot in picks.items() if name not in astray}
+            return self._rising(board, candidates, kept, out)
         curve = old.survey
         if retuned:
-            picks, surveyed = self._choose(old.board, [*offered, *own], picks)
+            picks, surveyed = self._choose(old.board, candidates, picks)
             new_runs = {each.run for each in offered} - {point["run"] for point in curve}
             curve = [*curve, *(point for point in surveyed if point["run"] in new_runs)]
-        return self._rate(replace(old, survey=curve), picks, out)
+        return self._rater.with_dial(
+            self._rater.rate(replace(old, survey=curve), picks, out), picks, old
+        )
+
+    @property
+    def _rater(self) -> Rater:
+        return Rater(self.config, self.seed, self.workers, self.progress)
+
+    def _rising(
+        self, board: Board, candidates: Sequence[Candidate], kept: Picks, out: Path
+    ) -> Draft:
+        """Choose and rate a whole ladder, whose levels must come out in order."""
+
+        def attempt(rater: Rater) -> tuple[Draft, Picks]:
+            picks, curve = replace(self, config=rater.config)._choose(board, candidates, kept)
+            return rater.rate(unrated(out, board, self.seed, curve), picks, out), picks
+
+        rater, usual = self._rater, self.config.at_least_usual()
+        draft, picks = attempt(rater)
+        if disorder(draft.ladder) and usual != self.config:
+            _log.info("On so few games the levels do not rise, so they are chosen again on more.")
+            rater = replace(rater, config=usual, stream=_SECOND_RATING_STREAM)
+            draft, picks = attempt(rater)
+        if fault := disorder(draft.ladder):
+            raise FailedError(f"the levels do not rise, so no ladder was written: {fault}")
+        return rater.with_dial(draft, picks, draft.ladder)
+
+    def _astray(self, board: Board, bots: Picks, out: Path) -> set[str]:
+        """The levels to retune for a board, by games that are not published."""
+        rater = replace(self._rater, stream=_REHEARSAL_STREAM)
+        levels = rater.rate(unrated(out, board, self.seed, []), bots, out).ladder.levels
+        astray = set()
+        for index, level in enumerate(levels):
+            if not level.target_met:
+                # Its miss may be a neighbour's doing, and its own change moves theirs.
+                near = levels[max(index - 1, 0) : index + 2]
+                astray |= {each.name for each in near if each.target == EVEN}
+                astray |= {level.name} if level.target != STRONGEST else set()
+        return astray
 
     def _choose(
-        self, board: Board, candidates: Sequence[Candidate], kept: Mapping[str, Candidate]
-    ) -> tuple[dict[str, Candidate], list[Document]]:
+        self, board: Board, candidates: Sequence[Candidate], kept: Picks
+    ) -> tuple[Picks, list[Document]]:
         """The bots, and the learning curve that the survey saw."""
         config = self.config
+        if len(kept) == len(config.names):
+            return kept, []
         practice = SkillTest.practice(board, min(config.tuning_games, _MOST_PRACTICE), self.seed)
-        trials = Trials(board, practice, (self.seed, _SELECTION_STREAM), self.workers)
+        seed = self.seed, _SELECTION_STREAM
+        trials = Trials(board, practice, config.tuning_games, seed, self.workers)
         margins = survey(trials, candidates, config.survey_games, self.progress)
         curve = [
             {"run": each.run, "step": each.step, "margin": round(mean_margin(trials, each), 2)}
             for each in dict.fromkeys(candidates)
+            if each.agent.temperature == SHARP
         ]
         return Selection(trials, margins, config, kept, self.progress).choose(), curve
-
-    def _rate(self, old: Ladder, picks: Mapping[str, Candidate], out: Path) -> Draft:
-        """A level whose bot `old` has keeps its file and its rating. The others get new ones."""
-        same = {lv.name: lv for lv in old.levels if lv.fingerprint == picks[lv.name].fingerprint}
-        round_robin, panel = self._play(old, picks, picks.keys() - same.keys())
-        ratings = {each["name"]: each for each in round_robin["ratings"]}
-        bots = {name: pick.agent for name, pick in picks.items()}
-        skills, levels, files = measure_skills(bots, old.board, self.workers), [], {}
-        for number, (name, target) in enumerate(self.config.levels().items(), start=1):
-            if level := same.get(name):
-                data = (old.directory / level.file).read_bytes()
-            else:
-                pick = picks[name]
-                data = pick.agent.weights.to_bytes()
-                level = Level(
-                    level=number,
-                    name=name,
-                    file=hashed_name(name, data, ".safetensors"),
-                    temperature=pick.agent.temperature,
-                    fingerprint=pick.fingerprint,
-                    source={"run": pick.run, "step": pick.step},
-                    elo=ratings[name]["elo"],
-                    interval=ratings[name]["interval"],
-                    target=target,
-                    target_met=False,
-                )
-            files[level.file] = data
-            levels.append(replace(level, skills=level.skills or skills[name]))
-        criteria = Criteria(**{f.name: getattr(self.config, f.name) for f in fields(Criteria)})
-        ladder = Ladder(out, old.board, levels, round_robin, panel, old.survey, criteria)
-        return Draft(judge(ladder), files)
-
-    def _play(
-        self, old: Ladder, picks: Mapping[str, Candidate], changed: Set[str]
-    ) -> tuple[Document, list[Document]]:
-        """The round robin and the panel: `old`'s, with the games that it lacks for these bots."""
-        targets, bots = self.config.levels(), {name: pick.agent for name, pick in picks.items()}
-        pairs = {k: p for k, p in old.pairs.items() if "seats" in p and changed.isdisjoint(k)}
-        rated, panel = rated_pairings(targets), panel_pairings(targets)
-        wanted = [pairing for pairing in (*rated, *panel) if pairing not in pairs]
-        seed, games = (self.seed, _RATING_STREAM), self.config.rating_games
-        results = play_pairings(bots, wanted, old.board, games, seed, self.workers, self.progress)
-        pairs |= zip(results, pairs_to_json(results), strict=True)
-
-        ratings = {each["name"]: each for each in old.round_robin["ratings"]}
-        if changed:
-            fixed = {name: each["elo"] for name, each in ratings.items() if name not in changed}
-            fresh = {pairing: results[pairing] for pairing in rated if pairing in results}
-            for name, rating in fit_ratings(fresh, fixed or {"Hard": ANCHOR_ELO})[0].items():
-                if name not in fixed:
-                    ratings[name] = {"name": name} | rating.to_json()
-        round_robin = old.round_robin | {
-            "board": asdict(old.board),
-            "fingerprints": {name: pick.fingerprint for name, pick in picks.items()},
-            "pairs": [pairs[pairing] for pairing in rated],
-            "ratings": list(ratings.values()),
-        }
-        if old.levels and changed:
-            revision = {"levels": sorted(changed), "seed": self.seed}
-            round_robin["revisions"] = [*round_robin.get("revisions", []), revision]
-        return round_robin, [pairs[pairing] for pairing in panel]

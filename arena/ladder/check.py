@@ -4,12 +4,13 @@ from dataclasses import asdict, dataclass, field
 from itertools import pairwise, product
 
 from doublecross.agents.scripted import SCRIPTED
+from doublecross.arena.exam.habits import HABITS
 from doublecross.arena.ladder.config import MIN_GAMES, LadderConfig
 from doublecross.arena.ladder.directory import LADDER, Ladder, Level
-from doublecross.arena.ladder.panel import PANEL
+from doublecross.arena.ladder.panel import panel
 from doublecross.arena.ladder.specs import SHIPPED, open_ladder
-from doublecross.arena.ladder.verdicts import judge
-from doublecross.arena.ladder.verification import play_pairings
+from doublecross.arena.ladder.verdicts import judge, limits_of
+from doublecross.arena.ladder.verification import measure_habits, play_pairings
 from doublecross.arena.matches.blocks import MAX_GAMES
 from doublecross.arena.matches.workers import Workers
 from doublecross.arena.progress import Progress, quietly
@@ -29,13 +30,16 @@ class Check:
     ladder: Ladder = field(repr=False)
     faults: dict[str, list[str]]
     pairs: list[Document] = field(repr=False)
+    habits: list[Document] = field(repr=False)
 
     @property
     def passed(self) -> bool:
         return not any(self.faults.values())
 
     def to_json(self) -> Document:
-        return {"passed": self.passed, "faults": self.faults, "pairs": self.pairs}
+        return {"passed": self.passed} | {
+            key: getattr(self, key) for key in ("faults", "pairs", "habits")
+        }
 
 
 @refusing_system_errors()
@@ -62,24 +66,42 @@ def _check(ladder: Ladder, games: int, seed: int, workers: Workers, progress: Pr
                 if level.target_met != judged.target_met:
                     faults[level.name].append("its verdict does not follow from its games")
     if any(faults.values()):
-        return Check(ladder, faults, [])
-
-    from scipy.stats import fisher_exact  # late, because it takes a second to import
+        return Check(ladder, faults, [], [])
 
     bots = {level.name: ladder.agent(level) for level in ladder.levels}
     models = [(lv.name, SCRIPTED[lv.target].name) for lv in ladder.levels if lv.target in SCRIPTED]
-    wanted = dict.fromkeys([*pairwise(bots), *models, *product(bots, PANEL)])
+    wanted = dict.fromkeys([*pairwise(bots), *models, *product(bots, panel(ladder.criteria))])
     pairings = [pairing for pairing in wanted if pairing in ladder.pairs]
     results = play_pairings(bots, pairings, ladder.board, games, (seed, _STREAM), workers, progress)
+    shown = measure_habits(list(bots.values()), ladder.board, games, (seed, _STREAM), workers)
+    chance = _FALSE_ALARMS / (len(results) + len(bots) * len(HABITS))
+
     pairs = []
     for (a, b), result in results.items():
         published = ladder.score(a, b)
-        both = (published, ladder.pairs[a, b]["games"]), (result.score, result.games)
-        table = [[round(score * count), round((1 - score) * count)] for score, count in both]
-        if fisher_exact(table).pvalue < _FALSE_ALARMS / len(results):
+        if _p_value((published, ladder.pairs[a, b]["games"]), (result.score, games)) < chance:
             faults[a].append(f"it scores {result.score:.1%} against {b}, not {published:.1%}")
         pairs.append({"a": a, "b": b, "published": round(published, 6)} | result.to_json())
-    return Check(ladder, faults, pairs)
+    habits = []
+    for level, shares in zip(ladder.levels, shown, strict=True):
+        for habit, share in shares.items():
+            was = level.habits.get(habit)
+            if was is not None and _p_value((was, level.habits["games"]), (share, games)) < chance:
+                faults[level.name].append(
+                    f"it {HABITS[habit].does} in {share:.1%} of games, not {was:.1%}"
+                )
+            limit = limits_of(ladder, level).get(habit) if level.habits else None
+            figures = {"published": was, "share": share, "games": games, "limit": limit}
+            habits.append({"name": level.name, "habit": habit} | figures)
+    return Check(ladder, faults, pairs, habits)
+
+
+def _p_value(*samples: tuple[float, float]) -> float:
+    """That two shares, each of so many games, are of the same play."""
+    from scipy.stats import fisher_exact  # late, because it takes a second to import
+
+    table = [[round(share * games), round((1 - share) * games)] for share, games in samples]
+    return float(fisher_exact(table).pvalue)
 
 
 def _faults(ladder: Ladder, level: Level) -> list[str]:

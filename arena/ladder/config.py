@@ -1,28 +1,44 @@
 """The ladder's levels, what is asked of them, and how many games are spent on them."""
 
 import re
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from typing import Any
 
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.arena.matches.blocks import MAX_GAMES
 from doublecross.env.checks import check_range, conform
 from doublecross.env.errors import DoublecrossError, quote
+from doublecross.storage import Document
 
 EVEN, STRONGEST = "even", "strongest"
 NAMES = ("Altair", "Halley", "Nova", "Zhao", "Juno", "Lyra", "Rigel", "Orion")
+USUAL = dict(zip(NAMES, ("easy", EVEN, EVEN, "medium", "hard", EVEN, EVEN, STRONGEST), strict=True))
+"""The default levels, with their targets."""
 PRESETS = ("anchored", "equal")
 MAX_LEVELS = 32
+MAX_NAME = 40
 MIN_GAMES = 8  # a pair, when a ladder is revised or checked
 
 _GAME_COUNTS = "survey_games", "tuning_games", "rating_games"
+_HABIT_KEYS = (
+    *("max_early_third_side", "max_gives_three", "max_passes_box"),
+    *("novice_gives_three", "novice_passes_box"),
+)
 _TAKEN = re.compile(rf"{'|'.join(SCRIPTED)}|careless|predictable|level[0-9]+", re.I)
 
 
 def check_name(name: object) -> None:
     """A level's name becomes part of a file name."""
-    if not (isinstance(name, str) and name.isalnum() and len(name) <= 40):
-        raise DoublecrossError(f"a level's name is up to 40 letters and digits, got {quote(name)}")
+    if not (isinstance(name, str) and name.isalnum() and len(name) <= MAX_NAME):
+        raise DoublecrossError(
+            f"a level's name is up to {MAX_NAME} letters and digits, got {quote(name)}"
+        )
+
+
+def is_taken(name: str, others: Iterable[str]) -> bool:
+    """Whether it means one of `others`, or a player that every ladder knows."""
+    return bool(_TAKEN.fullmatch(name)) or name.lower() in map(str.lower, others)
 
 
 @dataclass(frozen=True)
@@ -34,6 +50,13 @@ class Criteria:
     max_step: float = 0.95
     max_free_box_misses: float = 0.03
     min_distinct: float = 0.95
+    _: KW_ONLY
+    max_early_third_side: float = 0.03
+    max_gives_three: float = 0.01
+    max_passes_box: float = 0.01
+    novice_gives_three: float = 0.15
+    novice_passes_box: float = 0.03
+    mirror: bool = True
 
     def __post_init__(self) -> None:
         check_range("ladder.tolerance", self.tolerance, 0, 0.5, open_low=True)
@@ -41,6 +64,15 @@ class Criteria:
         check_range("ladder.max_step", self.max_step, self.min_step, 1, open_low=True)
         check_range("ladder.max_free_box_misses", self.max_free_box_misses, 0, 1)
         check_range("ladder.min_distinct", self.min_distinct, 0, 1)
+        for key in _HABIT_KEYS:
+            check_range(f"ladder.{key}", getattr(self, key), 0, 1)
+
+    @classmethod
+    def stored(cls, document: Document) -> "Criteria":
+        """A ladder's own. A test that it does not name did not exist when it was made."""
+        known = {each.name: document[each.name] for each in fields(cls) if each.name in document}
+        absent: Document = dict.fromkeys(_HABIT_KEYS, 1.0) | {"mirror": False}
+        return cls(**absent | known)
 
 
 @dataclass(frozen=True)
@@ -67,7 +99,7 @@ class LadderConfig(Criteria):
         check_range("the number of ladder.names", len(self.names), 2, MAX_LEVELS)
         for index, name in enumerate(self.names):
             check_name(name)
-            if _TAKEN.fullmatch(name) or name.lower() in map(str.lower, self.names[:index]):
+            if is_taken(name, self.names[:index]):
                 raise DoublecrossError(f"in ladder.names, {name} already names another player")
         if self.preset.lower() not in PRESETS:
             raise DoublecrossError(
@@ -82,6 +114,19 @@ class LadderConfig(Criteria):
             key: max(getattr(self, key) * games // self.rating_games, 2) for key in _GAME_COUNTS
         }
         return replace(self, **counts)
+
+    def at_least_usual(self) -> "LadderConfig":
+        """With no fewer games than the defaults."""
+        counts: dict[str, Any] = {
+            key: max(getattr(self, key), getattr(LadderConfig, key)) for key in _GAME_COUNTS
+        }
+        return replace(self, **counts)
+
+    @property
+    def criteria(self) -> Criteria:
+        """A level that is itself called mirror displaces that member of the panel."""
+        own = Criteria(**{each.name: getattr(self, each.name) for each in fields(Criteria)})
+        return replace(own, mirror=self.mirror and "mirror" not in self.names)
 
     def levels(self) -> dict[str, str]:
         """Each name's target: a scripted bot to play like, an even step, or the strongest."""

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from doublecross.agents.specs import MAX_TEMPERATURE
+from doublecross.arena.exam.habits import HABITS
 from doublecross.arena.ladder.config import Criteria, check_name
 from doublecross.env import Board
 from doublecross.env.checks import check_range
@@ -38,6 +39,7 @@ class Level:
     target_met: bool
     misses: list[dict[str, str]] = field(default_factory=list)
     skills: dict[str, float] = field(default_factory=dict)
+    habits: dict[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         numbers = {"temperature": self.temperature, "elo": self.elo, "level": self.level}
@@ -46,6 +48,10 @@ class Level:
         for key, value in numbers.items():
             if not (isinstance(value, int | float) and math.isfinite(value)):
                 raise DoublecrossError(f"a level's {key} must be a number, got {quote(value)}")
+        if self.habits:
+            check_range(f"{self.name}'s games for its habits", self.habits["games"], 1)
+            for habit in HABITS:
+                check_range(f"{self.name}'s {habit}", self.habits[habit], 0, 1)
         check_name(self.name)
         if not isinstance(self.source["run"], str):
             raise DoublecrossError(f"a level's run must be text, got {quote(self.source['run'])}")
@@ -68,6 +74,7 @@ class Ladder:
     panel: list[Document] = field(default_factory=list, repr=False)
     survey: list[Document] = field(default_factory=list, repr=False)
     criteria: Criteria = field(default_factory=Criteria)
+    dial: list[list[float]] = field(default_factory=list, repr=False)
 
     @classmethod
     def load(cls, directory: Path) -> "Ladder":
@@ -80,12 +87,18 @@ class Ladder:
                 document["round_robin"],
                 document.get("panel", []),
                 document.get("survey", []),
-                Criteria(**_known(Criteria, document.get("criteria", {}))),
+                Criteria.stored(document.get("criteria", {})),
+                document.get("dial", []),
             )
             if not ladder.levels:
                 raise ValueError("it lists no levels")
             if not all(0 <= ladder.score(*pairing) <= 1 for pairing in ladder.pairs):
                 raise ValueError("a match has more points than games")
+            if len(ladder.dial) not in (0, len(ladder.levels) - 1) or any(
+                sorted(weights := [0, *step, 1]) != weights or math.isnan(sum(weights))
+                for step in ladder.dial
+            ):
+                raise ValueError("its dial needs, for each step, weights that rise from 0 to 1")
             return ladder
 
     @classmethod
@@ -102,6 +115,10 @@ class Ladder:
     def pairs(self) -> dict[tuple[str, str], Document]:
         """Every published match, as the arena gives it."""
         return {(pair["a"], pair["b"]): pair for pair in (*self.round_robin["pairs"], *self.panel)}
+
+    @property
+    def targets(self) -> dict[str, str]:
+        return {level.name: level.target for level in self.levels}
 
     def score(self, a: str, b: str) -> float:
         """The published score of `a` against `b`."""

@@ -4,17 +4,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doublecross.agents.careless import CARELESS
+from doublecross.agents.mirror import MIRROR
 from doublecross.agents.perfect import PerfectAgent
 from doublecross.agents.scripted import SCRIPTED
+from doublecross.arena.ladder.config import Criteria
 from doublecross.env import Agent, Positions
 
-PANEL: dict[str, Agent] = {
+_PANEL: dict[str, Agent] = {
     "Careless": CARELESS,
     "Medium": SCRIPTED["medium"],
     "Hard": SCRIPTED["hard"],
     "perfect@24": PerfectAgent(24),
 }
-"""Each must find every level at least as hard as the one below."""
+
+
+def panel(criteria: Criteria) -> list[str]:
+    """Each must find every level at least as hard as the one below."""
+    return [*_PANEL, *["mirror"] * criteria.mirror]
 
 
 class Predictable:
@@ -27,4 +33,4 @@ class Predictable:
 
 OPPONENTS: dict[str, Agent] = {bot.name: bot for bot in SCRIPTED.values()}
 """Everyone that a level may meet besides the other levels, by name."""
-OPPONENTS |= PANEL | {"Predictable": Predictable()}
+OPPONENTS |= _PANEL | {"Predictable": Predictable(), "mirror": MIRROR}

@@ -1,26 +1,22 @@
 """Changing some of a ladder's levels and no others, as one call."""
 
-import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
-from pathlib import Path
 
-from doublecross.agents.network.agent import NeuralAgent
-from doublecross.agents.players import Entrant, load_player, name_of
+from doublecross.agents.players import Entrant, introduce, load_player, name_of
 from doublecross.arena.ladder.build import publish
 from doublecross.arena.ladder.calibration import Calibration
 from doublecross.arena.ladder.config import MIN_GAMES, LadderConfig
-from doublecross.arena.ladder.directory import MIN_TEMPERATURE, Ladder
-from doublecross.arena.ladder.selection.candidates import Candidate
+from doublecross.arena.ladder.directory import Ladder
+from doublecross.arena.ladder.selection.candidates import as_candidate
 from doublecross.arena.ladder.specs import open_ladder
 from doublecross.arena.matches.blocks import MAX_GAMES
 from doublecross.arena.matches.workers import Workers
 from doublecross.arena.progress import Progress, quietly
+from doublecross.env.board import Board, as_board
 from doublecross.env.checks import MAX_SEED, whole_number
 from doublecross.env.errors import DoublecrossError, quote, refusing_system_errors
 from doublecross.storage import AnyPath, Document, user_path, user_paths
-
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -46,6 +42,7 @@ def revise_ladder(
     strict: bool = False,
     seed: int = 0,
     workers: int | None = None,
+    board: Board | str | None = None,
     progress: Progress | None = None,
 ) -> Revision:
     """Write `ladder` to `out`, which may be its own directory, with some levels changed.
@@ -53,7 +50,12 @@ def revise_ladder(
     Args:
         replace: The new bot for each of these levels.
         retune: Levels to choose again, among the ladder's own networks and those of `runs`.
-        games: For each new pair; by default, as many as the ladder was rated with.
+        games: For each new pair; by default, as many as the ladder was rated with, or
+            with `board` as many as a new ladder gets.
+        board: Rate every level afresh on this board, and retune those that miss there.
+
+    Raises:
+        FailedError: If the levels do not rise on `board`, or with `strict` if one misses.
     """
     old, seed = open_ladder(ladder), whole_number("seed", seed, 0, MAX_SEED)
     if not isinstance(given := replace or {}, Mapping):
@@ -62,14 +64,17 @@ def revise_ladder(
     named = [*retuned, *(old.require(name).name for name in given)]
     if len(set(named)) < len(named):
         raise DoublecrossError(f"{max(named, key=named.count)} is to be changed twice")
-    if (paths := user_paths(runs)) and not retuned:
+    onto = None if board is None else as_board(board)
+    if (paths := user_paths(runs)) and not (retuned or onto):
         raise DoublecrossError("runs are for retuning, and no level is to be retuned")
-    config = _config(old, games, strict)
-    replaced = {old.require(name).name: _candidate(bot) for name, bot in given.items()}
+    config = _config(old, LadderConfig.rating_games if onto and games is None else games, strict)
+    loaded = {name: (name_of(bot), load_player(bot)) for name, bot in given.items()}
+    replaced = {old.require(name).name: as_candidate(*entry) for name, entry in loaded.items()}
+    introduce(dict(loaded.values()))
 
     with Workers(workers) as pool:
         calibration = Calibration(config, seed, pool, progress or quietly)
-        draft = calibration.revise(old, user_path(out), replaced, retuned, paths)
+        draft = calibration.revise(old, user_path(out), replaced, retuned, paths, onto)
     new = publish(draft, strict)
     changes = {
         level.name: "identical" if level.fingerprint == before.fingerprint else "changed"
@@ -85,14 +90,3 @@ def _config(old: Ladder, games: int | None, strict: bool) -> LadderConfig:
     if games is None:
         return config.scaled(min(pair["games"] for pair in old.pairs.values()))
     return config.scaled(whole_number("games", games, MIN_GAMES, MAX_GAMES))
-
-
-def _candidate(bot: Entrant) -> Candidate:
-    name, player = name_of(bot), load_player(bot)
-    if not isinstance(player.agent, NeuralAgent) or player.agent.temperature < MIN_TEMPERATURE:
-        raise DoublecrossError(
-            f"a level is a checkpoint at a temperature of {MIN_TEMPERATURE} or more, "
-            f"and {name} is {player}"
-        )
-    _log.info("%s is %s", name, player)
-    return Candidate(player.agent, Path(name.partition(",temperature")[0]).name)

@@ -1,12 +1,28 @@
-"""The agent specs that name a ladder's bot: `juno`, `level5` and `LADDER:NAME`."""
+"""The agent specs that name a ladder's bot: `juno`, `level5`, `level4.5` and `LADDER:NAME`."""
 
 import os
+import re
+from dataclasses import dataclass
 
+import numpy as np
+
+from doublecross.agents.mixture import Mixture
 from doublecross.agents.specs import Player
-from doublecross.arena.ladder.directory import LADDER, Ladder
+from doublecross.arena.ladder.directory import LADDER, Ladder, Level
+from doublecross.env import Board, DoublecrossError
 from doublecross.storage import AnyPath, user_path
 
 SHIPPED = "shipped"
+
+_SETTING = re.compile(r"level *([0-9]{1,9}(?:[.,][0-9]{1,30})?)", re.I)
+
+
+@dataclass(frozen=True)
+class LevelPlayer(Player):
+    """A ladder's bot, and the board that it was rated on."""
+
+    level: Level
+    board: Board
 
 
 def open_ladder(ladder: Ladder | AnyPath) -> Ladder:
@@ -17,17 +33,41 @@ def open_ladder(ladder: Ladder | AnyPath) -> Ladder:
     return Ladder.shipped() if is_shipped else Ladder.load(user_path(ladder))
 
 
+def is_ladder(place: str) -> bool:
+    return place.lower() == SHIPPED or os.path.isfile(user_path(place) / LADDER.manifest)  # noqa: PTH113
+
+
 def resolve(spec: str) -> Player | None:
     place, colon, name = spec.rpartition(":")
-    if not colon:
-        if not name.isalnum():
-            return None
-        place = SHIPPED
-    elif place.lower() != SHIPPED and not os.path.isfile(user_path(place) / LADDER.manifest):  # noqa: PTH113
+    setting = _SETTING.fullmatch(name.strip())
+    if not (is_ladder(place) if colon else setting or name.isalnum()):
         return None
-    ladder = open_ladder(place)
+    ladder = open_ladder(place if colon else SHIPPED)
+    where = f"the ladder {place}" if colon and place.lower() != SHIPPED else "the shipped ladder"
+    if setting:
+        number = float(setting[1].replace(",", "."))
+        if 1 <= number <= len(ladder.levels):
+            return _at(ladder, number, where)
+        if colon or not os.path.exists(name):  # noqa: PTH110
+            levels = f"its levels run from 1 to {len(ladder.levels)}"
+            raise DoublecrossError(f"{where} has no bot {name.strip()!r}: {levels}")
     level = ladder.require(name) if colon else ladder.find(name)
-    if level is None:
-        return None
-    where = "the shipped ladder" if place.lower() == SHIPPED else f"the ladder {place}"
-    return Player(ladder.agent(level), f"{level.name}, level {level.level} of {where}")
+    return None if level is None else _player(ladder, level, where)
+
+
+def _player(ladder: Ladder, level: Level, where: str) -> Player:
+    origin = f"{level.name}, level {level.level} of {where}"
+    return LevelPlayer(ladder.agent(level), origin, level, ladder.board)
+
+
+def _at(ladder: Ladder, number: float, where: str) -> Player:
+    index, fraction = int(number) - 1, number % 1
+    if not fraction:
+        return _player(ladder, ladder.levels[index], where)
+    (lower, upper), step = (
+        ladder.levels[index : index + 2],
+        ladder.dial[index] if ladder.dial else [],
+    )
+    weight = float(np.interp(fraction, np.linspace(0, 1, len(step) + 2), [0, *step, 1]))
+    origin = f"level {number:g} of {where}: {upper.name} for {weight:.0%}, and {lower.name}"
+    return Player(Mixture(ladder.agent(lower), ladder.agent(upper), weight), origin)

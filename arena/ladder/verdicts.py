@@ -3,21 +3,24 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
+from itertools import pairwise
 
 from doublecross.agents.scripted import SCRIPTED
+from doublecross.arena.exam.habits import HABITS
 from doublecross.arena.exam.skills import free_box_misses
 from doublecross.arena.ladder.config import EVEN
 from doublecross.arena.ladder.directory import Ladder, Level
-from doublecross.arena.ladder.panel import PANEL
+from doublecross.arena.ladder.limits import COMPETENT, habit_limits
+from doublecross.arena.ladder.panel import panel
 from doublecross.arena.stats.intervals import Z95, lead_in_errors
 from doublecross.env import FailedError
 from doublecross.env.engine import SEATS
 
-COMPETENT = 0.35
-"""A bot that scores this much against Medium is expected to take its free boxes."""
-
 _ONE_SEAT = 2.576  # 99%: there are many of these comparisons, and most are near 0% or 100%
 _DENSER = "train with checkpoint_growth=1.05, or add another run, so there is more to choose from"
+_CURRICULUM = "run doublecross pipeline, whose curriculum trains the lower levels on purpose"
+_EXACT_LINES = 24  # on a board with no more, the panel has an exact player
+_NEARLY_EXACT = 0.4  # against it
 
 _log = logging.getLogger(__name__)
 
@@ -32,7 +35,7 @@ def judge(ladder: Ladder) -> Ladder:
     """The same ladder, with each level's `misses` and `target_met` worked out afresh."""
     levels = []
     for index, level in enumerate(ladder.levels):
-        found = [*_aim(ladder, index), *_play(ladder, level)]
+        found = [*_aim(ladder, index), *_play(ladder, level), *_habits(ladder, level)]
         if index:
             found += [*_step(ladder, ladder.levels[index - 1], level), *_order(ladder, index)]
         levels.append(replace(level, misses=list(map(asdict, found)), target_met=not found))
@@ -46,6 +49,41 @@ def own_up(ladder: Ladder, strict: bool, consequence: str = "") -> None:
             _log.info("Missed: %s %s. To mend it, %s.", level.name, miss["problem"], miss["advice"])
     if strict and (missed := [level.name for level in ladder.levels if not level.target_met]):
         raise FailedError(f"off target in strict mode{consequence}: {', '.join(missed)}")
+
+
+def disorder(ladder: Ladder) -> str:
+    """If the levels do not rise, where they first fail to and what to do; otherwise nothing."""
+    for below, level in pairwise(ladder.levels):
+        if (score := ladder.score(level.name, below.name)) <= 0.5 or level.elo <= below.elo:
+            ratings = f"is rated {level.elo:.0f} to its {below.elo:.0f}"
+            advice = _for_more_room(ladder)
+            if (
+                not _is_cramped(ladder)
+                and ladder.score(ladder.levels[0].name, "Medium") > COMPETENT
+            ):
+                advice = _CURRICULUM
+            return f"{level.name} scores {score:.0%} against {below.name}, and {ratings}; {advice}"
+    return ""
+
+
+def limits_of(ladder: Ladder, level: Level) -> dict[str, float]:
+    scores = ladder.score(level.name, "Medium"), ladder.score(level.name, "Hard")
+    return habit_limits(ladder.criteria, ladder.targets, level.name, *scores)
+
+
+def _is_cramped(ladder: Ladder) -> bool:
+    """Whether the top is so near exact play that no training can raise it."""
+    top = ladder.score(ladder.levels[-1].name, f"perfect@{_EXACT_LINES}")
+    return ladder.board.num_lines <= _EXACT_LINES and top >= _NEARLY_EXACT
+
+
+def _for_more_room(ladder: Ladder) -> str:
+    if _is_cramped(ladder):
+        return (
+            f"give fewer ladder.names or a larger board, because {ladder.board} is too small for "
+            f"{len(ladder.levels)} such levels"
+        )
+    return "train for longer, to raise the top of the ladder, or give fewer ladder.names"
 
 
 def _aim(ladder: Ladder, index: int) -> Iterator[Miss]:
@@ -66,7 +104,7 @@ def _aim(ladder: Ladder, index: int) -> Iterator[Miss]:
 
 def _step(ladder: Ladder, below: Level, level: Level) -> Iterator[Miss]:
     score = ladder.score(level.name, below.name)
-    wider = "train for longer, to raise the top of the ladder, or use fewer levels"
+    wider = _for_more_room(ladder)
     if score < ladder.criteria.min_step:
         yield Miss(f"scores only {score:.1%} against {below.name}", wider)
     elif level.elo <= below.elo:
@@ -78,7 +116,7 @@ def _step(ladder: Ladder, below: Level, level: Level) -> Iterator[Miss]:
 
 def _order(ladder: Ladder, index: int) -> Iterator[Miss]:
     level = ladder.levels[index]
-    for member in PANEL:
+    for member in panel(ladder.criteria):
         for lower in reversed(ladder.levels[:index]):
             if (easier := _easier(ladder, member, lower, level)) is not None:
                 advice = f"retune {level.name} or {lower.name}; if that does not help, {_DENSER}"
@@ -109,3 +147,10 @@ def _play(ladder: Ladder, level: Level) -> Iterator[Miss]:
     if distinct < ladder.criteria.min_distinct:
         advice = "give it a higher temperature; on a tiny board, lower ladder.min_distinct"
         yield Miss(f"plays only {distinct:.0%} distinct games against a fixed opponent", advice)
+
+
+def _habits(ladder: Ladder, level: Level) -> Iterator[Miss]:
+    for habit, limit in limits_of(ladder, level).items():
+        if (share := level.habits[habit]) > limit:
+            problem = f"{HABITS[habit].does} in {share:.1%} of games, where {limit:.1%} is allowed"
+            yield Miss(problem, f"{_CURRICULUM}; if it did, raise curriculum.games")

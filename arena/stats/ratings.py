@@ -33,6 +33,10 @@ class Rating:
         elo, error = float(elo), Z95 * math.sqrt(max(variance, 0))
         return cls(round(elo, 1), (round(elo - error, 1), round(elo + error, 1)))
 
+    def moved_to(self, elo: float) -> "Rating":
+        low, high = (round(end - self.elo + elo, 1) for end in self.interval)
+        return Rating(elo, (low, high))
+
     def to_json(self) -> Document:
         return {"elo": self.elo, "interval": list(self.interval)}
 

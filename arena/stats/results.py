@@ -41,6 +41,12 @@ class MatchResult:
     reasons: list[str] = field(default_factory=lambda: ["", ""])
     distinct: float = 1.0
 
+    @classmethod
+    def from_json(cls, pair: Document) -> "MatchResult":
+        """Enough to rate it by, if it had no openings: each margin is taken for -1, 0 or 1."""
+        seats = [pair["seats"][seat] for seat in SEATS]
+        return cls(np.array([[each[key] for key in ("losses", "draws", "wins")] for each in seats]))
+
     def __repr__(self) -> str:
         return f"MatchResult(wins={self.wins}, draws={self.draws}, losses={self.losses})"
 

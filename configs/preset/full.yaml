@@ -20,6 +20,8 @@ teacher:
 evaluation:
   games: 400
   every_steps: 500000
+curriculum:
+  games: 12000
 ladder:
   survey_games: 500
   tuning_games: 1500

@@ -3,6 +3,8 @@
 default_minutes: 0.25
 evaluation:
   games: 20
+curriculum:
+  games: 1000
 ladder:
   survey_games: 16
   tuning_games: 40

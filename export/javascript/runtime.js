@@ -13,6 +13,7 @@ const MAX_SIDE = 9;
 const MAX_TOLERANCE = 1e-3;
 const MAX_FILE_BYTES = 64 << 20;
 const MAX_TEXT_LENGTH = 10_000;
+const SETTING = /^level *([0-9]{1,9}(?:[.,][0-9]{1,30})?)$/;
 
 export class BundleError extends Error {
   name = "BundleError";
@@ -30,18 +31,17 @@ export async function loadBundle(directory, ort, options = {}) {
   const hash = hasher(options);
   const files = filesIn(directory);
   const name = files.name(MANIFEST);
-  const { id, board, bots, golden } = parseManifest(await files.read(MANIFEST), name);
+  const { id, board, bots, golden, dial } = parseManifest(await files.read(MANIFEST), name);
 
-  /** @type {Map<string, Model>} */
-  const models = new Map();
+  /** @type {Model[]} */
+  const models = [];
   const contents = await Promise.all(bots.map((bot) => files.read(bot.file)));
   for (const [index, bot] of bots.entries()) {
     const file = files.name(bot.file);
     if ((await hash(contents[index])) !== bot.sha256) {
       throw new BundleError(`${file} is truncated or altered: its SHA-256 is not the manifest's`);
     }
-    const model = await openModel(ort, contents[index], file, golden, golden.probs[index]);
-    models.set(bot.name.toLowerCase(), model);
+    models.push(await openModel(ort, contents[index], file, golden, golden.probs[index]));
   }
   if ((await bundleId(board, bots, hash)) !== id) {
     throw new BundleError(`${name} was altered: its bots no longer give its id ${quote(id)}`);
@@ -49,10 +49,10 @@ export async function loadBundle(directory, ort, options = {}) {
 
   /** @type {(bot: unknown) => Model} */
   const modelOf = (bot) => {
-    const model = typeof bot === "string" && models.get(bot.trim().toLowerCase());
-    if (model) return model;
-    const names = bots.map((each) => each.name).join(", ");
-    throw new MoveError(`unknown bot ${quote(bot)}: expected ${names}`);
+    const level = levelOf(bot, bots);
+    const [index, fraction] = [Math.floor(level) - 1, level % 1];
+    if (!fraction) return models[index];
+    return mix(models[index], models[index + 1], weightAt(dial[index] ?? [], fraction));
   };
   return {
     id,
@@ -67,6 +67,33 @@ export async function loadBundle(directory, ort, options = {}) {
     async probabilities(bot, lines, lead) {
       return modelOf(bot)([board.position(lines, lead)]);
     },
+  };
+}
+
+/** A bot's place on the dial, from its name or from a setting such as `level4.5`. */
+function levelOf(/** @type {unknown} */ bot, /** @type {Bot[]} */ bots) {
+  const asked = typeof bot === "string" ? bot.trim().toLowerCase() : "";
+  const named = bots.findIndex((each) => each.name.toLowerCase() === asked) + 1;
+  const level = named || Number(SETTING.exec(asked)?.[1].replace(",", "."));
+  if (level >= 1 && level <= bots.length) return level;
+  const names = bots.map((each) => each.name).join(", ");
+  throw new MoveError(
+    `unknown bot ${quote(bot)}: expected ${names}, or from level1 to level${bots.length}`,
+  );
+}
+
+/** `step` has the upper level's weights at evenly spaced fractions, less the ends. */
+function weightAt(/** @type {number[]} */ step, /** @type {number} */ fraction) {
+  const [weights, place] = [[0, ...step, 1], fraction * (step.length + 1)];
+  const [low, high] = [weights[Math.floor(place)], weights[Math.ceil(place)]];
+  return low + (high - low) * (place % 1);
+}
+
+/** @type {(lower: Model, upper: Model, weight: number) => Model} */
+function mix(lower, upper, weight) {
+  return async (positions) => {
+    const [low, high] = [await lower(positions), await upper(positions)];
+    return low.map((chance, line) => (1 - weight) * chance + weight * high[line]);
   };
 }
 
@@ -207,7 +234,8 @@ function parseManifest(/** @type {Uint8Array} */ data, /** @type {string} */ nam
       throw new Error("it must list at least one bot, and no name twice");
     }
     const golden = readGolden(field(manifest, "golden", Boolean), board, bots);
-    return { id: field(manifest, "id", isText), board, bots, golden };
+    const dial = readDial(manifest.dial ?? [], bots.length - 1);
+    return { id: field(manifest, "id", isText), board, bots, golden, dial };
   } catch (cause) {
     const fault = cause instanceof BundleError ? "" : "is damaged or is not a manifest: ";
     throw new BundleError(`${name} ${fault}${oneLine(cause)}`);
@@ -226,6 +254,15 @@ function readBot(/** @type {any} */ entry) {
   field(entry, "interval", (ends) => ends?.length === 2 && [...ends].every(Number.isFinite));
   field(entry, "target_met", (value) => typeof value === "boolean");
   return entry;
+}
+
+/** @type {(dial: any, steps: number) => number[][]} */
+function readDial(dial, steps) {
+  const rises = (/** @type {any} */ step) =>
+    Array.isArray(step) &&
+    [...step, 1].every((weight, i) => Number.isFinite(weight) && weight >= (step[i - 1] ?? 0));
+  if (Array.isArray(dial) && [0, steps].includes(dial.length) && dial.every(rises)) return dial;
+  throw new Error("its dial needs, for each step, weights that rise from 0 to 1");
 }
 
 function readGolden(

@@ -21,6 +21,7 @@ export interface Bundle {
   readonly bots: readonly Bot[];
   /**
    * The line that a bot draws. After a capture it moves again, so ask again.
+   * @param bot A name, or a setting of the dial such as `level4.5`.
    * @param lead The bot's boxes minus its opponent's. It is needed once a box is claimed.
    * @param seed Makes the move repeatable, in every runtime. One seed may serve a whole game.
    * @throws {MoveError} If the bot is unknown, the position is impossible or the game is over.

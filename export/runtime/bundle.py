@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .dial import Mix, parse_setting, weight_at
 from .draw import draw
 from .errors import BundleError, MoveError, quote
 from .manifest import MANIFEST, Bot, Golden, Manifest, bundle_id
@@ -22,7 +23,7 @@ class Bundle:
     def __init__(self, manifest: Manifest, files: dict[str, bytes]) -> None:
         self.id, self.bots, self.board = manifest.id, manifest.bots, manifest.board
         self.rows, self.cols = self.board.rows, self.board.cols
-        self.files = files
+        self.files, self._dial = files, manifest.dial
         self._models = {bot.name.lower(): Model(files[bot.file]) for bot in self.bots}
 
     def move(
@@ -31,6 +32,7 @@ class Bundle:
         """Return the line that a bot draws. After a capture it moves again, so ask again.
 
         Args:
+            bot: A name, or a setting of the dial such as `level4.5`.
             lines: A position string, or a sequence with a 1 for each drawn line and a 0 for each
                 free one.
             lead: The bot's boxes minus its opponent's. It is needed once a box is claimed.
@@ -48,11 +50,29 @@ class Bundle:
         """`[L]`: the chance that the bot draws each line."""
         return _probabilities(self.model(bot), self.board.position(lines, lead))
 
-    def model(self, bot: str) -> Model:
-        if isinstance(bot, str) and (model := self._models.get(bot.strip().lower())):
-            return model
+    def name(self, bot: str) -> str:
+        """How the bundle spells a bot. A whole number on the dial is that level's name."""
+        level = self.level(bot)
+        return f"level{level}" if level % 1 else self.bots[int(level) - 1].name
+
+    def level(self, bot: str) -> float:
+        """A bot's place on the dial."""
+        if isinstance(bot, str):
+            if (name := bot.strip().lower()) in self._models:
+                return list(self._models).index(name) + 1
+            if (level := parse_setting(bot)) and 1 <= level <= len(self.bots):
+                return level
         names = ", ".join(each.name for each in self.bots)
-        raise MoveError(f"unknown bot {quote(bot)}: expected {names}")
+        raise MoveError(
+            f"unknown bot {quote(bot)}: expected {names}, or from level1 to level{len(self.bots)}"
+        )
+
+    def model(self, bot: str) -> Model | Mix:
+        models, level = list(self._models.values()), self.level(bot)
+        index, fraction = int(level) - 1, level % 1
+        if not fraction:
+            return models[index]
+        return Mix(models[index], models[index + 1], weight_at(self._dial[index], fraction))
 
 
 def load_bundle(directory: str | os.PathLike[str]) -> Bundle:
@@ -102,7 +122,7 @@ def _read_model(path: Path, bot: Bot) -> bytes:
     return data
 
 
-def _check_golden(path: Path, model: Model, golden: Golden, bot: Bot) -> None:
+def _check_golden(path: Path, model: Model | Mix, golden: Golden, bot: Bot) -> None:
     try:
         probs = model.run(golden.lines, golden.lead)
         difference = float(np.abs(probs - golden.probs[bot.name]).max())
@@ -115,6 +135,6 @@ def _check_golden(path: Path, model: Model, golden: Golden, bot: Bot) -> None:
         )
 
 
-def _probabilities(model: Model, position: Position) -> NDArray[np.float32]:
+def _probabilities(model: Model | Mix, position: Position) -> NDArray[np.float32]:
     probs: NDArray[np.float32] = model.run(position.lines[None], np.array([position.lead]))[0]
     return probs

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .dial import read_dial
 from .errors import BundleError, quote
 from .position import Board
 
@@ -90,6 +91,7 @@ class Manifest:
     board: Board
     bots: tuple[Bot, ...]
     golden: Golden
+    dial: tuple[tuple[float, ...], ...]
 
     @classmethod
     def parse(cls, data: bytes, name: str) -> "Manifest":
@@ -119,7 +121,8 @@ class Manifest:
         if not 0 < len(bots) == len({bot.name.lower() for bot in bots}):
             raise ValueError("it must list at least one bot, and no name twice")
         golden = Golden.read(document["golden"], board, bots)
-        return cls(_field(document, "id", str), board, bots, golden)
+        dial = read_dial(document.get("dial"), len(bots) - 1)
+        return cls(_field(document, "id", str), board, bots, golden, dial)
 
 
 def bundle_id(rows: int, cols: int, bots: Sequence[Bot]) -> str:

@@ -22,7 +22,9 @@ class Question(BaseModel):
         json_schema_extra={"examples": [{"bot": "juno", "moves": ["a1-b1"], "seed": 7}]}
     )
 
-    bot: str = Field(description="A name from `/v1/bots`, in any letter case.")
+    bot: str = Field(
+        description="A name from `/v1/bots`, in any letter case, or a level such as `level4.5`."
+    )
     lines: str | list[int] | None = Field(
         default=None, description="A 0 or a 1 for each line, 1 where it is drawn."
     )

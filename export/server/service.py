@@ -9,7 +9,7 @@ import numpy as np
 from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
 from doublecross.env import Board, DoublecrossError, Games, Positions, format_move, parse_moves
 from doublecross.env.errors import quote
-from doublecross.export.runtime import Bundle
+from doublecross.export.runtime import Bundle, MoveError
 from doublecross.export.runtime.draw import draw
 from doublecross.export.runtime.position import Position
 from doublecross.export.server.schema import Answer, Listing, Move, Question, RatedBot, Size
@@ -69,7 +69,11 @@ def _find_bot(bundle: Bundle, asked: str) -> str:
     for name in _names(bundle):
         if name.lower() == asked.strip().lower():
             return name
-    raise UnknownError(f"unknown bot {quote(asked)}: expected {', '.join(_names(bundle))}")
+    try:
+        return bundle.name(asked)
+    except MoveError:
+        expected = f"{', '.join(_names(bundle))}, or from level1 to level{len(bundle.bots)}"
+        raise UnknownError(f"unknown bot {quote(asked)}: expected {expected}") from None
 
 
 def _position(bundle: Bundle, question: Question) -> Position:

@@ -1,18 +1,77 @@
-"""Write a ladder as a bundle of ONNX models, each checked against torch."""
+"""Write a ladder, or any networks, as a bundle of ONNX models, each checked against torch."""
+
+import re
 
 from doublecross import export
+from doublecross.agents.specs import expand, resolve
+from doublecross.arena.ladder.config import MIN_GAMES, LadderConfig
+from doublecross.arena.ladder.specs import is_ladder
+from doublecross.env import DoublecrossError
 from doublecross.scripts.flags import Parser
-from doublecross.scripts.output.progress import stage
-from doublecross.scripts.output.summaries import print_exported
+from doublecross.scripts.output.progress import say, stage
+from doublecross.scripts.output.summaries import print_bots, print_exported
 from doublecross.scripts.output.tables import print_json
 from doublecross.storage import user_path
+
+_NAMED = re.compile(r"([^=,:/\\]+)=(.+)", re.S)
 
 
 def run(arguments: list[str]) -> None:
     parser = Parser("export", __doc__)
-    parser.add_argument("ladder", metavar="LADDER", help="a ladder's directory, or: shipped")
+    parser.add_argument(
+        "sources",
+        nargs="+",
+        metavar="LADDER | [NAME=]SPEC",
+        help="a ladder's directory, or: shipped; or networks, which are rated first",
+    )
     parser.add_argument("--out", required=True, metavar="DIR", type=user_path, help="the bundle")
-    args = parser.parse_args(arguments)
+    parser.add_argument("--board", help="for networks: rows x columns of boxes (their own)")
+    parser.add_games(MIN_GAMES, f"for networks: games a pair ({LadderConfig.rating_games})")
+    args = parser.parse_intermixed_args(arguments)
+
+    ladders = [source for source in args.sources if is_ladder(source)]
+    if ladders and len(args.sources) > 1:
+        parser.error(f"{ladders[0]} is a ladder: export it alone, or its bots as {ladders[0]}:NAME")
+    if ladders and (args.board or args.games):
+        parser.error(
+            f"a ladder is rated already: rate it again with ladder --from {ladders[0]} --board"
+        )
     with stage("export") as progress:
-        bundle = export.export_bundle(args.ladder, args.out, progress=progress)
+        if ladders:
+            bundle = export.export_bundle(ladders[0], args.out, progress=progress)
+        else:
+            bundle = export.export_networks(
+                _players(args.sources),
+                args.out,
+                board=args.board,
+                games=args.games or LadderConfig.rating_games,
+                seed=args.seed,
+                workers=args.workers,
+                progress=progress,
+            )
+    for source in args.sources:
+        if not ladders and is_ladder(inside := f"{source.rstrip('/')}/ladder"):
+            say(f"Note: {source} stands for its last checkpoint. Its ladder is {inside}.")
+    if not (ladders or args.json):
+        print_bots(bundle.bots)
     (print_json if args.json else print_exported)(bundle.to_json())
+
+
+def _players(sources: list[str]) -> dict[str, str]:
+    """By name, or else by spec. A whole that is a spec wins: a sweep's runs look like `seed=1`."""
+    players = {}
+    for source in sources:
+        name = spec = source
+        try:
+            resolve(expand(source)[0])
+        except DoublecrossError as error:
+            if named := _NAMED.fullmatch(source):
+                name, spec = named[1].strip(), named[2]
+            elif len(sources) == 1:
+                raise DoublecrossError(
+                    f"{source} is not a ladder, nor a network: {error}"
+                ) from None
+        if name in players:
+            raise DoublecrossError(f"{name} is given twice")
+        players[name] = spec
+    return players

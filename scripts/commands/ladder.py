@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from doublecross import arena
 from doublecross.arena.ladder.config import MIN_GAMES, PRESETS, LadderConfig
-from doublecross.arena.ladder.specs import SHIPPED
+from doublecross.arena.ladder.specs import SHIPPED, is_ladder
 from doublecross.arena.ladder.verdicts import own_up
 from doublecross.env.errors import DoublecrossError, FailedError, quote
 from doublecross.scripts.flags import Parser
@@ -18,7 +18,8 @@ from doublecross.storage import user_path
 
 def run(arguments: list[str]) -> None:
     args = _parse(arguments)
-    (_check if args.check else _revise if args.replace or args.retune else _build)(args)
+    revising = args.replace or args.retune or args.board
+    (_check if args.check else _revise if revising else _build)(args)
 
 
 def _build(args: Namespace) -> None:
@@ -48,6 +49,7 @@ def _revise(args: Namespace) -> None:
             runs=args.runs,
             games=args.games,
             strict=args.strict,
+            board=args.board,
             seed=args.seed,
             workers=args.workers,
             progress=progress,
@@ -92,7 +94,7 @@ def _parse(arguments: list[str]) -> Namespace:
     parser.add_argument("--preset", type=str.lower, choices=PRESETS, help="the targets (anchored)")
     parser.add_argument("--config", metavar="FILE", help="names, targets and limits, in YAML")
     parser.add_argument("--strict", action="store_true", help="fail if a level misses its target")
-    part = parser.add_argument_group("changing some levels of a ladder, and no others")
+    part = parser.add_argument_group("changing a ladder")
     part.add_argument(
         "--replace", action="append", default=[], metavar="NAME=SPEC", help="give a level this bot"
     )
@@ -103,13 +105,14 @@ def _parse(arguments: list[str]) -> Namespace:
         metavar="NAME",
         help="choose a level again, from the ladder's own networks and any RUN",
     )
+    part.add_argument("--board", help="rate every level on this board, retuning where needed")
     part.add_argument("--from", dest="old", metavar="LADDER", help="the ladder (the one in --out)")
     parser.add_argument_group("checking a ladder").add_argument(
         "--check", action="store_true", help="in place of RUN, give a LADDER (shipped)"
     )
     args = parser.parse_intermixed_args(arguments)
 
-    revising, configured = args.replace or args.retune, args.preset or args.config
+    revising, configured = args.replace or args.retune or args.board, args.preset or args.config
     if args.check:
         args.runs += [args.out] if args.out else []
         if len(args.runs) > 1 or revising or configured or args.old:
@@ -118,8 +121,10 @@ def _parse(arguments: list[str]) -> Namespace:
         parser.error("expected --out DIR, for the ladder")
     elif revising and configured:
         parser.error("a revised ladder keeps its settings, so it takes no --preset or --config")
-    elif revising and args.runs and not args.retune:
+    elif revising and args.runs and not (args.retune or args.board):
         parser.error("RUN goes with --retune; --replace takes NAME=SPEC")
+    elif args.board and args.runs and not args.old and not is_ladder(args.out):
+        parser.error("--board moves a ladder: build one from the RUN, and give that as --from")
     elif not revising and (args.old or not args.runs):
-        parser.error("expected a RUN; or, to change a ladder, --replace or --retune")
+        parser.error("expected a RUN; or, to change a ladder, --replace, --retune or --board")
     return args

@@ -20,12 +20,16 @@ def _run(config: Config) -> "pipeline.PipelineResult | None":
 
         def progress(status: str, done: float) -> None:
             stage, _, doing = status.partition(": ")
-            if stage != "train":  # only a trainer has something to save
+            if stage not in ("train", "curriculum"):  # only a trainer has something to save
                 signals.lose_patience()
             show(stage, doing, done)
 
         return pipeline.run_pipeline(
-            config, config.ladder, progress=progress, should_stop=signals.stop_requested
+            config,
+            config.ladder,
+            curriculum=config.curriculum,
+            progress=progress,
+            should_stop=signals.stop_requested,
         )
 
 

@@ -17,7 +17,8 @@ from doublecross.env import DoublecrossError
 from doublecross.scripts.hydra.config import CONFIG_MODULE, to_config
 from doublecross.storage import Document, sha256, write_atomically
 
-_NOT_IN_NAMES = ("minutes", "steps", "device", "threads", "save_seconds", "evaluation.", "ladder.")
+_NOT_IN_NAMES: tuple[str, ...] = ("minutes", "steps", "device", "threads", "save_seconds")
+_NOT_IN_NAMES += ("evaluation.", "curriculum.", "ladder.")
 _LONGEST_NAME = 200  # bytes
 
 

@@ -1,10 +1,13 @@
 """A ladder, and a check of one, for people."""
 
 from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
+from doublecross.arena.exam.habits import HABITS
 from doublecross.arena.ladder.check import Check
 from doublecross.arena.ladder.config import EVEN
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.scripts.output.tables import elo, print_table, printable
+
+_HABIT_FIGURES = "limit", "published", "share"
 
 
 def print_ladder(ladder: Ladder, changes: dict[str, str] | None = None) -> None:
@@ -19,7 +22,7 @@ def print_ladder(ladder: Ladder, changes: dict[str, str] | None = None) -> None:
         rows[-1] += [changes[name]] if changes else []
         below = name
     games = min(pair["games"] for pair in ladder.pairs.values())
-    print(f"Scores on {games:,} fresh games a pair. Elo has Hard at 1500.")
+    print(f"Scores on {games:,} fresh games a pair, on {ladder.board}. Elo has Hard at 1500.")
     headings = ["Level", "Name", "Elo (95%)", "Below", *yardsticks, "Target"]
     print_table(headings + ["Bot"] * bool(changes), rows, left={1, 7, 8})
 
@@ -33,5 +36,16 @@ def print_check(check: Check) -> None:
         now = f"On {check.pairs[0]['games']:,} new games"
         print_table(["Level", "Opponent", "Published", now], rows, left={0, 1})
         print()
+        rows = []
+        for each in check.habits:
+            habit, figures = HABITS[each["habit"]], (_percent(each[key]) for key in _HABIT_FIGURES)
+            rows.append([each["name"], habit.title, habit.opponent, *figures])
+        headings = ["Level", "Habit", "Opponent", "Limit", "Published", now]
+        print_table(headings, rows, left={0, 1, 2})
+        print()
     for name, faults in check.faults.items():
         print(printable(f"{name}: " + ("CHANGED: " + "; ".join(faults) if faults else "as rated")))
+
+
+def _percent(share: float | None) -> str:
+    return "" if share is None else f"{share:.1%}"

@@ -1,6 +1,7 @@
-"""One line on what a stage made, from its JSON."""
+"""What a stage made, in brief, from its JSON."""
 
 from doublecross.agents.scripted import SCRIPTED
+from doublecross.scripts.output.tables import elo, print_table
 from doublecross.storage import Document
 
 
@@ -8,8 +9,14 @@ def print_trained(result: Document) -> None:
     wins = ", ".join(f"{SCRIPTED[name].name} {share:.0%}" for name, share in result["wins"].items())
     print(
         f"Trained {result['out']} for {result['steps']:,} steps in {result['seconds']:.0f} s. "
-        f"Wins in {result['games']} games each: {wins}."
+        f"Wins in {result['games']} games each, at temperature 1: {wins}."
     )
+
+
+def print_bots(bots: list[Document]) -> None:
+    rows = ([bot["level"], bot["name"], elo(bot), f"{bot['temperature']:g}"] for bot in bots)
+    print_table(["Level", "Name", "Elo (Hard is 1500)", "Temperature"], rows, left={1})
+    print()
 
 
 def print_exported(bundle: Document) -> None:

@@ -4,10 +4,12 @@ from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
 
+from doublecross.arena.exam import habits
 from doublecross.arena.exam.skills import TITLES
 from doublecross.arena.ladder.directory import Ladder
-from doublecross.arena.ladder.panel import PANEL
+from doublecross.arena.ladder.panel import panel
 from doublecross.arena.ladder.report.charts import learning_curve, ratings_chart
+from doublecross.arena.ladder.verdicts import limits_of
 
 REPORT, PICTURE = "report.html", "ladder.svg"
 
@@ -25,7 +27,9 @@ def render_report(ladder: Ladder) -> dict[str, bytes]:
         ladder=ladder,
         players=[rated["name"] for rated in ladder.round_robin["ratings"]],
         games=sorted({pair["games"] for pair in ladder.pairs.values()}),
-        panel=PANEL,
+        panel=panel(ladder.criteria),
+        habits=habits.HABITS,
+        limits={level.name: limits_of(ladder, level) for level in ladder.levels},
         skills={key: title for key, title in TITLES.items() if key in ladder.levels[0].skills},
         ratings_chart=picture,
         learning_curve=learning_curve(ladder),

@@ -5,20 +5,28 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from doublecross.agents.network.agent import NeuralAgent
-from doublecross.agents.runs import find_runs, whole_checkpoints
+from doublecross.agents.policy import SHARP
+from doublecross.agents.runs import WHOLE_GAME, find_runs, list_stages, whole_checkpoints
+from doublecross.agents.specs import Player
+from doublecross.arena.ladder.directory import MIN_TEMPERATURE
+from doublecross.arena.ladder.specs import LevelPlayer
 from doublecross.env import Board, DoublecrossError
 
-SHARP = 0.3
-"""Where every checkpoint starts. At 1, training's entropy bonus shows as blunders, and a level
-should be weak for what it has not learned. This is still warm enough to vary its games."""
+_TEMPERATURES = 0.2, 0.25, SHARP, 0.35, 0.42, 0.5, 0.6, 0.75, 1.0, 1.3
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """A checkpoint at some temperature. Two are equal if they are the same bot."""
+    """A checkpoint at some temperature. Two are equal if they are the same bot.
+
+    Attributes:
+        run: Its run's name; for a stage of a curriculum, `RUN/STAGE`.
+        swept: Whether it is one of a series of temperatures, and not of checkpoints.
+    """
 
     agent: NeuralAgent = field(compare=False)
     run: str = field(compare=False)
+    swept: bool = field(default=False, compare=False)
     fingerprint: str = field(init=False)
 
     def __post_init__(self) -> None:
@@ -31,17 +39,40 @@ class Candidate:
     def at(self, temperature: float) -> "Candidate":
         return replace(self, agent=self.agent.at(round(temperature, 3)))
 
+    def sweep(self) -> list["Candidate"]:
+        """Its network at each of a series of temperatures."""
+        return [replace(self, swept=True).at(temperature) for temperature in _TEMPERATURES]
+
+
+def as_candidate(spec: str, player: Player) -> Candidate:
+    """A user's own choice, which must be one that a bundle can hold."""
+    if not isinstance(player.agent, NeuralAgent) or player.agent.temperature < MIN_TEMPERATURE:
+        raise DoublecrossError(
+            f"a level is a checkpoint at a temperature of {MIN_TEMPERATURE} or more, "
+            f"and {spec} is {player}"
+        )
+    if isinstance(player, LevelPlayer):
+        return Candidate(player.agent, player.level.source["run"])
+    return Candidate(player.agent, Path(spec.partition(",temperature")[0]).name)
+
 
 def load_candidates(runs: Sequence[Path], board: Board | None = None) -> list[Candidate]:
-    """Every checkpoint of the runs, which must share one board: `board`, if it is given."""
+    """The runs' checkpoints and stages, which must share one board: `board`, if it is given."""
     candidates, names = [], []
     for run in dict.fromkeys(run.resolve() for run in find_runs(runs)):
         names.append(run.name)
         name = run.name if (count := names.count(run.name)) == 1 else f"{run.name} #{count}"
-        whole = [weights for _, weights in whole_checkpoints(run)]
-        candidates += [Candidate(NeuralAgent(weights, SHARP), name) for weights in reversed(whole)]
+        candidates += _checkpoints(run, name)
+        for stage in list_stages(run):
+            found = _checkpoints(stage, f"{name}/{stage.name}")
+            candidates += found if stage.name == WHOLE_GAME else found[-1].sweep()
     boards = {candidate.agent.weights.board: candidate.run for candidate in candidates}
     if len(boards := boards | ({board: "the ladder"} if board else {})) > 1:
         listed = ", ".join(f"{run} on {board}" for board, run in boards.items())
         raise DoublecrossError(f"a ladder is for one board, but these differ: {listed}")
     return candidates
+
+
+def _checkpoints(run: Path, name: str) -> list[Candidate]:
+    whole = [weights for _, weights in whole_checkpoints(run)]
+    return [Candidate(NeuralAgent(weights, SHARP), name) for weights in reversed(whole)]

@@ -96,7 +96,7 @@ class Selection:
 
     def _search(self, level: int, weights: Mapping[Opponent, float], offset: float) -> Search:
         others = {at - level: bot for at, bot in self._chosen.items() if at != level}
-        return Search(self._trials, self._config, Goal(weights, offset, others))
+        return Search(self._trials, self._config, Goal(self._names[level], weights, offset, others))
 
     def _assign(self, level: int, pick: Candidate) -> None:
         self._chosen.pop(level, None)

@@ -6,14 +6,18 @@ Everything is weighed in log odds. Games go to a candidate only while it might s
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
+from statistics import NormalDist
 
+from doublecross.agents.policy import SHARP
 from doublecross.arena.exam.skills import free_box_misses
 from doublecross.arena.ladder.config import LadderConfig
-from doublecross.arena.ladder.panel import PANEL
-from doublecross.arena.ladder.selection.candidates import SHARP, Candidate
+from doublecross.arena.ladder.limits import COMPETENT, habit_limits
+from doublecross.arena.ladder.panel import panel
+from doublecross.arena.ladder.selection.candidates import Candidate
 from doublecross.arena.ladder.selection.trials import Opponent, Trials, log_odds
-from doublecross.arena.ladder.verdicts import COMPETENT
+from doublecross.arena.stats.intervals import Z95, lead_in_errors
 
 ROOM = 1.5  # steps are planned this much larger than the least allowed, to survive the noise
 
@@ -21,24 +25,30 @@ _FIRST_LOOK = 64  # games
 _RACE_ROUNDS = 3
 _SURE = 2.0  # standard errors
 _NEAR = 0.1  # a miss that no player would feel: 52.5% for 50%
+_DOUBT = 0.02  # in a score that decides which limits apply
 _SOFTEST = 2.0
+_NEXT_IN_SWEEP = 1.35
 # What a flaw costs, against missing the goal by 1 in log odds.
 _HEAT = 0.15  # for each e-fold of temperature
+_OFF_DESIGN = 0.4  # instead, either way, for a network that was made to be a level
 _CARELESS = 0.5  # for passing over too many free boxes; in full from 1% too many
 _VERY_CARELESS = 4.0  # besides, for each 100% too many
+_BAD_HABIT = 0.7  # for the worst one; in full at its limit
 _BAD_STEP = 3.0  # for each 1 by which a step is too small or too large
 _DISORDER = 8.0  # for each 100% by which the panel scores more against the higher of two levels
+_RISK = 0.5  # besides, if the published games are sure to show that
 _LOST_SKILL = 2.0  # for each 100% of a skill that the higher of two levels lacks
 
 
 @dataclass(frozen=True)
 class Goal:
-    """A bot is too strong by `offset` plus the weighted sum of its edges over some opponents.
+    """A bot is too strong for the level `name` by `offset` plus the weighted sum of its edges.
 
     Attributes:
         others: The levels that are settled, by how far above this one each is.
     """
 
+    name: str
     weights: Mapping[Opponent, float]
     offset: float
     others: Mapping[int, Candidate]
@@ -64,9 +74,17 @@ class Search:
             low, high = (low, middle) if self._too_strong(ranked[middle]) else (middle + 1, high)
         size = self.config.shortlist
         near = ranked[max(high - size // 2, 0) : high + (size + 1) // 2] or ranked[-1:]
-        # The nearest may all be learning to double-deal, and doing it where they should not.
-        careful = (each for each in ranked[high:] if not self._carelessness(each))
-        shortlist = [*near, *filter(None, [next(careful, None), incumbent])]
+        # The nearest may all have bad habits, or be learning to double-deal where they should not.
+        careful = [
+            next((each for each in side if not self._carelessness(each)), None)
+            for side in (ranked[high:], ranked[:high][: -2 * size : -1])
+        ]
+        # A stage is meant for the usual temperature, but its other selves may crowd it out.
+        meant = [
+            next((each for each in side if each.swept and each.agent.temperature == SHARP), None)
+            for side in (ranked[high:][: 3 * size], ranked[:high][: -3 * size : -1])
+        ]
+        shortlist = [*near, *filter(None, [*careful, *meant, incumbent])]
         best = self.race(shortlist)
         if self._good_enough(best):
             return best
@@ -82,12 +100,16 @@ class Search:
         neighbours = [self.goal.others[at] for at in (-1, 1) if at in self.goal.others]
         for games in self._rounds()[-_RACE_ROUNDS:]:
             self.trials.play(product(field, [*self.goal.weights, *neighbours]), games)
-            self.trials.play(product([*field, *taken], PANEL), games)
+            self.trials.play(product([*field, *taken], self._panel), games)
             best = min(field, key=self._cost)
             bar = self._cost(best) + self._error(best)
             alive = [each for each in field if self._cost(each) - self._error(each) <= bar]
             field = sorted(alive, key=self._cost)[: max(2, (len(alive) + 1) // 2)]
         return field[0]
+
+    @cached_property
+    def _panel(self) -> list[str]:
+        return panel(self.config.criteria)
 
     def _rounds(self) -> list[int]:
         most = self.config.tuning_games
@@ -104,13 +126,14 @@ class Search:
 
     def _warm(self, candidate: Candidate) -> Candidate:
         """Bisect its temperature, between too strong and too weak or too careless."""
-        cold, hot, tried = SHARP, _SOFTEST, [candidate]
+        cold, tried = candidate.agent.temperature, [candidate]
+        hot = cold * _NEXT_IN_SWEEP if candidate.swept and cold < 1 else _SOFTEST
         for _ in range(self.config.refinements):
             # Lean towards the cold end: the neighbouring checkpoint is seldom far away.
             temperature = cold**0.6 * hot**0.4
             tried.append(warmer := candidate.at(temperature))
             stronger = self._too_strong(warmer)
-            self.trials.play([(warmer, "Medium")], self._rounds()[0])
+            self.trials.play(product([warmer], ("Medium", "Hard")), self._rounds()[0])
             miss, careless = abs(self.excess(warmer)), self._carelessness(warmer)
             cold, hot = (temperature, hot) if stronger and careless <= miss else (cold, temperature)
             if miss < self._error(warmer) / 2 and not careless:
@@ -136,9 +159,23 @@ class Search:
         return cost
 
     def _heat(self, candidate: Candidate) -> float:
-        return _HEAT * max(math.log(candidate.agent.temperature / SHARP), 0)
+        warmth = math.log(candidate.agent.temperature / SHARP)
+        return _OFF_DESIGN * abs(warmth) if candidate.swept else _HEAT * max(warmth, 0)
 
     def _carelessness(self, candidate: Candidate) -> float:
+        return self._missed_boxes(candidate) + self._bad_habit(candidate)
+
+    def _bad_habit(self, candidate: Candidate) -> float:
+        """From half of a limit up, because the published games are another sample."""
+        config, trials = self.config, self.trials
+        medium, hard = trials[candidate, "Medium"].score, trials[candidate, "Hard"].score
+        limits = habit_limits(
+            config, config.levels(), self.goal.name, medium + _DOUBT, hard - _DOUBT
+        )
+        used = [trials.habits(candidate)[habit] / max(most, 1e-9) for habit, most in limits.items()]
+        return _BAD_HABIT * min(max(2 * max(used, default=0) - 1, 0), 1)
+
+    def _missed_boxes(self, candidate: Candidate) -> float:
         # Half the limit, because the published test is another, harder sample.
         allowed = self.config.max_free_box_misses / 2
         beyond = free_box_misses(self.trials.skills(candidate)) - allowed
@@ -151,10 +188,12 @@ class Search:
         return _BAD_STEP * max(least - edge, edge - most, 0)
 
     def _disorder(self, lower: Candidate, upper: Candidate) -> float:
-        cost = 0.0
-        for member in PANEL:
+        cost, games = 0.0, self.config.rating_games
+        for member in self._panel:
             low, high = self.trials[lower, member], self.trials[upper, member]
             noise = math.sqrt(sum(e.score * (1 - e.score) / (e.games + 1) for e in (low, high)))
             cost += _DISORDER * max(low.score - high.score - noise / 2, 0)
+            lead = lead_in_errors(low.score, games, high.score, games)
+            cost += _RISK * NormalDist().cdf(lead - Z95)
         had, has = self.trials.skills(lower), self.trials.skills(upper)
         return cost + _LOST_SKILL * sum(max(had[skill] - has[skill] - 0.02, 0) for skill in had)

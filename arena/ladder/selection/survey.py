@@ -1,6 +1,7 @@
 """A first look at every checkpoint, which puts them in a rough order of strength."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby, product
 
@@ -35,8 +36,8 @@ def survey(
         look_at(trials, candidates[start : start + _AT_ONCE], games)
 
     smoothed: dict[Candidate, float] = {}
-    in_order = sorted(dict.fromkeys(candidates), key=lambda each: (each.run, each.step))
-    for _, group in groupby(in_order, key=lambda each: each.run):
+    in_order = sorted(dict.fromkeys(candidates), key=_place)
+    for _, group in groupby(in_order, key=lambda each: _place(each)[:2]):
         run = list(group)
         scores = np.array([[trials[c, name].score for name in _OPPONENTS] for c in run]).mean(1)
         # Self-play can drift: a bot beats its elders, yet forgets how to beat plain play.
@@ -46,4 +47,21 @@ def survey(
         # training says more than the noise does.
         margins = isotonic_regression([mean_margin(trials, candidate) for candidate in run]).x
         smoothed.update(zip(run, margins.tolist(), strict=True))
-    return dict(sorted(smoothed.items(), key=lambda item: (item[1], item[0].step)))
+    kept = _less_the_outgrown(smoothed)
+    return dict(sorted(kept.items(), key=lambda item: (item[1], *_place(item[0])[2:])))
+
+
+def _place(candidate: Candidate) -> tuple[str, int, int, float]:
+    """Its series, by the first two, and its place there, where later should be stronger."""
+    series = candidate.step if candidate.swept else -1
+    return candidate.run, series, candidate.step, -candidate.agent.temperature
+
+
+def _less_the_outgrown(margins: dict[Candidate, float]) -> dict[Candidate, float]:
+    """As far as a run's curriculum reaches, it stands in for checkpoints that were passing by."""
+    reach: dict[str, float] = defaultdict(lambda: -math.inf)
+    for candidate, margin in margins.items():
+        run, _, stage = candidate.run.partition("/")
+        if candidate.swept and stage:
+            reach[run] = max(reach[run], margin)
+    return {c: m for c, m in margins.items() if c.swept or m >= reach[c.run.partition("/")[0]]}

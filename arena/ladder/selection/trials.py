@@ -10,6 +10,7 @@ from itertools import count
 from doublecross.arena.exam.skills import SkillTest
 from doublecross.arena.ladder.panel import OPPONENTS
 from doublecross.arena.ladder.selection.candidates import Candidate
+from doublecross.arena.ladder.verification import measure_habits
 from doublecross.arena.matches.blocks import Match
 from doublecross.arena.matches.schedule import play_matches
 from doublecross.arena.matches.workers import Workers
@@ -50,11 +51,18 @@ class Trials:
     """Remembers every result, so that a closer look costs only the further games."""
 
     def __init__(
-        self, board: Board, practice: SkillTest, seed: tuple[int, ...], workers: Workers
+        self,
+        board: Board,
+        practice: SkillTest,
+        habit_games: int,
+        seed: tuple[int, ...],
+        workers: Workers,
     ) -> None:
         self._board, self._practice, self._seed, self._workers = board, practice, seed, workers
         self._evidence: dict[tuple[Opponent, Opponent], Evidence] = defaultdict(Evidence)
         self._skills: dict[Candidate, dict[str, float]] = {}
+        self._habit_games = habit_games
+        self._habits: dict[Candidate, dict[str, float]] = {}
         self._matches = count()
 
     def __getitem__(self, pair: tuple[Candidate, Opponent]) -> Evidence:
@@ -83,3 +91,10 @@ class Trials:
     def skills(self, candidate: Candidate) -> dict[str, float]:
         self.examine([candidate])
         return self._skills[candidate]
+
+    def habits(self, candidate: Candidate) -> dict[str, float]:
+        if candidate not in self._habits:
+            games, seed = self._habit_games, (*self._seed, next(self._matches))
+            [found] = measure_habits([candidate.agent], self._board, games, seed, self._workers)
+            self._habits[candidate] = found
+        return self._habits[candidate]

@@ -8,8 +8,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from doublecross.arena.exam.habits import HABITS
 from doublecross.arena.ladder.config import LadderConfig
-from doublecross.arena.ladder.panel import PANEL
+from doublecross.arena.ladder.panel import panel
 from doublecross.arena.ladder.selection.candidates import Candidate
 from doublecross.arena.ladder.selection.levels import Selection
 from doublecross.arena.ladder.selection.survey import survey
@@ -18,6 +19,8 @@ from doublecross.arena.matches.workers import Workers
 from doublecross.arena.progress import quietly
 
 NAMED_ELO = {"Easy": 400, "Careless": 550, "Medium": 1150, "Hard": 1500, "perfect@24": 1800}
+NAMED_ELO["mirror"] = 1500
+PANEL = panel(LadderConfig())
 DENSE = range(100, 2101, 25)
 
 
@@ -64,12 +67,16 @@ def choose(monkeypatch, spent):
         return results
 
     monkeypatch.setattr("doublecross.arena.ladder.selection.trials.play_matches", simulate)
+    monkeypatch.setattr(
+        "doublecross.arena.ladder.selection.trials.measure_habits",
+        lambda bots, *_: [{habit: 0.2 * (bots[0].flaw == habit) for habit in HABITS}],
+    )
     practice = SimpleNamespace(measure=lambda bot: {"gift": 1 - 0.1 * (bot.flaw == "careless")})
 
     def run(strengths, flaws=None, **keys):
         candidates = [Candidate(Simulated(s, (flaws or {}).get(s, "")), "run") for s in strengths]
         config = LadderConfig(tuning_games=4000, refinements=6, **keys)
-        trials = Trials(None, practice, (0,), Workers(1))
+        trials = Trials(None, practice, 100, (0,), Workers(1))
         margins = survey(trials, candidates, config.survey_games, quietly)
         picks = Selection(trials, margins, config, {}, quietly).choose()
         return [pick.agent for pick in picks.values()]
@@ -99,11 +106,19 @@ def test_a_weak_run_gives_up_its_anchors_to_keep_the_order(choose):
     assert levels[0] == pytest.approx(400, abs=45)
 
 
-@pytest.mark.parametrize("flaw", ["drifted", "careless", "perfect@24"])
+@pytest.mark.parametrize("flaw", ["drifted", "careless", "perfect@24", "mirror"])
 def test_a_checkpoint_of_the_right_strength_is_passed_over_for_a_flaw(choose, flaw):
     strengths = [*range(100, 1501, 100), 1700, 1740, 1900, 2100]
     assert 1700 in [bot.base for bot in choose(strengths)]
     assert 1700 not in [bot.base for bot in choose(strengths, {1700: flaw})]
+
+
+@pytest.mark.parametrize("habit", HABITS)
+def test_a_bad_habit_rules_a_checkpoint_out_only_where_it_is_limited(choose, habit):
+    strengths = [*range(100, 1101, 100), 1150, 1200, 1500, 1700, 1900, 2100]
+    assert {1150, 1700} <= {bot.base for bot in choose(strengths)}
+    chosen = {bot.base for bot in choose(strengths, {1150: habit, 1700: habit})}
+    assert chosen & {1150, 1700} == {1700}
 
 
 def test_one_checkpoint_still_gives_eight_distinct_bots(choose):

@@ -1,0 +1,46 @@
+"""Bundling any networks, as one call."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from doublecross.agents.players import Entrant, Entrants, list_entries
+from doublecross.arena.ladder.config import MIN_GAMES, LadderConfig
+from doublecross.arena.ladder.lineup import load_lineup, rate_lineup
+from doublecross.arena.ladder.rating import Rater
+from doublecross.arena.matches.blocks import MAX_GAMES
+from doublecross.arena.matches.workers import Workers
+from doublecross.arena.progress import Progress, quietly
+from doublecross.env.board import Board, as_board
+from doublecross.env.checks import MAX_SEED, whole_number
+from doublecross.env.errors import refusing_system_errors
+from doublecross.export.bundle import BUNDLE, Exported, write_bundle
+from doublecross.storage import AnyPath, user_path
+
+
+@refusing_system_errors()
+def export_networks(
+    players: Entrant | Entrants,
+    out: AnyPath,
+    *,
+    board: Board | str | None = None,
+    games: int = LadderConfig.rating_games,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Exported:
+    """Rate the players against the scripted bots and each other, and bundle them, weakest first."""
+    directory, tell = user_path(out), progress or quietly
+    config = LadderConfig(rating_games=whole_number("games", games, MIN_GAMES, MAX_GAMES))
+    seed, onto = whole_number("seed", seed, 0, MAX_SEED), None if board is None else as_board(board)
+    BUNDLE.check_destination(directory)
+    listed = (
+        players if isinstance(players, Iterable) and not isinstance(players, str) else [players]
+    )
+    bots, onto = load_lineup([entry for group in list_entries(listed) for entry in group], onto)
+    with TemporaryDirectory() as scratch:
+        with Workers(workers) as pool:
+            draft = rate_lineup(bots, onto, Path(scratch), Rater(config, seed, pool, tell))
+        draft.ladder.save(draft.files)
+        manifest = write_bundle(draft.ladder, directory, tell)
+    return Exported(directory, manifest["id"], manifest["bots"])

@@ -1,0 +1,67 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from doublecross.agents import load_agent
+from doublecross.agents.runs import list_stages
+from doublecross.arena.ladder.verification import measure_habits
+from doublecross.arena.matches.workers import Workers
+from doublecross.arena.progress import quietly
+from doublecross.env import Board, Positions, parse_move, parse_moves
+from doublecross.training import CurriculumConfig, StoppedError, TrainConfig
+from doublecross.training.curriculum import _stages, train_curriculum
+from doublecross.training.horizons import HORIZONS, Moves
+from doublecross.training.loop import run_loop
+
+# A corridor of three boxes along the top, and a corner box with two sides.
+SETTING = "a1-b1 a2-b2 b1-c1 b2-c2 c1-d1 c2-d2 e6-f6 f5-f6"
+
+
+@pytest.mark.parametrize(
+    ("horizon", "ranks"),
+    [
+        ("some-boxes", [0, 0, 0]),
+        ("boxes", [0, 0, 0]),
+        ("long-chains", [1, 1, 0]),
+        ("third-sides", [1, 0, 0]),
+        ("shortest-chain", [2, 1, 0]),
+    ],
+)
+def test_each_horizon_tells_apart_only_what_it_sees(played, horizon, ranks):
+    board = Board()
+    lines = played("5x5", parse_moves(board, SETTING)).lines.repeat(3, axis=0)
+    safe_one_three = np.array([parse_move(board, m) for m in ("a5-a6", "e5-f5", "a1-a2")])
+    worth = HORIZONS[horizon](Moves.of(Positions(5, 5, lines, np.zeros(3)), safe_one_three))
+    assert np.unique(worth, return_inverse=True)[1].tolist() == ranks
+
+
+def test_a_stage_learns_its_horizon_and_no_more(tmp_path):
+    board = Board(4, 4)
+    stage = _stages(TrainConfig(tmp_path, board=board), CurriculumConfig(games=2000))["long-chains"]
+    run_loop(stage)
+    bot = load_agent(f"{stage.out},temperature=0.3")
+    [habits] = measure_habits([bot], board, 200, (0,), Workers(1))
+    assert habits["early_third_side"] > 0.5
+    assert habits["gives_three"] < 0.15
+    assert habits["passes_box"] < 0.03
+
+
+def test_a_stopped_curriculum_resumes_to_the_same_bots(tiny, tmp_path):
+    def bots(name, should_stop=lambda: False):
+        train_curriculum(tiny(tmp_path / name), CurriculumConfig(games=130), quietly, should_stop)
+        return {s.name: load_agent(s).fingerprint for s in list_stages(tmp_path / name)}
+
+    asked = iter(range(5))
+    with pytest.raises(StoppedError, match="in its stage boxes;"):
+        bots("stopped", lambda: next(asked) == 4)
+    whole = bots("whole")
+    assert bots("stopped") == whole
+    assert whole.keys() == HORIZONS.keys()
+
+
+def test_a_run_that_starts_strong_gets_a_stage_that_starts_from_nothing(tiny):
+    fresh = tiny("run")
+    stages = [_stages(main, CurriculumConfig()) for main in (fresh, replace(fresh, init="orion"))]
+    assert stages[1].keys() - stages[0].keys() == {"whole-game"}
+    assert {stage.init for stage in stages[1].values()} == {None}

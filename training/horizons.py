@@ -1,0 +1,91 @@
+"""What a move is worth to a player who sees no further than the opponent's next turn.
+
+PPO is paid a move's worth, less the log of its chance. The best policy for that pay is
+softmax(worth), where every move earns the same. So the gradient's noise dies away, and a stage
+settles within seconds, with equal moves equally likely. A ladder then plays it at `SHARP`, where a
+lead of 4 in worth is one of 13 in log odds.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from doublecross.agents.policy import SHARP
+from doublecross.agents.scripted import LineKinds
+from doublecross.env import Board, Positions
+from doublecross.env.chains import boxes_on_offer
+from doublecross.training.rollout import REWARD_PER_BOX, Batch
+
+Counts = NDArray[np.int64]
+Worth = NDArray[np.float64]
+
+_BOX = 6.0
+
+
+@dataclass(frozen=True)
+class Moves:
+    """M moves. The lines are counted before each, and the boxes that it gives away after it."""
+
+    takes: NDArray[np.bool_]
+    given: Counts
+    free_lines: Counts
+    safe_lines: Counts
+    capturing_lines: Counts
+
+    @classmethod
+    def of(cls, positions: Positions, lines: Counts) -> "Moves":
+        kinds, after, each = LineKinds.of(positions), positions.lines.copy(), np.arange(len(lines))
+        after[each, lines] = 1
+        counts = (mask.sum(axis=1) for mask in (kinds.free, kinds.safe, kinds.captures))
+        return cls(kinds.captures[each, lines], boxes_on_offer(positions.board, after), *counts)
+
+
+def _noticed(moves: Moves, chance: float) -> Worth:
+    """The worth of a box that is to be taken with this chance, however many lines are free."""
+    others = (moves.free_lines - moves.capturing_lines).clip(min=1)
+    worth: Worth = SHARP * np.log(
+        chance / (1 - chance) * others / moves.capturing_lines.clip(min=1)
+    )
+    return worth
+
+
+def _some_boxes(moves: Moves) -> Worth:
+    return np.where(moves.takes, _noticed(moves, 0.7), 0)
+
+
+def _boxes(moves: Moves) -> Worth:
+    """It overlooks a box only while it has safe lines to look at."""
+    return np.where(moves.takes, np.where(moves.safe_lines > 0, _noticed(moves, 0.8), _BOX / 2), 0)
+
+
+def _long_chains(moves: Moves) -> Worth:
+    """Once every line gives something away it cannot tell them apart, any more than Medium can."""
+    return np.where(moves.takes, _BOX, -1.5 * ((moves.given >= 3) & (moves.safe_lines > 0)))
+
+
+def _third_sides(moves: Moves) -> Worth:
+    return np.where(moves.takes, _BOX, -5.0 * (moves.given > 0))
+
+
+def _shortest_chain(moves: Moves) -> Worth:
+    worth: Worth = _third_sides(moves) - 3 * np.log(moves.given.clip(min=1)) * ~moves.takes
+    return worth
+
+
+HORIZONS: dict[str, Callable[[Moves], Worth]] = {
+    "some-boxes": _some_boxes,
+    "boxes": _boxes,
+    "long-chains": _long_chains,
+    "third-sides": _third_sides,
+    "shortest-chain": _shortest_chain,
+}
+"""Each is named for the furthest thing that it sees, nearest first."""
+
+
+def within_horizon(batch: Batch, board: Board, horizon: str) -> Batch:
+    """The batch with each move's return replaced by its pay."""
+    moves = Moves.of(Positions(board.rows, board.cols, batch.lines, batch.lead), batch.actions)
+    pay = (HORIZONS[horizon](moves) - batch.log_probs) * REWARD_PER_BOX
+    return batch._replace(returns=pay.astype(np.float32))
