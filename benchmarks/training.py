@@ -1,6 +1,7 @@
-"""How training scales across processes, and whether its memory grows.
+"""How training scales across processes and on a GPU, and whether its memory grows.
 
 python benchmarks/training.py scaling   # torchrun against one single-threaded process
+python benchmarks/training.py gpu       # CUDA against the same machine's CPU
 python benchmarks/training.py memory    # the default run against one ten times as long
 """
 
@@ -46,6 +47,15 @@ def scaling() -> None:
     print(f"median {statistics.median(ratios):.2f}x")
 
 
+def gpu() -> None:
+    speeds = []
+    for device in ("cpu", "cuda"):
+        run = train([], "minutes=0.5", f"device={device}", "evaluation.games=400")
+        speeds.append(run["steps"] / run["seconds"])
+        print(f"{device}: {speeds[-1]:,.0f} moves/s, and wins {run['score']:.0%} against Hard")
+    print(f"{speeds[1] / speeds[0]:.2f}x")
+
+
 def memory() -> None:
     usual = TrainConfig("unused").default_minutes
     short, long = (train([], f"minutes={minutes}") for minutes in (usual, 10 * usual))
@@ -56,6 +66,6 @@ def memory() -> None:
 
 
 if __name__ == "__main__":
-    if sys.argv[1:] not in (["scaling"], ["memory"]):
+    if sys.argv[1:] not in (["scaling"], ["gpu"], ["memory"]):
         sys.exit(__doc__)
-    scaling() if sys.argv[1] == "scaling" else memory()
+    {"scaling": scaling, "gpu": gpu, "memory": memory}[sys.argv[1]]()

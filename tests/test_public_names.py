@@ -41,14 +41,19 @@ RELEASED = {
         MatchResult.margin Check Ladder LadderConfig Revision Sprt(elo0,elo1,alpha,beta) Standings
         play_tournament(players,games,board,seed,gauntlet,openings,sprt,out,workers,move_time)
         build_ladder(runs,out,config,seed,workers) check_ladder(ladder,games,seed,workers)
-        revise_ladder(ladder,out,replace,retune,runs,games,strict,seed,workers)
+        revise_ladder(ladder,out,replace,retune,runs,games,strict,seed,workers,board)
     """,
     "doublecross.training": """
         train(config,progress,should_stop) TrainConfig(out) PPOConfig TeacherConfig OpponentsConfig
-        EvaluationConfig StoppedError TrainResult
+        CurriculumConfig(enabled,games) EvaluationConfig StoppedError TrainResult
     """,
-    "doublecross.export": "export_bundle(ladder,out,progress) Exported",
-    "doublecross.pipeline": "run_pipeline(config,ladder,progress,should_stop) PipelineResult",
+    "doublecross.export": """
+        export_bundle(ladder,out,progress) Exported
+        export_networks(players,out,board,games,seed,workers,progress)
+    """,
+    "doublecross.pipeline": """
+        run_pipeline(config,ladder,progress,should_stop,curriculum) PipelineResult
+    """,
     "doublecross.export.runtime": """
         load_bundle(directory) Bundle.move(bot,lines,lead,seed) Bundle.probabilities(bot,lines,lead)
         Bot BundleError MoveError

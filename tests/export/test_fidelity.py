@@ -28,11 +28,12 @@ def test_every_runtime_has_torchs_probabilities_and_pythons_moves(
 ):
     positions = varied_positions(Board(), 3000 if thorough else 60)
     asked = list(zip(map(format_position, positions.lines), positions.lead.tolist(), strict=True))
-    questions = [(name, *each, seed) for name in NAMES for seed, each in enumerate(asked)]
+    bots = [*NAMES, "level4.5", "level7.3"]
+    questions = [(name, *each, seed) for name in bots for seed, each in enumerate(asked)]
     answers = request.getfixturevalue(f"ask_{runtime}")(exported, questions)["answers"]
 
     probs = np.array([answer["probs"] for answer in answers])
-    expected = np.concatenate([load_agent(name).probabilities(positions) for name in NAMES])
+    expected = np.concatenate([load_agent(name).probabilities(positions) for name in bots])
     bundle = load_bundle(exported)
     own = np.array([bundle.probabilities(*question[:3]) for question in questions], float)
     ends = [each.cumsum(1) / each.sum(1, keepdims=True) for each in (probs.astype(float), own)]
@@ -78,9 +79,19 @@ def test_a_bundles_bot_is_even_with_the_ladders(cli, exported):
     assert err.count(f"hash {load_agent('juno').fingerprint[:12]}") == 2
 
 
+def test_a_bundles_dial_is_the_ladders(exported):
+    positions = varied_positions(Board(), 20)
+    bundled, own = load_agent(f"{exported}:level5.3"), load_agent("level5.3")
+    assert bundled.fingerprint == own.fingerprint
+    assert abs(bundled.probabilities(positions) - own.probabilities(positions)).max() < 1e-4
+
+
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("juno", "no bot 'juno'; it has Orion"), ("orion,temperature=0", "takes a temperature")],
+    [
+        ("juno", "unknown bot 'juno': expected Orion"),
+        ("orion,temperature=0", "takes a temperature"),
+    ],
 )
 def test_a_bad_bundle_spec_is_refused(refused, fixtures, name, cause):
     assert cause in refused("arena", f"{fixtures / 'bundle-v1'}:{name}", "hard")

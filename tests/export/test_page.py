@@ -127,6 +127,28 @@ def test_a_whole_game_is_against_the_rated_bot(request, visit, exported, where, 
     assert named(page, ".last") == [format_move(BOARD, record.moves[-1])]
 
 
+@pytest.mark.parametrize("where", ["served", "static"])
+def test_the_slider_sets_an_opponent_between_two_levels(request, visit, exported, where):
+    page = visit(request.getfixturevalue(where))
+    slider = page.get_by_role("slider", name="Level")
+    slider.fill("2")
+    expect(page.get_by_role("radio", name="Halley")).to_be_checked()
+    choose(page, "Zhao")
+    for _ in range(10):
+        slider.press("ArrowRight")
+    expect(slider).to_have_attribute("aria-valuetext", "4.5, between Zhao and Juno")
+    expect(page.locator("[name=opponent]:checked")).to_have_count(0)
+    choose(page, "Red")
+    wait_for_turn(page)
+
+    page.reload()
+    wait_for_turn(page)
+    expect(slider).to_have_value("4.5")
+    record, row = download(page)
+    assert record.players[0] == "Level 4.5"
+    assert list(record.moves) == [load_bundle(exported).move("level4.5", "0" * 60, 0, row["seed"])]
+
+
 def test_two_people_play_by_keyboard_alone(visit, served):
     page = visit(served)
     page.get_by_role("radio", name="Juno").focus()

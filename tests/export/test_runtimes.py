@@ -73,6 +73,7 @@ DAMAGE = {
         edit(lambda m: m["golden"]["probs"]["Orion"].reverse()),
         f"{MODEL} differs from the golden positions",
     ),
+    "a step too many": (edit(lambda m: m.update(dial=[[0.5]])), "its dial needs"),
     "rating as text": (edit_bot(elo="high"), "its elo is .high"),
     "another rating": (edit_bot(elo=3000), "json was altered"),
     "another id": (edit(lambda m: m.update(id="0" * 16)), "json was altered"),
@@ -146,6 +147,37 @@ def test_the_draw_is_the_documented_one(ask, small):
     for seed, answer in zip(seeds, answers, strict=True):
         share = int(hashlib.sha256(f"{seed}:{ONE_BOX}:-1".encode()).hexdigest()[:12], 16) / 2**48
         assert answer["line"] == np.searchsorted(np.cumsum(answer["probs"]), share)
+
+
+@pytest.fixture
+def pair(fixtures, tmp_path):
+    """A bundle with two bots for 2x2, and a dial."""
+    return shutil.copytree(fixtures / "bundle-v1-dial", tmp_path / "pair")
+
+
+@pytest.mark.parametrize(
+    ("dial", "weights"),
+    [([[0.1, 0.2, 0.8]], [0, 0.05, 0.2, 0.5, 1]), (None, [0, 0.125, 0.5, 0.625, 1])],
+)
+def test_the_dial_mixes_by_the_bundles_weights_or_else_by_the_fraction(ask, pair, dial, weights):
+    edit(lambda m: m.update(dial=dial) if dial else m.pop("dial"))(pair)
+    bots = "low", "high", "level1.0", "level1.125", " LEVEL1.5 ", "Level 1,625", "level2"
+    answers = ask(pair, [(bot, "0" * 11 + "1", 0, 3) for bot in bots])["answers"]
+    low, high, *mixed = (np.array(answer["probs"]) for answer in answers)
+    assert abs(low - high).max() > 0.005
+    np.testing.assert_allclose(mixed, [low + w * (high - low) for w in weights], atol=1e-6)
+
+
+def test_a_setting_off_the_dial_is_refused(ask, pair):
+    bots = "level0.99", "level2.01", "level", "level1.5x", "level1e0", "level-1", "level\u0661"
+    for answer in ask(pair, [(bot, "0" * 12, 0, 3) for bot in bots])["answers"]:
+        assert answer["message"].endswith("expected Low, High, or from level1 to level2")
+
+
+@pytest.mark.parametrize("step", [[0.6, 0.4], [-0.1], [1.1], ["0.5"], [True], [None], 0.5])
+def test_a_dial_that_does_not_rise_is_refused(ask, pair, step):
+    edit(lambda m: m.update(dial=[step]))(pair)
+    assert "its dial needs" in ask(pair)["message"]
 
 
 def test_without_a_seed_moves_vary(ask, small):

@@ -54,6 +54,17 @@ def test_a_move_is_the_runtimes(api, exported):
         }
 
 
+def test_a_bot_may_be_a_setting_of_the_dial(api, exported):
+    bundle = load_bundle(exported)
+    for seed in range(10):
+        answer = ask(api, bot="Level 1.50", lines=EMPTY, seed=seed)
+        assert (answer["bot"], answer["line"]) == (
+            "level1.5",
+            bundle.move("level1.5", EMPTY, 0, seed),
+        )
+    assert ask(api, bot="level4.0", lines=EMPTY)["bot"] == "Zhao"
+
+
 @pytest.mark.parametrize("players", [("orion", "easy"), ("medium", "hard")])
 def test_whole_turns_from_moves_equal_single_moves_from_lines(api, players):
     game, moves, longest = Games(Board()), [], 0
@@ -87,6 +98,7 @@ def test_a_request_may_pin_a_bundle(api, fixtures):
         ({"lines": EMPTY[1:]}, 400, "has 60 lines, got 59"),
         ({"lines": "1" * 60, "lead": 1}, 400, "the game is over"),
         ({"moves": list(range(60))}, 400, "the game is over"),
+        ({"lines": EMPTY, "bot": "level8.5"}, 404, "from level1 to level8"),
         ({"lines": EMPTY, "bot": "nobody"}, 404, "unknown bot 'nobody': expected Altair"),
         ({"lines": EMPTY, "bot": "perfect@30"}, 404, "unknown bot"),
         ({"lines": EMPTY, "bot": "juno,temperature=0"}, 404, "unknown bot"),

@@ -21,10 +21,11 @@ from doublecross.arena import (
     revise_ladder,
 )
 from doublecross.env import Board, DoublecrossError, FailedError
-from doublecross.export import export_bundle
+from doublecross.export import export_bundle, export_networks
 from doublecross.export.runtime import load_bundle
 from doublecross.pipeline import run_pipeline
 from doublecross.training import (
+    CurriculumConfig,
     EvaluationConfig,
     OpponentsConfig,
     PPOConfig,
@@ -34,7 +35,7 @@ from doublecross.training import (
 )
 
 PAGE = Path(__file__).parents[2] / "docs/library.md"
-LEVELS = {"survey_games": 4, "tuning_games": 4, "rating_games": 8, "shortlist": 1, "refinements": 0}
+LEVELS = {"survey_games": 8, "tuning_games": 16, "rating_games": 40, "shortlist": 1, "refinements": 1}
 
 pytestmark = pytest.mark.usefixtures("cli")  # for its empty directory
 
@@ -110,14 +111,20 @@ def test_the_pipeline_and_each_stage_give_what_their_commands_print(cli):
         small(Path("run"), seed=np.int64(3), steps=6e2),
         LadderConfig(names=tuple(names), **LEVELS),
         progress=lambda *status: told.append(status),
+        curriculum=CurriculumConfig(games=640),
     )
-    assert [*{doing.partition(": ")[0]: 0 for doing, _ in told}] == ["train", "ladder", "export"]
+    stages = dict.fromkeys(doing.partition(": ")[0] for doing, _ in told)
+    assert list(stages) == ["train", "curriculum", "ladder", "export"]
     assert all(0 <= done <= 1 for _, done in told)
     assert load_agent(result.train.checkpoint).weights.step == result.train.steps == 600
 
     keys = ["board=2x2", "steps=600", "seed=3", "evaluation.games=4", "evaluation.exam_positions=0"]
     keys += ["network.width=4", "network.layers=1", "network.global_width=4", "out=run"]
-    keys += ["ladder.names=[Ann,Bob]", *(f"ladder.{key}={value}" for key, value in LEVELS.items())]
+    keys += [
+        "ladder.names=[Ann,Bob]",
+        "curriculum.games=640",
+        *(f"ladder.{key}={value}" for key, value in LEVELS.items()),
+    ]
     assert command("pipeline", *keys) == as_printed(result)
     assert command("train", *keys) == as_printed(result.train)
     assert command("export", "run/ladder", "--out", "run/bundle") == as_printed(result.bundle)
@@ -162,11 +169,11 @@ def test_a_stopped_pipeline_saves_goes_no_further_and_resumes():
     assert train(small()).steps == 600
 
 
-def test_a_strict_ladder_that_misses_is_not_written(make_run):
+def test_a_strict_ladder_that_misses_is_not_written():
+    train(TrainConfig("run", init="juno", board="3x3", steps=1))
+    config = LadderConfig(names=["A", "B"], targets=["random", "hard"], strict=True, **LEVELS)
     with pytest.raises(FailedError, match="off target"):
-        build_ladder(
-            make_run(), "out", config=LadderConfig(names=["A", "B"], strict=True, **LEVELS)
-        )
+        build_ladder("run", "out", config=config)
     assert not Path("out").exists()
 
 
@@ -184,6 +191,9 @@ def test_a_strict_ladder_that_misses_is_not_written(make_run):
         (lambda: LadderConfig(names="Top"), "ladder.names should be a valid list"),
         (lambda: train("run"), "expected a TrainConfig"),
         (lambda: run_pipeline(small(), {"names": []}), "expected a LadderConfig"),
+        (lambda: run_pipeline(small(), curriculum=True), "expected a CurriculumConfig"),
+        (lambda: export_networks([], "out"), "from 1 to 32 bots"),
+        (lambda: revise_ladder("shipped", "out", board="big"), "such as 5x5"),
         (lambda: build_ladder([], "out"), "at least one"),
         (lambda: build_ladder("nowhere", "out"), "nowhere is not a training run"),
         (lambda: build_ladder(["run"], None), "expected a path"),

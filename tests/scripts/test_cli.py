@@ -67,7 +67,7 @@ print("torch" in sys.modules)
         ("train opponents.fixed=[]", "opponents.fixed must list"),
         ("train init=nobody", "init: unknown agent 'nobody'"),
         ("train init=hard", "'hard' is the scripted bot Hard"),
-        ("train init=juno network.width=7", "network.width is 48, not 7"),
+        ("train init=lyra network.width=7", "network.width is 48, not 7"),
         ("train network.architecture=tower", "'tower' is not installed, only chain-graph"),
         ("train threads=0", "threads"),
         ("train precision=half", "precision must be one of"),
@@ -80,6 +80,8 @@ print("torch" in sys.modules)
         ("train -m steps=1 ppo.clip=0.2,7", "ppo.clip"),
         ("pipeline ladder.names=[Ann,Ann]", "Ann already names"),
         ("pipeline ladder.targets=[easy,hard]", "ladder.targets"),
+        ("pipeline curriculum.games=0", "curriculum.games"),
+        ("pipeline ladder.max_gives_three=15", "ladder.max_gives_three"),
         ("pipeline ladder.rating_games=0", "ladder.rating_games"),
     ],
 )
@@ -123,8 +125,9 @@ def test_presets_compose_and_out_may_be_any_path(cli, tmp_path, preset):
 
 
 def test_the_stages_join_up(cli, tmp_path):
-    keys = "preset=smoke", "board=2x3", "steps=3000", "out=run", "ladder.names=[Ann,Bob,Cy]"
-    status, _, err = cli("pipeline", *keys, "ladder.strict=true", "ladder.min_step=0.9")
+    keys = "preset=smoke", "board=3x3", "steps=500", "out=run", "ladder.names=[Ann,Bob,Cy]"
+    keys += "curriculum.games=600", "ladder.targets=[random,easy,strongest]"
+    status, _, err = cli("pipeline", *keys, "ladder.strict=true", "ladder.max_step=0.6")
     assert (status, "strict mode" in err, (tmp_path / "run/bundle").exists()) == (3, True, False)
     assert "train 100%" in err
 

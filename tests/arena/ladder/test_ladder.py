@@ -9,8 +9,9 @@ import pytest
 from doublecross.agents import load_agent
 from doublecross.arena import play_match
 from doublecross.arena.exam.skills import SkillTest, free_box_misses
-from doublecross.arena.ladder.config import LadderConfig
+from doublecross.arena.ladder.config import Criteria, LadderConfig
 from doublecross.arena.ladder.directory import Ladder
+from doublecross.arena.ladder.limits import habit_limits
 from doublecross.arena.ladder.verdicts import judge
 from doublecross.env import Board, DoublecrossError, Solver
 
@@ -68,6 +69,7 @@ def scored(pair, score):
             "Orion",
             "60.0% as Red",
         ),
+        ("Lyra mirror", lambda p: scored(p, 0.2), "Lyra", "easier for mirror than Juno"),
         ("Nova Predictable", lambda p: p | {"distinct": 0.94}, "Nova", "94% distinct"),
     ],
 )
@@ -88,6 +90,45 @@ def test_passing_over_free_boxes_is_a_miss_from_mediums_strength_up():
     assert [level.name for level in levels if not level.target_met] == NAMES[3:]
 
 
+def with_habits(ladder, **shares):
+    return replace(ladder, levels=[replace(lv, habits=lv.habits | shares) for lv in ladder.levels])
+
+
+def missed(ladder):
+    return [level.name for level in judge(ladder).levels if not level.target_met]
+
+
+@pytest.mark.parametrize(
+    ("habit", "share", "names"),
+    [
+        ("early_third_side", 0.03, ""),
+        ("early_third_side", 0.031, "Zhao Juno"),
+        ("gives_three", 0.011, "Zhao Juno"),
+        ("gives_three", 0.151, "Nova Zhao Juno"),
+        ("passes_box", 0.011, "Zhao Juno"),
+        ("passes_box", 0.031, "Nova Zhao Juno"),
+    ],
+)
+def test_a_habit_beyond_its_limit_is_a_miss(habit, share, names):
+    assert missed(with_habits(Ladder.shipped(), **{habit: share})) == names.split()
+
+
+@pytest.mark.parametrize(
+    ("medium", "hard", "limits"),
+    [(0.11, 0, []), (0.12, 0, [0.15, 0.03]), (0.35, 0.6, [0.01, 0.01, 0.03]), (0.95, 0.61, [])],
+)
+def test_other_ladders_limits_go_by_a_levels_scores(medium, hard, limits):
+    targets = LadderConfig(preset="equal").levels()
+    assert list(habit_limits(Criteria(), targets, "Juno", medium, hard).values()) == limits
+
+
+def test_an_old_ladder_is_judged_by_its_own_criteria(fixtures):
+    old = Ladder.load(fixtures / "ladder-v1-full").criteria
+    ladder = with_habits(Ladder.shipped(), early_third_side=1, gives_three=1, passes_box=1)
+    no_mirror = [pair for pair in ladder.panel if pair["b"] != "mirror"]
+    assert missed(replace(ladder, criteria=old, panel=no_mirror)) == []
+
+
 @pytest.mark.parametrize(
     ("keys", "targets"),
     [
@@ -103,7 +144,10 @@ def test_targets_follow_the_config(keys, targets):
     assert list(LadderConfig(**keys).levels().values()) == targets.split()
 
 
-@pytest.mark.parametrize(("directory", "names"), [("ladder-v1", NAMES), ("ladder-v1-full", "AB")])
+@pytest.mark.parametrize(
+    ("directory", "names"),
+    [("ladder-v1", NAMES), ("ladder-v1-full", "AB"), ("ladder-v1-dial", ["Low", "High"])],
+)
 def test_a_format_1_ladder_opens_whole(fixtures, directory, names):
     ladder = Ladder.load(fixtures / directory)
     stored, opened = (
@@ -114,6 +158,7 @@ def test_a_format_1_ladder_opens_whole(fixtures, directory, names):
     for level, entry in zip(ladder.levels, stored.pop("levels"), strict=True):
         assert ladder.agent(level).fingerprint == entry["fingerprint"]
         assert vars(level).items() >= entry.items()
+    assert opened["criteria"].items() >= stored.pop("criteria", {}).items()
     assert (opened | {"format": 1}).items() >= stored.items()
 
 

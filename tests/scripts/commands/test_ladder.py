@@ -7,6 +7,8 @@ import pytest
 
 from doublecross.agents import load_agent
 from doublecross.arena.ladder.directory import Ladder
+from doublecross.arena.stats.ratings import fit_ratings
+from doublecross.arena.stats.results import MatchResult
 from doublecross.env import Board
 
 QUICK = "--games", "20", "--workers", "1"
@@ -87,6 +89,34 @@ def test_a_ladder_without_a_panel_is_revised_into_a_copy(cli, fixtures):
     assert [lv.elo for lv in before if lv.level != 3] == [lv.elo for lv in after if lv.level != 3]
 
 
+def test_a_new_levels_interval_allows_for_the_others_errors(cli):
+    change = "--replace", "altair=altair,temperature=0.32", "--games", "60"
+    assert cli("ladder", "--from", "shipped", "--out", "out", *change)[0] == 0
+    ladder = Ladder.load(Path("out"))
+    results = {(p["a"], p["b"]): MatchResult.from_json(p) for p in ladder.round_robin["pairs"]}
+    joint = fit_ratings(results, {"Hard": 1500})[0]["Altair"].interval
+    low, high = ladder.levels[0].interval
+    assert high - low == pytest.approx(joint[1] - joint[0], abs=0.3)
+    assert ladder.dial[1:] == Ladder.shipped().dial[1:]
+    assert ladder.dial[0] != Ladder.shipped().dial[0]
+
+
+def test_a_ladder_moves_to_another_board_and_exports(cli, fixtures):
+    old = fixtures / "ladder-v1-dial"
+    assert cli("ladder", "--from", old, "--board", "3X2", "--out", "out", "--games", "60")[0] == 0
+    assert cli("ladder", "--check", "out", *QUICK)[0] == 0
+    assert cli("export", "out", "--out", "bundle")[0] == 0
+    assert load_agent("bundle:level1.5").board == Ladder.load(Path("out")).board == Board(3, 2)
+
+
+def test_levels_that_do_not_rise_are_not_written(cli, make_run):
+    Path("levels.yaml").write_text("names: A B C")
+    run = make_run(board=Board(1, 1))  # where Red always wins
+    status, out, err = cli("ladder", run, "--out", "out", "--config", "levels.yaml", *QUICK)
+    assert (status, out, Path("out").exists()) == (3, "", False)
+    assert re.search("do not rise.* 1x1 is too small for 3", err.splitlines()[-1])
+
+
 def test_strict_mode_fails_and_leaves_the_ladder_in_service(cli, ladder, make_run):
     make_run("new")
     before = contents("ladder")
@@ -121,6 +151,7 @@ def forge_games(document):
         (lambda d: d["levels"][0].update(target_met=True), "its verdict"),
         (lambda d: d["board"].update(rows=3), "another board"),
         (lambda d: d["levels"].reverse(), "in that order"),
+        (lambda d: d["levels"][0]["habits"].update(passes_box=0, games=2000), "passes over a box"),
         (swap_bots, "not the bot that played"),
         (forge_games, "against Hard, not 100.0%"),
     ],
@@ -172,6 +203,9 @@ def test_a_bad_config_is_refused(refused, config, cause):
         ("--from shipped", "expected a RUN"),
         ("--retune nova", "out is not a ladder"),
         ("--check a", "one ladder"),
+        ("--from shipped --board 12x12", "9x9"),
+        ("--from shipped --board 4x4 a", "the ladder on 4x4"),
+        ("--board 4x4 a", "--board moves a ladder"),
     ],
 )
 def test_a_bad_request_is_refused(refused, make_run, arguments, cause):

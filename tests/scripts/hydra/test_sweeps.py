@@ -19,15 +19,15 @@ PROGRAM = sys.executable, "-m", "doublecross.scripts"
 
 
 def test_a_parallel_sweep_runs_and_the_ladder_takes_its_runs_together(cli, tmp_path):
-    grid = "seed=1,2", "ppo.learning_rate=0.001,0.01"
-    sweep = "train", "-m", *JOBLIB, *grid, *SMALL, "steps=2000", "out=sweep", "--json"
+    grid = "seed=1,2", "ppo.learning_rate=0.001,0.002", "init=juno"
+    sweep = "train", "-m", *JOBLIB, *grid, *SMALL[:-1], "steps=500", "out=sweep", "--json"
     printed = subprocess.check_output([*PROGRAM, *sweep], cwd=tmp_path)
     runs = [Path(result["out"]) for result in json.loads(printed)]
     assert len({load_agent(str(run)).fingerprint for run in runs}) == 4
     assert find_runs(sorted((tmp_path / "sweep").iterdir())) == sorted(runs)
 
     (tmp_path / "levels.yaml").write_text("names: [Ann, Bob]")
-    assert cli("ladder", "sweep", "--out=ladder", "--config=levels.yaml", "--games=8")[0] == 0
+    assert cli("ladder", "sweep", "--out=ladder", "--config=levels.yaml", "--games=40")[0] == 0
     survey = json.loads((tmp_path / "ladder/ladder.json").read_text())["survey"]
     assert {point["run"] for point in survey} == {run.name for run in runs}
 
