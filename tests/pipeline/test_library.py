@@ -170,8 +170,8 @@ def test_a_stopped_pipeline_saves_goes_no_further_and_resumes():
 
 
 def test_a_strict_ladder_that_misses_is_not_written():
-    train(TrainConfig("run", init="juno", board="3x3", steps=1))
-    config = LadderConfig(names=["A", "B"], targets=["random", "hard"], strict=True, **LEVELS)
+    train(TrainConfig("run", init="halley", board="3x3", steps=1))
+    config = LadderConfig(names=["A", "B"], max_step=0.6, strict=True, **LEVELS)
     with pytest.raises(FailedError, match="off target"):
         build_ladder("run", "out", config=config)
     assert not Path("out").exists()

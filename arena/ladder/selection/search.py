@@ -34,6 +34,7 @@ _OFF_DESIGN = 0.4  # instead, either way, for a network that was made to be a le
 _CARELESS = 0.5  # for passing over too many free boxes; in full from 1% too many
 _VERY_CARELESS = 4.0  # besides, for each 100% too many
 _BAD_HABIT = 0.7  # for the worst one; in full at its limit
+_NEEDLESS = 5  # times that, at most, for a stage: only its temperature can have spoilt it
 _BAD_STEP = 3.0  # for each 1 by which a step is too small or too large
 _DISORDER = 8.0  # for each 100% by which the panel scores more against the higher of two levels
 _RISK = 0.5  # besides, if the published games are sure to show that
@@ -173,7 +174,8 @@ class Search:
             config, config.levels(), self.goal.name, medium + _DOUBT, hard - _DOUBT
         )
         used = [trials.habits(candidate)[habit] / max(most, 1e-9) for habit, most in limits.items()]
-        return _BAD_HABIT * min(max(2 * max(used, default=0) - 1, 0), 1)
+        cap = _NEEDLESS if candidate.swept else 1
+        return _BAD_HABIT * min(max(2 * max(used, default=0) - 1, 0), cap)
 
     def _missed_boxes(self, candidate: Candidate) -> float:
         # Half the limit, because the published test is another, harder sample.

@@ -73,8 +73,9 @@ def choose(monkeypatch, spent):
     )
     practice = SimpleNamespace(measure=lambda bot: {"gift": 1 - 0.1 * (bot.flaw == "careless")})
 
-    def run(strengths, flaws=None, **keys):
+    def run(strengths, flaws=None, stages=(), **keys):
         candidates = [Candidate(Simulated(s, (flaws or {}).get(s, "")), "run") for s in strengths]
+        candidates += [c for s in stages for c in Candidate(Simulated(s), f"stage{s}").sweep()]
         config = LadderConfig(tuning_games=4000, refinements=6, **keys)
         trials = Trials(None, practice, 100, (0,), Workers(1))
         margins = survey(trials, candidates, config.survey_games, quietly)
@@ -119,6 +120,15 @@ def test_a_bad_habit_rules_a_checkpoint_out_only_where_it_is_limited(choose, hab
     assert {1150, 1700} <= {bot.base for bot in choose(strengths)}
     chosen = {bot.base for bot in choose(strengths, {1150: habit, 1700: habit})}
     assert chosen & {1150, 1700} == {1700}
+
+
+def test_a_stage_is_not_warmed_past_its_limit_to_even_out_a_step(choose, monkeypatch):
+    def habits(bots, *_):
+        return [dict.fromkeys(HABITS, 0) | {"gives_three": 0.3 * (bots[0].temperature > 0.36)}]
+
+    monkeypatch.setattr("doublecross.arena.ladder.selection.trials.measure_habits", habits)
+    nova = choose([400, 1150, 1500, 1700, 1900, 2100], stages=[450, 1100])[2]
+    assert (nova.base, nova.temperature <= 0.36) == (1100, True)
 
 
 def test_one_checkpoint_still_gives_eight_distinct_bots(choose):
