@@ -127,8 +127,8 @@ def test_a_stage_is_not_warmed_past_its_limit_to_even_out_a_step(choose, monkeyp
         return [dict.fromkeys(HABITS, 0) | {"gives_three": 0.3 * (bots[0].temperature > 0.36)}]
 
     monkeypatch.setattr("doublecross.arena.ladder.selection.trials.measure_habits", habits)
-    nova = choose([400, 1150, 1500, 1700, 1900, 2100], stages=[450, 1100])[2]
-    assert (nova.base, nova.temperature <= 0.36) == (1100, True)
+    nova = choose([400, 1150, 1500, 1700, 1900, 2100], stages=[400, 1080])[2]
+    assert (nova.base, nova.temperature <= 0.36) == (1080, True)
 
 
 def test_one_checkpoint_still_gives_eight_distinct_bots(choose):
