@@ -5,7 +5,6 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from doublecross.agents.policy import SHARP
 from doublecross.arena.exam.skills import SkillTest
 from doublecross.arena.ladder.config import EVEN, STRONGEST, LadderConfig
 from doublecross.arena.ladder.directory import LADDER, Ladder
@@ -69,7 +68,9 @@ class Calibration:
         if board:
             astray = self._astray(board, bots, out) - replaced.keys()
             kept = {name: bot for name, bot in picks.items() if name not in astray}
-            return self._rising(board, candidates, kept, out)
+            draft = self._rising(board, candidates, kept, out)
+            curve = old.survey if board == old.board else draft.ladder.survey
+            return replace(draft, ladder=replace(draft.ladder, survey=curve))
         curve = old.survey
         if retuned:
             picks, surveyed = self._choose(old.board, candidates, picks)
@@ -129,6 +130,6 @@ class Calibration:
         curve = [
             {"run": each.run, "step": each.step, "margin": round(mean_margin(trials, each), 2)}
             for each in dict.fromkeys(candidates)
-            if each.agent.temperature == SHARP
+            if not each.swept
         ]
         return Selection(trials, margins, config, kept, self.progress).choose(), curve

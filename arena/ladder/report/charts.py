@@ -62,9 +62,11 @@ def _curve(axes: Axes, ladder: Ladder) -> None:
         margin = sum(ladder.pairs[level.name, bot]["margin"] for bot in ("Medium", "Hard")) / 2
         place = max(level.source["step"], 1), margin
         axes.plot(*place, "o", color="black", markersize=6)
-        _label(axes, level.name, place, 8 if level.level % 2 == 0 else -15, weight="bold")
+        axes.annotate(level.name, place, (6, -11), textcoords="offset points", weight="bold")
     axes.set(xscale="log", xlabel="Training steps")
-    axes.margins(y=0.1)
+    axes.xaxis.set_major_formatter("{x:,.0f}")  # the usual ones write mathematics, which is off
+    axes.xaxis.set_minor_formatter("")
+    axes.margins(0.1)
 
 
 def _label(axes: Axes, text: str, place: tuple[float, float], lift: int, **style: object) -> None:

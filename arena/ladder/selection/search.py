@@ -24,6 +24,7 @@ ROOM = 1.5  # steps are planned this much larger than the least allowed, to surv
 _FIRST_LOOK = 64  # games
 _RACE_ROUNDS = 3
 _SURE = 2.0  # standard errors
+_CLEARANCE = 3.0  # standard errors of the published games, below the largest step allowed
 _NEAR = 0.1  # a miss that no player would feel: 52.5% for 50%
 _DOUBT = 0.02  # in a score that decides which limits apply
 _SOFTEST = 2.0
@@ -186,7 +187,13 @@ class Search:
         return _CARELESS * min(beyond / 0.01, 1) + _VERY_CARELESS * beyond
 
     def _bad_step(self, edge: float) -> float:
-        least, most = ROOM * log_odds(self.config.min_step), log_odds(self.config.max_step * 0.99)
+        limit, games = (
+            self.config.max_step,
+            max(self.config.rating_games, LadderConfig.rating_games),
+        )
+        noise = math.sqrt(limit * (1 - limit) / games)
+        least = ROOM * log_odds(self.config.min_step)
+        most = log_odds(min(limit * 0.99, limit - _CLEARANCE * noise))
         return _BAD_STEP * max(least - edge, edge - most, 0)
 
     def _disorder(self, lower: Candidate, upper: Candidate) -> float:

@@ -54,6 +54,7 @@ def test_the_report_stands_alone_and_keeps_users_text_as_text(ladder):
     assert page.count("<svg") == 2
     assert page.count("&lt;script&gt;$x$") == 4  # each level's row, and the curve's legend
     assert "<script" not in page
+    assert ">1,000<" in page  # on the curve's axis
     assert not re.search(r"""(src|href)=(?!["'](#|data:))""", page)
     assert f">{100 * ladder.score('Top', 'Hard'):.1f}<" in page
     assert ladder.levels[1].fingerprint[:12] in page

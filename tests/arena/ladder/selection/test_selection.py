@@ -13,8 +13,9 @@ from doublecross.arena.ladder.config import LadderConfig
 from doublecross.arena.ladder.panel import panel
 from doublecross.arena.ladder.selection.candidates import Candidate
 from doublecross.arena.ladder.selection.levels import Selection
+from doublecross.arena.ladder.selection.search import Search
 from doublecross.arena.ladder.selection.survey import survey
-from doublecross.arena.ladder.selection.trials import Trials
+from doublecross.arena.ladder.selection.trials import Trials, log_odds
 from doublecross.arena.matches.workers import Workers
 from doublecross.arena.progress import quietly
 
@@ -129,6 +130,13 @@ def test_a_stage_is_not_warmed_past_its_limit_to_even_out_a_step(choose, monkeyp
     monkeypatch.setattr("doublecross.arena.ladder.selection.trials.measure_habits", habits)
     nova = choose([400, 1150, 1500, 1700, 1900, 2100], stages=[400, 1080])[2]
     assert (nova.base, nova.temperature <= 0.36) == (1080, True)
+
+
+def test_a_step_keeps_clear_of_its_limit_by_the_noise_of_the_published_games():
+    def cost(games):
+        return Search(None, LadderConfig(rating_games=games), None)._bad_step(log_odds(0.93))
+
+    assert cost(400) > cost(2000) == 0
 
 
 def test_one_checkpoint_still_gives_eight_distinct_bots(choose):
