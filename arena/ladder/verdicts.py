@@ -16,7 +16,7 @@ from doublecross.arena.stats.intervals import Z95, lead_in_errors
 from doublecross.env import FailedError
 from doublecross.env.engine import SEATS
 
-_ONE_SEAT = 2.576  # 99%: there are many of these comparisons, and most are near 0% or 100%
+Z_ONE_SEAT = 2.576  # 99%: there are many of these comparisons, and most are near 0% or 100%
 _DENSER = "train with checkpoint_growth=1.05, or add another run, so there is more to choose from"
 _CURRICULUM = "run doublecross pipeline, whose curriculum trains the lower levels on purpose"
 _EXACT_LINES = 24  # on a board with no more, the panel has an exact player
@@ -129,7 +129,7 @@ def _easier(ladder: Ladder, member: str, lower: Level, upper: Level) -> str | No
     low, high = ladder.pairs[lower.name, member], ladder.pairs[upper.name, member]
     tests = [("", low, high, Z95)]
     for seat in SEATS:
-        tests.append((f" as {seat.title()}", low["seats"][seat], high["seats"][seat], _ONE_SEAT))
+        tests.append((f" as {seat.title()}", low["seats"][seat], high["seats"][seat], Z_ONE_SEAT))
     for where, low, high, limit in tests:
         if lead_in_errors(low["score"], low["games"], high["score"], high["games"]) > limit:
             return f": it scores {high['score']:.1%}{where}, against {low['score']:.1%}"

@@ -50,12 +50,10 @@ def _ratings(axes: Axes, ladder: Ladder) -> None:
 
 def _curve(axes: Axes, ladder: Ladder) -> None:
     runs = [(run, list(points)) for run, points in groupby(ladder.survey, lambda p: p["run"])]
-    lines = [
-        axes.plot(*zip(*((p["step"], p["margin"]) for p in points), strict=True), ".-", alpha=0.55)[
-            0
-        ]
-        for _, points in runs
-    ]
+    lines = []
+    for _, points in runs:
+        steps, margins = zip(*((p["step"], p["margin"]) for p in points), strict=True)
+        lines += axes.plot(steps, margins, ".-", alpha=0.55)
     if 0 < len(runs) <= _MOST_LABELLED_RUNS:
         axes.legend(lines, [str(run) for run, _ in runs], title="Run", frameon=False, loc="best")
     for level in ladder.levels:

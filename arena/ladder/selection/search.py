@@ -17,6 +17,7 @@ from doublecross.arena.ladder.limits import COMPETENT, habit_limits
 from doublecross.arena.ladder.panel import panel
 from doublecross.arena.ladder.selection.candidates import Candidate
 from doublecross.arena.ladder.selection.trials import Opponent, Trials, log_odds
+from doublecross.arena.ladder.verdicts import Z_ONE_SEAT
 from doublecross.arena.stats.intervals import Z95, lead_in_errors
 
 ROOM = 1.5  # steps are planned this much larger than the least allowed, to survive the noise
@@ -38,7 +39,7 @@ _BAD_HABIT = 0.7  # for the worst one; in full at its limit
 _NEEDLESS = 5  # times that, at most, for a stage: only its temperature can have spoilt it
 _BAD_STEP = 3.0  # for each 1 by which a step is too small or too large
 _DISORDER = 8.0  # for each 100% by which the panel scores more against the higher of two levels
-_RISK = 0.5  # besides, if the published games are sure to show that
+_RISK = 1.0  # besides, if the published games are sure to show that, even from one seat
 _LOST_SKILL = 2.0  # for each 100% of a skill that the higher of two levels lacks
 
 
@@ -202,7 +203,9 @@ class Search:
             low, high = self.trials[lower, member], self.trials[upper, member]
             noise = math.sqrt(sum(e.score * (1 - e.score) / (e.games + 1) for e in (low, high)))
             cost += _DISORDER * max(low.score - high.score - noise / 2, 0)
-            lead = lead_in_errors(low.score, games, high.score, games)
-            cost += _RISK * NormalDist().cdf(lead - Z95)
+            shown = [lead_in_errors(low.score, games, high.score, games) - Z95]
+            for own, other in zip(low.seat_scores, high.seat_scores, strict=True):
+                shown.append(lead_in_errors(own, games // 2, other, games // 2) - Z_ONE_SEAT)
+            cost += _RISK * NormalDist().cdf(max(shown))
         had, has = self.trials.skills(lower), self.trials.skills(upper)
         return cost + _LOST_SKILL * sum(max(had[skill] - has[skill] - 0.02, 0) for skill in had)

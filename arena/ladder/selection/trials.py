@@ -31,6 +31,12 @@ class Evidence:
     games: int = 0
     points: float = 0.0
     boxes: float = 0.0
+    blue_points: float = 0.0  # from half of the games
+
+    @property
+    def seat_scores(self) -> tuple[float, float]:
+        half = self.games / 2 + 1
+        return (self.blue_points + 0.5) / half, (self.points - self.blue_points + 0.5) / half
 
     @property
     def score(self) -> float:
@@ -77,10 +83,12 @@ class Trials:
                 seed = (*self._seed, next(self._matches))
                 matches[a, b] = Match(a.agent, opponent, wanted + wanted % 2, self._board, seed)
         for (a, b), result in play_matches(matches, self._workers).items():
+            as_blue, as_red = result.by_seat @ (1, 0.5, 0)
             for key, sign in (((a, b), 1), ((b, a), -1)):
                 evidence = self._evidence[key]
                 evidence.games += result.games
                 evidence.points += result.games * (0.5 + sign * (result.score - 0.5))
+                evidence.blue_points += as_blue if sign > 0 else result.games / 2 - as_red
                 evidence.boxes += result.games * sign * result.margin
 
     def examine(self, candidates: Iterable[Candidate]) -> None:

@@ -60,9 +60,13 @@ def choose(monkeypatch, spent):
             gap = a.agent.elo - (NAMED_ELO[b] if isinstance(b, str) else b.agent.elo)
             gap -= 500 * ((a.agent.flaw == "drifted" and b in PANEL) or a.agent.flaw == b)
             chance, rng = 1 / (1 + 10 ** (-gap / 400)), np.random.default_rng(match.seed)
-            score, margin = rng.binomial(match.games, chance), (gap + rng.normal(0, 20)) / 50
+            tilt = 0.9 * min(chance, 1 - chance) * (a.agent.flaw == "one seat" and b in PANEL)
+            wins = rng.binomial(match.games // 2, [chance + tilt, chance - tilt])
             results[a, b] = SimpleNamespace(
-                score=score / match.games, games=match.games, margin=margin
+                score=wins.sum() / match.games,
+                games=match.games,
+                margin=(gap + rng.normal(0, 20)) / 50,
+                by_seat=np.outer(wins, [1, 0, 0]),
             )
             spent[a.agent.base] += match.games
         return results
@@ -108,7 +112,7 @@ def test_a_weak_run_gives_up_its_anchors_to_keep_the_order(choose):
     assert levels[0] == pytest.approx(400, abs=45)
 
 
-@pytest.mark.parametrize("flaw", ["drifted", "careless", "perfect@24", "mirror"])
+@pytest.mark.parametrize("flaw", ["drifted", "careless", "perfect@24", "mirror", "one seat"])
 def test_a_checkpoint_of_the_right_strength_is_passed_over_for_a_flaw(choose, flaw):
     strengths = [*range(100, 1501, 100), 1700, 1740, 1900, 2100]
     assert 1700 in [bot.base for bot in choose(strengths)]
