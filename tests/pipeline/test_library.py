@@ -35,7 +35,13 @@ from doublecross.training import (
 )
 
 PAGE = Path(__file__).parents[2] / "docs/library.md"
-LEVELS = {"survey_games": 8, "tuning_games": 16, "rating_games": 40, "shortlist": 1, "refinements": 1}
+LEVELS = {
+    "survey_games": 8,
+    "tuning_games": 16,
+    "rating_games": 40,
+    "shortlist": 1,
+    "refinements": 1,
+}
 
 pytestmark = pytest.mark.usefixtures("cli")  # for its empty directory
 
