@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from doublecross.agents import load_agent
+from doublecross.arena.ladder import rating
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.arena.stats.ratings import fit_ratings
 from doublecross.arena.stats.results import MatchResult
@@ -90,11 +91,19 @@ def test_a_ladder_without_a_panel_is_revised_into_a_copy(cli, fixtures):
     assert [lv.elo for lv in before if lv.level != 3] == [lv.elo for lv in after if lv.level != 3]
 
 
-def test_a_new_levels_interval_allows_for_the_others_errors(cli):
+def test_a_new_levels_interval_allows_for_the_others_errors(cli, monkeypatch):
+    fresh, play = {}, rating.play_pairings  # the file does not say which games were a pair
+
+    def recorded(*arguments):
+        fresh.update(results := play(*arguments))
+        return results
+
+    monkeypatch.setattr(rating, "play_pairings", recorded)
     change = "--replace", "altair=altair,temperature=0.32", "--games", "60"
     assert cli("ladder", "--from", "shipped", "--out", "out", *change)[0] == 0
     ladder = Ladder.load(Path("out"))
     results = {(p["a"], p["b"]): MatchResult.from_json(p) for p in ladder.round_robin["pairs"]}
+    results |= {pairing: fresh[pairing] for pairing in fresh.keys() & results.keys()}
     joint = fit_ratings(results, {"Hard": 1500})[0]["Altair"].interval
     low, high = ladder.levels[0].interval
     assert high - low == pytest.approx(joint[1] - joint[0], abs=0.3)
