@@ -19,12 +19,14 @@ from doublecross.agents.perfect import PerfectAgent
 from doublecross.agents.protocols import HasFingerprint, HasTemperature
 from doublecross.agents.runs import require_checkpoints, whole_checkpoints
 from doublecross.agents.scripted import SCRIPTED
+from doublecross.env.checks import read_count
 from doublecross.env.errors import DoublecrossError, quote
 from doublecross.env.positions import Agent
 from doublecross.env.solver.values import MAX_FREE_LINES
 from doublecross.storage import AnyPath, user_path
 
 MAX_TEMPERATURE = 100.0
+MAX_EVALUATIONS = 100_000
 _MAX_LENGTH = 4096
 _OPTION = re.compile(r"(.*),\s*(\w+)\s*=\s*([^/\\=]*)", re.S)
 _PERFECT = re.compile(r"perfect(?:\s*@\s*([^/\\]*))?", re.I)
@@ -67,11 +69,14 @@ def spec_of(text: AnyPath) -> str:
 
 
 def expand(spec: str) -> list[str]:
-    """`RUN@all` as a spec for each checkpoint of the run. Any other spec stands for itself."""
+    """`RUN@all` as a spec for each whole checkpoint. Any other spec stands for itself."""
     every = _AT_ALL.fullmatch(spec.strip())
     if every is None or _exists(spec) or not _exists(every[1]):
         return [spec]
-    return [f"{every[1]}@{step}{every[2]}" for step in require_checkpoints(user_path(every[1]))]
+    run = user_path(every[1])
+    whole = {path for path, _ in whole_checkpoints(run, "leaving it out")}
+    steps = [step for step, path in require_checkpoints(run).items() if path in whole]
+    return [f"{every[1]}@{step}{every[2]}" for step in steps]
 
 
 def resolve(spec: str, move_seconds: float = MOVE_SECONDS) -> Player:
@@ -84,31 +89,61 @@ def resolve(spec: str, move_seconds: float = MOVE_SECONDS) -> Player:
         return Player(OutsideEngine(rest.strip(), move_seconds), "an outside engine")
     if colon and kind.lower() == "py":
         return Player(UserClass(rest.strip(), move_seconds), "a Python agent")
-    option = _OPTION.fullmatch(spec)
-    if option is None or _exists(spec):
-        return _resolve_name(spec)
-    base, key, value = option.groups()
     try:
-        temperature = _temperature(key, value)
+        base, options = _split_options(spec)
     except DoublecrossError as error:
         try:  # a sweep's directories look like `seed=1,minutes=2`, and may come before `@STEP`
             return _resolve_name(spec)
         except DoublecrossError:
             raise error from None
-    player = _resolve_name(base.strip())
+    player = _resolve_name(base)
+    if not options:
+        return player
 
     from doublecross.agents.network.agent import NeuralAgent
+    from doublecross.agents.network.searcher import SearchingAgent
 
-    if not isinstance(player.agent, NeuralAgent):
+    if not isinstance(agent := player.agent, NeuralAgent):
+        wanted = "takes a temperature" if "temperature" in options else "can search"
         raise DoublecrossError(
-            f"only a checkpoint or a ladder's bot takes a temperature: {base} is {player.origin}"
+            f"only a checkpoint or a ladder's bot {wanted}: {base} is {player.origin}"
         )
-    return replace(player, agent=player.agent.at(temperature), untuned=False)
+    if "temperature" in options:
+        agent = agent.at(options["temperature"])
+        player = replace(player, agent=agent, untuned=False)
+    if evaluations := int(options.get("search", 0)):
+        origin = f"{player.origin}, searching {evaluations:,} positions a move"
+        return Player(SearchingAgent(agent, evaluations), origin, untuned=player.untuned)
+    return player
 
 
-def _temperature(key: str, value: str) -> float:
-    if key.lower() != "temperature":
-        raise DoublecrossError(f"unknown option {quote(key)}: a spec takes only temperature=T")
+def _split_options(spec: str) -> tuple[str, dict[str, float]]:
+    options: dict[str, float] = {}
+    while (option := _OPTION.fullmatch(spec)) and not _exists(spec):
+        key, value = option[2].lower(), option[3]
+        if key not in ("temperature", "search"):
+            if options:  # it may be part of a sweep's directory
+                break
+            raise DoublecrossError(
+                f"unknown option {quote(option[2])}: a spec takes only temperature=T and search=N"
+            )
+        if key in options:
+            raise DoublecrossError(f"a spec takes {key} only once")
+        options[key] = _temperature(value) if key == "temperature" else _evaluations(value)
+        spec = option[1].strip()
+    return spec, options
+
+
+def _evaluations(value: str) -> int:
+    count = read_count(value)
+    if count is None or not 0 <= count <= MAX_EVALUATIONS:
+        raise DoublecrossError(
+            f"search must be a whole number from 0 to {MAX_EVALUATIONS}, got {quote(value)}"
+        )
+    return count
+
+
+def _temperature(value: str) -> float:
     try:
         temperature = float(value)
     except ValueError:

@@ -43,6 +43,8 @@ class PPOConfig:
     win_reward: float = 0.5
     opening_share: float = 0.85
     skip_forced: float = 0.95
+    shortest_opening: float = 0.3
+    longest_opening: float = 0.5
 
     def __post_init__(self) -> None:
         conform(self, "ppo.")
@@ -65,18 +67,22 @@ class PPOConfig:
         check_range("ppo.weight_decay", self.weight_decay, 0, 1)
         check_range("ppo.win_reward", self.win_reward, 0, 100)
         check_range("ppo.opening_share", self.opening_share, 0, 1)
+        check_range("ppo.shortest_opening", self.shortest_opening, 0, 1)
+        check_range("ppo.longest_opening", self.longest_opening, self.shortest_opening, 1)
         check_range("ppo.skip_forced", self.skip_forced, 0, 1)
 
 
 @dataclass(frozen=True)
 class TeacherConfig:
-    """The solver's lessons. `work` is in searched positions for each training game."""
+    """The solver's lessons and the search's advice. `work` is in positions for each game."""
 
     enabled: bool = True
     work: int = 4_000
     lessons_per_move: float = 1.5
     weight: float = 2.0
     memory: int = 250_000
+    exact_lines: int = 64
+    search_moves: int = 0
 
     def __post_init__(self) -> None:
         conform(self, "teacher.")
@@ -84,6 +90,8 @@ class TeacherConfig:
         check_range("teacher.lessons_per_move", self.lessons_per_move, 0, 100, open_low=True)
         check_range("teacher.weight", self.weight, 0, 1000, open_low=True)
         check_range("teacher.memory", self.memory, 1, 10_000_000)
+        check_range("teacher.exact_lines", self.exact_lines, 0, 64)
+        check_range("teacher.search_moves", self.search_moves, 0, 32)
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from doublecross.training.run.team import Team
 from doublecross.training.trainer import StoppedError
 
 # One turn ahead needs one layer, and so small a network is also quick to rate and to serve.
-_NETWORK = NetworkShape(width=24, layers=1, global_width=24)
+_NETWORK = NetworkShape(width=24, layers=1, global_width=24, architecture="joint-graph")
 _PPO = PPOConfig(
     games=64,
     first_games=64,

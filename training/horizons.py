@@ -12,11 +12,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from doublecross.agents.network.agent import REWARD_PER_BOX
 from doublecross.agents.policy import SHARP
 from doublecross.agents.scripted import LineKinds
 from doublecross.env import Board, Positions
 from doublecross.env.chains import boxes_on_offer
-from doublecross.training.rollout import REWARD_PER_BOX, Batch
+from doublecross.training.rollout import Batch
 
 Counts = NDArray[np.int64]
 Worth = NDArray[np.float64]

@@ -30,6 +30,7 @@ from doublecross.training.run.start import open_run
 from doublecross.training.run.state import Snapshot, State
 from doublecross.training.run.team import Team
 from doublecross.training.stopwatch import Stopwatch
+from doublecross.training.teachers.search import advise
 from doublecross.training.teachers.solver import Teacher
 
 _UPDATE_STREAM = 101  # keeps training's games apart from evaluation's and the arena's
@@ -63,8 +64,11 @@ def run_loop(
     true in any process. Only the leader calls `on_update`, and every process returns its report.
     """
     run, team = user_path(config.out), team or Team.from_environment()
-    hardware = Hardware.choose(config, team)
-    with hardware.in_use(), fixed_opponents(config.opponents) as fixed, ExitStack() as held:
+    with (
+        Hardware.choose(config, team).in_use() as hardware,
+        fixed_opponents(config.opponents) as fixed,
+        ExitStack() as held,
+    ):
         exam: list[Question] = []
 
         def start() -> Snapshot:
@@ -101,7 +105,7 @@ class _Trainer:
         self.config, self.run, self.hardware, self.team = config, run, hardware, hardware.team
         self.fixed, self.start, self.exam = fixed, start, exam
         self.state, self.stopwatch = State.restore(start, hardware), Stopwatch()
-        self.teacher = Teacher(config.teacher, config.board)
+        self.teacher = Teacher(config.teacher, config.board, hardware.teachers)
 
     def train(self, on_update: Callable[[Report], None], should_stop: Callable[[], bool]) -> Report:
         config, counters, leads = self.config, self.state.counters, self.team.leads
@@ -169,7 +173,8 @@ class _Trainer:
             state.network, config.board, seating, config.ppo, rng, Stopwatch(), hardware.mixed
         )
         self.teacher.begin(played, rng)()
-        ppo.update(state, batch, config, rng, hardware)
+        advice = advise(state.network, config.board, batch, config.teacher, rng, hardware.mixed)
+        ppo.update(state, batch, config, rng, hardware, advice)
         play_match(NeuralAgent(self.start.weights), SCRIPTED["hard"], games=1, board=config.board)
 
     def _learn(self) -> dict[str, float]:
@@ -189,8 +194,12 @@ class _Trainer:
         if isinstance(config, StageConfig):
             batch = within_horizon(batch, board, config.horizon)
         wait_for_lessons = self.teacher.begin(played, rng)
+        advice = None
+        if schedule.search_due(config, counters):
+            with self.stopwatch("search"):
+                advice = advise(state.network, board, batch, config.teacher, rng, hardware.mixed)
         with self.stopwatch("learning"):
-            scalars = ppo.update(state, batch, config, rng, hardware)
+            scalars = ppo.update(state, batch, config, rng, hardware, advice)
         with self.stopwatch("teacher"):
             lessons = wait_for_lessons()
             state.lessons = state.lessons.extended(team.share(lessons), config.teacher.memory)

@@ -2,23 +2,25 @@
 
 import numpy as np
 import torch
-from torch import Tensor
 
-from doublecross.agents.network.agent import forward
-from doublecross.agents.network.base import MASKED
+from doublecross.agents.network.agent import forward_fully
+from doublecross.agents.network.base import Judgement
 from doublecross.training import schedule
 from doublecross.training.config import TrainConfig
-from doublecross.training.rollout import REWARD_PER_BOX, Batch, DivergedError
+from doublecross.training.rollout import Batch, DivergedError
 from doublecross.training.run.hardware import Hardware
 from doublecross.training.run.state import State
-from doublecross.training.teachers.lessons import Lessons
-
-_SHARPNESS = 1.5  # of the target policy, per box of a move's value
-_VALUE_WEIGHT = 2.0  # of a lesson's exact value, beside what it teaches the policy
+from doublecross.training.teachers.losses import advice_loss, lesson_loss
+from doublecross.training.teachers.search import Advice
 
 
 def update(
-    state: State, batch: Batch, config: TrainConfig, rng: np.random.Generator, hardware: Hardware
+    state: State,
+    batch: Batch,
+    config: TrainConfig,
+    rng: np.random.Generator,
+    hardware: Hardware,
+    advice: Advice | None = None,
 ) -> dict[str, float]:
     """Learn from one batch, and return the figures to log."""
     network, ppo, team = state.network, config.ppo, hardware.team
@@ -44,9 +46,9 @@ def update(
             lessons = drawn.rows(slice(step, None, steps))
             lines = np.concatenate([batch.lines[rows], lessons.lines])
             lead = np.concatenate([batch.lead[rows], lessons.lead])
-            logits, all_values = forward(network, config.board, lines, lead, hardware.mixed)
-            log_policy, taught_policy = logits.log_softmax(dim=1).tensor_split([len(rows)])
-            values, taught_values = all_values.tensor_split([len(rows)])
+            said = forward_fully(network, config.board, lines, lead, hardware.mixed)
+            own, taught = _split(said, len(rows))
+            log_policy, values = own.logits, own.values
 
             log_ratio = log_policy.gather(1, actions[rows, None])[:, 0] - old_log_probs[rows]
             ratio = log_ratio.exp()
@@ -57,10 +59,11 @@ def update(
             loss = policy_loss + ppo.value_weight * value_loss - bonus * entropy
             figures = {"loss/policy": policy_loss, "loss/value": value_loss, "ppo/entropy": entropy}
             if len(lessons.lead):
-                figures["loss/lessons"] = _lesson_loss(
-                    taught_policy, taught_values, lessons, config
-                )
+                figures["loss/lessons"] = lesson_loss(taught, lessons, ppo.win_reward)
                 loss = loss + config.teacher.weight * figures["loss/lessons"]
+            if advice:
+                figures["loss/search"] = advice_loss(own, Advice._make(c[rows] for c in advice))
+                loss = loss + config.teacher.weight * figures["loss/search"]
 
             loss.backward()  # type: ignore[no-untyped-call]
             gradients = [p.grad for p in network.parameters() if p.grad is not None]
@@ -84,16 +87,9 @@ def update(
     }
 
 
-def _lesson_loss(
-    log_policy: Tensor, value: Tensor, lessons: Lessons, config: TrainConfig
-) -> Tensor:
-    """Rank the moves by their exact values, keep a win, and know the position's value."""
-    moves = torch.tensor(lessons.values, device=value.device).float()
-    lead = torch.tensor(lessons.lead, device=value.device).float()
-    outcomes = (lead[:, None] + moves).sign()
-    ranking = -((_SHARPNESS * moves).softmax(dim=1) * log_policy).sum(dim=1)
-    outcome = outcomes.amax(1)
-    keeps = (outcomes == outcome[:, None]) & (log_policy > MASKED / 2)
-    keeping = -torch.where(keeps, log_policy, MASKED).logsumexp(dim=1)
-    exact_value = moves.amax(1) * REWARD_PER_BOX + outcome * config.ppo.win_reward
-    return (ranking + keeping + _VALUE_WEIGHT * (value - exact_value).square()).mean()
+def _split(said: Judgement, count: int) -> tuple[Judgement, Judgement]:
+    """The first `count` rows and the rest, with the log policy in place of the logits."""
+    heads = said._replace(logits=said.logits.log_softmax(dim=1))
+    parts = [(None, None) if head is None else head.tensor_split([count]) for head in heads]
+    first, rest = map(Judgement._make, zip(*parts, strict=True))
+    return first, rest

@@ -8,19 +8,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from doublecross.agents.network.agent import evaluate
+from doublecross.agents.network.agent import REWARD_PER_BOX, evaluate
 from doublecross.agents.network.base import Network
 from doublecross.agents.policy import sample
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.env import Board, DoublecrossError, Games
+from doublecross.env.forced import NONE, forced_lines
 from doublecross.training.config import PPOConfig
-from doublecross.training.forced import NONE, forced_lines
 from doublecross.training.gae import Floats, lambda_returns
 from doublecross.training.opponents import LEARNER, Seating
 from doublecross.training.stopwatch import Stopwatch
 
-REWARD_PER_BOX = 1 / 8
-_OPENING = 0.3, 0.5  # the shortest and the longest, as shares of the board's lines
 _OPENER = -2  # in place of a player's number
 
 
@@ -63,7 +61,8 @@ def collect(
     lead, actions, boxes = np.zeros((3, *size), dtype=np.int64)
     log_probs, values = np.zeros((2, *size), dtype=np.float32)
     chosen, forced = np.empty((2, *size), dtype=np.bool_)
-    opening = (rng.uniform(*_OPENING, len(games)) * board.num_lines).round()
+    lengths = config.shortest_opening, config.longest_opening
+    opening = (rng.uniform(*lengths, len(games)) * board.num_lines).round()
     opening *= rng.random(len(games)) < config.opening_share
     skips = rng.random(size) < config.skip_forced
     others = {_OPENER: SCRIPTED["medium"]} | dict(enumerate(seating.opponents))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from doublecross.training.config import TrainConfig
 
 _RAMP = 1.15  # how fast updates grow from `ppo.first_games` to `ppo.games`
+_SEARCH_FROM = 0.1  # of the budget
 
 
 @dataclass
@@ -51,6 +52,13 @@ def learning_rate(config: TrainConfig, counters: Counters) -> float:
 
 def entropy_bonus(config: TrainConfig, counters: Counters) -> float:
     return _anneal(config.ppo.entropy, config.ppo.final_entropy, config, counters)
+
+
+def search_due(config: TrainConfig, counters: Counters) -> bool:
+    """A search by a network that cannot yet tell who wins would teach it noise."""
+    teacher = config.teacher
+    ready = _anneal(0, 1, config, counters) >= _SEARCH_FROM
+    return teacher.enabled and teacher.search_moves > 0 and ready
 
 
 def checkpoint_due(config: TrainConfig, counters: Counters) -> bool:

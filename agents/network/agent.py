@@ -1,15 +1,16 @@
 """A network as a player: one forward pass, then one draw from its policy."""
 
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from doublecross.agents.network.base import MASKED, Network, probabilities
-from doublecross.agents.network.features.geometry import geometry
+from doublecross.agents.network.base import MASKED, Judgement, Network, probabilities
+from doublecross.agents.network.features.geometry import Geometry, geometry
 from doublecross.agents.network.weights import Weights
 from doublecross.agents.policy import sample
 from doublecross.env import Board, Positions
@@ -17,6 +18,9 @@ from doublecross.env import Board, Positions
 _BOXES_PER_PASS = {"cpu": 8192, "cuda": 1 << 18}  # on a CPU, more would fall out of the cache
 _TIE = 1e-5  # symmetric lines get logits that differ by rounding alone
 _COLDEST = 1e-6
+_ODDS_PER_VALUE = 3.0
+REWARD_PER_BOX = 1 / 8
+"""The unit of a network's value."""
 
 
 class NeuralAgent:
@@ -65,24 +69,77 @@ def forward(
 
     With `mixed`, the layers work in bfloat16. The features and the results are always float32.
     """
-    device = network.device
-    tables = geometry(board, device)
-    if device.type == "cpu":
-        features = network.describe_compiled(board, lines, lead)
-    else:
-        inputs = (torch.tensor(x, device=device).float() for x in (lines, lead))
-        features = network.describe(tables, *inputs)
-    with torch.autocast(device.type, torch.bfloat16) if mixed else nullcontext():
+    tables, features = _inputs(network, board, lines, lead)
+    with _precision(network, mixed):
         logits, values = network(tables, features)
     return logits, values
 
 
+def forward_fully(
+    network: Network,
+    board: Board,
+    lines: NDArray[np.uint8],
+    lead: NDArray[np.int64],
+    mixed: bool = False,
+) -> Judgement:
+    """As `forward`, with every head that the network has."""
+    tables, features = _inputs(network, board, lines, lead)
+    with _precision(network, mixed):
+        logits, values, win, line_wins = network.judge_fully(tables, features)
+    return Judgement(
+        torch.where(features.free > 0, logits.float(), MASKED),
+        values.float(),
+        *(None if head is None else head.float() for head in (win, line_wins)),
+    )
+
+
 def evaluate(network: Network, positions: Positions, mixed: bool = False) -> tuple[Tensor, Tensor]:
     """As `forward`, for any number of positions, without gradients, and moved to the CPU."""
-    board = positions.board
-    passes = -(-len(positions) * board.num_boxes // _BOXES_PER_PASS[network.device.type]) or 1
-    lines, lead = np.array_split(positions.lines, passes), np.array_split(positions.lead, passes)
     with torch.inference_mode():
-        parts = [forward(network, board, a, b, mixed) for a, b in zip(lines, lead, strict=True)]
+        parts = [forward(network, positions.board, *p, mixed) for p in _passes(network, positions)]
     logits, values = zip(*parts, strict=True)
     return torch.cat(logits).cpu(), torch.cat(values).cpu()
+
+
+def foresee(
+    network: Network, positions: Positions, mixed: bool = False
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """The log policy `[N, L]`, and the mover's chance of winning `[N]`, a draw counting half."""
+    policies, wins = [], []
+    with torch.inference_mode():
+        for lines, lead in _passes(network, positions):
+            said = forward_fully(network, positions.board, lines, lead, mixed)
+            policies.append(said.logits.log_softmax(dim=1))
+            wins.append(chance_of_winning(said, *map(said.values.new_tensor, (lines, lead))))
+    return torch.cat(policies).cpu().numpy(), torch.cat(wins).cpu().numpy()
+
+
+def chance_of_winning(said: Judgement, lines: Tensor, lead: Tensor) -> Tensor:
+    """`[N]`. A network without a win head guesses it from its value."""
+    guess = _ODDS_PER_VALUE * (said.values + lead * REWARD_PER_BOX)
+    chance = (guess if said.win is None else said.win).sigmoid()
+    return torch.where(lines.amin(1) > 0, (lead.sign() + 1) / 2, chance)
+
+
+def _passes(
+    network: Network, positions: Positions
+) -> list[tuple[NDArray[np.uint8], NDArray[np.int64]]]:
+    boxes = len(positions) * positions.board.num_boxes
+    count = -(-boxes // _BOXES_PER_PASS[network.device.type]) or 1
+    lines, lead = np.array_split(positions.lines, count), np.array_split(positions.lead, count)
+    return list(zip(lines, lead, strict=True))
+
+
+def _inputs(
+    network: Network, board: Board, lines: NDArray[np.uint8], lead: NDArray[np.int64]
+) -> tuple[Geometry, Any]:
+    device = network.device
+    tables = geometry(board, device)
+    if device.type == "cpu":
+        return tables, network.describe_compiled(board, lines, lead)
+    inputs = (torch.tensor(x, device=device).float() for x in (lines, lead))
+    return tables, network.describe(tables, *inputs)
+
+
+def _precision(network: Network, mixed: bool) -> AbstractContextManager[object]:
+    return torch.autocast(network.device.type, torch.bfloat16) if mixed else nullcontext()

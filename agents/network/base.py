@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import entry_points
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import torch
@@ -28,6 +28,15 @@ MASKED = -1e9
 """A drawn line's logit. It is finite so that no NaN can arise."""
 
 _NARROWEST_FOR_MUON = 28
+
+
+class Judgement(NamedTuple):
+    """All that a network says of N positions. The last two are the mover's log odds of winning."""
+
+    logits: Tensor  # [N, L]
+    values: Tensor  # [N]
+    win: Tensor | None = None  # [N]
+    line_wins: Tensor | None = None  # [N, L], if it draws each line
 
 
 class Network(nn.Module, ABC):
@@ -55,6 +64,10 @@ class Network(nn.Module, ABC):
     @abstractmethod
     def judge(self, tables: Geometry, features: Any) -> tuple[Tensor, Tensor]:
         """A logit for every line `[N, L]`, drawn or not, and the mover's value `[N]`."""
+
+    def judge_fully(self, tables: Geometry, features: Any) -> Judgement:
+        """What `judge` gives, and the chances of winning if it has heads for them."""
+        return Judgement(*self.judge(tables, features))
 
     def muon_parameters(self) -> Iterable[nn.Parameter]:
         """The matrices that Muon trains: name the hidden ones. Adam trains all the rest.

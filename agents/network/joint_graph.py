@@ -70,10 +70,14 @@ class JointGraph(JointNetwork):
         return wide_matrices(self.layers, self.from_chain, self.from_global, self.value[0])
 
     def judge(self, tables: Geometry, features: JointFeatures) -> tuple[Tensor, Tensor]:
+        hidden, overall = self.digest(features)
+        return features.per_line(self.policy(hidden)), features.per_position(self.value(overall))
+
+    def digest(self, features: JointFeatures) -> tuple[Tensor, Tensor]:
+        """What the heads are given: a vector for each chain, and one for each position."""
         chains, joints = self.chain_in(features.chains), self.joint_in(features.joints)
         overall = self.global_in(features.overall)
         for layer in self.layers:
             chains, overall = layer(chains, joints, overall, features)
         hidden = features.position.spread(self.from_global(overall), self.from_chain(chains))
-        logits = features.per_line(self.policy(hidden.relu_()))
-        return logits, features.per_position(self.value(overall))
+        return hidden.relu_(), overall

@@ -14,7 +14,7 @@ class NetworkShape:
     width: int = 48
     layers: int = 3
     global_width: int = 48
-    architecture: str = "joint-graph"
+    architecture: str = "win-graph"
 
     def __post_init__(self) -> None:
         for name, limit in SIZE_LIMITS.items():

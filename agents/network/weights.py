@@ -20,6 +20,7 @@ from doublecross.storage import (
 )
 
 FORMAT = 1
+_MAX_BYTES = 2 << 30  # above the largest network of the built-in architectures
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,8 @@ class Weights:
     @classmethod
     def load(cls, path: Path) -> "Weights":
         with reading(path, "checkpoint"):
+            if path.is_file() and path.stat().st_size > _MAX_BYTES:
+                raise ValueError(f"it is larger than {_MAX_BYTES >> 30} GB")
             return cls.from_parts(*unpack_tensors(path, FORMAT))
 
     @classmethod

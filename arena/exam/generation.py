@@ -17,17 +17,18 @@ from doublecross.arena.exam.sets import save_exam
 from doublecross.arena.games.openings import play_openings
 from doublecross.arena.progress import Progress, quietly
 from doublecross.env import Agent, Board, BudgetError, DoublecrossError, Solver
-from doublecross.env.solver.values import DEFAULT_BUDGET
-from doublecross.storage import Document
+from doublecross.env.solver.values import DEFAULT_BUDGET, likely_work
+from doublecross.storage import Document, check_writable
 
 MAX_COUNT = 10_000
 QUICK_BUDGET = 5_000  # keeps the making of an exam to seconds
-_BANDS = ("12-29", "30-35", "36-39")
+_TOPICS = ("12-29", "30-35", "36-39", *SKILLS, "40-43")  # each one's place seeds its games
 _SKILL_LINES = range(4, 36)
 _GAMES_AT_ONCE = 64
 _TRIES_A_QUESTION = 100
 _TRIES_IN_VAIN = 500  # in a row
 _SPARE_FAILURES = 3
+_COSTLY_FROM = 40  # free lines
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,11 @@ class NewExam:
 def write_exam(out: Path, board: Board, count: int, seed: int, progress: Progress) -> NewExam:
     if out.exists():
         raise DoublecrossError(f"{out} exists: choose a new name for the exam set")
-    out.parent.mkdir(parents=True, exist_ok=True)
+    check_writable(out.parent)
     questions = generate_exam(board, count, seed, progress=progress)
     if not questions:
         raise DoublecrossError(f"no position on the {board} board makes a question")
+    out.parent.mkdir(parents=True, exist_ok=True)
     save_exam(out, questions)
     marks = take_exam(SCRIPTED["random"], questions)
     return NewExam(out, len(questions), {topic: mark.positions for topic, mark in marks.items()})
@@ -60,7 +62,7 @@ def generate_exam(
     seed: int,
     *,
     budget: int = DEFAULT_BUDGET,
-    only: Container[str] = (*_BANDS, *SKILLS),
+    only: Container[str] = _TOPICS,
     progress: Progress = quietly,
 ) -> list[Question]:
     """Up to `count` critical positions in each band, and half as many for each skill.
@@ -68,8 +70,7 @@ def generate_exam(
     Each comes from a game of its own. A band that the board lacks, or that is mostly beyond the
     solver's `budget`, comes out short or empty.
     """
-    topics = {band: (BANDS[band], count) for band in _BANDS}
-    topics |= dict.fromkeys(SKILLS, (_SKILL_LINES, count // 2))
+    topics = {t: (_SKILL_LINES, count // 2) if t in SKILLS else (BANDS[t], count) for t in _TOPICS}
     topics = {t: (free, wanted * (t in only)) for t, (free, wanted) in topics.items()}
     total = sum(wanted for _, wanted in topics.values())
     players, solver = _players(board), Solver(budget)
@@ -86,6 +87,8 @@ def generate_exam(
             if lines.tobytes() in seen:
                 continue
             try:
+                if free.start >= _COSTLY_FROM and not _may_be_critical(solver, board, lines, lead):
+                    continue
                 moves = solver.move_values(board, lines)
             except BudgetError:
                 failures += 1
@@ -97,6 +100,17 @@ def generate_exam(
                 found, last_find = found + 1, tried
                 progress(title(topic), len(questions) / total)
     return questions
+
+
+def _may_be_critical(solver: Solver, board: Board, lines: NDArray[np.uint8], lead: int) -> bool:
+    """Who wins is far quicker to find than every move's value."""
+    work = solver.budget // 8
+    outcome = (
+        solver.outcome(board, lines, lead, work)[0] if likely_work(board, lines) < work else None
+    )
+    if outcome is None:
+        raise BudgetError("the position is beyond the budget")
+    return outcome > 0
 
 
 def _players(board: Board) -> list[Agent]:

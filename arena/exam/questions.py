@@ -14,9 +14,10 @@ BANDS = {
     "12-29": range(12, 30),
     "30-35": range(30, 36),
     "36-39": range(36, 40),
+    "40-43": range(40, 44),
     "40+": range(40, 1000),
 }
-"""Ranges of free lines."""
+"""Ranges of free lines. The last two overlap."""
 
 SKILLS = {
     "free_box": "takes a free box",
@@ -56,7 +57,7 @@ class Question:
         wins = self.lead + values > 0
         answers = self._skills(values == values.max(), wins)
         if not self.skill_only and 0 < wins.sum() <= len(self.moves) / 2:
-            answers[next(band for band, free in BANDS.items() if len(self.moves) in free)] = wins
+            answers |= {band: wins for band, free in BANDS.items() if len(self.moves) in free}
         return answers
 
     def _skills(self, best: Mask, wins: Mask) -> dict[str, Mask]:

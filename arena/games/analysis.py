@@ -1,16 +1,17 @@
-"""One position, with the exact value of every move, and what a bot would play there."""
+"""One position: the exact value of every move, or a search's estimate, and what a bot plays."""
 
 import logging
 from dataclasses import asdict, dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from doublecross.agents.policy import policy_of
 from doublecross.agents.protocols import closing
-from doublecross.agents.specs import resolve
+from doublecross.agents.specs import Player, resolve
+from doublecross.arena.games.golem import TURN, moves_in
 from doublecross.env import (
-    Agent,
     Board,
     BudgetError,
     DoublecrossError,
@@ -18,7 +19,6 @@ from doublecross.env import (
     Positions,
     Solver,
     format_position,
-    parse_moves,
     parse_position,
 )
 from doublecross.env.chains import find_chains
@@ -28,6 +28,10 @@ from doublecross.env.positions import check_lead, count_claimed
 from doublecross.env.solver.values import MAX_FREE_LINES
 from doublecross.storage import Document
 
+if TYPE_CHECKING:
+    from doublecross.agents.network.searcher import SearchingAgent
+
+_EVALUATIONS = 256  # for a bot whose spec gives no search=N
 _WINNERS = {1: "mover", 0: "draw", -1: "opponent"}
 
 _log = logging.getLogger(__name__)
@@ -39,7 +43,8 @@ class Analysis:
     Attributes:
         lead: The mover's, if it is known.
         game: The game that reached the position, if its moves were given.
-        moves: The value of each free line.
+        moves: The value of each free line. It is empty if there are `wins`.
+        wins: Beyond the solver, a bot's estimate of the chance of winning after each, best first.
         bot: A bot's `name`, and its `probabilities` for those lines.
     """
 
@@ -49,14 +54,18 @@ class Analysis:
     game: Games | None
     moves: dict[int, int]
     bot: Document | None = None
+    wins: dict[int, float] | None = None
 
     def to_json(self) -> Document:
-        value = max(self.moves.values(), default=0)
-        margin = None if self.lead is None else self.lead + value
+        value = None if self.wins else max(self.moves.values(), default=0)
+        margin = None if self.lead is None or value is None else self.lead + value
+        best = [line for line, own in self.moves.items() if own == value]
         return {
+            "estimate": bool(self.wins),
             "value": value,
-            "best": [line for line, own in self.moves.items() if own == value],
-            "moves": self.moves,
+            "best": [next(iter(self.wins))] if self.wins else best,
+            "moves": None if self.wins else self.moves,
+            **({"wins": self.wins} if self.wins else {}),
             "board": asdict(self.board),
             "lines": format_position(self.lines),
             "mover": None if self.game is None else SEATS[self.game.mover[0]],
@@ -74,40 +83,59 @@ def analyze_position(
     """`text` is a position string, a game's moves, or the word `empty`. `bot` is a spec."""
     lines, lead, game = _read(board, text, lead)
     player = None if bot is None else resolve(bot)
-    try:
-        analysis = Analysis(board, lines, lead, game, solver.move_values(board, lines))
-    except BudgetError as error:
-        if (lines == 0).sum() > MAX_FREE_LINES:
-            raise
-        raise BudgetError(f"{error}: try later in the game, or raise --budget") from None
-    if bot is None or player is None or not analysis.moves:
-        return analysis
-    _log.info("%s is %s", bot, player)
-    with closing([player.agent]):
-        return replace(analysis, bot=_opinion(analysis, bot, player.agent))
+    with closing([player.agent] if player else []):
+        searcher = None
+        try:
+            moves = solver.move_values(board, lines)
+        except BudgetError as error:
+            moves, searcher = {}, _searcher(player, error, int((lines == 0).sum()))
+        analysis = Analysis(board, lines, lead, game, moves)
+        if bot is None or player is None or lines.all():
+            return analysis
+
+        _log.info("%s is %s", bot, player)
+        if lead is None:
+            lead = count_claimed(board, lines) % 2
+            _log.info(
+                "Without --lead the score is unknown, so %s is told of a lead of %s", bot, lead
+            )
+        position = Positions(board.rows, board.cols, lines[None], np.array([lead]))
+        chances = policy_of(player.agent, position, np.random.default_rng(0))[0].round(6).tolist()
+        own = {line: chances[line] for line in np.flatnonzero(lines == 0).tolist()}
+        wins = searcher.estimate(board, lines, lead) if searcher else None
+        return replace(analysis, bot={"name": bot, "probabilities": own}, wins=wins)
 
 
-def _opinion(analysis: Analysis, name: str, agent: Agent) -> Document:
-    board, lines, lead = analysis.board, analysis.lines, analysis.lead
-    if lead is None:
-        lead = count_claimed(board, lines) % 2
-        _log.info("Without --lead the score is unknown, so %s is told of a lead of %s", name, lead)
-    position = Positions(board.rows, board.cols, lines[None], np.array([lead]))
-    chances = policy_of(agent, position, np.random.default_rng(0))[0].round(6).tolist()
-    return {"name": name, "probabilities": {line: chances[line] for line in analysis.moves}}
+def _searcher(player: Player | None, refusal: BudgetError, free_lines: int) -> "SearchingAgent":
+    """Who is to estimate a position that the solver refused."""
+    if player is not None:
+        from doublecross.agents.network.agent import NeuralAgent
+        from doublecross.agents.network.searcher import SearchingAgent
+
+        if isinstance(player.agent, SearchingAgent):
+            return player.agent
+        if isinstance(player.agent, NeuralAgent):
+            return SearchingAgent(player.agent, _EVALUATIONS)
+    remedy = "" if free_lines > MAX_FREE_LINES else " or raise --budget,"
+    raise BudgetError(
+        f"{refusal}: try later in the game,{remedy} or get an estimate with --bot orion"
+    ) from None
 
 
 def _read(
     board: Board, text: str, lead: int | None
 ) -> tuple[NDArray[np.uint8], int | None, Games | None]:
     """The lines, the lead if it is known, and the game if its moves were given."""
-    if looks_like_position(board, text):
+    if looks_like_position(board, text) and not TURN.search(text):
         lines = parse_position(board, text)
         if lead is not None:
             check_lead(board, lines, lead)
         return lines, lead if count_claimed(board, lines) else 0, None
-    game = Games(board)
-    for move in [] if text.strip().lower() == "empty" else parse_moves(board, text):
+    game, empty = Games(board), text.strip().lower() == "empty"
+    moves = [] if empty else moves_in(board, text)
+    if not (moves or empty):
+        raise DoublecrossError("no position and no moves were given: the empty board is `empty`")
+    for move in moves:
         game.play(move)
     true_lead = int(game.positions().lead[0])
     if lead not in (None, true_lead):

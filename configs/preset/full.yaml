@@ -1,6 +1,6 @@
 # @package _global_
-# A larger network, trained for an hour, and a ladder measured closely enough to ship.
-default_minutes: 60
+# A larger network that learns the whole game, and a ladder measured closely enough to ship.
+default_minutes: 180
 checkpoint_growth: 1.05
 save_seconds: 120
 network:
@@ -8,15 +8,23 @@ network:
   layers: 6
   global_width: 64
 ppo:
-  games: 512
+  games: 256
   minibatch: 1024
-  learning_rate: 5e-3
+  learning_rate: 1.2e-3
   final_learning_rate: 2e-5
-  opening_share: 0.75
+  final_entropy: 0.04
+  opening_share: 0.45
+  shortest_opening: 0.2
+  longest_opening: 0.42
 teacher:
-  work: 16000
+  work: 40000
+  exact_lines: 35
+  search_moves: 5
   lessons_per_move: 2
-  memory: 1000000
+  memory: 300000
+opponents:
+  fixed: [mirror]
+  pool_size: 1
 evaluation:
   games: 400
   every_steps: 500000

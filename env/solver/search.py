@@ -232,6 +232,7 @@ def _search(
 
     beta -= given
     graph, moves = frames[ply].graph, frames[ply].scratch
+    beta += (beta + graph.boxes) & 1  # a value is odd if the boxes are
     if graph.boxes < beta:
         return int(given + graph.boxes)
     if -graph.boxes >= beta:
@@ -254,6 +255,7 @@ def _search(
         left = _without_lowest(left)
         first, _, length = _parts(graph.edges[slot])
         ceiling = (4 if first == _LOOP else 2) - length  # the opponent picks the better side
+        ceiling -= (ceiling + graph.boxes) & 1
         if length >= _LONG and ceiling < beta:
             best = max(best, ceiling)
         elif not _dominated(graph, slot):
@@ -395,6 +397,15 @@ def solve(
 
 
 @_lean
+def near_draw(frames: Any, table: Any, work: Ints, ends: Bytes, slot: int, lead: int) -> int:
+    """The value of a line, or at slot -1 of the position, held within one box of a draw.
+
+    That tells who wins, for a third of the work. It is `UNKNOWN` if `work[0]` ran out.
+    """
+    return _value(frames, table, work, ends, slot, -lead - 1, 1 - lead, 1 - lead)
+
+
+@_lean
 def solve_games(
     frames: Any,
     table: Any,
@@ -402,6 +413,8 @@ def solve_games(
     ends: Bytes,
     wanted: NDArray[np.bool_],
     shares: NDArray[np.float64],
+    lead: Ints,
+    exact_lines: int,
     values: Ints,
 ) -> None:
     """Solve each game's positions from its end backwards, until its share of `work[0]` is spent.
@@ -409,6 +422,7 @@ def solve_games(
     Args:
         ends: `[N, F, 2]`, the boxes of each game's last lines, in the order drawn.
         wanted: `[N, F]`, the moves before which to solve. Those not reached are cleared.
+        lead: `[N, F]`, the mover's. Beyond `exact_lines` free lines, values are `near_draw`.
         values: `[N, F, F + 1]`, all `UNKNOWN`. Row `move` is filled from `move` on, as by `solve`.
     """
     left, shares_left, cleared_at = work[0], shares.sum(), work[0]
@@ -423,8 +437,15 @@ def solve_games(
         for move in range(ends.shape[1] - 1, -1, -1):
             if wanted[game, move]:
                 free, found = ends[game][move:], values[game][move][move:]
-                wanted[game, move] = 2 * (limit - work[0]) < share and solve(
-                    frames, table, work, free, found, _word(2 * OUTSIDE), _word(MAX_EDGES)
-                )
+                if 2 * (limit - work[0]) >= share:
+                    solved = False
+                elif len(free) > exact_lines:
+                    for slot in range(len(free)):
+                        found[slot] = near_draw(frames, table, work, free, slot, lead[game, move])
+                    solved = bool(work[0] >= 0)
+                else:
+                    slack = _word(2 * OUTSIDE)
+                    solved = solve(frames, table, work, free, found, slack, _word(MAX_EDGES))
+                wanted[game, move] = solved
         left -= limit - work[0]
         shares_left -= shares[game]

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from doublecross.env.board import Board
 from doublecross.env.checks import check_range
-from doublecross.env.errors import BudgetError, IllegalMoveError
+from doublecross.env.errors import BudgetError, DoublecrossError, IllegalMoveError
 from doublecross.env.positions import Positions
 
 MAX_FREE_LINES = 64
@@ -64,6 +64,32 @@ class Solver:
             raise IllegalMoveError("there is no best line: the game is over")
         return best[0]
 
+    def outcome(
+        self, board: Board, lines: NDArray[np.uint8], lead: int, work: int
+    ) -> tuple[int | None, int]:
+        """1, 0 or -1 as the mover wins, draws or loses, and how much of `work` that took.
+
+        It is None if `work` is too little.
+        """
+        from doublecross.env.solver import search
+
+        ends = board.line_boxes[lines == 0]
+        if len(ends) > MAX_FREE_LINES:
+            return None, 0
+        ends[ends == board.num_boxes] = search.OUTSIDE
+        tables, spent, value = self._tables(), 0, search.UNKNOWN
+        while value == search.UNKNOWN and spent < work:
+            allowed = min(_SLICE, work - spent)
+            left = np.array([allowed], dtype=np.int64)
+            value = search.near_draw(*tables, left, ends, -1, lead)
+            spent += allowed - max(0, int(left[0]))
+        self._searched += spent
+        return None if value == search.UNKNOWN else int(np.sign(lead + value)), spent
+
+    def forget(self) -> None:
+        """Start afresh, so that how far a budget reaches does not depend on earlier calls."""
+        self._searched = MAX_BUDGET
+
     def game_values(
         self,
         board: Board,
@@ -71,6 +97,8 @@ class Solver:
         wanted: NDArray[np.bool_],
         shares: NDArray[np.float64],
         work: int,
+        lead: Ints | None = None,
+        exact_lines: int = MAX_FREE_LINES,
     ) -> tuple[NDArray[np.bool_], NDArray[np.int8]]:
         """Solve whole games from their ends backwards, in one call that frees the interpreter.
 
@@ -78,6 +106,8 @@ class Solver:
             moves: `[N, L]`, each game's lines in the order drawn.
             wanted: `[N, L]`, the moves before which to solve, if the work lasts.
             shares: `[N]`, how to divide `work`, which is about how many positions it searches.
+            lead: `[N, L]`, the mover's. With more free lines than `exact_lines`, values are held
+                within one box of a draw.
 
         Returns:
             Which of `wanted` it solved, and for each of those every line's value `[M, L]`.
@@ -89,8 +119,11 @@ class Solver:
         ends[ends == board.num_boxes] = search.OUTSIDE
         reached = np.array(wanted[:, -last:], order="C")
         found = np.full((len(moves), last, last + 1), search.UNKNOWN, dtype=np.int64)
-        self._searched = MAX_BUDGET  # what earlier calls left would change how far it gets
-        search.solve_games(*self._tables(), np.array([work]), ends, reached, shares, found)
+        self.forget()
+        leads = np.ascontiguousarray((moves * 0 if lead is None else lead)[:, -last:])
+        search.solve_games(
+            *self._tables(), np.array([work]), ends, reached, shares, leads, exact_lines, found
+        )
         self._searched = work
 
         games, found = reached.nonzero()[0], found[reached, :-1]
@@ -138,7 +171,13 @@ class Solver:
         from doublecross.env.solver import search
 
         if self._memory is None:
-            spare = np.zeros(self._table_bytes + _CACHE_LINE, dtype=np.uint8)
+            try:
+                spare = np.zeros(self._table_bytes + _CACHE_LINE, dtype=np.uint8)
+            except MemoryError:
+                raise DoublecrossError(
+                    f"the solver's table of {self._table_bytes >> 20:,} MB does not fit in this "
+                    "machine's memory: choose a smaller one"
+                ) from None
             aligned = spare[-spare.ctypes.data % _CACHE_LINE :][: self._table_bytes]
             self._memory = np.zeros(MAX_FREE_LINES + 1, search.FRAME), aligned.view(search.ENTRY)
         table = self._memory[1]
@@ -158,6 +197,13 @@ class Solver:
             f"this {board} position, with {len(free)} free lines, is beyond the solver's budget "
             f"of {self.budget:,} searched positions"
         )
+
+
+def likely_work(board: Board, lines: NDArray[np.uint8]) -> float:
+    """A guess, within a factor of three or so, at the work that `Solver.outcome` needs."""
+    sides = (lines[board.box_lines] == 0).sum(axis=1)
+    chains = int((lines == 0).sum() - (sides == 2).sum() - (sides == 1).sum())
+    return float(2 ** (0.69 * chains - 3))
 
 
 def _free_lines(board: Board, lines: ArrayLike) -> Ints:

@@ -4,8 +4,8 @@ import pytest
 from doublecross.agents.network.agent import NeuralAgent
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.env import Board, Positions
+from doublecross.env.forced import NONE, forced_lines
 from doublecross.training.config import OpponentsConfig, PPOConfig
-from doublecross.training.forced import NONE, forced_lines
 from doublecross.training.opponents import LEARNER, Seating, draw_seating
 from doublecross.training.rollout import REWARD_PER_BOX, collect
 from doublecross.training.stopwatch import Stopwatch

@@ -3,13 +3,14 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from joblib import cpu_count
 
 from doublecross.env import DoublecrossError
 from doublecross.training.config import TrainConfig
+from doublecross.training.run.devices import find_device
 from doublecross.training.run.team import Team
 
 _BATCHES = {"cpu": (256, 512), "cuda": (2048, 4096)}  # games an update, and positions a step
@@ -25,29 +26,36 @@ class Hardware:
     threads: int
     games: int
     minibatch: int
+    teachers: int = 1
 
     @classmethod
     def choose(cls, config: TrainConfig, team: Team) -> "Hardware":
-        device = _device(config.device, team)
+        device = find_device(config.device, team.local_rank)
         games, minibatch = _BATCHES[device.type]
+        usable = _usable_threads(team)
+        on_cpu = usable - config.teacher.enabled if device.type == "cpu" else 1
+        threads = config.threads or max(1, on_cpu)
         return cls(
             team,
             device,
             _mixed(config.precision.lower(), device),
-            config.threads or max(1, _usable_threads(team) - config.teacher.enabled),
+            threads,
             config.ppo.games or games,
             config.ppo.minibatch or minibatch,
+            max(1, _usable_threads(team, physical=False) - threads),
         )
 
     @contextmanager
-    def in_use(self) -> Iterator[None]:
+    def in_use(self) -> Iterator["Hardware"]:
+        """Join the team. All take the leader's precision, or their weights would drift apart."""
         usual = torch.get_num_threads()
         torch.set_num_threads(self.threads)
         if self.device.type == "cuda":
             torch.cuda.set_device(self.device)
         try:
             with self.team.joined(self.device):
-                yield
+                mixed = self.team.from_leader(lambda: self.mixed)
+                yield replace(self, mixed=_mixed("bfloat16" if mixed else "float32", self.device))
         finally:
             torch.set_num_threads(usual)
 
@@ -62,19 +70,6 @@ class Hardware:
         }
 
 
-def _device(name: str, team: Team) -> torch.device:
-    found = torch.cuda.device_count()
-    if name.lower() == "cpu" or (name.lower() == "auto" and not torch.cuda.is_available()):
-        return torch.device("cpu")
-    index = int(name.partition(":")[2] or 0) + team.local_rank
-    if index >= found:
-        raise DoublecrossError(
-            f"device={name} is not available: this process needs cuda:{index}, and torch finds "
-            f"{found} CUDA devices"
-        )
-    return torch.device("cuda", index)
-
-
 def _mixed(precision: str, device: torch.device) -> bool:
     if device.type == "cpu":
         has = torch.cpu.get_capabilities().get
@@ -87,8 +82,8 @@ def _mixed(precision: str, device: torch.device) -> bool:
     return able and precision != "float32"
 
 
-def _usable_threads(team: Team) -> int:
+def _usable_threads(team: Team, *, physical: bool = True) -> int:
     """Torch counts the machine's cores, whatever a container's quota lets this process use."""
-    share = max(1, int(cpu_count(only_physical_cores=True)) // team.local_size)
+    share = max(1, int(cpu_count(only_physical_cores=physical)) // team.local_size)
     limit = os.environ.get("OMP_NUM_THREADS", "")  # torchrun and joblib set it
     return min(share, int(limit)) if limit.isdecimal() and int(limit) else share

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 from doublecross.agents.network.agent import NeuralAgent
 from doublecross.agents.network.base import new_network
@@ -59,21 +60,32 @@ def _first(run: Path, config: TrainConfig) -> Snapshot:
             f"init needs a checkpoint, a ladder's bot or a shipped bot, and {quote(config.init)} "
             f"is {player.origin}"
         )
-    weights = replace(player.agent.weights, board=config.board, step=0)
-    if difference := _difference(_shapes(weights.shape, config.network, inherited=True)):
-        raise DoublecrossError(
-            f"cannot start from {config.init}: {difference}; leave the network's keys out"
-        )
+    weights = _grown(player.agent.weights, config)
     _log.info("init is %s", player)
     origin = {"init_fingerprint": player.agent.fingerprint}
     return Snapshot(_settings(config, weights) | origin, weights)
+
+
+def _grown(old: Weights, config: TrainConfig) -> Weights:
+    """`init`'s weights, in a network that may have more layers, and gains a win head."""
+    shapes = _shapes(old.shape, config.network)
+    asked = {key.removeprefix("network."): value for key, (_, value) in shapes.items()}
+    if old.shape.architecture == "joint-graph":
+        asked["architecture"] = config.network.architecture
+    new = Weights.of(new_network(replace(old.shape, **asked), config.seed), config.board, 0)
+    if any(n not in new.tensors or new.tensors[n].shape != t.shape for n, t in old.tensors.items()):
+        raise DoublecrossError(
+            f"cannot start from {config.init}: {_difference(shapes)}; a network can only gain "
+            "layers, so leave its other keys out"
+        )
+    return replace(new, tensors=new.tensors | old.tensors)
 
 
 def _resumed(run: Path, config: TrainConfig, stored: Snapshot) -> Snapshot:
     init = stored.config.get("init")
     kept = {
         "board": (stored.weights.board, config.board),
-        **_shapes(stored.weights.shape, config.network, inherited=init is not None),
+        **_shapes(stored.weights.shape, config.network),
         "seed": (stored.config.get("seed"), config.seed),
         "init": (init or "unset", config.init or init or "unset"),
     }
@@ -98,15 +110,13 @@ def _settings(config: TrainConfig, weights: Weights) -> Document:
     return {k: v for k, v in asdict(replace(config, network=weights.shape)).items() if k != "out"}
 
 
-def _shapes(
-    stored: NetworkShape, asked: NetworkShape, *, inherited: bool
-) -> dict[str, tuple[object, object]]:
-    """Each key's two values. A network that came from `init` overrules those left at default."""
+def _shapes(stored: NetworkShape, asked: NetworkShape) -> dict[str, tuple[Any, Any]]:
+    """Each key's two values. A stored network overrules those that are left at their defaults."""
     usual = asdict(NetworkShape())
     return {
         f"network.{key}": (getattr(stored, key), value)
         for key, value in asdict(asked).items()
-        if not (inherited and value == usual[key])
+        if value != usual[key]
     }
 
 

@@ -7,6 +7,8 @@ Nor is any schedule: they are functions of the counters.
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 
+import numpy as np
+
 from doublecross.agents.network.base import Network
 from doublecross.agents.network.weights import Weights
 from doublecross.env import Board
@@ -54,7 +56,7 @@ class Snapshot:
                 Counters(**{f.name: header["counters"][f.name] for f in fields(Counters)}),
                 [weights(f"pool/{n}/", member) for n, member in enumerate(header.get("pool", []))],
                 {key: t for key, t in tensors.items() if key.split("/")[0] in MOMENTS},
-                Lessons._make(tensors[key] for key in _LESSONS) if _LESSONS[0] in tensors else None,
+                _lessons(tensors) if _LESSONS[0] in tensors else None,
             )
 
     def to_bytes(self) -> bytes:
@@ -74,6 +76,11 @@ class Snapshot:
         if self.lessons:
             tensors |= dict(zip(_LESSONS, self.lessons._asdict().values(), strict=True))
         return pack_tensors(header, tensors | self.moments)
+
+
+def _lessons(tensors: Tensors) -> Lessons:
+    all_exact = {"lessons/exact": np.ones(len(tensors["lessons/lead"]), np.bool_)}
+    return Lessons._make((all_exact | tensors)[key] for key in _LESSONS)
 
 
 @dataclass(eq=False)

@@ -13,11 +13,16 @@ class Lessons(NamedTuple):
     values: NDArray[np.int8]  # [M, L], `DRAWN` where the line is drawn
     lead: NDArray[np.int8]  # [M]
     weight: NDArray[np.float32]  # [M], how often each is studied, relative to the others
+    exact: NDArray[np.bool_]  # [M]; if not, a value tells only whether the line wins or loses
 
     @classmethod
     def none(cls, board: Board) -> "Lessons":
         values = np.empty((0, board.num_lines), np.int8)
-        return cls(values, np.empty(0, np.int8), np.empty(0, np.float32))
+        return cls(values, np.empty(0, np.int8), np.empty(0, np.float32), np.empty(0, np.bool_))
+
+    @classmethod
+    def joined(cls, parts: list["Lessons"]) -> "Lessons":
+        return cls._make(map(np.concatenate, zip(*parts, strict=True)))
 
     @property
     def lines(self) -> NDArray[np.uint8]:
@@ -29,8 +34,7 @@ class Lessons(NamedTuple):
 
     def extended(self, newer: list["Lessons"], most: int) -> "Lessons":
         """These and the newer ones, less the oldest beyond `most`."""
-        joined = Lessons._make(map(np.concatenate, zip(self, *newer, strict=True)))
-        return joined.rows(slice(-most, None))
+        return Lessons.joined([self, *newer]).rows(slice(-most, None))
 
     def draw(self, count: int, rng: np.random.Generator) -> "Lessons":
         """`count` of them by weight, with repeats. There are none to draw at a run's start."""

@@ -6,6 +6,7 @@ import pytest
 import safetensors.numpy
 
 from doublecross.agents import load_agent
+from doublecross.agents.network.agent import foresee
 from doublecross.agents.network.weights import Weights
 from doublecross.env import DoublecrossError, Positions, parse_position
 from doublecross.storage import pack_tensors
@@ -17,7 +18,9 @@ def test_weights_survive_a_file(tmp_path, noisy_weights):
     assert Weights.load(tmp_path / "w").to_bytes() == weights.to_bytes()
 
 
-@pytest.mark.parametrize("name", ["checkpoint-v1", "checkpoint-v1-joint-graph"])
+@pytest.mark.parametrize(
+    "name", ["checkpoint-v1", "checkpoint-v1-joint-graph", "checkpoint-v1-win-graph"]
+)
 def test_a_format_1_checkpoint_plays_as_it_always_did(fixtures, name):
     golden = json.loads((fixtures / f"{name}.json").read_text())
     agent = load_agent(str(fixtures / f"{name}.safetensors"))
@@ -26,6 +29,8 @@ def test_a_format_1_checkpoint_plays_as_it_always_did(fixtures, name):
     positions = Positions(board.rows, board.cols, lines, golden["lead"])
     np.testing.assert_allclose(agent.probabilities(positions), golden["probs"], atol=1e-5)
     assert agent.fingerprint == golden["fingerprint"]
+    if "win" in golden:
+        np.testing.assert_allclose(foresee(agent.network, positions)[1], golden["win"], atol=1e-5)
 
 
 def test_the_fingerprint_follows_play_and_nothing_else(noisy_weights):

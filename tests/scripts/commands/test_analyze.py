@@ -100,3 +100,15 @@ def test_a_finished_game_has_no_moves(cli):
 )
 def test_bad_input_gets_one_line(refused, arguments, cause):
     assert cause in refused("analyze", *arguments.split())
+
+
+def test_beyond_the_solver_a_bot_gives_estimates_that_are_marked_as_such(cli, refused):
+    status, out, _ = cli("analyze", "a1-b1", "--bot", "lyra,search=16", "--json")
+    result = json.loads(out)
+    assert (status, result["estimate"]) == (0, True)
+    assert result["value"] is result["moves"] is result["winner"] is None
+    assert len(result["wins"]) == 59 and all(0 < win < 1 for win in result["wins"].values())
+    assert str(result["best"][0]) in result["wins"]
+    assert "that Red wins are lyra's estimates" in cli("analyze", "a1-b1", "--bot", "lyra")[1]
+    assert "an estimate with --bot orion" in refused("analyze", "a1-b1", "--bot", "hard")
+    assert not json.loads(cli("analyze", "0", "--board", "2x2", "--json")[1])["estimate"]

@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 import torch
@@ -6,8 +8,10 @@ from doublecross.agents import load_agent
 from doublecross.agents.network.agent import evaluate
 from doublecross.env import Board, DoublecrossError
 from doublecross.export.parity import varied_positions
+from doublecross.scripts.hydra.app import launch
 from doublecross.training.config import PPOConfig, TeacherConfig, TrainConfig
 from doublecross.training.loop import run_loop
+from doublecross.training.run import devices
 from doublecross.training.run.hardware import Hardware
 from doublecross.training.run.team import Team
 
@@ -20,7 +24,8 @@ def choose(team=None, **keys):
 def gpus(monkeypatch):
     """Make torch say that it has some GPUs. Only the choice of settings is tested with them."""
 
-    def pretend(count, generation=8):
+    def pretend(count, generation=8, fault=None):
+        monkeypatch.setattr(devices, "_try_kernel", Mock(side_effect=fault))
         monkeypatch.setattr(torch.cuda, "is_available", lambda: count > 0)
         monkeypatch.setattr(torch.cuda, "device_count", lambda: count)
         monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _: (generation, 0))
@@ -46,6 +51,35 @@ def test_what_the_gpus_cannot_do_is_refused(gpus):
         choose(device="cuda", precision="bfloat16")
     with pytest.raises(DoublecrossError, match="needs cuda:1, and torch finds 1"):
         choose(Team(1, 2, 1, 2), device="auto")
+
+
+def test_a_gpu_that_cannot_be_used_is_named_with_the_remedy(gpus, caplog, monkeypatch):
+    gpus(1, fault=RuntimeError("The NVIDIA driver on your system is too old\nmore"))
+    assert str(choose(device="auto").device) == "cpu"
+    assert "too old); update NVIDIA's driver" in caplog.text
+    with pytest.raises(DoublecrossError, match=r"too old\).*whl/cu126"):
+        choose(device="cuda")
+    gpus(0)
+    monkeypatch.setattr(torch.version, "cuda", None)
+    monkeypatch.setattr("shutil.which", lambda name: name)
+    assert str(choose(device="auto").device) == "cpu"
+    assert "built for the CPU alone; install a CUDA build" in caplog.text
+
+
+def test_the_jobs_of_a_sweep_take_the_gpus_in_turn(gpus, tmp_path):
+    gpus(2)
+    seen = []
+    for device in "auto", "cuda:0":
+        keys = ["-m", f"out={tmp_path}", "seed=1,2,3", f"device={device}"]
+        launch("train", keys, lambda config: seen.append(config.device), print)
+    assert seen == ["cuda:0", "cuda:1", "cuda:0", *["cuda:0"] * 3]
+
+
+@pytest.mark.parametrize("mixed", [False, True])
+def test_every_process_takes_the_leaders_precision(monkeypatch, mixed):
+    monkeypatch.setattr(Team, "from_leader", lambda *_: mixed)
+    with choose(precision="float32" if mixed else "bfloat16").in_use() as hardware:
+        assert hardware.mixed == mixed
 
 
 def test_threads_follow_the_usable_cores(monkeypatch):

@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -25,12 +26,27 @@ def test_a_run_starts_from_any_bot_on_any_board(cli, fixtures, make_run, tmp_pat
         "step": f"{make_run('seed=1,ppo.clip=0.1')}@200",
         "file": str(fixtures / "checkpoint-v1.safetensors"),
     }[kind]
-    assert cli("train", f"init={spec}", "out=new", "board=2x7", "preset=full", *QUICK)[0] == 0
+    assert cli("train", f"init={spec}", "out=new", "board=2x7", *QUICK)[0] == 0
     old, new = load_agent(spec), load_agent("new").weights
-    assert (new.shape, new.board, new.step) == (old.weights.shape, Board(2, 7), 37)
+    shape = old.weights.shape
+    if shape.architecture == "joint-graph":
+        shape = replace(shape, architecture="win-graph")
+    assert (new.shape, new.board, new.step) == (shape, Board(2, 7), 37)
     moved = max(np.abs(new.tensors[name] - t).max() for name, t in old.weights.tensors.items())
-    assert 0 < moved < 1e-3  # one small step
+    assert 0 < moved < 2e-3  # one small step
     assert read_starts(tmp_path / "new")[0]["config"]["init_fingerprint"] == old.fingerprint
+
+
+def test_a_network_gains_layers_and_a_win_head_and_keeps_its_weights(cli, refused, fixtures):
+    source = fixtures / "checkpoint-v1-joint-graph.safetensors"
+    old, keys = load_agent(str(source)), (f"init={source}", "ppo.learning_rate=1e-7", *QUICK)
+    assert "can only gain layers" in refused("train", "out=new", "network.width=99", *keys)
+    keys += "network.layers=5", "ppo.final_learning_rate=1e-8"
+    assert cli("train", "out=new", *keys)[0] == 0
+    new = load_agent("new").weights
+    assert new.shape == replace(old.weights.shape, layers=5, architecture="win-graph")
+    for name, tensor in old.weights.tensors.items():
+        np.testing.assert_allclose(new.tensors[name], tensor, atol=1e-5)
 
 
 def test_it_resumes_once_its_source_is_gone_with_or_without_init(cli, refused, make_run):

@@ -3,6 +3,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -143,6 +144,8 @@ def test_a_format_1_run_resumes(tiny, fixtures, tmp_path, name, updates):
     run, reports = shutil.copytree(fixtures / name, tmp_path / "run"), []
     recorded = read_starts(run)
     network = load_agent(str(run)).weights.shape
+    if network.architecture == "joint-graph":  # which was the default, so no command named it
+        network = replace(network, architecture=NetworkShape().architecture)
     run_loop(tiny(run, steps=500, network=network), reports.append)
     assert reports[0].counters.updates == updates + 1
     assert read_starts(run)[:-1] == recorded

@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 
 from doublecross.agents import load_agent
+from doublecross.agents.network.agent import foresee
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.env import Board, Games, Positions, Solver
+from doublecross.env.forced import NONE, forced_lines
 from doublecross.env.solver.values import DRAWN
 from doublecross.export.parity import varied_positions
 from doublecross.training.config import PPOConfig, TeacherConfig, TrainConfig
-from doublecross.training.forced import NONE, forced_lines
 from doublecross.training.loop import run_loop
 from doublecross.training.rollout import Played
 from doublecross.training.run.state import Snapshot
@@ -43,6 +44,27 @@ def test_lessons_hold_the_exact_value_of_every_move(size):
         assert taught == solver.move_values(board, lines)
 
 
+def test_beyond_its_exact_lines_a_lesson_says_who_wins_after_each_move():
+    board, solver = Board(3, 3), Solver()
+    lessons = teach(Teacher(TeacherConfig(exact_lines=9), board), games_of_medium(board, 12))
+    assert (lessons.exact == (free_lines(lessons) <= 9)).all()
+    rough = 0
+    for lines, values, lead, exact in zip(
+        lessons.lines, lessons.values, lessons.lead, lessons.exact, strict=True
+    ):
+        true, taught = np.array([*solver.move_values(board, lines).values()]), values[lines == 0]
+        assert (np.sign(true + lead) == np.sign(taught + lead)).all()
+        assert not exact or (true == taught).all()
+        rough += (true != taught).any()
+    assert rough > 10
+
+
+def test_the_number_of_threads_changes_no_lesson():
+    board = Board(2, 3)
+    played = games_of_medium(board, 600)
+    np.testing.assert_equal(*(teach(Teacher(TeacherConfig(), board, n), played) for n in (1, 3)))
+
+
 def test_lessons_are_positions_of_the_games_with_their_leads():
     board = Board(3, 3)
     played = games_of_medium(board, 8)
@@ -65,7 +87,8 @@ def test_more_work_reaches_further_back_and_earlier_games_change_nothing():
 
 def test_memory_keeps_the_newest_lessons_and_draws_them_by_weight():
     def numbered(*leads):
-        return Lessons(np.zeros((len(leads), 4), np.int8), np.int8(leads), np.float32(leads))
+        values = np.zeros((len(leads), 4), np.int8)
+        return Lessons(values, np.int8(leads), np.float32(leads), np.bool_(leads))
 
     kept = Lessons.none(Board(1, 1)).extended([numbered(9, 1), numbered(0, 3)], most=3)
     assert kept.lead.tolist() == [1, 0, 3]
@@ -101,3 +124,7 @@ def test_the_teacher_improves_exact_play_and_can_be_switched_off(tmp_path):
         policy = load_agent(f"{run},temperature=0").probabilities(positions)
         errors[enabled] = 1 - np.mean([p[b].sum() for p, b in zip(policy, best, strict=True)])
     assert errors[True] < 0.7 * errors[False]
+
+    won = positions.lead + [solver.value(board, lines) for lines in positions.lines] > 0
+    _, chances = foresee(load_agent(str(run)).network, positions)
+    assert np.mean((chances > 0.5) == won) > max(won.mean(), 1 - won.mean()) + 0.1
