@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
+from itertools import pairwise
+from numbers import Integral
 from string import ascii_lowercase
 
 import numpy as np
@@ -19,9 +22,11 @@ _BOM = "\N{ZERO WIDTH NO-BREAK SPACE}"
 _IGNORED = re.compile(rf"[\s,{_BOM}]")  # in a position string
 _BETWEEN = rf"""\s,;.\[\]"'{_BOM}"""
 _LISTED = re.compile(  # a count such as "3.", a move, a line's number, or anything else
-    rf"[0-9]+[.):](?=\s*[a-z])|(?P<move>{_MOVE.pattern})|(?P<line>[0-9]{{1,3}})(?![^{_BETWEEN}])"
-    rf"|(?P<other>[^{_BETWEEN}]+)"
+    rf"(?P<count>[0-9]{{1,3}})[.):](?![0-9])(?=[{_BETWEEN}]*\w)|(?P<move>{_MOVE.pattern})"
+    rf"|(?P<line>[0-9]{{1,3}})(?![^{_BETWEEN}]|\.[0-9])|(?P<other>[0-9]+\.[0-9]+|[^{_BETWEEN}]+)"
 )
+_PAIRS = re.compile(r"\s*[0-9]+,[0-9]+([\s;]+[0-9]+,[0-9]+)+[\s;]*")  # as in "0,1 2,3"
+_CLEARER = "name each line by its two dots, as in a1-b1, or give only line numbers, as in 0 2 4"
 
 
 def format_move(board: Board, line: int) -> str:
@@ -56,12 +61,66 @@ def parse_moves(board: Board, text: str) -> list[int]:
     """Read a game's moves in order: `a1-b1 b1-c1`, `1. a1b1, 2. b1c1` or line numbers, `0 1`."""
     if len(text) > MAX_TEXT_LENGTH:
         raise NotationError(f"a list of moves has at most {MAX_TEXT_LENGTH:,} characters")
+    return _lines(board, _words(unicodedata.normalize("NFKC", text).lower()))
+
+
+def parse_move_list(board: Board, items: Sequence[object]) -> list[int]:
+    """Read a game's moves from a list in which each item is a move or a line's number."""
+    words = []
+    for number, item in enumerate(items[: board.num_lines + 1], 1):
+        text = unicodedata.normalize("NFKC", str(item)[:_MAX_MOVE_LENGTH]).lower()
+        found = [word for word in _LISTED.finditer(text) if not word["count"]]
+        if len(found) != 1 or isinstance(item, bool) or not isinstance(item, str | Integral):
+            raise NotationError(f"move {number}: each item must be one move, got {quote(item)}")
+        words += found
+    return _lines(board, words)
+
+
+def _words(text: str) -> list[re.Match[str]]:
+    """The moves of a list, less its counts. A number that could be either is refused."""
+    words = list(_LISTED.finditer(text))
+    kinds = "".join((word.lastgroup or "")[0] for word in words)
+    numbers = [int(word["line"]) for word in words if word["line"]]
+    if "o" in kinds:  # `_lines` names it
+        return [word for word in words if not word["count"]]
+    if re.fullmatch("(lm+){2,}", kinds) and numbers == list(range(1, len(numbers) + 1)):
+        return [word for word in words if word["move"]]
+    if numbers and (text.count("[") > 1 or _PAIRS.fullmatch(text)):
+        raise NotationError(f"numbers in groups are ambiguous: {_CLEARER}")
+    among_moves = "m" in kinds and "ll" not in kinds and (kinds[0] == "l" or len(numbers) > 1)
+    if ("c" not in kinds and among_moves) or _has_counting_column(text):
+        raise NotationError(f"the numbers are ambiguous, as counts or as lines: {_CLEARER}")
+    _check_counts(words)
+    return [word for word in words if not word["count"]]
+
+
+def _has_counting_column(text: str) -> bool:
+    rows = [re.findall(r"[^\s,;\[\]\ufeff]+", row) for row in text.splitlines()]
+    firsts = [row[0] if len(row) > 1 else "" for row in rows if row]
+    counts = ([str(n + start) for n in range(len(firsts))] for start in (0, 1))
+    return len(firsts) > 1 and firsts in counts
+
+
+def _check_counts(words: list[re.Match[str]]) -> None:
+    """They count moves or turns. One that does neither is a line, or follows a missing move."""
+    last = moves = 0
+    for word, following in pairwise(words):
+        if not word["count"]:
+            moves += 1
+        elif int(word["count"]) in (last + 1, moves + 1, moves) and not following["count"]:
+            last = int(word["count"])
+        else:
+            raise NotationError(
+                f"move {moves + 1}: {quote(word[0])} is ambiguous, since it does not count the "
+                "moves or the turns from 1"
+            )
+
+
+def _lines(board: Board, words: list[re.Match[str]]) -> list[int]:
     moves: list[int] = []
-    for item in _LISTED.finditer(unicodedata.normalize("NFKC", text).lower()):
-        if item.lastgroup is None:
-            continue
+    for word in words:
         try:
-            line = int(item[0]) if item["line"] else parse_move(board, item[0])
+            line = int(word[0]) if word["line"] else parse_move(board, word[0])
             name = format_move(board, line)
         except NotationError as error:
             raise NotationError(f"move {len(moves) + 1}: {error}") from None

@@ -1,21 +1,19 @@
 """Game records: JSON Lines, one whole game to a row."""
 
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from doublecross.env import Board, Games, parse_moves
 from doublecross.env.engine import SEATS
 from doublecross.env.errors import DoublecrossError, quote
+from doublecross.env.notation import parse_move_list
 from doublecross.env.positions import board_of
-from doublecross.storage import Document, as_text, parse_row, reading, user_path
+from doublecross.storage import Document, parse_row
 
 FORMAT = 1
 GAMES = "games.jsonl"  # in a tournament's directory
-MAX_ROW_LENGTH = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -78,42 +76,21 @@ class Record:
         row = parse_row(text, FORMAT, {"rows": int, "cols": int, "moves": list})
         board = board_of(row["rows"], row["cols"])
         moves = row["moves"]
-        if not (set(map(type, moves)) <= {int} and _distinct_lines(board, moves)):
-            moves = parse_moves(board, " ".join(map(str, moves)))
+        if set(map(type, moves)) == {str} and not any(move.strip().isdecimal() for move in moves):
+            moves = parse_moves(board, " ".join(moves))
+        elif not (set(map(type, moves)) <= {int} and _distinct_lines(board, moves)):
+            moves = parse_move_list(board, moves)
         opening = row.get("opening", 0)
         if type(opening) is not int or not 0 <= opening <= len(moves):
             raise DoublecrossError(f"opening must be from 0 to {len(moves)}, got {quote(opening)}")
         blue, red = (str(row.get(seat) or seat.title()) for seat in SEATS)
         forfeit = _forfeit(row["forfeit"]) if row.get("forfeit") else None
-        score = tuple(_replayed(board, moves).score[0].tolist())
-        return cls(board, (blue, red), moves, score, opening, forfeit)
+        return replace(cls.of(board, moves), players=(blue, red), opening=opening, forfeit=forfeit)
 
-
-def games_file(text: str) -> Path:
-    path = user_path(text)
-    return path / GAMES if path.is_dir() else path
-
-
-def read_records(path: Path, only: int | None = None) -> Iterator[tuple[int, Record]]:
-    """A file's games with their numbers, from 1; or `only` the game with that number."""
-    number = 0
-    with reading(path, "game record"):
-        with path.open("rb") as binary, as_text(binary) as file:
-            rows = iter(lambda: file.readline(MAX_ROW_LENGTH + 1), "")
-            for row, text in enumerate(rows, 1):
-                if len(text) > MAX_ROW_LENGTH:
-                    raise DoublecrossError(f"row {row} is over {MAX_ROW_LENGTH:,} characters long")
-                number += bool(text.strip())
-                if text.strip() and only in (None, number):
-                    try:
-                        record = Record.from_row(text)
-                    except ValueError as error:
-                        raise DoublecrossError(f"row {row}: {error}") from None
-                    yield number, record
-                    if only is not None:
-                        return
-        if only is not None or not number:
-            raise DoublecrossError(f"it holds {number:,} game{'s' * (number != 1)}")
+    @classmethod
+    def of(cls, board: Board, moves: list[int]) -> "Record":
+        """The game with these moves, between unnamed players."""
+        return cls(board, ("Blue", "Red"), moves, tuple(_replayed(board, moves).score[0].tolist()))
 
 
 def _replayed(board: Board, moves: list[int]) -> Games:

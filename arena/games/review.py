@@ -2,12 +2,12 @@
 
 from dataclasses import asdict, dataclass
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 
-from doublecross.arena.games.records import Record, read_records
-from doublecross.env import BudgetError, DoublecrossError, Games, Solver
+from doublecross.arena.games.files import GameFile
+from doublecross.arena.games.records import Record
+from doublecross.env import Board, BudgetError, DoublecrossError, Games, Solver
 from doublecross.env.engine import SEATS
 from doublecross.storage import Document
 
@@ -66,11 +66,15 @@ class SavedReview:
         }
 
 
-def review_saved_game(path: Path, game: int | None, solver: Solver) -> SavedReview:
+def review_saved_game(
+    file: GameFile, board: Board, game: int | None, solver: Solver
+) -> SavedReview:
     """Review the game with this number. A file of one game needs none."""
-    (number, record), *others = islice(read_records(path, game), 2)
+    (number, record), *others = islice(file.games(board, game), 2)
     if others:
-        raise DoublecrossError(f"{path} holds several games: choose one with --game N")
+        raise DoublecrossError(
+            f"the file {file.path} holds several games: choose one with --game N"
+        )
     return SavedReview(number, record, review_game(record, solver))
 
 

@@ -2,43 +2,59 @@
 
 import os
 import re
-import sys
 from argparse import Namespace
 
 from doublecross.arena.games.analysis import analyze_position
-from doublecross.arena.games.records import games_file
+from doublecross.arena.games.files import STDIN, GameFile, open_games
+from doublecross.arena.games.golem import TURN, moves_in
 from doublecross.arena.games.review import review_saved_game
 from doublecross.env import Board, DoublecrossError, Solver
-from doublecross.env.notation import MAX_TEXT_LENGTH
+from doublecross.env.notation import looks_like_position
 from doublecross.env.solver import values as limits
 from doublecross.scripts.flags import Parser, integer
 from doublecross.scripts.output.analysis import print_analysis
 from doublecross.scripts.output.games import print_review
 from doublecross.scripts.output.tables import print_json
-from doublecross.storage import decode, user_path
+from doublecross.storage import reading, user_path
 
 
 def run(arguments: list[str]) -> None:
     args = _parse(arguments)
     text = " ".join(args.position)
-    solver = Solver(args.budget, args.table)
-    if args.game is not None or _names_file(text):
+    board, solver = Board.parse(args.board), Solver(args.budget, args.table)
+    if args.game is None and not _names_file(text):
+        return _analyze(args, board, text, solver)
+    with open_games(text) as file:
+        if (
+            args.game is None
+            and not file.holds_records
+            and (text == STDIN or not _is_whole(board, file))
+        ):
+            return _analyze(args, board, file.start, solver)
         if args.lead is not None or args.bot is not None:
             raise DoublecrossError("--lead and --bot go with a position, not with a saved game")
-        saved = review_saved_game(games_file(text), args.game, solver)
-        print_json(saved.to_json()) if args.json else print_review(saved)
-        return
-    board = Board.parse(args.board)
-    if text == "-":
-        text = decode(sys.stdin.buffer.read(4 * MAX_TEXT_LENGTH + 1), "replace")
+        saved = review_saved_game(file, board, args.game, solver)
+    return print_json(saved.to_json()) if args.json else print_review(saved)
+
+
+def _analyze(args: Namespace, board: Board, text: str, solver: Solver) -> None:
     analysis = analyze_position(board, text, args.lead, args.bot, solver)
     print_json(analysis.to_json()) if args.json else print_analysis(analysis)
 
 
-def _names_file(text: str) -> bool:
-    if text.lower() in ("-", "empty"):
+def _is_whole(board: Board, file: GameFile) -> bool:
+    """Whether its moves end the game, which leaves no position to analyse."""
+    if looks_like_position(board, file.start) or file.start.strip().lower() == "empty":
         return False
-    return os.path.exists(user_path(text)) or re.search(r"\.json|/", text, re.I) is not None  # noqa: PTH110
+    with reading(file.path, "list of moves"):
+        return len(moves_in(board, file.start)) == board.num_lines
+
+
+def _names_file(text: str) -> bool:
+    if text.lower() in ("", "empty") or TURN.search(text):
+        return False
+    looks_like_one = re.search(r"\.(json|txt|csv|sgf)|/", text, re.I) is not None
+    return text == STDIN or looks_like_one or os.path.exists(user_path(text))  # noqa: PTH110
 
 
 def _parse(arguments: list[str]) -> Namespace:
@@ -48,14 +64,18 @@ def _parse(arguments: list[str]) -> Namespace:
         nargs="+",
         metavar="POSITION",
         help="a position string, moves such as a1-b1 b1-c1, the word empty, - to read stdin, "
-        "or a file of saved games",
+        "or a file of moves or of saved games",
     )
     parser.add_game("review this game of the file")
     parser.add_board()
     parser.add_argument(
         "--lead", type=integer(-81, 81), help="the mover's boxes minus the opponent's so far"
     )
-    parser.add_argument("--bot", metavar="SPEC", help="show this agent's probabilities too")
+    parser.add_argument(
+        "--bot",
+        metavar="SPEC",
+        help="show this agent's probabilities too; beyond the solver, a network gives estimates",
+    )
     parser.add_argument(
         "--budget",
         type=integer(1, limits.MAX_BUDGET),

@@ -1,32 +1,37 @@
 """List the games of a file, or show one of them turn by turn."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
-from doublecross.arena.games.records import Record, games_file, read_records
-from doublecross.env import Games, format_move, render_text
+from doublecross.arena.games.files import open_games
+from doublecross.arena.games.records import Record
+from doublecross.env import Board, Games, format_move, render_text
 from doublecross.env.engine import SEATS
 from doublecross.scripts.flags import Parser
 from doublecross.scripts.output.games import describe
-from doublecross.scripts.output.tables import print_json, printable
+from doublecross.scripts.output.tables import show, stream_json
 
 
 def run(arguments: list[str]) -> None:
     parser = Parser("replay", __doc__)
-    parser.add_argument("file", metavar="FILE", help="game records, or an arena's --out directory")
+    parser.add_argument(
+        "file", metavar="FILE", help="saved games or moves, an arena's --out, or - for stdin"
+    )
     parser.add_game("show this game; a file of one needs no number")
+    parser.add_board()
     args = parser.parse_intermixed_args(arguments)
 
-    path = games_file(args.file)
-    start = list(islice(read_records(path, args.game), 2))
-    if args.json:
-        games = read_records(path, args.game)
-        print_json({"games": [{"game": number} | game.to_json() for number, game in games]})
-    elif len(start) == 1:
-        _show(*start[0])
-    else:
-        for number, record in read_records(path):
-            print(printable(f"{number}. {describe(record)}"))
+    board = Board.parse(args.board)
+    with open_games(args.file) as file:
+        games = file.games(board, args.game)
+        start = list(islice(games, 2))
+        if args.json:
+            stream_json({"games": ({"game": n} | g.to_json() for n, g in chain(start, games))})
+        elif len(start) == 1:
+            _show(*start[0])
+        else:
+            for number, record in chain(start, games):
+                show(f"{number}. {describe(record)}")
 
 
 def _show(number: int, record: Record) -> None:
@@ -34,7 +39,7 @@ def _show(number: int, record: Record) -> None:
     for who, moves in _turns(record, game):
         drawn = " ".join(f"{move}. {format_move(record.board, line)}" for move, line in moves)
         print(f"{who}: {drawn}\n{render_text(game)}\n")
-    print(printable(f"Game {number}. {describe(record)}"))
+    show(f"Game {number}. {describe(record)}")
 
 
 def _turns(record: Record, game: Games) -> Iterator[tuple[str, list[tuple[int, int]]]]:

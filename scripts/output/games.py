@@ -4,7 +4,7 @@ from doublecross.arena.games.records import Record
 from doublecross.arena.games.review import Mistake, SavedReview
 from doublecross.env import Board, format_move, render_text
 from doublecross.env.engine import SEATS
-from doublecross.scripts.output.tables import print_table, printable
+from doublecross.scripts.output.tables import print_table, show
 
 
 def describe(record: Record) -> str:
@@ -23,7 +23,7 @@ def describe(record: Record) -> str:
 
 def print_review(saved: SavedReview) -> None:
     number, record, review = saved.number, saved.record, saved.review
-    print(printable(f"Game {number}. {describe(record)}"))
+    show(f"Game {number}. {describe(record)}")
     print(f"Solved from move {review.first}, before which {_outlook(review.margin)}.\n")
     if review.mistakes:
         rows = [

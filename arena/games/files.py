@@ -1,0 +1,179 @@
+"""Reading games from a file, in any form that the commands write or that people keep."""
+
+import json
+import logging
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from io import BufferedReader, StringIO
+from pathlib import Path
+from typing import Any, NamedTuple, TextIO, cast
+
+from doublecross.arena.games import golem
+from doublecross.arena.games.records import GAMES, Record
+from doublecross.env import Board, DoublecrossError, parse_moves
+from doublecross.storage import as_text, reading, user_path
+
+STDIN = "-"
+MAX_RECORD_LENGTH = 1 << 16
+
+_MAX_GOLEM_LENGTH = 32 << 20
+_MOST_NAMED = 20  # of the records that cannot be read
+_DOCUMENT = re.compile(r'\s*(\[\s*\{|\{[ \t]*\n|\{\s*"games"\s*:\s*\[)')
+_ROWS = re.compile(r'^[ \t\ufeff]*\{[ \t]*"', re.M)
+_AROUND_RECORDS = re.compile(r'(?:[\s,\[\]}]|\{\s*"games"\s*:\s*\[)*')
+_TURN = re.compile(r"^(?:Opening|Blue|Red): (?=[0-9]+\. )(.*)", re.M)  # as `replay` prints one
+_DOTS = re.compile(r"^ *([0-9]+) +(\+.*)", re.M)  # a row of the board that it draws
+
+_log = logging.getLogger(__name__)
+
+
+class Entry(NamedTuple):
+    """Where a game stands in its file, as `row` 3 or `game` 3, and how to read it."""
+
+    unit: str
+    number: int
+    read: Callable[[], Record]
+
+
+@dataclass(frozen=True)
+class GameFile:
+    """An open file. `start` has been read from `rest`, and is the whole of a text of moves."""
+
+    path: Path
+    start: str
+    rest: TextIO
+
+    @property
+    def holds_records(self) -> bool:
+        """If not, it is plain text: moves, or a position."""
+        ours = any(form.search(self.start) for form in (_ROWS, _TURN))
+        return ours or self._is_document or self._is_golems
+
+    @property
+    def _is_golems(self) -> bool:
+        return all(form.search(self.start) for form in (golem.START, golem.TURN))
+
+    @property
+    def _is_document(self) -> bool:
+        return _DOCUMENT.match(self.start) is not None
+
+    def games(self, board: Board, only: int | None = None) -> Iterator[tuple[int, Record]]:
+        """The games with their numbers, from 1; or `only` the game with that number.
+
+        A text of moves is taken to be on `board`. A game that cannot be read gets a warning,
+        unless none can.
+        """
+        number, read, faults = 0, 0, _Faults(self.path)
+        with reading(self.path, "game record"):
+            for number, entry in enumerate(self.entries(board), 1):
+                if only not in (None, number):
+                    continue
+                try:
+                    record = entry.read()
+                except (ValueError, RecursionError) as error:
+                    faults.add(f"{entry.unit} {entry.number}: {error}")
+                else:
+                    read += 1
+                    faults.tell()
+                    yield number, record
+                if only is not None:
+                    break
+            if not read:
+                held = f"it holds {number:,} game{'s' * (number != 1)}"
+                raise DoublecrossError(faults.untold[0] if faults.untold else held)
+            faults.tell(last=True)
+
+    def entries(self, board: Board) -> Iterator[Entry]:
+        if self._is_document:
+            yield from self._objects()
+        elif _ROWS.search(self.start):
+            yield from self._rows()
+        elif self._is_golems:
+            text = self.start + self.rest.read(_MAX_GOLEM_LENGTH)
+            if self.rest.read(1):
+                raise DoublecrossError(f"it is larger than {_MAX_GOLEM_LENGTH >> 20} MB")
+            for number, game in enumerate(golem.split_games(text), 1):
+                yield Entry("game", number, partial(golem.read_game, board, game))
+        elif self.start.strip():
+            yield Entry("game", 1, partial(_from_text, board, self.start))
+
+    def _rows(self) -> Iterator[Entry]:
+        for number, text in enumerate(self.lines(), 1):
+            if len(text) > MAX_RECORD_LENGTH:
+                raise DoublecrossError(
+                    f"row {number} is over {MAX_RECORD_LENGTH:,} characters long"
+                )
+            if text.strip():
+                yield Entry("row", number, partial(Record.from_row, text))
+
+    def lines(self) -> Iterator[str]:
+        yield from StringIO(self.start)
+        yield from iter(partial(self.rest.readline, MAX_RECORD_LENGTH + 1), "")
+
+    def _objects(self) -> Iterator[Entry]:
+        """The records of one JSON document or several, without holding them all."""
+        text, at, number, unclosed, decoder = self.start, 0, 0, 0, json.JSONDecoder()
+        while True:
+            if len(text) - at < MAX_RECORD_LENGTH:
+                text, at = text[at:] + self.rest.read(4 * MAX_RECORD_LENGTH), 0
+            between = cast(re.Match[str], _AROUND_RECORDS.match(text, at))
+            at, number = between.end(), number + 1
+            unclosed += between[0].count("[") - between[0].count("]")
+            if at == len(text) and not unclosed:
+                return
+            try:
+                start, at = at, decoder.raw_decode(text, at)[1]
+            except ValueError:
+                yield Entry("game", number, _cut_short)
+                return
+            yield Entry("game", number, partial(Record.from_row, text[start:at]))
+
+
+class _Faults:
+    """They wait for a sound game, so that a file without one is refused in a single line."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._count = path, 0
+        self.untold: list[str] = []
+
+    def add(self, fault: str) -> None:
+        self._count += 1
+        self.untold += [fault] * (self._count <= _MOST_NAMED)
+
+    def tell(self, *, last: bool = False) -> None:
+        while self.untold:
+            _log.warning("in %s, left out %s", self._path, self.untold.pop(0))
+        if last and self._count > _MOST_NAMED:
+            _log.warning("in %s, left out %s games in all", self._path, f"{self._count:,}")
+
+
+@contextmanager
+def open_games(name: str) -> Iterator[GameFile]:
+    """Open a file, a tournament's directory or, for `STDIN`, the standard input."""
+    path = Path("on standard input") if name == STDIN else user_path(name)
+    with reading(path, "game record"):
+        path = path / GAMES if name != STDIN and path.is_dir() else path
+        binary = BufferedReader(cast(Any, sys.stdin.buffer)) if name == STDIN else path.open("rb")
+    with binary:
+        with reading(path, "game record"):
+            file = as_text(binary, "replace")
+            start = file.read(4 * MAX_RECORD_LENGTH) + file.readline(MAX_RECORD_LENGTH + 1)
+        yield GameFile(path, start, file)
+
+
+def _from_text(board: Board, text: str) -> Record:
+    if golem.TURN.search(text):
+        return golem.read_game(board, text)
+    if (turns := _TURN.findall(text)) and (dots := _DOTS.findall(text)):
+        board, text = Board(int(dots[-1][0]) - 1, dots[-1][1].count("+") - 1), " ".join(turns)
+    if not (moves := parse_moves(board, text)):
+        raise DoublecrossError("it holds no moves")
+    return Record.of(board, moves)
+
+
+def _cut_short() -> Record:
+    raise DoublecrossError("the JSON is broken or cut short from here on")

@@ -1,0 +1,60 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from doublecross.agents.scripted import SCRIPTED
+from doublecross.arena.games.golem import moves_in
+from doublecross.arena.matches.blocks import Match
+from doublecross.env import Board, DoublecrossError, Games, parse_moves
+
+
+def written(board, lines):
+    game, turns = Games(board), []
+    for line in lines:
+        (row, col), (end, _) = board.dots(line)
+        if not turns or turns[-1][0] != "br"[game.mover[0]]:
+            turns.append(["br"[game.mover[0]], ""])
+        turns[-1][1] += "hv"[end - row] + "abcdef"[row] + "abcdef"[col]
+        game.play(line)
+    return "".join(f";{seat}[{turn}]" for seat, turn in turns)
+
+
+def test_the_letters_are_a_row_and_then_a_column():
+    assert moves_in(Board(), ";b[hab];r[vcf]\r\n;B[HFA]") == parse_moves(Board(), "b1c1 f3f4 a6b6")
+
+
+def test_a_file_of_records_gives_its_games_names_and_resignations(cli):
+    board = Board(3, 3)
+    games = Match(SCRIPTED["hard"], SCRIPTED["easy"], 2, board, 0).play(0).moves.tolist()
+    head = r"(;FF[4]EV[a cup (round 1)]PB[A \] B]PW[Zo\u00eb]SZ[3]".replace("\\u00eb", "\u00eb")
+    records = [
+        written(board, games[0]),
+        ";b[haa];b[hab]",
+        written(board, games[1][:3]) + ";r[resign]",
+    ]
+    Path("games.txt").write_text("\r\n\r\n".join(f"{head}{each})" for each in records), "utf-8-sig")
+    _, out, err = cli("replay", "games.txt", "--json")
+    first, last = json.loads(out)["games"]
+    assert (first["moves"], first["blue"], first["red"]) == (games[0], "A ] B", "Zo\u00eb")
+    assert (last["game"], last["winner"], last["forfeit"]["reason"]) == (3, "blue", "resigned")
+    assert "left out game 2: turn 2: hab is not Blue's to draw" in err
+    assert json.loads(cli("analyze", "games.txt", "--game", 1, "--json")[1])["moves"] == games[0]
+    typed = cli("analyze", written(board, games[0][:15]), "--board", "3x3")
+    assert typed == cli("analyze", *games[0][:15], "--board", "3x3")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (";b[haf]", "turn 1: haf is not on the 5x5 board"),
+        (";b[haahab]", "hab is not Blue's to draw"),
+        (";b[haa];r[haa]", "turn 2: .*already drawn"),
+        (";b[haa];r[hb]", "expected lines such as hdb"),
+        (";b[haa];r[hb", "expected a turn"),
+        ("(;SZ[3];b[haa])", "for --board 3x3"),
+    ],
+)
+def test_a_record_that_breaks_the_rules_is_refused(text, cause):
+    with pytest.raises(DoublecrossError, match=cause):
+        moves_in(Board(), text)
