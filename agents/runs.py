@@ -47,7 +47,9 @@ def require_checkpoints(run: Path) -> dict[int, Path]:
     raise DoublecrossError(f"{run} is not a training run: {cause}")
 
 
-def whole_checkpoints(run: Path) -> Iterator[tuple[Path, "Weights"]]:
+def whole_checkpoints(
+    run: Path, remedy: str = "falling back to the checkpoint before it"
+) -> Iterator[tuple[Path, "Weights"]]:
     """A run's checkpoints, latest first. Damaged ones get a warning, unless all of them are."""
     paths = require_checkpoints(run).values()
 
@@ -63,7 +65,7 @@ def whole_checkpoints(run: Path) -> Iterator[tuple[Path, "Weights"]]:
             continue
         whole = path
         while damage:
-            _log.warning("%s; falling back to the checkpoint before it", damage.pop(0))
+            _log.warning("%s; %s", damage.pop(0), remedy)
         yield path, weights
     if whole is None:
         raise damage[0]

@@ -7,13 +7,14 @@ import shlex
 import shutil
 import signal
 import weakref
+from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 from time import monotonic
 
 import numpy as np
 
-from doublecross.agents.outside.outsider import NoMoveError, Outsider, checked
+from doublecross.agents.outside.outsider import START_SECONDS, NoMoveError, Outsider, checked
 from doublecross.env import Positions, format_position
 from doublecross.env.errors import DoublecrossError, quote
 from doublecross.storage import decode
@@ -39,7 +40,12 @@ class OutsideEngine(Outsider):
             raise DoublecrossError("cmd: needs a command, as in 'cmd:python engine.py'")
         if shutil.which(self._words[0]) is None:
             raise DoublecrossError(f"cannot run {self.name}: {self._words[0]} is not a program")
+        self.start_seconds = START_SECONDS
         self._child: _Child | None = None
+
+    def __getstate__(self) -> dict[str, object]:
+        """A copy starts a process of its own."""
+        return vars(self) | {"_child": None}
 
     def attempt(self, positions: Positions, rng: np.random.Generator) -> list[int | NoMoveError]:
         seeds = rng.integers(2**31, size=len(positions)).tolist()
@@ -48,7 +54,9 @@ class OutsideEngine(Outsider):
         for lines, lead, seed in zip(positions.lines, positions.lead.tolist(), seeds, strict=True):
             request = board | {"lines": format_position(lines), "lead": lead, "seed": seed}
             try:
-                answers.append(checked(self._ask(request), lines))
+                if self._child is None:
+                    self._start(board | {"lines": "0" * len(lines), "lead": 0, "seed": 0})
+                answers.append(checked(self._ask(request, self.seconds, self.stalled()), lines))
             except NoMoveError as failure:
                 answers.append(failure)
                 self._end(0)  # a late answer must not be taken for the next game's
@@ -62,11 +70,16 @@ class OutsideEngine(Outsider):
             child, self._child = self._child, None
             child.end(patience)
 
-    def _ask(self, request: dict[str, object]) -> int:
-        self._child = self._child or _Child(self._words)
-        text = self._child.exchange(json.dumps(request).encode() + b"\n", self.seconds)
+    def _start(self, greeting: Mapping[str, object]) -> None:
+        """Its answer to one request shows that it is ready, and is not used."""
+        self._child, seconds = _Child(self._words), self.start_seconds + self.seconds
+        self._ask(greeting, seconds, NoMoveError(f"stalled: no first answer in {seconds:g} s"))
+
+    def _ask(self, request: Mapping[str, object], seconds: float, late: NoMoveError) -> int:
+        assert self._child is not None
+        text = self._child.exchange(json.dumps(request).encode() + b"\n", seconds)
         if text is None:
-            raise self.stalled()
+            raise late
         with suppress(ValueError, RecursionError):
             answer = json.loads(text)
             if isinstance(answer, dict) and type(answer.get("line")) is int:

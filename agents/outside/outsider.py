@@ -5,9 +5,10 @@ from abc import ABC, abstractmethod
 import numpy as np
 from numpy.typing import NDArray
 
-from doublecross.env import DoublecrossError, Positions
+from doublecross.env import Board, DoublecrossError, Games, Positions
 
 MOVE_SECONDS = 10.0
+START_SECONDS = 30.0
 MIN_MOVE_SECONDS, MAX_MOVE_SECONDS = 0.001, 3600
 
 
@@ -34,6 +35,15 @@ class Outsider(ABC):
             if isinstance(answer, NoMoveError):
                 raise DoublecrossError(f"{self.name} {answer}")
         return np.array(answers, dtype=np.int64)
+
+    def try_out(self, board: Board) -> None:
+        """Refuse one that cannot make a game's first move."""
+        try:
+            [answer] = self.attempt(Games(board).positions(), np.random.default_rng(0))
+        finally:
+            self.close()
+        if isinstance(answer, NoMoveError):
+            raise DoublecrossError(f"{self.name} cannot play: on the empty board it {answer}")
 
     def stalled(self) -> NoMoveError:
         return NoMoveError(f"stalled: no move in {self.seconds:g} s")

@@ -1,11 +1,11 @@
 """A tournament's directory: its settings, and its games so far, from which it resumes."""
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from itertools import islice, starmap
 from pathlib import Path
-from typing import BinaryIO
+from typing import TypeVar
 
 import numpy as np
 from filelock import FileLock, Timeout
@@ -16,6 +16,7 @@ from doublecross.env.errors import DoublecrossError, quote
 from doublecross.storage import (
     Document,
     decode,
+    is_vacant,
     json_text,
     read_document,
     reading,
@@ -25,13 +26,15 @@ from doublecross.storage import (
 FORMAT = 1
 SETTINGS = "tournament.json"
 
+Names = TypeVar("Names", bound=Sequence[object])
+
 
 class SavedTournament:
     """The games file, in the order of play. It is read to its end, and then appended to."""
 
-    def __init__(self, path: Path, file: BinaryIO) -> None:
-        self.restored = 0
-        self._path, self._file = path, file
+    def __init__(self, path: Path) -> None:
+        self._path, self._file = path, path.open("a+b")
+        self._rewind()
 
     def next_block(self, names: Sequence[object], match: Match, first: int) -> Block | None:
         """The block that starts at game `first`. If it is not all there, its games are dropped."""
@@ -56,15 +59,60 @@ class SavedTournament:
         return block
 
     def append(self, names: Sequence[object], match: Match, block: Block) -> None:
-        rows = []
-        for game, (moves, (blue, red)) in enumerate(
-            zip(block.moves, block.score.tolist(), strict=True)
-        ):
-            played, forfeit = moves[moves != UNPLAYED].tolist(), block.forfeits.get(game)
-            seated, opening = _seated(names, game), match.book.length
-            rows.append(Record(match.board, seated, played, (blue, red), opening, forfeit).to_row())
-        self._file.write(b"".join(rows))
+        self._file.write(_rows(names, match, block))
         self._file.flush()
+
+    def has_forfeits(self) -> bool:
+        found = any(b'"forfeit":' in row for row in self._file)
+        self._rewind()
+        return found
+
+    def blocks(
+        self, schedule: Iterable[tuple[Names, Match, int]]
+    ) -> Iterator[tuple[Names, Match, int, Block]]:
+        """The whole blocks that it holds. Afterwards it is at its start again."""
+        for names, match, first in schedule:
+            if (block := self.next_block(names, match, first)) is None:
+                break
+            yield names, match, first, block
+        self._rewind()
+
+    def rewrite(self, blocks: Iterable[tuple[Sequence[object], Match, Block]]) -> None:
+        """Replace all the games in one step."""
+
+        def rows() -> Iterator[bytes]:
+            yield from starmap(_rows, blocks)
+            self._file.close()
+
+        write_atomically(self._path, rows())
+        self._file = self._path.open("a+b")
+        self._rewind()
+
+    def keep(self, games: int) -> None:
+        """Drop the games after the first so many."""
+        self._rewind()
+        self.restored = sum(1 for _ in islice((row for row in self._file if row.strip()), games))
+        self._file.truncate(self._file.tell())
+
+    def close(self) -> None:
+        if not self._file.closed:
+            with self._file:
+                os.fsync(self._file.fileno())
+
+    def _rewind(self) -> None:
+        self._file.seek(0)
+        self.restored = 0
+
+
+def _rows(names: Sequence[object], match: Match, block: Block) -> bytes:
+    rows = []
+    for game, (moves, (blue, red)) in enumerate(
+        zip(block.moves, block.score.tolist(), strict=True)
+    ):
+        played, forfeit = moves[moves != UNPLAYED].tolist(), block.forfeits.get(game)
+        seated, opening = _seated(names, game), match.book.length
+        rows.append(Record(match.board, seated, played, (blue, red), opening, forfeit).to_row())
+    return b"".join(rows)
 
 
 def _seated(names: Sequence[object], game: int) -> tuple[str, str]:
@@ -76,7 +124,7 @@ def open_tournament(directory: Path, settings: Document) -> Iterator[SavedTourna
     """Start a tournament in `directory`, or resume the one there, if it has these settings."""
     if (directory / SETTINGS).exists():
         _check_settings(directory, settings)
-    elif directory.exists() and (not directory.is_dir() or any(directory.glob("[!.]*"))):
+    elif directory.exists() and not is_vacant(directory):
         raise DoublecrossError(
             f"{directory} exists and is not a tournament: choose a new or empty directory"
         )
@@ -88,10 +136,8 @@ def open_tournament(directory: Path, settings: Document) -> Iterator[SavedTourna
     with lock:
         text = json_text({"format": FORMAT} | settings)
         write_atomically(directory / SETTINGS, text.encode())
-        with (directory / GAMES).open("a+b") as file:
-            file.seek(0)
-            yield SavedTournament(directory / GAMES, file)
-            os.fsync(file.fileno())
+        with closing(SavedTournament(directory / GAMES)) as saved:
+            yield saved
 
 
 def _check_settings(directory: Path, settings: Document) -> None:

@@ -1,6 +1,6 @@
 """Playing many matches at once."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import combinations, islice, product
 from typing import Any, TypeVar
@@ -12,9 +12,11 @@ from doublecross.arena.matches.workers import Workers
 from doublecross.arena.progress import Progress, quietly
 from doublecross.arena.stats.results import MatchResult
 from doublecross.arena.stats.sprt import UNDECIDED, Sprt
-from doublecross.env import Agent, Board
+from doublecross.env import Agent, Board, DoublecrossError
 
 Pairing = TypeVar("Pairing", bound=tuple[Hashable, Hashable])
+
+_FEWEST_TO_STOP = 8  # forfeits, unless they are all of a player's games
 
 
 def pairings(names: Sequence[str], challengers: int = 0) -> list[tuple[str, str]]:
@@ -63,6 +65,8 @@ def play_matches(
         tasks = (partial(match.play, first) for _, match, first in schedule())
         yield from ((block, True) for block in workers.map(islice(tasks, restored, None)))
 
+    if saved and saved.has_forfeits():
+        _mend(saved, schedule, workers, progress)
     results: dict[Pairing, MatchResult] = {}
     played, total = 0, sum(match.games for match in matches.values())
     for (key, match, first), (block, new) in zip(schedule(), blocks(), strict=True):
@@ -70,12 +74,46 @@ def play_matches(
             tally = Tally(match.board)
             results[key] = tally.result
         if sprt:
-            block = block.head(sprt.weigh(block.margins(match.board)))
+            block = block.head(sprt.weigh(block.margins(match.board), block.forfeits))
+        tally.add(block)
         if saved and new:
             saved.append(key, match, block)
-        tally.add(block)
+        _refuse_broken(key, tally.result)
         played += len(block)
         progress(f"LLR {sprt.llr:+.2f}" if sprt else f"{key[0]} against {key[1]}", played / total)
         if sprt and sprt.verdict != UNDECIDED:
             break
+    if saved and saved.restored > played:  # mended games can decide a test sooner
+        saved.keep(played)
     return results
+
+
+def _refuse_broken(names: Sequence[object], result: MatchResult) -> None:
+    for name, count, reason in zip(names, result.forfeits, result.reasons, strict=True):
+        if count == result.games or count >= max(_FEWEST_TO_STOP, result.games / 2):
+            raise DoublecrossError(
+                f"{name} keeps failing, so there is no result: it forfeited {count:,} of "
+                f"{result.games:,} games, and in the first it {reason}"
+            )
+
+
+def _mend(
+    saved: SavedTournament,
+    schedule: Callable[[], Iterator[tuple[Pairing, Match, int]]],
+    workers: Workers,
+    progress: Progress,
+) -> None:
+    """Play again each saved block that has a forfeit: its player may have been repaired."""
+    tasks = [
+        partial(m.play, first) for _, m, first, block in saved.blocks(schedule()) if block.forfeits
+    ]
+    fresh = enumerate(workers.map(iter(tasks)), 1)
+
+    def mended() -> Iterator[tuple[Pairing, Match, Block]]:
+        for key, match, _, block in saved.blocks(schedule()):
+            if block.forfeits:
+                done, block = next(fresh)
+                progress("playing the forfeited games again", done / len(tasks))
+            yield key, match, block
+
+    saved.rewrite(mended())

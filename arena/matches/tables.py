@@ -1,9 +1,10 @@
 """A tournament's results as CSV, from their JSON."""
 
 import csv
-import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from types import SimpleNamespace
 
+from doublecross.env.errors import printable
 from doublecross.storage import Document
 
 COUNTS = ("games", "wins", "draws", "losses")
@@ -37,15 +38,21 @@ def ranking(result: Document) -> list[Document]:
     return sorted(result["ratings"], key=lambda rated: -rated["elo"])
 
 
+def csv_rows(rows: Iterable[Document]) -> Iterator[str]:
+    """A header, and then each row's line."""
+    writer = csv.writer(SimpleNamespace(write=str), lineterminator="\n")
+    for number, row in enumerate(rows):
+        if not number:
+            yield writer.writerow(row)
+        yield writer.writerow(map(_inert, row.values()))
+
+
 def _csv(rows: Iterable[Document]) -> str:
-    text, listed = io.StringIO(), list(rows)
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(listed[0])
-    writer.writerows(map(_inert, row.values()) for row in listed)
-    return text.getvalue()
+    return "".join(csv_rows(rows))
 
 
 def _inert(cell: object) -> object:
-    """A spreadsheet would run a name that starts like a formula."""
-    risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if risky else cell
+    """A spreadsheet would run a name that starts like a formula, and a terminal obey an ESC."""
+    if not isinstance(cell, str):
+        return cell
+    return "'" * cell.lstrip().startswith(("=", "+", "-", "@")) + printable(cell)

@@ -6,7 +6,14 @@ from contextlib import nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from doublecross.agents.outside.outsider import MAX_MOVE_SECONDS, MIN_MOVE_SECONDS, MOVE_SECONDS
+from doublecross.agents.outside.engine import OutsideEngine
+from doublecross.agents.outside.outsider import (
+    MAX_MOVE_SECONDS,
+    MIN_MOVE_SECONDS,
+    MOVE_SECONDS,
+    START_SECONDS,
+    Outsider,
+)
 from doublecross.agents.players import Entrants, check_count, list_entries, load_players
 from doublecross.agents.protocols import HasFingerprint
 from doublecross.agents.scripted import SCRIPTED
@@ -46,6 +53,7 @@ def play_tournament(
     out: AnyPath | None = None,
     workers: int | None = None,
     move_time: float = MOVE_SECONDS,
+    start_time: float = START_SECONDS,
     progress: Progress | None = None,
 ) -> Standings:
     """Play every pairing, and rate the players. The arguments are `doublecross arena`'s flags.
@@ -60,11 +68,13 @@ def play_tournament(
     opening = f"the length of an opening on {board}"
     book = Book(whole_number(opening, openings, 0, board.num_lines // 2), seed)
     check_range("move_time", move_time, MIN_MOVE_SECONDS, MAX_MOVE_SECONDS)
+    check_range("start_time", start_time, 0, MAX_MOVE_SECONDS)
     if sprt is not None and not isinstance(sprt, Sprt):
         raise DoublecrossError(f"sprt must be a test such as Sprt(), got {quote(sprt)}")
     sprt = sprt and replace(sprt)  # the caller's own stays as it is, for another tournament
     directory, pool = None if out is None else user_path(out), Workers(workers)
     agents, challengers = _field(players, gauntlet, sprt, move_time)
+    _try_outsiders(agents, board, start_time)
     if pool.count > 1 and not can_send(agents):
         _log.info("a player cannot be copied to another process, so this one plays every game")
         pool = Workers(1)
@@ -107,6 +117,14 @@ def _field(
     if sprt and len(entries) != 2:
         raise DoublecrossError(f"a sequential test compares two agents, got {len(entries)}")
     return load_players(entries, move_time), len(groups[0]) if gauntlet else 0
+
+
+def _try_outsiders(agents: Mapping[str, Agent], board: Board, start_time: float) -> None:
+    for agent in agents.values():
+        if isinstance(agent, OutsideEngine):
+            agent.start_seconds = start_time
+        if isinstance(agent, Outsider):
+            agent.try_out(board)
 
 
 def _identities(agents: Mapping[str, Agent]) -> list[Document]:

@@ -5,6 +5,7 @@ It is the generalised SPRT on pairs of games, as chess engine testers use it: a 
 """
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -38,7 +39,9 @@ class Sprt:
     alpha: float = 0.05
     beta: float = 0.05
     llr: float = field(default=0.0, init=False)
-    _pairs: NDArray[np.float64] = field(default_factory=lambda: np.full(5, _UNSEEN), init=False)
+    _pairs: NDArray[np.float64] = field(
+        default_factory=lambda: np.full((2, 5), _UNSEEN), init=False
+    )
 
     def __post_init__(self) -> None:
         for key in ("elo0", "elo1"):
@@ -57,17 +60,27 @@ class Sprt:
         low, high = self.bounds
         return BETTER if self.llr >= high else NOT_BETTER if self.llr <= low else UNDECIDED
 
-    def weigh(self, margins: NDArray[np.int64]) -> int:
-        """Take in games, two by two, until they decide the test. Return how many were taken."""
+    def weigh(self, margins: NDArray[np.int64], forfeits: Collection[int] = ()) -> int:
+        """Take in games, two by two, until they decide the test. Return how many were taken.
+
+        The games are weighed with the pairs that hold any of `forfeits`, and without them. The
+        weaker evidence counts, so that forfeits neither give a verdict nor hide losses.
+        """
         half_points = (np.sign(margins) + 1)[: len(margins) // 2 * 2].reshape(-1, 2).sum(1)
         if not len(half_points):
             return len(margins)
-        pairs = self._pairs + np.eye(5)[half_points].cumsum(0)
-        llr = _log_likelihood(pairs, self.elo1) - _log_likelihood(pairs, self.elo0)
+        new = np.tile(np.eye(5)[half_points], (2, 1, 1))
+        new[1, np.isin(np.arange(len(half_points)), [game // 2 for game in forfeits])] = 0
+        pairs = self._pairs[:, None] + new.cumsum(1)
+        counts = pairs.reshape(-1, 5)
+        both = (_log_likelihood(counts, self.elo1) - _log_likelihood(counts, self.elo0)).reshape(
+            2, -1
+        )
+        llr = np.clip(0, both.min(0), both.max(0))
         low, high = self.bounds
         deciding = np.flatnonzero((llr <= low) | (llr >= high))
         last = int(deciding[0]) if len(deciding) else -1
-        self._pairs, self.llr = pairs[last], float(llr[last])
+        self._pairs, self.llr = pairs[:, last], float(llr[last])
         return 2 * (last + 1) or len(margins)
 
     def settings(self) -> Document:

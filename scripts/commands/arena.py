@@ -2,7 +2,12 @@
 
 from argparse import Namespace
 
-from doublecross.agents.outside.outsider import MAX_MOVE_SECONDS, MIN_MOVE_SECONDS, MOVE_SECONDS
+from doublecross.agents.outside.outsider import (
+    MAX_MOVE_SECONDS,
+    MIN_MOVE_SECONDS,
+    MOVE_SECONDS,
+    START_SECONDS,
+)
 from doublecross.arena.matches.tables import pairs_csv
 from doublecross.arena.matches.tournament import GAMES, SPRT_GAMES, play_tournament
 from doublecross.arena.stats import sprt as sequential
@@ -42,6 +47,7 @@ def run(arguments: list[str]) -> int:
             out=args.out,
             workers=args.workers,
             move_time=args.move_time,
+            start_time=args.start_time,
             progress=progress,
         )
     result = standings.to_json()
@@ -80,6 +86,13 @@ def _parse(arguments: list[str]) -> Namespace:
         metavar="SECONDS",
         help=f"a cmd: or py: player forfeits when it takes longer ({MOVE_SECONDS:g})",
     )
+    parser.add_argument(
+        "--start-time",
+        type=float,
+        default=START_SECONDS,
+        metavar="SECONDS",
+        help=f"a cmd: player has this long to start, besides ({START_SECONDS:g})",
+    )
     test = parser.add_argument_group(
         "is the first SPEC better than the second?",
         f"The exit status is 0 for better, {statuses.NO} for not better, "
@@ -92,6 +105,7 @@ def _parse(arguments: list[str]) -> Namespace:
     args = parser.parse_intermixed_args(arguments)
 
     check_range("--move-time", args.move_time, MIN_MOVE_SECONDS, MAX_MOVE_SECONDS)
+    check_range("--start-time", args.start_time, 0, MAX_MOVE_SECONDS)
     if not args.sprt and any(getattr(args, key) is not None for key in _SPRT_FLAGS):
         parser.error("--elo0, --elo1, --alpha and --beta go with --sprt")
     if args.json and args.csv:

@@ -3,7 +3,7 @@
 from doublecross.arena.matches.tables import COUNTS, ranking
 from doublecross.arena.stats.sprt import BETTER, NOT_BETTER
 from doublecross.env.engine import SEATS
-from doublecross.scripts.output.tables import elo, print_table
+from doublecross.scripts.output.tables import elo, print_table, show
 from doublecross.storage import Document
 
 
@@ -21,7 +21,8 @@ def print_tournament(result: Document) -> None:
     ]
     print()
     print_table([*players, "As Blue", "As Red", "Margin"], rows, left={0, 1})
-    print(f"\nRatings, with {result['anchor'] or 'their mean'} at 1500. All intervals are 95%.")
+    print()
+    show(f"Ratings, with {result['anchor'] or 'their mean'} at 1500. All intervals are 95%.")
     print_table(["Player", "Elo"], [[rated["name"], elo(rated)] for rated in ranking(result)], {0})
     print(f"Moving first is worth {elo(result['first_move'])}.")
     if test := result.get("sprt"):
@@ -30,8 +31,9 @@ def print_tournament(result: Document) -> None:
             BETTER: "{a} is better than {b}",
             NOT_BETTER: "{a} is not better than {b}",
         }.get(test["verdict"], "undecided between {a} and {b}")
-        print(
-            f"\nSPRT of {test['elo0']:g} against {test['elo1']:g} Elo: {verdict.format(**pair)}, "
+        print()
+        show(
+            f"SPRT of {test['elo0']:g} against {test['elo1']:g} Elo: {verdict.format(**pair)}, "
             f"after {pair['games']:,} games. LLR {test['llr']:+.2f} ({low:+.2f} to {high:+.2f})."
         )
 

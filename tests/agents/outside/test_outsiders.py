@@ -1,5 +1,6 @@
 """Outside engines and users' classes, in the arena."""
 
+import copy
 import json
 import signal
 import subprocess
@@ -7,10 +8,12 @@ import sys
 import time
 from pathlib import Path
 
+import gymnasium
+import numpy as np
 import pytest
 
 from doublecross.agents import load_agent
-from doublecross.arena import load_exam, take_exam
+from doublecross.arena import Sprt, load_exam, take_exam
 from doublecross.env import DoublecrossError
 
 ENGINE = """
@@ -84,7 +87,7 @@ def check_forfeits(cli, spec, reason):
     assert (games[1]["winner"], games[1]["forfeit"]["seat"]) == ("blue", "red")
     assert reason in games[1]["forfeit"]["reason"]
     assert "forfeited 2 of 4 games" in err
-    assert cli("arena", spec, "random", *ARENA)[1] == out  # read back, not played again
+    assert cli("arena", spec, "random", *ARENA)[1] == out
     assert reason in cli("replay", "out")[1]
 
 
@@ -147,7 +150,8 @@ sys.exit(main(sys.argv[1:]))
     command = [sys.executable, "-c", script, "arena", spec, "hard", "--workers", "2"]
     pids = tmp_path / "pids"
     with subprocess.Popen([*command, "--move-time", "999"], cwd=tmp_path) as arena:
-        stalled = eventually(lambda: pids.exists() and len(pids.read_text().split()) == 6)
+        # The engine that is tried beforehand notes two, and each worker's three.
+        stalled = eventually(lambda: pids.exists() and len(pids.read_text().split()) == 8)
         assert not all_ended(pids)
         arena.send_signal(ending)
     assert stalled
@@ -176,3 +180,66 @@ def test_outside_the_arena_a_fault_is_an_error(cli, user_class):
 )
 def test_a_bad_spec_is_refused_before_any_game(refused, spec, cause):
     assert cause in refused("arena", spec, "hard")
+
+
+@pytest.mark.parametrize("flags", [[], ["--sprt"], ["--out", "out"]])
+def test_a_player_that_cannot_play_is_no_result(cli, tmp_path, flags):
+    status, out, err = cli("arena", "hard", f"cmd:{sys.executable} missing.py", *flags)
+    assert (status, out, list(tmp_path.iterdir())) == (2, "", [])
+    assert "cannot play" in err.splitlines()[-1] and "missing.py" in err.splitlines()[-1]
+
+
+def test_a_player_that_keeps_failing_stops_the_arena_early(cli, user_class):
+    status, out, err = cli("arena", "hard", user_class("1 / 0"), "--games", 100_000)
+    assert (status, out) == (2, "")
+    assert "keeps failing, so there is no result: it forfeited 32 of 64 games" in err
+
+
+def test_forfeits_neither_give_a_verdict_nor_hide_losses():
+    wins, halves = np.ones(4000, int), np.tile([1, -1, -1, 1, 1, 1], 600)
+    for margins, forfeits, verdict in [
+        (wins, [], "better"),
+        (wins, range(4000), "undecided"),
+        (halves, [], "better"),
+        (halves, range(5, 3600, 6), "undecided"),  # its lead is all from forfeits
+        (
+            np.tile([1, 1, -1, -1, -1, -1], 600),
+            [*range(2, 3600, 6), *range(4, 3600, 6)],
+            "undecided",
+        ),
+    ]:
+        test = Sprt()
+        test.weigh(margins, forfeits)
+        assert test.verdict == verdict
+
+
+def test_once_an_engine_is_repaired_its_forfeits_are_played_again(cli, engine):
+    def arena(fault, out):
+        flags = "--board", "2x2", "--games", 64, "--json", "--out", out
+        return json.loads(cli("arena", engine(fault), "random", *flags)[1])
+
+    assert 0 < arena("assert ask['seed'] % 8", "out")["pairs"][0]["forfeits"]["a"] < 16
+    assert arena("pass", "out") == arena("pass", "fresh")
+    assert Path("out/games.jsonl").read_bytes() == Path("fresh/games.jsonl").read_bytes()
+
+
+def test_an_engine_has_time_to_start(cli, engine, tmp_path):
+    spec, script = engine("pass"), tmp_path / "my engine.py"
+    script.write_text("import time; time.sleep(1)" + script.read_text())
+    assert json.loads(cli("arena", spec, "random", *ARENA)[1])["pairs"][0]["forfeits"]["a"] == 0
+    status, _, err = cli("arena", spec, "random", *ARENA, "--start-time", 0)
+    assert status == 2 and "no first answer in 0.7 s" in err
+
+
+@pytest.mark.parametrize("make", [gymnasium.make, gymnasium.make_vec])
+def test_an_environment_with_an_engine_is_copied_and_closed(engine, tmp_path, monkeypatch, make):
+    monkeypatch.chdir(tmp_path)
+    env = make("doublecross/DotsAndBoxes-v0", opponent=engine("pass"), seat="red")
+    env.reset(seed=1)
+    twin = copy.deepcopy(env)
+    assert (env.reset()[0] == twin.reset()[0]).all()
+    assert len((tmp_path / "pids").read_text().splitlines()) == 2
+    env.close()
+    assert not all_ended(tmp_path / "pids")
+    twin.close()
+    assert eventually(lambda: all_ended(tmp_path / "pids"))

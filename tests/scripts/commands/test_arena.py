@@ -1,6 +1,7 @@
 import csv
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -86,12 +87,20 @@ def test_an_interrupted_tournament_resumes_to_the_same_end(cli, kept):
     assert ("Resumed" in err) == (kept > 0.5)
 
 
-def test_a_format_1_tournament_resumes_from_its_own_games(cli, fixtures):
-    shutil.copytree(fixtures / "tournament-v1", "out")
+def test_a_format_1_tournament_resumes_once_its_engine_is_repaired(cli, fixtures, monkeypatch):
+    saved = shutil.copytree(fixtures / "tournament-v1", Path("out")) / "games.jsonl"
+    before = saved.read_bytes()
     arguments = "--board", "2x2", "--games", "4", "--openings", "2", "--out", "out", "--json"
-    status, out, err = cli("arena", "hard", "cmd:false", *arguments)
-    assert (status, json.loads(out)["pairs"][0]["forfeits"]) == (0, {"a": 0, "b": 4})
-    assert "Resumed: 4 games" in err
+    assert (cli("arena", "hard", "cmd:false", *arguments)[0], saved.read_bytes()) == (2, before)
+
+    answer = """print('{"line": %d}' % json.loads(row)["lines"].index("0"), flush=True)"""
+    Path("false").write_text(f"#!{sys.executable}\nimport json\nfor row in open(0): {answer}")
+    Path("false").chmod(0o755)
+    monkeypatch.setenv("PATH", str(Path.cwd()), prepend=":")
+    status, out, _ = cli("arena", "hard", "cmd:false", *arguments)
+    assert (status, json.loads(out)["pairs"][0]["forfeits"]) == (0, {"a": 0, "b": 0})
+    openings = [json.loads(row)["moves"][:2] for row in saved.read_text().splitlines()]
+    assert openings == [[7, 4], [7, 4], [3, 5], [3, 5]]
 
 
 def test_a_directory_is_not_spoilt_by_another_tournament(cli, make_run):
