@@ -11,6 +11,7 @@ The environment is .venv beside this file, or $DOUBLECROSS_VENV.
 import hashlib
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import venv
@@ -24,6 +25,7 @@ PIP = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
 PYTHONS = ((3, 11), (3, 12), (3, 13))
 CPU_TORCH = "torch==2.13.0+cpu"
 CPU_TORCH_INDEX = "https://download.pytorch.org/whl/cpu"
+CUDA_TORCH_INDEX = "https://download.pytorch.org/whl/cu130"
 
 
 def has_gpu() -> bool:
@@ -49,11 +51,15 @@ def install(extras: str) -> None:
 
     # On Linux, plain `torch` is a CUDA build of several gigabytes. Ask pip's own sources for the
     # CPU build first, so that a mirror or a folder of wheels is enough.
-    has_torch = any(VENV.glob("lib/python*/site-packages/torch"))
+    has_torch = any(any(VENV.glob(f"{lib}/site-packages/torch")) for lib in ("lib/python*", "Lib"))
     if sys.platform == "linux" and not has_torch and not has_gpu():
         found = subprocess.run([*PIP, CPU_TORCH], capture_output=True).returncode == 0
         if not (found or pip(CPU_TORCH, "--index-url", CPU_TORCH_INDEX)):
             sys.exit(f"could not install {CPU_TORCH}; pip's messages are above")
+    # On Windows it is the other way round: plain `torch` cannot use a GPU.
+    wants_cuda = sys.platform == "win32" and not has_torch and has_gpu()
+    if wants_cuda and not pip("torch>=2.13", "--index-url", CUDA_TORCH_INDEX):
+        print("There is a GPU, but no CUDA build of torch came; using the CPU's.", file=sys.stderr)
     if not pip("--editable", f"{ROOT}{extras}"):
         sys.exit("could not install doublecross; pip's messages are above")
     stamp.write_text(project + extras)
@@ -74,8 +80,14 @@ def main(command: str = "--help", *arguments: str) -> None:
             program += ["--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"]
             os.environ["OMP_NUM_THREADS"] = "1"
     if os.name == "nt":  # where exec would not wait
-        sys.exit(subprocess.run(program).returncode)
+        sys.exit(wait_for(program))
     os.execv(program[0], program)
+
+
+def wait_for(program: list[str]) -> int:
+    """The console gives Ctrl-C to the program too, which must be left to save and end by itself."""
+    signal.signal(signal.SIGINT, lambda *_: None)  # it would inherit SIG_IGN
+    return subprocess.run(program).returncode
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 """The checks that configs and the library's calls make of their values."""
 
 import math
+import re
 from dataclasses import fields, is_dataclass
+from fractions import Fraction
 from functools import cache
 from numbers import Real
 from typing import Any
@@ -33,6 +35,18 @@ def whole_number(key: str, value: float, low: int, high: int) -> int:
     if value != int(value):
         raise DoublecrossError(f"{key} must be a whole number, got {value}")
     return int(value)
+
+
+def read_count(text: str) -> int | None:
+    """A whole number as people type one: `1000`, `1,000`, `1_000`, `1e3` or `2.5e6`."""
+    text = text.strip()
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2}(,\d{3})+", text):
+        text = text.replace(",", "")
+    # `1.000` is a thousand to some people and one to others.
+    if not re.fullmatch(r"[+-]?\d[\d_]{0,40}(\.0|(\.\d{1,40})?e\+?\d{1,2})?", text, re.I):
+        return None
+    number = Fraction(text.replace("_", ""))
+    return int(number) if number.denominator == 1 else None
 
 
 def conform(config: Any, prefix: str = "") -> None:

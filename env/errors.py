@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"
+"""They are invisible, and yet part of the spelling of many words in Indian scripts and Persian."""
+
 
 class DoublecrossError(ValueError):
     """Input that the project refuses. The command line prints its message and exits."""
@@ -39,3 +42,8 @@ def quote(text: object, limit: int = 60) -> str:
     """Show a user's value in a message: on one line, and cut short if it is long."""
     shown = repr(text)
     return shown if len(shown) <= limit else f"{shown[: limit - 3]}..."
+
+
+def printable(text: str) -> str:
+    """A user's text, with nothing in it that a terminal would obey."""
+    return "".join(c if c.isprintable() or c in JOINERS else ascii(c)[1:-1] for c in text)

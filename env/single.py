@@ -57,6 +57,9 @@ class DotsAndBoxesEnv(gymnasium.Env[Observation, np.int64]):
     def render(self) -> Any:
         return render(self._versus.games, self.render_mode) if self.render_mode else None
 
+    def close(self) -> None:
+        self._versus.close()
+
     def _info(self) -> dict[str, Any]:
         return {
             "action_mask": self.action_masks(),

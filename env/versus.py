@@ -21,6 +21,7 @@ class Versus(Episodes):
         super().__init__(board, count, reward, strict)
         self._seating = one_of("seat", seat, (*SEATS, "random"))
         self._opponent = _resolve(opponent)
+        self._loaded_here = isinstance(opponent, str)
         self._planner = self._opponent if isinstance(self._opponent, PlansTurns) else None
 
     def start(self, which: Index, rng: np.random.Generator) -> None:
@@ -40,6 +41,11 @@ class Versus(Episodes):
         self.play(actions, which)
         self._reply(which, rng)
         return (self.earned() - before).astype(np.float64)
+
+    def close(self) -> None:
+        """End the process or session of an opponent that was named by a spec."""
+        if self._loaded_here and (close := getattr(self._opponent, "close", None)):
+            close()
 
     def _reply(self, which: Index, rng: np.random.Generator) -> None:
         games = self.games

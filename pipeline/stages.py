@@ -48,10 +48,11 @@ def run_pipeline(
     def during(stage: str) -> Progress:
         return lambda doing, done: tell(f"{stage}: {doing}", done)
 
-    LADDER.check_destination(out / "ladder")  # now, and not after hours of training
-    BUNDLE.check_destination(out / "bundle")
+    if leads := Team.from_environment().leads:
+        LADDER.check_destination(out / "ladder")  # now, and not after hours of training
+        BUNDLE.check_destination(out / "bundle")
     trained = train(config, progress=during("train"), should_stop=should_stop)
-    if not Team.from_environment().leads:
+    if not leads:
         return None
     train_curriculum(config, lower, during("curriculum"), should_stop)
     during("ladder")("reading the checkpoints", 0)

@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from doublecross.arena.matches.blocks import MAX_GAMES
 from doublecross.arena.matches.workers import MAX_WORKERS
-from doublecross.env.checks import MAX_SEED
+from doublecross.env.checks import MAX_SEED, read_count
 from doublecross.env.errors import DoublecrossError, quote
 
 
@@ -40,11 +40,8 @@ class Parser(argparse.ArgumentParser):
 
 def integer(low: int, high: int) -> Callable[[str], int]:
     def parse(text: str) -> int:
-        try:
-            value = int(text.replace(",", "_"))
-        except ValueError:
-            value = low - 1
-        if not low <= value <= high:
+        value = read_count(text)
+        if value is None or not low <= value <= high:
             raise argparse.ArgumentTypeError(
                 f"expected a whole number from {low} to {high:,}, got {quote(text)}"
             )

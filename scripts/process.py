@@ -5,11 +5,13 @@ import logging
 import platform
 import sys
 
+from doublecross.env.errors import printable
+
 
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         lead = "doublecross: warning: " if record.levelno >= logging.WARNING else ""
-        print(lead + " ".join(record.getMessage().splitlines()), file=sys.stderr, flush=True)
+        print(printable(lead + record.getMessage().replace("\n", " ")), file=sys.stderr, flush=True)
 
 
 _NOTICES = _Notices()

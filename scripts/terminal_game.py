@@ -10,7 +10,7 @@ from doublecross.arena.games.records import Record
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.env import Agent, Board, Games, NotationError, format_move, parse_move, render_text
 from doublecross.env.engine import SEATS
-from doublecross.scripts.output.tables import printable
+from doublecross.env.errors import printable
 from doublecross.storage import decode
 
 _MAX_INPUT_LENGTH = 1000

@@ -1,8 +1,8 @@
 """Atomic writes, manifests and reading text. Nothing here knows of the game."""
 
-from doublecross.storage.directories import DirectoryFormat
+from doublecross.storage.directories import DirectoryFormat, is_vacant
 from doublecross.storage.documents import Document, json_text, parse_row, read_document
-from doublecross.storage.files import DamagedError, reading, write_atomically
+from doublecross.storage.files import DamagedError, check_writable, reading, write_atomically
 from doublecross.storage.hashes import digest, hashed_name, sha256
 from doublecross.storage.paths import AnyPath, user_path, user_paths
 from doublecross.storage.tensors import Tensors, pack_tensors, unpack_tensors
@@ -15,9 +15,11 @@ __all__ = [
     "Document",
     "Tensors",
     "as_text",
+    "check_writable",
     "decode",
     "digest",
     "hashed_name",
+    "is_vacant",
     "json_text",
     "pack_tensors",
     "parse_row",

@@ -1,9 +1,10 @@
 """Writing a file so that a crash loses nothing, and naming one that cannot be read."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import safetensors
 import safetensors.numpy
@@ -15,7 +16,9 @@ class DamagedError(DoublecrossError):
     """A file that is not what it should be, as opposed to one that needs a later release."""
 
 
-def write_atomically(path: Path, data: bytes, previous: Path | None = None) -> None:
+def write_atomically(
+    path: Path, data: bytes | Iterable[bytes], previous: Path | None = None
+) -> None:
     """Afterwards `path` holds either all of `data` or whatever it held before.
 
     Given `previous`, the old contents move there once the new ones are on disk. A crash between
@@ -24,7 +27,7 @@ def write_atomically(path: Path, data: bytes, previous: Path | None = None) -> N
     partial = path.with_name(f".{path.name}.partial")
     try:
         with partial.open("wb") as file:
-            file.write(data)
+            file.writelines([data] if isinstance(data, bytes) else data)
             file.flush()
             os.fsync(file.fileno())
         if previous and path.exists():
@@ -32,6 +35,17 @@ def write_atomically(path: Path, data: bytes, previous: Path | None = None) -> N
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def check_writable(directory: Path) -> None:
+    """Find out before the work that its result can be written. Nothing is left behind."""
+    nearest = next(each for each in (directory, *directory.absolute().parents) if each.exists())
+    if not nearest.is_dir():
+        raise DoublecrossError(f"cannot create {directory}: {nearest} is a file")
+    try:
+        TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise DoublecrossError(f"cannot write to {directory}: {error.strerror}") from None
 
 
 @contextmanager
@@ -44,6 +58,10 @@ def reading(path: Path, kind: str) -> Iterator[None]:
     except OSError as error:
         cause = error.strerror or "it is missing, or is not a file"
         raise DoublecrossError(f"cannot read the {kind} {path}: {cause}") from None
+    except MemoryError:
+        raise DoublecrossError(
+            f"cannot read the {kind} {path}: it does not fit in memory"
+        ) from None
     except (
         AttributeError,
         LookupError,

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from typing import Any
+from unicodedata import category
 
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.arena.matches.blocks import MAX_GAMES
 from doublecross.env.checks import check_range, conform
-from doublecross.env.errors import DoublecrossError, quote
+from doublecross.env.errors import JOINERS, DoublecrossError, quote
 from doublecross.storage import Document
 
 EVEN, STRONGEST = "even", "strongest"
@@ -30,10 +31,16 @@ _TAKEN = re.compile(rf"{'|'.join(SCRIPTED)}|careless|predictable|level[0-9]+", r
 
 def check_name(name: object) -> None:
     """A level's name becomes part of a file name."""
-    if not (isinstance(name, str) and name.isalnum() and len(name) <= MAX_NAME):
+    if not (isinstance(name, str) and len(name) <= MAX_NAME and _is_word(name)):
         raise DoublecrossError(
             f"a level's name is up to {MAX_NAME} letters and digits, got {quote(name)}"
         )
+
+
+def _is_word(text: str) -> bool:
+    """In many scripts a vowel is a mark on a letter, which `isalnum` refuses."""
+    marks = {c for c in text if category(c).startswith("M") or c in JOINERS}
+    return text[:1].isalnum() and all(c.isalnum() or c in marks for c in text)
 
 
 def is_taken(name: str, others: Iterable[str]) -> bool:

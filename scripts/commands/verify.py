@@ -2,10 +2,11 @@
 
 from dataclasses import asdict
 
+from doublecross.env.errors import printable
 from doublecross.export.bundle_specs import open_bundle
 from doublecross.scripts.flags import Parser
 from doublecross.scripts.output.progress import stage
-from doublecross.scripts.output.tables import elo, print_json, print_table, printable
+from doublecross.scripts.output.tables import elo, print_json, print_table
 
 
 def run(arguments: list[str]) -> None:

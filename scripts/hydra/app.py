@@ -14,24 +14,26 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
 from doublecross.agents.network.shape import NetworkShape
+from doublecross.agents.runs import list_checkpoints
 from doublecross.configs.schema import Config
 from doublecross.env.errors import DoublecrossError, quote
 from doublecross.scripts import signals
+from doublecross.scripts.hydra.arguments import normalise, split_config_dir
 from doublecross.scripts.hydra.config import (
     CONFIG_MODULE,
-    normalise,
     one_line_errors,
     register_schema,
     to_config,
 )
 from doublecross.scripts.hydra.sweeps import Results, check_sweep, job_directory, naming_override
-from doublecross.scripts.output.tables import print_json
+from doublecross.scripts.output import tables
+from doublecross.scripts.output.progress import say
 from doublecross.scripts.process import set_up_process
-from doublecross.storage import Document
+from doublecross.storage import Document, user_path
 
 _SWEEP_FLAGS = {"-m", "--multirun"}
 _HYDRA_FLAGS = {"-h", "--help", "--hydra-help", "-c", "--cfg", "--resolve", "-p", "--package"}
-_HYDRA_FLAGS |= {"-i", "--info", "-cd", "--config-dir", "-cn", "--config-name"}
+_HYDRA_FLAGS |= {"-i", "--info", "-cn", "--config-name"}
 
 
 class Result(Protocol):
@@ -47,7 +49,8 @@ def launch(command: str, arguments: list[str], job: Job, show: Callable[[Documen
     """Run `job` on each config that the arguments describe, and print the results."""
     as_json, sweep = "--json" in arguments, not _SWEEP_FLAGS.isdisjoint(arguments)
     words = [word for word in arguments if word not in {"--json", *_SWEEP_FLAGS}]
-    arguments = [part for word in words for part in normalise(word, sweep)]
+    words, config_dir = split_config_dir(words)
+    arguments = [part for word in words for part in normalise(word, sweep, config_dir)]
     flags = {word.partition("=")[0] for word in arguments if word.startswith("-")}
     if unknown := flags - _HYDRA_FLAGS:
         raise DoublecrossError(
@@ -69,8 +72,10 @@ def launch(command: str, arguments: list[str], job: Job, show: Callable[[Documen
             config = to_config(composed)
             if in_sweep:
                 config = replace(config, out=context.runtime.output_dir)
-            if config.init and not any("network." in word for word in context.overrides.task):
-                config = replace(config, network=NetworkShape())  # init's, and not the preset's
+                config = _on_its_own_gpu(config, context.job.num)
+            has_network = config.init or list_checkpoints(user_path(config.out))
+            if has_network and not any("network." in word for word in context.overrides.task):
+                config = replace(config, network=NetworkShape())  # its own, and not the preset's
             result = _run(job, config)
         except Exception as error:
             if in_sweep:
@@ -91,20 +96,37 @@ def launch(command: str, arguments: list[str], job: Job, show: Callable[[Documen
         with signals.listening(), one_line_errors():
             if sweep:
                 if not flags:
-                    check_sweep(arguments)
+                    check_sweep(arguments, config_dir)
                 overrides = [word for word in arguments if "=" in word and word[0] != "-"]
                 arguments = [naming_override(overrides), *arguments, "-m"]
-            with _given_to_hydra([f"doublecross {command}", *arguments]):
+            own_configs = [f"--config-dir={config_dir}"] if config_dir else []
+            with _given_to_hydra([f"doublecross {command}", *arguments, *own_configs]):
                 app()
             if failures:
                 raise failures[0]
+        best = Results.best()
+    except signals.SignalError:
+        if jobs := Results.slurm_jobs():
+            advice = f"its Slurm jobs go on; to end them, run: scancel {' '.join(jobs)}"
+            raise signals.stopped(advice) from None
+        raise
     finally:
         results += Results.collect(launch_id)
         if not as_json:
             for result in results:
                 show(result)
     if as_json and results:
-        print_json(results if sweep or len(results) > 1 else results[0])
+        tables.print_json(results if sweep or len(results) > 1 else results[0])
+    if best:
+        say(best) if as_json else tables.show(best)
+
+
+def _on_its_own_gpu(config: Config, job: int) -> Config:
+    if config.device.lower() not in ("auto", "cuda"):
+        return config
+    from doublecross.training.run.devices import share_out  # late, because it needs torch
+
+    return replace(config, device=share_out(config.device, job))
 
 
 def _run(job: Job, config: Config) -> Document | None:

@@ -1,12 +1,9 @@
-"""From `key=value` arguments to a checked `Config`, with one-line errors."""
+"""From what Hydra composes to a checked `Config`, with one-line errors."""
 
-import os
 import re
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
-from difflib import get_close_matches
-from importlib.resources import files
 from typing import cast
 
 from hydra.core.config_store import ConfigStore
@@ -15,12 +12,10 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from doublecross.configs.schema import Config
-from doublecross.env import Board
 from doublecross.env.errors import DoublecrossError, quote
-from doublecross.training.config import flatten
 
 CONFIG_MODULE = "doublecross.configs"
-_UNSET = ("", "null", "none")
+_QUOTES = "'\""
 
 
 def register_schema() -> None:
@@ -32,42 +27,9 @@ def register_schema() -> None:
     ConfigStore.instance().store("schema", schema)
 
 
-def normalise(argument: str, sweep: bool) -> list[str]:
-    """Turn one argument, as people type it, into what Hydra expects."""
-    key, equals, value = argument.partition("=")
-    name = key.lstrip("+~").lower()
-    if not equals or argument.startswith("-") or re.match(r"hydra[./]", name):
-        return [argument]
-    if name == "board":
-        board = Board.parse(value)
-        return [f"board.rows={board.rows}", f"board.cols={board.cols}"]
-    if name == "preset":
-        value = value.lower()
-        presets = sorted(
-            p.name[:-5]
-            for p in (files(CONFIG_MODULE) / "preset").iterdir()
-            if p.name.endswith(".yaml")
-        )
-        if not set(value.split(",")) <= set(presets):
-            raise DoublecrossError(f"unknown preset {quote(value)}: expected {', '.join(presets)}")
-    elif name not in (known := [*asdict(Config()), *flatten(asdict(Config()))]):
-        ending = [other for other in known if other.endswith(f".{name}")]
-        close = ending or get_close_matches(name, [*known, "preset"], n=1)
-        hint = f"did you mean {close[0]}?" if close else "--help lists the keys"
-        raise DoublecrossError(f"unknown key {quote(key)}: {hint}")
-    elif value.startswith(("'", '"')):
-        pass
-    elif name == "out":
-        value = _quoted(os.path.expanduser(value))  # noqa: PTH111 (pathlib would change "")
-    elif name == "init":
-        specs = value.split(",") if sweep and "=" not in value else [value]
-        value = ",".join("null" if s.lower() in _UNSET else _quoted(s) for s in specs)
-    return [f"{key.lower()}={value}"]
-
-
-def _quoted(path: str) -> str:
-    """A path may hold commas, brackets and accents, none of which Hydra's grammar takes bare."""
-    return "'" + re.sub(r"(\\*)('|$)", lambda m: m[1] * 2 + (m[2] and "\\'"), path) + "'"
+def quoted(text: str) -> str:
+    """Commas, brackets, `=` and accents are text to Hydra's grammar only inside quotes."""
+    return "'" + re.sub(r"(\\*)('|$)", lambda m: m[1] * 2 + (m[2] and "\\'"), text) + "'"
 
 
 def to_config(composed: DictConfig) -> Config:
@@ -80,10 +42,13 @@ def one_line_errors() -> Iterator[None]:
     try:
         yield
     except OverrideParseException as error:
-        raise DoublecrossError(f"expected KEY=VALUE, got {quote(error.override)}") from None
+        key, equals, value = error.override.partition("=")
+        spelling = shlex.quote(f"{key}={quoted(value.strip(_QUOTES))}")
+        hint = f"; if the value is meant as text, write {spelling}" * bool(equals and key)
+        raise DoublecrossError(f"expected KEY=VALUE, got {quote(error.override)}{hint}") from None
     except (HydraException, OmegaConfBaseException) as error:
         cause = error.__cause__ if isinstance(error.__cause__, OmegaConfBaseException) else error
-        key, message = getattr(cause, "full_key", None), str(cause).splitlines()[0]
+        at, message = getattr(cause, "full_key", None), str(cause).splitlines()[0]
         if message.startswith("Ambiguous value"):
             message += "; add -m to sweep over a list"
-        raise DoublecrossError(f"bad value for {key}: {message}" if key else message) from None
+        raise DoublecrossError(f"bad value for {at}: {message}" if at else message) from None

@@ -5,7 +5,7 @@ from doublecross.arena.exam.habits import HABITS
 from doublecross.arena.ladder.check import Check
 from doublecross.arena.ladder.config import EVEN
 from doublecross.arena.ladder.directory import Ladder
-from doublecross.scripts.output.tables import elo, print_table, printable
+from doublecross.scripts.output.tables import elo, print_table, show
 
 _HABIT_FIGURES = "limit", "published", "share"
 
@@ -44,7 +44,7 @@ def print_check(check: Check) -> None:
         print_table(headings, rows, left={0, 1, 2})
         print()
     for name, faults in check.faults.items():
-        print(printable(f"{name}: " + ("CHANGED: " + "; ".join(faults) if faults else "as rated")))
+        show(f"{name}: " + ("CHANGED: " + "; ".join(faults) if faults else "as rated"))
 
 
 def _percent(share: float | None) -> str:

@@ -11,12 +11,13 @@ from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeElapsed
 from rich.progress import Progress as Bar
 
 from doublecross.arena.progress import Progress
+from doublecross.env.errors import printable
 
 _SECONDS_BETWEEN_LINES = 10
 
 
 def say(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
+    print(printable(text), file=sys.stderr, flush=True)
 
 
 @contextmanager
@@ -37,7 +38,7 @@ def stage(name: str, job: str = "") -> Iterator[Progress]:
     def report(doing: str, done: float) -> None:
         nonlocal next_line
         if live:
-            bar.update(task, description=doing, completed=done)
+            bar.update(task, description=printable(doing), completed=done)
             bar.start()
         elif monotonic() >= next_line or done >= 1:
             next_line = monotonic() + _SECONDS_BETWEEN_LINES

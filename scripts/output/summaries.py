@@ -1,13 +1,13 @@
 """What a stage made, in brief, from its JSON."""
 
 from doublecross.agents.scripted import SCRIPTED
-from doublecross.scripts.output.tables import elo, print_table
+from doublecross.scripts.output.tables import elo, print_table, show
 from doublecross.storage import Document
 
 
 def print_trained(result: Document) -> None:
     wins = ", ".join(f"{SCRIPTED[name].name} {share:.0%}" for name, share in result["wins"].items())
-    print(
+    show(
         f"Trained {result['out']} for {result['steps']:,} steps in {result['seconds']:.0f} s. "
         f"Wins in {result['games']} games each, at temperature 1: {wins}."
     )
@@ -20,4 +20,4 @@ def print_bots(bots: list[Document]) -> None:
 
 
 def print_exported(bundle: Document) -> None:
-    print(f"Wrote bundle {bundle['id']}, with {len(bundle['bots'])} bots, to {bundle['directory']}")
+    show(f"Wrote bundle {bundle['id']}, with {len(bundle['bots'])} bots, to {bundle['directory']}")

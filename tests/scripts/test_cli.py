@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -139,3 +140,24 @@ def test_the_stages_join_up(cli, tmp_path):
     assert cli("arena", "run/ladder:cy", "run/ladder:level1", "--games", "4")[0] == 0
     exported = json.loads(cli("export", "run/ladder", "--out", "bundle", "--json")[1])
     assert exported["id"] == json.loads((tmp_path / "run/bundle/manifest.json").read_text())["id"]
+
+
+def test_what_does_not_fit_in_memory_is_refused(refused, tmp_path, monkeypatch):
+    with (tmp_path / "huge").open("wb") as file:
+        file.truncate(10 << 30)  # it takes no room on disk
+    assert "it is larger than 2 GB" in refused("arena", "huge", "hard")
+    (tmp_path / "huge").unlink()
+    monkeypatch.setattr("doublecross.env.solver.values._CACHE_LINE", 1 << 60)
+    assert "table of 16,384 MB does not fit" in refused(
+        "analyze", "0", "--board", "2x2", "--table", 16384
+    )
+
+
+def test_on_windows_the_launcher_lets_ctrl_c_finish_the_program():
+    child = "import os, time; os.kill(os.getppid(), 2); time.sleep(1); raise SystemExit(7)"
+    launcher = (
+        "import run, signal, sys; signal.signal(2, signal.default_int_handler); "
+        f"sys.exit(run.wait_for([sys.executable, '-c', {child!r}]))"
+    )
+    root = Path(__file__).parents[2]
+    assert subprocess.run([sys.executable, "-c", launcher], cwd=root).returncode == 7

@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+from unittest.mock import Mock
 
 import pytest
 
@@ -30,6 +31,42 @@ def test_a_directory_of_something_else_is_never_written_to(tmp_path):
     with pytest.raises(DoublecrossError, match="is not a box"):
         write(tmp_path, "new")
     assert contents(tmp_path) == {"notes": b"mine"}
+
+
+def test_a_directory_with_only_hidden_files_is_empty(tmp_path):
+    for name in ".gitkeep", ".DS_Store", "Thumbs.db":
+        (tmp_path / name).touch()
+    write(tmp_path, "new")
+    assert set(contents(tmp_path)) == {".gitkeep", ".DS_Store", "Thumbs.db", "box.json", "new"}
+
+
+@pytest.mark.parametrize("writes", range(4))
+def test_a_first_write_that_is_cut_off_does_not_block_the_next(tmp_path, monkeypatch, writes):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(os, "fsync", Mock(side_effect=[None] * writes + [KeyboardInterrupt]))
+        write(tmp_path, "first", "second")
+    write(tmp_path, "other")
+    assert set(contents(tmp_path)) == {"box.json", "other"}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "pipeline out=locked/out",
+        "ladder run --out locked/out",
+        "export shipped --out locked/out",
+        "export juno nova --out locked/out",
+        "site --out locked/out",
+        "exam --generate locked/exam.jsonl",
+    ],
+)
+def test_a_place_that_cannot_be_written_is_found_before_the_work(
+    refused, make_run, monkeypatch, command
+):
+    make_run()
+    forbidden = PermissionError(errno.EACCES, "Permission denied")  # which root never meets
+    monkeypatch.setattr("doublecross.storage.files.TemporaryFile", Mock(side_effect=forbidden))
+    assert "cannot write to locked" in refused(*command.split())
 
 
 def test_a_full_disk_leaves_the_old_contents(tmp_path, monkeypatch):

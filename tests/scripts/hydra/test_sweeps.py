@@ -10,7 +10,8 @@ from hydra.core.utils import JobReturn
 
 from doublecross.agents import load_agent
 from doublecross.agents.runs import find_runs
-from doublecross.scripts.hydra.sweeps import job_directory
+from doublecross.scripts.hydra.app import launch
+from doublecross.scripts.hydra.sweeps import Results, job_directory
 from doublecross.training.run import directory
 
 SMALL = "board=2x2", "evaluation.games=10", "evaluation.exam_positions=0", "network.width=4"
@@ -85,3 +86,26 @@ def test_a_jobs_directory_is_one_short_name_of_its_own():
     names = [job_directory(text) for text in overrides]
     assert len(set(names)) == len(names)
     assert all(Path(name).name == name and 0 < len(name) < 255 for name in names)
+
+
+def test_ctrl_c_on_a_slurm_sweep_says_how_to_end_its_jobs(cli, tmp_path, monkeypatch):
+    def submit_and_interrupt(*_, **__):
+        for job in "71_0", "71_1", "%j":
+            (tmp_path / "sweep/.submitit" / job).mkdir()
+        raise KeyboardInterrupt
+
+    (tmp_path / "sweep/.submitit/60_0").mkdir(parents=True)
+    monkeypatch.setattr("shutil.which", lambda name: name)
+    monkeypatch.setattr("submitit.AutoExecutor.map_array", submit_and_interrupt)
+    status, _, err = cli("train", "-m", "seed=1,2", "out=sweep", "hydra/launcher=submitit_slurm")
+    assert status == 130 and err.endswith("its Slurm jobs go on; to end them, run: scancel 71\n")
+
+
+def test_an_optimising_sweep_prints_its_winner(tmp_path, capsys, monkeypatch):
+    def as_optuna_does(_):
+        monkeypatch.setattr(Results, "_optimises", True)
+        text = "name: optuna\nbest_params:\n  ppo.clip: 0.25\nbest_value: 0.9\n"
+        (tmp_path / "optimization_results.yaml").write_text(text)
+
+    launch("train", ["-m", f"out={tmp_path}", "seed=1"], as_optuna_does, print)
+    assert capsys.readouterr().out == "The best job scored 0.9, with ppo.clip=0.25\n"
