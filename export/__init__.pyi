@@ -1,3 +1,4 @@
 from .bundle import Exported as Exported
 from .bundle import export_bundle as export_bundle
 from .networks import export_networks as export_networks
+from .players import fit_players as fit_players

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
 
-from doublecross.env.errors import DoublecrossError, FailedError, quote
+from doublecross.env.errors import DoublecrossError, FailedError, printable, quote
 from doublecross.scripts.process import set_up_process
 from doublecross.scripts.statuses import BROKEN_PIPE, ERROR, INTERRUPTED, NO
 
@@ -25,6 +25,7 @@ COMMANDS = {
     "verify": "check a bundle's files, and that this machine plays it right",
     "serve": "serve a bundle's bots over HTTP, with a page to play them on",
     "site": "write the play page as a static site that runs the bots in the browser",
+    "players": "rate a site's players from its results, and the bots among them",
     "play": "play a game in the terminal",
 }
 
@@ -38,8 +39,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exit flushes again
         return BROKEN_PIPE
     except (DoublecrossError, OSError) as error:
-        print(f"doublecross: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        print("doublecross:", printable(str(error).replace("\n", " ")), file=sys.stderr)
         return NO if isinstance(error, FailedError) else getattr(error, "status", ERROR)
+    except MemoryError:
+        print("doublecross: this needs more memory than the machine has free", file=sys.stderr)
+        return ERROR
     except KeyboardInterrupt:
         print("doublecross: interrupted", file=sys.stderr)
         return INTERRUPTED

@@ -1,47 +1,43 @@
 """A ladder's pictures, as SVG."""
 
-import io
-import warnings
-from collections.abc import Callable
 from itertools import groupby, pairwise
-from typing import Any
 
-import matplotlib
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from doublecross.arena.ladder.directory import Ladder
+from doublecross.arena.pages import BLUE, GREY, RED, chart
 
-_BLUE, _RED, _GREY = "#1f5fa8", "#c2402a", "#666666"
 _MOST_LABELLED_RUNS = 8
 
 
 def ratings_chart(ladder: Ladder) -> str:
     """The levels as stairs, with their intervals and steps, among the scripted bots."""
-    return _svg(ladder, _ratings, "Elo, with Hard at 1500")
+    return chart(ladder, _ratings, len(ladder.levels), "Elo, with Hard at 1500")
 
 
 def learning_curve(ladder: Ladder) -> str:
     """Every surveyed checkpoint, with the levels marked."""
-    return _svg(ladder, _curve, "Mean margin against Medium and Hard, in boxes")
+    return chart(
+        ladder, _curve, len(ladder.levels), "Mean margin against Medium and Hard, in boxes"
+    )
 
 
 def _ratings(axes: Axes, ladder: Ladder) -> None:
     levels, end = ladder.levels, len(ladder.levels) + 0.55
     for rated in ladder.round_robin["ratings"]:
         if ladder.find(rated["name"]) is None:
-            axes.axhline(rated["elo"], color=_GREY, linewidth=0.7, linestyle="--", zorder=0)
-            axes.text(end + 0.05, rated["elo"], rated["name"], va="center", color=_GREY)
+            axes.axhline(rated["elo"], color=GREY, linewidth=0.7, linestyle="--", zorder=0)
+            axes.text(end + 0.05, rated["elo"], rated["name"], va="center", color=GREY)
     edges = [number + 0.5 for number in range(len(levels) + 1)]
-    axes.stairs([level.elo for level in levels], edges, baseline=None, color=_BLUE, linewidth=2)
+    axes.stairs([level.elo for level in levels], edges, baseline=None, color=BLUE, linewidth=2)
     for level in levels:
-        (low, high), colour = level.interval, _BLUE if level.target_met else _RED
+        (low, high), colour = level.interval, BLUE if level.target_met else RED
         axes.vlines(level.level, low, high, color=colour, linewidth=5)
         label = f"{level.elo:.0f}" + ("" if level.target_met else " missed")
         _label(axes, label, (level.level, high), 4, color=colour, weight="bold")
     for below, level in pairwise(levels):
         step = f"wins {ladder.score(level.name, below.name):.0%}"
-        _label(axes, step, (level.level, level.interval[0]), -12, color=_GREY, size=9)
+        _label(axes, step, (level.level, level.interval[0]), -12, color=GREY, size=9)
     names = [f"{level.level}\n{level.name}" for level in levels]
     axes.set_xticks([level.level for level in levels], names)
     axes.set(xlim=(0.45, end), xlabel="Each level, and its score against the one below")
@@ -69,23 +65,3 @@ def _curve(axes: Axes, ladder: Ladder) -> None:
 
 def _label(axes: Axes, text: str, place: tuple[float, float], lift: int, **style: object) -> None:
     axes.annotate(text, place, (0, lift), textcoords="offset points", ha="center").set(**style)
-
-
-def _svg(ladder: Ladder, draw: Callable[[Axes, Ladder], None], measure: str) -> str:
-    style: dict[Any, Any] = {
-        "svg.fonttype": "none",
-        "svg.hashsalt": draw.__name__,  # the same ladder gives the same file
-        "text.parse_math": False,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-    }
-    with matplotlib.rc_context(style), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")  # the reader's own fonts draw the text
-        figure = Figure((max(8.0, 0.8 * len(ladder.levels)), 4.2), layout="constrained")
-        axes = figure.add_subplot(ylabel=measure)
-        draw(axes, ladder)
-        text = io.StringIO()
-        figure.savefig(
-            text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
-        )
-    return "<svg" + text.getvalue().partition("<svg")[2]

@@ -2,14 +2,13 @@
 
 from pathlib import Path
 
-from jinja2 import Environment, StrictUndefined
-
 from doublecross.arena.exam import habits
 from doublecross.arena.exam.skills import TITLES
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.arena.ladder.panel import panel
 from doublecross.arena.ladder.report.charts import learning_curve, ratings_chart
 from doublecross.arena.ladder.verdicts import limits_of
+from doublecross.arena.pages import fill
 
 REPORT, PICTURE = "report.html", "ladder.svg"
 
@@ -18,12 +17,9 @@ _TEMPLATE = Path(__file__).with_name("report.html")
 
 def render_report(ladder: Ladder) -> dict[str, bytes]:
     """The two files, by name."""
-    jinja = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    jinja.filters["percent"] = lambda share: f"{100 * share:.1f}"
     picture = ratings_chart(ladder)
-    page = jinja.from_string(_TEMPLATE.read_text(encoding="utf-8")).render(
+    page = fill(
+        _TEMPLATE,
         ladder=ladder,
         players=[rated["name"] for rated in ladder.round_robin["ratings"]],
         games=sorted({pair["games"] for pair in ladder.pairs.values()}),
@@ -34,4 +30,4 @@ def render_report(ladder: Ladder) -> dict[str, bytes]:
         ratings_chart=picture,
         learning_curve=learning_curve(ladder),
     )
-    return {REPORT: page.encode(errors="replace"), PICTURE: picture.encode(errors="replace")}
+    return {REPORT: page, PICTURE: picture.encode(errors="replace")}

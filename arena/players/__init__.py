@@ -1,0 +1,1 @@
+"""Fitting a ladder to a site's own players: their `log`, the `fit`, and its `findings`."""

@@ -1,0 +1,151 @@
+"""What a fit says of each player, each bot and each step."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import NormalDist
+
+import numpy as np
+from scipy.optimize import isotonic_regression
+
+from doublecross.arena.players.fit import Fit
+from doublecross.arena.players.log import Rated, Skipped
+from doublecross.arena.stats.intervals import Z95
+from doublecross.arena.stats.ratings import Floats, Rating
+from doublecross.storage import Document
+
+_FEWEST_GAMES = 200
+_WIDEST_ERROR = 80  # in Elo, of a step or a bot that is judged
+_SMALLEST_GAP = 60  # in Elo: no player would feel less
+_FALSE_ALARMS = 0.03  # the chance of any finding at all, if the published ratings are true
+_EVEN_LEVELS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """A site's players and bots, as its results rate them."""
+
+    rated: Rated
+    fit: Fit
+    names: list[str]
+    skipped: list[Skipped]
+
+    @property
+    def games(self) -> int:
+        return int(self.fit.player_games.sum())
+
+    def players(self) -> Iterator[Document]:
+        """Strongest first."""
+        fit = self.fit
+        levels = self._on_dial(fit.players)
+        for n in np.argsort(-fit.players.round(1), kind="stable"):
+            rating = Rating.around(fit.players[n], fit.errors[n] ** 2)
+            yield {
+                "name": self.names[n],
+                "games": int(fit.player_games[n]),
+                "elo": rating.elo,
+                "level": round(float(levels[n]), 2),
+                "interval": list(rating.interval),
+                "next": round(20 * levels[n]) / 20,
+            }
+
+    @cached_property
+    def bots(self) -> list[Document]:
+        fit = self.fit
+        return [
+            {"name": name, "games": round(fit.bot_games[n]), "published": published}
+            | Rating.around(fit.bots[n], fit.covariance[n, n]).to_json()
+            for n, (name, published) in enumerate(self.rated.elos.items())
+        ]
+
+    @cached_property
+    def steps(self) -> list[Document]:
+        """Each is `judged` if enough people have played both of its bots."""
+        fit, steps = self.fit, []
+        for n, (lower, upper) in enumerate(zip(self.bots, self.bots[1:], strict=False)):
+            variance = (
+                fit.covariance[n, n] + fit.covariance[n + 1, n + 1] - 2 * fit.covariance[n, n + 1]
+            )
+            published = round(upper["published"] - lower["published"], 1)
+            judged = self.games >= _FEWEST_GAMES and bool(variance <= _WIDEST_ERROR**2)
+            steps.append(
+                {"lower": lower["name"], "upper": upper["name"], "published": published}
+                | Rating.around(fit.bots[n + 1] - fit.bots[n], variance).to_json()
+                | {"judged": judged}
+            )
+        return steps
+
+    @cached_property
+    def too_few(self) -> str | None:
+        """What cannot be said yet."""
+        unjudged = [
+            f"{step['lower']} to {step['upper']}" for step in self.steps if not step["judged"]
+        ]
+        if not unjudged:
+            return None
+        what = "the ladder" if len(unjudged) == len(self.steps) else ", ".join(unjudged)
+        return (
+            f"There are too few games to judge {what}, so there is no advice on that. Only people "
+            "who play more than one level show how far apart the levels are."
+        )
+
+    @cached_property
+    def advice(self) -> list[Document]:
+        """Where the games leave no doubt that a bot or a step is not as published."""
+        judged = [step for step in self.steps if step["judged"]]
+        known = {step[end] for step in judged for end in ("lower", "upper")}
+        found = []
+        for bot in self.bots:
+            if bot["name"] in known and (gap := self._sure_gap(bot)):
+                kind = "weaker" if gap < 0 else "stronger"
+                text = f"{bot['name']} is {abs(gap):.0f} Elo {kind} than published."
+                found.append({"kind": kind, "bots": [bot["name"]], "text": text})
+        for step in judged:
+            if gap := self._sure_gap(step):
+                kind = "out of order" if step["elo"] < 0 else "too flat" if gap < 0 else "too steep"
+                text = (
+                    f"The step from {step['lower']} to {step['upper']} is {kind}: "
+                    f"{step['elo']:.0f} Elo, where {step['published']:.0f} is published."
+                )
+                found.append({"kind": kind, "bots": [step["lower"], step["upper"]], "text": text})
+        return found
+
+    @cached_property
+    def even_levels(self) -> list[float] | None:
+        """Settings of the dial that are even steps for these people, once all are judged."""
+        if self.too_few or not self.steps:
+            return None
+        inner = np.linspace(self._rising[0], self._rising[-1], _EVEN_LEVELS)[1:-1]
+        return [1.0, *self._on_dial(inner).round(2).tolist(), float(len(self.bots))]
+
+    def parts(self) -> Document:
+        """As `to_json`, but the two long lists are iterators."""
+        return {
+            "games": self.games,
+            "players": self.players(),
+            "bots": self.bots,
+            "steps": self.steps,
+            "advice": self.advice,
+            "even_levels": self.even_levels,
+            "too_few": self.too_few,
+            "skipped": (row._asdict() for row in self.skipped),
+        }
+
+    def to_json(self) -> Document:
+        parts = self.parts()
+        return parts | {key: list(parts[key]) for key in ("players", "skipped")}
+
+    @cached_property
+    def _rising(self) -> Floats:
+        """The bots' ratings, with any that are out of order levelled."""
+        rising: Floats = isotonic_regression(self.fit.bots).x
+        return rising
+
+    def _on_dial(self, elos: Floats) -> Floats:
+        return np.interp(elos, self._rising, np.arange(1, len(self.bots) + 1))
+
+    def _sure_gap(self, rated: Document) -> float:
+        """How far it is above its published figure, or 0 unless that is both sure and felt."""
+        limit = NormalDist().inv_cdf(1 - _FALSE_ALARMS / (2 * (len(self.bots) + len(self.steps))))
+        gap, (low, high) = rated["elo"] - rated["published"], rated["interval"]
+        return float(gap) if abs(gap) > max(_SMALLEST_GAP, limit * (high - low) / (2 * Z95)) else 0
