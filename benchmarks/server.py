@@ -1,29 +1,35 @@
-"""The server under 64 clients on loopback, for a minute: errors, latency and memory.
+"""Both servers under 64 clients on loopback: start-up, errors, latency and memory.
 
 Each client keeps one connection, and asks for the next move as soon as it has the last. Every
-answer is checked. The peer is the same server's `/healthz`, which costs what HTTP alone does. The
-clients share the machine with the server. Arguments go to `doublecross serve`.
+answer is checked. The light server is installed alone, in a new virtual environment. The peer is
+`doublecross serve`, and each one's `/healthz` shows what HTTP alone costs. The clients share the
+machine with the server. Arguments go to both.
 """
 
 import asyncio
 import json
 import random
+import shutil
 import subprocess
 import sys
+import tempfile
+import venv
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from time import perf_counter
 from urllib.parse import urlsplit
+from urllib.request import urlopen
 
 import numpy as np
 import psutil
 
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.env import format_position
+from doublecross.export.bundle_specs import open_bundle
 from doublecross.export.parity import varied_positions
 
-CLIENTS, SECONDS, PEER_SECONDS, SAMPLES = 64, 60, 10, 6
+CLIENTS, SECONDS, PEER_SECONDS, SAMPLES = 64, 30, 5, 6
 
 
 @dataclass(frozen=True)
@@ -74,23 +80,52 @@ async def load(port: int, calls: list[Call], seconds: float, server: int) -> tup
     return len(times) / (perf_counter() - start), rest
 
 
-def main() -> None:
-    moves = move_calls()
+def install_light(scratch: Path) -> Path:
+    """Return its command."""
+    source = shutil.copytree(Path(__file__).parents[1] / "export/runtime", scratch / "source")
+    venv.create(scratch / "venv", with_pip=True)
+    subprocess.check_call([scratch / "venv/bin/pip", "install", "--quiet", f"{source}[server]"])
+    size = sum(file.lstat().st_size for file in (scratch / "venv/lib").rglob("*"))
+    print(f"The light server takes {size / 1e6:.0f} MB installed, with pip.")
+    return scratch / "venv/bin/doublecross-serve"
+
+
+def measure(command: list[object]) -> tuple[float, dict[str, tuple[float, str]]]:
+    """The seconds until its first answer, and the load on each route."""
     request = b"GET /healthz HTTP/1.1\r\nhost: localhost\r\n\r\n"
-    health = [Call(request, lambda got: got["status"] == "ok")]
-    command = [Path(sys.executable).with_name("doublecross"), "serve", "--port", "0", *sys.argv[1:]]
+    health, moves = [Call(request, lambda got: got["status"] == "ok")], move_calls()
+    started = perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
-            port = urlsplit(server.stdout.readline().split()[2]).port
+            url = server.stdout.readline().split()[2]
+            urlopen(f"{url}healthz").close()
+            start_up, port = perf_counter() - started, urlsplit(url).port
             for _ in range(2):  # connections stay with whichever workers had started by then
-                asyncio.run(load(port, moves, 8, server.pid))
-            peer = asyncio.run(load(port, health, PEER_SECONDS, server.pid))
-            own = asyncio.run(load(port, moves, SECONDS, server.pid))
+                asyncio.run(load(port, moves, 4, server.pid))
+            return start_up, {
+                "/healthz": asyncio.run(load(port, health, PEER_SECONDS, server.pid)),
+                "/v1/move": asyncio.run(load(port, moves, SECONDS, server.pid)),
+            }
         finally:
             server.terminate()
-    print(f"{'':10}{'a second':>9}{'ratio':>7}{'requests':>10}{'errors':>8}  p50 ms  p99 ms  MB")
-    for name, (rate, rest) in (("/healthz", peer), ("/v1/move", own)):
-        print(f"{name:10}{rate:9,.0f}{rate / peer[0]:7.2f}{rest}")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, data in open_bundle("shipped").files.items():
+            Path(scratch, name).write_bytes(data)
+        commands = {
+            "serve": [sys.executable, "-m", "doublecross.scripts", "serve"],
+            "light": [install_light(Path(scratch))],
+        }
+        flags = [scratch, "--port", "0", *sys.argv[1:]]
+        found = {name: measure([*command, *flags]) for name, command in commands.items()}
+    print(f"{'':16}{'a second':>9}{'ratio':>7}{'requests':>10}{'errors':>8}  p50 ms  p99 ms  MB")
+    for name, (_, routes) in found.items():
+        for route, (rate, rest) in routes.items():
+            print(f"{name:6}{route:10}{rate:9,.0f}{rate / found['serve'][1][route][0]:7.2f}{rest}")
+    full, light = (seconds for seconds, _ in found.values())
+    print(f"start-up: {full:.1f} s, and {light:.1f} s for the light one ({light / full:.2f}x)")
 
 
 if __name__ == "__main__":

@@ -27,6 +27,8 @@ if TYPE_CHECKING:  # every spec passes through this module, and few need onnxrun
     from doublecross.export.runtime.dial import Mix
     from doublecross.export.runtime.model import Model
 
+_OUTPUTS = ["probs", "win"]  # a bundle in the cache that has others is not used
+
 
 @dataclass(frozen=True)
 class BundleAgent:
@@ -47,6 +49,9 @@ class BundleAgent:
 
     def act(self, positions: Positions, rng: np.random.Generator) -> NDArray[np.int64]:
         return sample(self.probabilities(positions), rng)
+
+    def close(self) -> None:
+        self.model.close()
 
 
 def open_bundle(text: str, progress: Progress = quietly) -> "Bundle":
@@ -89,7 +94,7 @@ def _load(directory: Path) -> "Bundle":
 def _shipped(progress: Progress) -> "Bundle":
     """Exporting needs torch and some seconds, so the result is kept in the user's cache."""
     ladder = Ladder.shipped()
-    key = digest([version("doublecross"), ladder.to_json()])[:16]
+    key = digest([version("doublecross"), _OUTPUTS, ladder.to_json()])[:16]
     kept = user_cache_path("doublecross") / f"shipped-{key}"
     with suppress(DoublecrossError):
         return _load(kept)

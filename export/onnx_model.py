@@ -1,4 +1,4 @@
-"""One bot as one self-contained ONNX model: raw lines in, probabilities out."""
+"""One bot as one self-contained ONNX model: raw lines in, probabilities and `win` out."""
 
 import logging
 import warnings
@@ -11,8 +11,8 @@ import torch
 from torch import Tensor, nn
 from torch.func import functional_call
 
-from doublecross.agents.network.agent import NeuralAgent
-from doublecross.agents.network.base import new_network, probabilities
+from doublecross.agents.network.agent import NeuralAgent, chance_of_winning
+from doublecross.agents.network.base import MASKED, new_network, probabilities
 from doublecross.agents.network.features.geometry import geometry
 from doublecross.agents.network.shape import NetworkShape
 from doublecross.env import Board
@@ -25,7 +25,7 @@ def to_onnx(agent: NeuralAgent, board: Board) -> bytes:
     """Serialise a bot for one board, with its temperature baked in."""
     model = onnx.load_from_string(_template(agent.weights.shape, board))
     constants = agent.weights.tensors | {"temperature": np.array(agent.temperature, np.float32)}
-    used = {name for node in model.graph.node for name in node.input}  # the value head is not
+    used = {name for node in model.graph.node for name in node.input}  # some heads are not
     for name in [value.name for value in model.graph.input[2:] if value.name in used]:
         model.graph.initializer.append(onnx.numpy_helper.from_array(constants[name], name))
     del model.graph.input[2:]
@@ -34,24 +34,35 @@ def to_onnx(agent: NeuralAgent, board: Board) -> bytes:
     return data
 
 
-class _Policy(nn.Module):
-    """The network with its weights and temperature as inputs."""
+class _Bot(nn.Module):
+    """What a model computes."""
 
     def __init__(self, shape: NetworkShape, board: Board) -> None:
         super().__init__()
-        network = new_network(shape)
-        self.example = dict(network.state_dict())
-        self.tables = geometry(board, torch.device("cpu"))
+        self.network, self.tables = new_network(shape), geometry(board, torch.device("cpu"))
+
+    def forward(self, lines: Tensor, lead: Tensor, temperature: Tensor) -> tuple[Tensor, Tensor]:
+        features = self.network.describe(self.tables, lines, lead)
+        said = self.network.judge_fully(self.tables, features)
+        logits = torch.where(features.free > 0, said.logits, MASKED)
+        return probabilities(logits, lines, temperature), chance_of_winning(said, lines, lead)
+
+
+class _Policy(nn.Module):
+    """The same, with the weights as inputs."""
+
+    def __init__(self, shape: NetworkShape, board: Board) -> None:
+        super().__init__()
+        bot = _Bot(shape, board)
+        self.example = dict(bot.network.state_dict())
         # Not a submodule, or the exporter would store its parameters.
-        self.run = partial(functional_call, network)
-        self.describe = network.describe
+        self.run = partial(functional_call, bot)
 
     def forward(
         self, lines: Tensor, lead: Tensor, temperature: Tensor, weights: list[Tensor]
-    ) -> Tensor:
-        named = dict(zip(self.example, weights, strict=True))
-        logits, _ = self.run(named, (self.tables, self.describe(self.tables, lines, lead)))
-        return probabilities(logits, lines, temperature)
+    ) -> Any:
+        named = {f"network.{name}": each for name, each in zip(self.example, weights, strict=True)}
+        return self.run(named, (lines, lead, temperature))
 
 
 @cache
@@ -69,7 +80,7 @@ def _template(shape: NetworkShape, board: Board) -> bytes:
                 # An example batch of 1 would be taken for a constant.
                 (torch.zeros(3, board.num_lines), torch.zeros(3), torch.tensor(1.0), weights),
                 input_names=["lines", "lead", "temperature", *policy.example],
-                output_names=["probs"],
+                output_names=["probs", "win"],
                 dynamic_shapes=(batch, batch, None, [None] * len(weights)),
                 opset_version=OPSET,
                 external_data=False,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from doublecross.agents.network.agent import NeuralAgent
+from doublecross.agents.network.agent import NeuralAgent, foresee
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.arena.games.openings import play_openings
 from doublecross.env import Board, DoublecrossError, Positions
@@ -22,10 +22,11 @@ def varied_positions(board: Board, count: int) -> Positions:
 
 def check_parity(name: str, model: bytes, agent: NeuralAgent, positions: Positions) -> float:
     """Return the largest difference from torch, one position at a time and all at once."""
-    run, lines, lead = Model(model).run, positions.lines, positions.lead
+    opened, lines, lead = Model(model), positions.lines, positions.lead
+    run, wins = opened.run, opened.judge(lines, lead)[1] - foresee(agent.network, positions)[1]
     singly = np.concatenate([run(*one) for one in zip(lines[:, None], lead[:, None], strict=True)])
     probs = np.stack([singly, run(lines, lead)])
-    difference = float(np.abs(probs - agent.probabilities(positions)).max())
+    difference = float(np.abs(np.append(probs - agent.probabilities(positions), wins)).max())
     if not difference <= TOLERANCE:
         raise DoublecrossError(
             f"{name}'s ONNX model differs from torch by {difference:.2g}, so nothing was written"

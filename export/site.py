@@ -1,5 +1,6 @@
 """The play page as a static site: the page, a bundle, and the runtime to play it in a browser."""
 
+import json
 import shutil
 import subprocess
 import tarfile
@@ -11,13 +12,17 @@ from tempfile import TemporaryDirectory
 from doublecross.arena.progress import Progress, quietly
 from doublecross.env import DoublecrossError
 from doublecross.export.bundle_specs import open_bundle
-from doublecross.export.page import page_files
 from doublecross.export.runtime import Bundle
-from doublecross.storage import DirectoryFormat, Document, decode, sha256
+from doublecross.export.runtime.page import page_files
+from doublecross.storage import DirectoryFormat, Document, decode, digest, sha256
 
 SITE = DirectoryFormat("site", "site.json", listing="files", version=1)
 
 _SECONDS_TO_FETCH = 600
+_AS_APP = b"""\
+    <link rel="manifest" href="app.webmanifest" />
+    <link rel="apple-touch-icon" href="icon.png" />
+"""
 
 
 @dataclass(frozen=True)
@@ -73,10 +78,24 @@ def write_site(bundle: Bundle, out: Path, progress: Progress = quietly) -> dict[
     for done, package in enumerate(_PACKAGES):
         progress(f"fetching {package.spec}", done / len(_PACKAGES))
         contents |= _fetch(package)
-    contents["runtime.js"] = (files("doublecross.export") / "javascript/runtime.js").read_bytes()
+    runtime = files("doublecross.export.javascript").iterdir()
+    contents |= {file.name: file.read_bytes() for file in runtime if file.name.endswith(".js")}
     contents |= bundle.files | page_files("browser")
-    SITE.write(out, {"bundle": bundle.id, "files": [{"file": name} for name in contents]}, contents)
+    _make_installable(contents)
+    listed = [{"file": name, "bytes": len(data)} for name, data in contents.items()]
+    SITE.write(out, {"bundle": bundle.id, "files": listed}, contents)
     return contents
+
+
+def _make_installable(contents: dict[str, bytes]) -> None:
+    """The service worker goes last, so that no browser keeps a site that is half replaced."""
+    contents["index.html"] = contents["index.html"].replace(b"  </head>", _AS_APP + b"  </head>")
+    worker = contents.pop("offline.js")
+    version = digest({name: sha256(data) for name, data in contents.items()})[:16]
+    constants = (
+        f'const VERSION = "{version}";\nconst FILES = {json.dumps([*contents, SITE.manifest])};\n'
+    )
+    contents["offline.js"] = constants.encode() + worker
 
 
 def _fetch(package: _Package) -> dict[str, bytes]:

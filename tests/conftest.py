@@ -1,5 +1,7 @@
 import os
+import re
 import shutil
+from functools import wraps
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,7 @@ from doublecross.agents.network.weights import Weights
 from doublecross.agents.runs import checkpoint_path
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.env import Board, Games
+from doublecross.export import onnx_model
 from doublecross.export.bundle import write_bundle
 from doublecross.scripts.cli import main
 
@@ -22,7 +25,9 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--thorough", action="store_true", help="run the fidelity tests at full size")
+    parser.addoption(
+        "--thorough", action="store_true", help="test fidelity at full size, and other browsers"
+    )
 
 
 @pytest.fixture(scope="session")
@@ -41,6 +46,21 @@ def made_once(tmp_path_factory):
         return root / name
 
     return get
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _shared_traces(made_once):
+    """Tracing a network for ONNX takes many seconds, so the test processes share each trace."""
+    trace = onnx_model._template
+
+    @wraps(trace)
+    def shared(*key):
+        name = "trace-" + "-".join(re.findall(r"\w+", repr(key)))
+        return (
+            made_once(name, lambda out: (out / "a").write_bytes(trace(*key))) / "a"
+        ).read_bytes()
+
+    onnx_model._template = shared
 
 
 @pytest.fixture(scope="session")

@@ -39,7 +39,8 @@ RELEASED = {
         play_match(a,b,games,board,seed) load_exam(path) take_exam(agent,questions,seed)
         MatchResult.games MatchResult.wins MatchResult.draws MatchResult.losses MatchResult.score
         MatchResult.margin Check Ladder LadderConfig Revision Sprt(elo0,elo1,alpha,beta) Standings
-        play_tournament(players,games,board,seed,gauntlet,openings,sprt,out,workers,move_time)
+        play_tournament(players,games,board,seed,gauntlet,openings,sprt,out,workers,move_time,
+            start_time)
         build_ladder(runs,out,config,seed,workers) check_ladder(ladder,games,seed,workers)
         revise_ladder(ladder,out,replace,retune,runs,games,strict,seed,workers,board)
     """,
@@ -48,7 +49,7 @@ RELEASED = {
         CurriculumConfig(enabled,games) EvaluationConfig StoppedError TrainResult
     """,
     "doublecross.export": """
-        export_bundle(ladder,out,progress) Exported
+        export_bundle(ladder,out,progress) Exported fit_players(logs,bundle,out,progress)
         export_networks(players,out,board,games,seed,workers,progress)
     """,
     "doublecross.pipeline": """
@@ -56,20 +57,21 @@ RELEASED = {
     """,
     "doublecross.export.runtime": """
         load_bundle(directory) Bundle.move(bot,lines,lead,seed) Bundle.probabilities(bot,lines,lead)
-        Bot BundleError MoveError
+        Bot BundleError MoveError Bundle.close Bundle.has_coach Bundle.evaluate(lines,lead)
+        Bundle.review(moves) Bundle.next_level(results)
     """,
 }
 RELEASED_ENTRY_POINTS = {
     "console_scripts": {"doublecross"},
     "doublecross.opponents": {"resolve"},
     "doublecross.agent_specs": {"bundle", "ladder"},
-    "doublecross.architectures": {"chain-graph", "joint-graph"},
+    "doublecross.architectures": {"chain-graph", "joint-graph", "win-graph"},
 }
 
 
 @pytest.mark.parametrize("module", RELEASED)
 def test_every_released_name_keeps_its_place_and_its_arguments(module):
-    for name, listed in re.findall(r"([\w.]+)(?:\((.*?)\))?", RELEASED[module]):
+    for name, listed in re.findall(r"([\w.]+)(?:\((.*?)\))?", RELEASED[module], re.S):
         found = resolve_name(f"{module}:{name}")
         if arguments := re.findall(r"\w+", listed):
             taken = [each for each in inspect.signature(found).parameters if each != "self"]

@@ -13,6 +13,46 @@ export interface Bot {
 /** A position string, or a list with a 1 for each drawn line and a 0 for each free one. */
 export type Lines = string | ArrayLike<number | boolean>;
 
+/** A game's moves in order: a text such as `"a1-b1 b1-b2"`, or a list of moves or line numbers. */
+export type Moves = string | ArrayLike<string | number>;
+
+/** A board, counted in boxes. A bundle is one too. */
+export interface Size {
+  readonly rows: number;
+  readonly cols: number;
+}
+
+export interface Evaluation {
+  /** The mover's chance of winning against a strong player, a draw counting half. */
+  win: number;
+  best: number;
+}
+
+export type Slip =
+  | "passed over a box"
+  | "drew a third side"
+  | "opened a longer chain than needed"
+  | "took all where a double-deal wins"
+  | "lost the fight for control";
+
+export interface ReviewedMove {
+  /** Its number, from 1. */
+  move: number;
+  seat: "blue" | "red";
+  line: number;
+  best: number;
+  /** The mover's chances before and after it. */
+  before: number;
+  after: number;
+  slip: Slip | null;
+}
+
+export interface Review {
+  moves: ReviewedMove[];
+  /** The number of the move that lost the game. */
+  turning_point: number | null;
+}
+
 export interface Bundle {
   readonly id: string;
   readonly rows: number;
@@ -34,6 +74,19 @@ export interface Bundle {
   ): Promise<number>;
   /** The chance that the bot draws each line. */
   probabilities(bot: string, lines: Lines, lead?: number | null): Promise<Float32Array>;
+  /** Without a coach, `evaluate` and `review` throw a `BundleError`. */
+  readonly hasCoach: boolean;
+  /** The position as the top bot sees it. */
+  evaluate(lines: Lines, lead?: number | null): Promise<Evaluation>;
+  /** Goes over a game, finished or not. */
+  review(moves: Moves): Promise<Review>;
+  /**
+   * The setting of the dial at which a person should win about half.
+   * @param results Their games, oldest first: the bot's level, and their score of 1, 0.5 or 0.
+   */
+  nextLevel(results: readonly (readonly [level: number, score: number])[]): number;
+  /** Gives back the models' memory, which garbage collection never does. It then plays no more. */
+  release(): Promise<void>;
 }
 
 /** As much of onnxruntime-node or onnxruntime-web as the runtime uses. */
@@ -45,6 +98,8 @@ export interface OnnxRuntime {
 export interface Options {
   /** Stands in for Web Crypto, which browsers withhold from pages served over plain HTTP. */
   sha256?: (data: Uint8Array) => ArrayBuffer | Promise<ArrayBuffer>;
+  /** Gives a file of the bundle by its name, in place of the disk or the web. */
+  read?: (file: string) => Promise<Uint8Array>;
 }
 
 /**
@@ -58,6 +113,24 @@ export function loadBundle(
   ort: OnnxRuntime,
   options?: Options,
 ): Promise<Bundle>;
+
+/** The line that a move such as `a1-b1` names. These functions all throw a `MoveError`. */
+export function parseMove(board: Size, text: string): number;
+export function parseMoves(board: Size, moves: Moves): number[];
+export function formatMove(board: Size, line: number): string;
+
+/**
+ * A position string, from a site's own arrays, in which `null` also means free.
+ * @param horizontal `[rows + 1][cols]`
+ * @param vertical `[rows][cols + 1]`
+ */
+export function linesFromArrays(
+  horizontal: readonly ArrayLike<number | boolean | null>[],
+  vertical: readonly ArrayLike<number | boolean | null>[],
+): string;
+
+/** Where a line is in those arrays. */
+export function placeOf(board: Size, line: number): { horizontal: boolean; row: number; col: number };
 
 /** A bundle that is damaged, altered or too new, or that this machine runs wrongly. */
 export class BundleError extends Error {}

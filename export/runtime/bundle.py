@@ -1,17 +1,20 @@
 """Loading a bundle, checking it, and asking its bots for moves."""
 
 import os
+from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from . import coach, matching
 from .dial import Mix, parse_setting, weight_at
 from .draw import draw
 from .errors import BundleError, MoveError, quote
 from .manifest import MANIFEST, Bot, Golden, Manifest, bundle_id
 from .model import Model
+from .notation import Moves, parse_moves
 from .position import Position
 
 _MAX_FILE_BYTES = 64 << 20
@@ -49,6 +52,43 @@ class Bundle:
     ) -> NDArray[np.float32]:
         """`[L]`: the chance that the bot draws each line."""
         return _probabilities(self.model(bot), self.board.position(lines, lead))
+
+    def evaluate(self, lines: ArrayLike, lead: int | None = None) -> coach.Evaluation:
+        """The mover's chance of winning, and its best line, as the top bot sees them.
+
+        Raises:
+            BundleError: If the bundle was exported without a coach.
+            MoveError: If the position is impossible or the game is over.
+        """
+        return coach.evaluate(self._coach(), self.board.position(lines, lead))
+
+    def review(self, moves: Moves) -> coach.Review:
+        """Go over a game, finished or not, given as a text or as a list of moves or lines."""
+        return coach.review(self._coach(), self.board, parse_moves(self.board, moves))
+
+    def next_level(self, results: Iterable[tuple[float, float]]) -> float:
+        """The setting of the dial at which a person should win about half.
+
+        Args:
+            results: Their games, oldest first: the bot's level, and their score of 1, 0.5 or 0.
+        """
+        return matching.next_level([bot.elo for bot in self.bots], results)
+
+    @property
+    def has_coach(self) -> bool:
+        return self._models[self.bots[-1].name.lower()].knows_who_wins
+
+    def _coach(self) -> Model:
+        if not self.has_coach:
+            raise BundleError(
+                f"the bundle {self.id} has no coach: it must be exported again, from its ladder"
+            )
+        return self._models[self.bots[-1].name.lower()]
+
+    def close(self) -> None:
+        """Give back the memory of the models' sessions. A later move opens its bot's again."""
+        for model in self._models.values():
+            model.close()
 
     def name(self, bot: str) -> str:
         """How the bundle spells a bot. A whole number on the dial is that level's name."""

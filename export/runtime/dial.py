@@ -21,6 +21,10 @@ class Mix:
     upper: Model
     weight: float
 
+    def close(self) -> None:
+        self.lower.close()
+        self.upper.close()
+
     def run(self, lines: NDArray[Any], lead: NDArray[Any]) -> NDArray[np.float32]:
         lower, upper = (
             each.run(lines, lead).astype(np.float64) for each in (self.lower, self.upper)

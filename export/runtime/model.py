@@ -1,11 +1,15 @@
 """One bot's ONNX model."""
 
+import os
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
+
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # onnxruntime reads it as it is imported
+
+import onnxruntime
 
 _FATAL = 4  # errors are raised as well as logged
 
@@ -27,8 +31,24 @@ class Model:
         options.log_severity_level = _FATAL
         return onnxruntime.InferenceSession(self.data, options, providers=["CPUExecutionProvider"])
 
+    def close(self) -> None:
+        """Let go of the session. Another call opens one again."""
+        vars(self).pop("_session", None)
+
     def run(self, lines: NDArray[Any], lead: NDArray[Any]) -> NDArray[np.float32]:
         """`[N, L]` probabilities, from `lines` `[N, L]` and `lead` `[N]`."""
+        return self._outputs(["probs"], lines, lead)[0]
+
+    def judge(self, lines: NDArray[Any], lead: NDArray[Any]) -> list[NDArray[np.float32]]:
+        """The probabilities, and the mover's chance of winning `[N]`."""
+        return self._outputs(["probs", "win"], lines, lead)
+
+    @property
+    def knows_who_wins(self) -> bool:
+        return any(output.name == "win" for output in self._session.get_outputs())
+
+    def _outputs(
+        self, names: list[str], lines: NDArray[Any], lead: NDArray[Any]
+    ) -> list[NDArray[np.float32]]:
         inputs = {"lines": lines.astype(np.float32), "lead": lead.astype(np.float32)}
-        probs: NDArray[np.float32] = self._session.run(["probs"], inputs)[0]
-        return probs
+        return list(self._session.run(names, inputs))

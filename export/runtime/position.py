@@ -1,6 +1,7 @@
 """Checking the position that a caller hands over."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .errors import MoveError, quote
 
-_MAX_TEXT_LENGTH = 10_000
+MAX_TEXT_LENGTH = 10_000
 _IGNORED = re.compile(r"[\s,\N{ZERO WIDTH NO-BREAK SPACE}]")
 _STRAY = re.compile("[^01]")
 
@@ -40,6 +41,27 @@ class Board:
 
     def claimed(self, lines: NDArray[np.uint8]) -> int:
         return int(np.count_nonzero(lines[self._sides].all(axis=0)))
+
+    def after(self, position: Position, line: int) -> tuple[Position, int]:
+        """The position once a free line is drawn, and how many boxes that claims."""
+        lines = position.lines.copy()
+        lines[line] = 1
+        boxes = self.claimed(lines) - self.claimed(position.lines)
+        return Position(lines, position.lead + boxes if boxes else -position.lead), boxes
+
+    def on_offer(self, lines: NDArray[np.uint8]) -> int:
+        """How many boxes the mover can take in one turn."""
+        left = lines.copy()
+        while (ready := left[self._sides].sum(axis=0) == 3).any():
+            left[self._sides[:, ready]] = 1
+        return self.claimed(left) - self.claimed(lines)
+
+    def replay(self, lines: Sequence[int]) -> list[Position]:
+        """A game's positions, from the empty board to the one after its last line."""
+        positions = [Position(np.zeros(self.num_lines, np.uint8), 0)]
+        for line in lines:
+            positions.append(self.after(positions[-1], line)[0])
+        return positions
 
     def read(self, lines: ArrayLike) -> NDArray[np.uint8]:
         """`[L]`, from a position string or a sequence of 0 and 1."""
@@ -87,8 +109,8 @@ def whole_number(name: str, value: object) -> int:
 
 
 def _from_text(text: str) -> NDArray[np.uint8]:
-    if len(text) > _MAX_TEXT_LENGTH:
-        raise MoveError(f"a position has at most {_MAX_TEXT_LENGTH:,} characters")
+    if len(text) > MAX_TEXT_LENGTH:
+        raise MoveError(f"a position has at most {MAX_TEXT_LENGTH:,} characters")
     digits = _IGNORED.sub("", text)
     if stray := _STRAY.search(digits):
         raise MoveError(

@@ -4,7 +4,7 @@ from doublecross.arena.ladder.specs import SHIPPED
 from doublecross.export.site import export_site
 from doublecross.scripts.flags import Parser
 from doublecross.scripts.output.progress import stage
-from doublecross.scripts.output.tables import print_json
+from doublecross.scripts.output.tables import print_json, show
 from doublecross.storage import user_path
 
 
@@ -20,6 +20,4 @@ def run(arguments: list[str]) -> None:
     if args.json:
         print_json(site.to_json())
     else:
-        print(
-            f"Wrote a site of {site.bytes / 1e6:.0f} MB, with bundle {site.bundle}, to {args.out}"
-        )
+        show(f"Wrote a site of {site.bytes / 1e6:.0f} MB, with bundle {site.bundle}, to {args.out}")

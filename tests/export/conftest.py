@@ -50,7 +50,7 @@ def _for_javascript(directory, questions):
         (*question, {"big": str(seed)} if type(seed) is int and abs(seed) >= 2**53 else seed)
         for *question, seed in questions
     ]
-    return {"directory": str(directory), "questions": questions}
+    return {"directory": directory and str(directory), "questions": questions}
 
 
 @pytest.fixture(scope="session")
@@ -78,8 +78,10 @@ def ask_node(node_project):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(["node", "run.js"], cwd=node_project, **pipes) as node:
 
-        def ask(directory, questions=()):
-            node.stdin.write(json.dumps(_for_javascript(directory, questions)) + "\n")
+        def ask(directory, questions=(), calls=()):
+            """Each of `calls` is the name of a method or a function, and its arguments."""
+            job = _for_javascript(directory, questions) | {"calls": calls}
+            node.stdin.write(json.dumps(job) + "\n")
             node.stdin.flush()
             return json.loads(node.stdout.readline())
 
@@ -99,9 +101,9 @@ def ask_chromium(browser, site, host_files):
             return page.evaluate(
                 """async (job) => {
                     const { ask } = await import("./ask.js");
-                    const { loadBundle } = await import("./runtime.js");
+                    const runtime = await import("./runtime.js");
                     const ort = await import("./onnxruntime.js");
-                    return JSON.stringify(await ask(loadBundle, ort, JSON.parse(job)));
+                    return JSON.stringify(await ask(runtime, ort, JSON.parse(job)));
                 }""",
                 json.dumps(_for_javascript("other", questions)),
             )

@@ -1,4 +1,5 @@
 import hashlib
+import inspect
 import json
 import shutil
 
@@ -10,7 +11,7 @@ import pytest
 from doublecross.agents import load_agent
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.env import Board, DoublecrossError
-from doublecross.export import bundle, bundle_specs
+from doublecross.export import bundle, bundle_specs, onnx_model
 from doublecross.export.bundle import BUNDLE, write_bundle
 from doublecross.export.onnx_model import to_onnx
 from doublecross.export.parity import varied_positions
@@ -58,14 +59,17 @@ def test_the_manifest_and_the_models_keep_the_contract(exported):
             ("lines", ["N", 60], "tensor(float)"),
             ("lead", ["N"], "tensor(float)"),
             ("probs", ["N", 60], "tensor(float)"),
+            ("win", ["N"], "tensor(float)"),
         ]
 
 
-def test_the_id_follows_the_contents(exported, tmp_path):
-    ladder, first = Ladder.shipped(), BUNDLE.read(exported)["id"]
-    assert write_bundle(ladder, tmp_path)["id"] == first
+def test_the_id_follows_the_contents(exported, tmp_path, monkeypatch):
+    ladder, first = Ladder.shipped(), BUNDLE.read(exported)
+    assert write_bundle(ladder, tmp_path)["id"] == first["id"]
     del ladder.levels[1:]
-    assert write_bundle(ladder, tmp_path)["id"] != first
+    monkeypatch.setattr(onnx_model, "_template", inspect.unwrap(onnx_model._template))
+    second = write_bundle(ladder, tmp_path)  # traced afresh
+    assert second["id"] != first["id"] and second["bots"] == first["bots"][:1]
     assert len(list(tmp_path.iterdir())) == 2
 
 

@@ -2,14 +2,18 @@
 
 import hashlib
 import json
+import os
 import re
 import shutil
 import subprocess
+import sys
+import weakref
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from doublecross.agents import load_agent
 from doublecross.export.runtime import bundle as loader
 from doublecross.export.runtime import load_bundle
 
@@ -206,9 +210,59 @@ def test_node_loads_from_a_url(ask_node, small, host_files):
         assert re.search(f"{MODEL} is missing.*404", ask_node(url)["message"])
 
 
+def test_node_releases_every_session_even_when_loading_fails(node_project, pair, small):
+    code = """
+        import * as ort from "onnxruntime-node";
+        import { loadBundle } from "doublecross-runtime";
+        let open = 0;
+        async function create(...given) {
+          const session = await ort.InferenceSession.create(...given);
+          open++;
+          return { run: (feeds) => session.run(feeds), release: () => (open--, session.release()) };
+        }
+        const counting = { Tensor: ort.Tensor, InferenceSession: { create } };
+        const bundle = await loadBundle(process.argv[1], counting);
+        const [held, moving] = [open, bundle.probabilities("low", "0".repeat(12))];
+        await bundle.release();
+        await bundle.release();
+        const later = await bundle.move("low", "0".repeat(12)).catch((error) => error.message);
+        await loadBundle(process.argv[2], counting).catch(() => {});
+        console.log(JSON.stringify([held, (await moving).length, later, open]));
+    """
+    DAMAGE["another id"][0](small)
+    command = ["node", "--input-type=module", "--eval", code, pair, small]
+    printed = json.loads(subprocess.check_output(command, cwd=node_project))
+    assert printed == [2, 12, "this bundle was released: load it again", 0]
+
+
+def test_python_closes_its_sessions(small):
+    for owner in load_bundle(small), load_agent(f"{small}:orion"):
+        model = owner.model("orion") if callable(owner.model) else owner.model
+        session = weakref.ref(model._session)
+        owner.close()
+        assert session() is None
+
+
+@pytest.mark.parametrize(("given", "seen"), [({}, "1"), ({"ORT_DISABLE_TELEMETRY": "0"}, "0")])
+def test_telemetry_is_off_before_onnxruntime_is_imported(given, seen):
+    code = """
+import os, sys
+def hook(event, details):
+    if event == "import" and details[0] == "onnxruntime":
+        print(os.environ.get("ORT_DISABLE_TELEMETRY"))
+sys.addaudithook(hook)
+import doublecross.export.runtime
+"""
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("ORT_")} | given
+    assert (
+        subprocess.check_output([sys.executable, "-c", code], env=environment, text=True).strip()
+        == seen
+    )
+
+
 def test_the_types_fit_the_code_and_its_callers(node_project):
     flags = "--noEmit --strict --skipLibCheck --checkJs --module nodenext --target es2022"
-    sources = ["typed.ts", ROOT / "export/javascript/runtime.js"]
+    sources = ["typed.ts", *ROOT.glob("export/javascript/*.js")]
     command = ["node", "node_modules/typescript/bin/tsc", *flags.split(), *sources]
     result = subprocess.run(command, cwd=node_project, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout

@@ -1,22 +1,29 @@
 import asyncio
 import json
+import re
 import shutil
 import signal
 import socket
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
+from functools import partial
 
 import httpx
 import psutil
 import pytest
+import uvicorn
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from prometheus_client.parser import text_string_to_metric_families
+from uvicorn.server import ServerState
 
 from doublecross.env import Board, Games, format_move, format_position
 from doublecross.export.runtime import load_bundle
-from doublecross.export.server.app import create_app
-from doublecross.export.server.schema import Question
+from doublecross.export.runtime.server import connection
+from doublecross.export.runtime.server.app import create_app
+from doublecross.export.runtime.server.schema import Question
 
+ROUTES = "move", "bots", "evaluate", "review", "next-level"
 EMPTY = "0" * 60
 ONE_BOX = "".join(str(int(line in (0, 5, 30, 31))) for line in range(60))
 
@@ -112,7 +119,7 @@ def test_a_request_may_pin_a_bundle(api, fixtures):
         ({"lines": 5}, 400, "lines: expected a string or a list"),
         ({"moves": ["a1-b2"]}, 400, "move 1: a1-b2 is a diagonal"),
         ({"moves": "a1-b1 B1A1"}, 400, "move 2: a1-b1 is already drawn"),
-        ({"moves": ["a1-b1", ""]}, 400, "each item of moves"),
+        ({"moves": ["a1-b1", ""]}, 400, "move 2: each item must be one move"),
         ({"moves": [0, 5, 30, 31], "lead": -1}, 400, "a lead of 1, not -1"),
         ({"moves": [], "lines": EMPTY}, 400, "either lines or moves"),
         ({}, 400, "either lines or moves"),
@@ -157,10 +164,52 @@ def test_a_body_that_never_comes_is_given_up(monkeypatch, fixtures):
         async with httpx.AsyncClient(transport=transport, base_url="http://app") as http:
             return await http.post("/v1/move", content=stalled())
 
-    monkeypatch.setattr("doublecross.export.server.body._SECONDS", 0.01)
+    monkeypatch.setattr("doublecross.export.runtime.server.body._SECONDS", 0.01)
     response = asyncio.run(post())
     assert (response.status_code, response.headers["connection"]) == (408, "close")
     assert response.json() == {"error": "the body took over 0.01 s"}
+
+
+def test_a_request_gets_its_own_board_or_a_refusal_that_names_both(api, fixtures):
+    small, default = load_bundle(fixtures / "bundle-v1").id, api.get("/v1/bots").json()["bundle"]
+    for size in {"board": "3X3"}, {"board": {"rows": 3, "cols": 3}}, {"rows": 3, "cols": 3}:
+        assert ask(api, bot="orion", moves=[], **size)["bundle"] == small
+        pinned = api.post("/v1/move", json={"bot": "orion", "moves": [], "bundle": default} | size)
+        assert pinned.status_code == 404 and re.search("3x3.* 5x5", pinned.json()["error"])
+    assert api.get("/v1/bots?board=3x3").json()["bundle"] == small
+    assert "4x4 board: this server plays on 5x5 and 3x3" in api.get("/v1/bots?board=4x4").text
+
+
+def test_counts_among_the_moves_are_not_lines(api):
+    clean = ask(api, bot="juno", moves=[0, 5], seed=1)
+    for moves in "1. 0 2. 5", "1 a1-b1 2 a2-b2":
+        assert ask(api, bot="juno", moves=moves, seed=1) == clean
+    for moves in "[[0,1],[2,3]]", [[0, 1], [2, 3]]:
+        assert api.post("/v1/move", json={"bot": "juno", "moves": moves}).status_code == 400
+
+
+def test_a_header_must_be_small(api):
+    assert api.get("/healthz", headers={"cookie": "x" * 16_000}).is_success
+    large = api.get("/healthz", headers={"cookie": "x" * 40_000})
+    assert large.status_code == 431 and "larger than 32,768 bytes" in large.json()["error"]
+
+
+@pytest.mark.parametrize(
+    "sent", [b"", b"GET /healthz HT", b"GET /healthz HTTP/1.1\r\nhost: a\r\n\r\n\r\n\r\nGET"]
+)
+def test_a_connection_that_sends_no_request_is_closed(fixtures, monkeypatch, sent):
+    async def wait():
+        app = create_app([load_bundle(fixtures / "bundle-v1")])
+        config = uvicorn.Config(app, log_config=None, timeout_keep_alive=100)
+        protocol = partial(connection.LimitedConnection, config, ServerState(), {})
+        async with await asyncio.get_running_loop().create_server(protocol, "127.0.0.1") as server:
+            reader, writer = await asyncio.open_connection(*server.sockets[0].getsockname())
+            with closing(writer):
+                writer.write(sent)
+                return await asyncio.wait_for(reader.read(), 20)
+
+    monkeypatch.setattr(connection, "SECONDS_FOR_HEADER", 0.2)
+    assert (b"200 OK" in asyncio.run(wait())) == (b"host" in sent)
 
 
 VALUES = st.recursive(
@@ -192,7 +241,7 @@ def test_other_paths_and_methods_are_refused_in_json(api):
 
 def test_the_openapi_description_has_a_working_example(api):
     description = api.get("/openapi.json").json()
-    assert set(description["paths"]) == {"/v1/move", "/v1/bots", "/healthz"}
+    assert set(description["paths"]) == {"/healthz", *(f"/v1/{name}" for name in ROUTES)}
     assert set(description["paths"]["/v1/move"]["post"]["responses"]) == {"200", "4XX"}
     schemas = description["components"]["schemas"]
     assert set(ask(api, **schemas["Question"]["examples"][0])) == set(schemas["Answer"]["required"])
@@ -274,3 +323,30 @@ def still_running(processes):
     while (left := list(filter(running, processes))) and time.monotonic() < deadline:
         time.sleep(0.05)
     return left
+
+
+def test_metrics_add_up_over_workers_and_the_log_has_a_line_a_request(serving, fixtures):
+    asked = ["low"] * 12 + ["level1.25", "level1.5", "nobody"]
+    with serving(fixtures / "bundle-v1-dial", "--workers", "2", "--log", "json") as server:
+        children = partial(psutil.Process(server.pid).children)
+        while len(workers := [c for c in children() if "spawn_main" in " ".join(c.cmdline())]) < 2:
+            time.sleep(0.05)
+        for turn, bot in enumerate(asked):
+            workers[turn % 2].suspend()  # so that the other must answer
+            with client(server) as http:
+                http.post("/v1/move", json={"bot": bot, "moves": []})
+            workers[turn % 2].resume()
+        with client(server) as http:
+            http.get('/"\u00e9%0A')
+            families = text_string_to_metric_families(http.get("/metrics").text)
+        counts = {
+            (s.name.removeprefix("doublecross_"), *sorted(s.labels.values())): s.value
+            for family in families
+            for s in family.samples
+        }
+        rows = [json.loads(server.stdout.readline()) for _ in range(len(asked) + 2)]
+    assert counts["requests_total", "/v1/move", "200", "Low"] == 12
+    assert counts["request_seconds_count", "/v1/move", "level1.x"] == 2
+    assert counts["errors_total", "", "/v1/move"] == counts["errors_total", "", "other"] == 1
+    assert [row["status"] for row in rows] == [200] * 14 + [404, 404, 200]
+    assert (rows[12]["bot"], rows[15]["path"]) == ("level1.25", '/"\u00e9\n')

@@ -1,8 +1,8 @@
 // Answers a job with the JavaScript runtime, in Node or in a browser.
 
-export async function ask(loadBundle, ort, { directory, questions }) {
+export async function ask(runtime, ort, { directory, questions, calls = [] }) {
   const failure = (error) => ({ error: error.name, message: error.message });
-  const bundle = await loadBundle(directory, ort).catch(failure);
+  const bundle = directory ? await runtime.loadBundle(directory, ort).catch(failure) : {};
   if (bundle.error) return bundle;
   const answers = [];
   for (const [bot, lines, lead, seed] of questions) {
@@ -13,5 +13,11 @@ export async function ask(loadBundle, ort, { directory, questions }) {
       answers.push(failure(error));
     }
   }
-  return { id: bundle.id, answers };
+  const results = [];
+  for (const [name, ...given] of calls) {
+    const call = async () => (name in bundle ? bundle[name](...given) : runtime[name](...given));
+    results.push(await call().catch(failure));
+  }
+  await bundle.release?.();
+  return { id: bundle.id, answers, results };
 }

@@ -1,0 +1,30 @@
+"""Play a whole game against the light server, where nothing else of the project is installed."""
+
+import json
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from urllib.request import urlopen
+
+assert not any(map(find_spec, ["doublecross", "numba", "torch"]))
+megabytes = sum(file.lstat().st_size for file in Path(sys.prefix, "lib").rglob("*")) / 1e6
+assert megabytes < 250, megabytes
+
+command = [Path(sys.executable).with_name("doublecross-serve"), sys.argv[1], "--port", "0"]
+with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    try:
+        url, moves = server.stdout.readline().split()[2], []
+
+        def ask(route: str, **body: object) -> dict:
+            return json.load(urlopen(url + route, json.dumps(body).encode(), 60))
+
+        while len(moves) < 60:
+            moves.append(ask("v1/move", bot="juno", moves=moves)["line"])
+        assert [move["line"] for move in ask("v1/review", moves=moves)["moves"]] == moves
+        assert b"<title>" in urlopen(url).read() and b"v1/move" in urlopen(f"{url}bots.js").read()
+        assert b'bot="Juno",route="/v1/move",status="200"} 60.0' in urlopen(f"{url}metrics").read()
+    finally:
+        server.terminate()
+assert server.returncode == 0
+sys.stdout.write(f"The light server, of {megabytes:.0f} MB, played and reviewed a game.\n")

@@ -1,0 +1,73 @@
+// Opening and running a bundle's ONNX models.
+
+import { BundleError, oneLine } from "./errors.js";
+import { MANIFEST } from "./manifest.js";
+
+/** @import { OnnxRuntime } from "./types.d.ts" */
+/** @import { Position } from "./board.js" */
+/** @typedef {(batch: Position[]) => Promise<{ probs: Float32Array, wins?: Float32Array }>} Model */
+
+/** A bundle's sessions. Their memory comes back only when they are released. */
+export class Sessions {
+  /** @type {any[]} */
+  #open = [];
+  /** @type {Set<Promise<unknown>>} */
+  #running = new Set();
+  #released = false;
+
+  constructor(/** @type {OnnxRuntime} */ ort) {
+    this.ort = ort;
+  }
+
+  /** @returns {Promise<Model>} */
+  async open(/** @type {Uint8Array} */ data) {
+    const { InferenceSession, Tensor } = this.ort;
+    const settings = { intraOpNumThreads: 1, logSeverityLevel: 4 };
+    const session = await InferenceSession.create(data, settings);
+    this.#open.push(session);
+    return async (batch) => {
+      if (this.#released) throw new BundleError("this bundle was released: load it again");
+      const lines = Float32Array.from(batch.flatMap((position) => position.lines));
+      const lead = Float32Array.from(batch, (position) => position.lead);
+      const run = session.run({
+        lines: new Tensor("float32", lines, [batch.length, batch[0].lines.length]),
+        lead: new Tensor("float32", lead, [batch.length]),
+      });
+      this.#running.add(run);
+      const { probs, win } = await run.finally(() => this.#running.delete(run));
+      return { probs: probs.data, wins: win?.data };
+    };
+  }
+
+  async release() {
+    this.#released = true;
+    await Promise.allSettled(this.#running);
+    for (const session of this.#open.splice(0)) await session.release();
+  }
+}
+
+/**
+ * @param {Sessions} sessions
+ * @param {Uint8Array} data
+ * @param {string} file
+ * @param {{ positions: Position[], tolerance: number }} golden
+ * @param {number[]} expected
+ */
+export async function openModel(sessions, data, file, { positions, tolerance }, expected) {
+  /** @type {Model} */
+  let model;
+  /** @type {Float32Array} */
+  let probs;
+  try {
+    model = await sessions.open(data);
+    ({ probs } = await model(positions));
+  } catch (cause) {
+    throw new BundleError(`onnxruntime cannot run ${file}: ${oneLine(cause)}`, { cause });
+  }
+  const drawn = positions.flatMap((position) => position.lines);
+  const difference = expected.reduce((most, p, i) => Math.max(most, Math.abs(probs[i] - p)), 0);
+  if (difference <= tolerance && !probs.some((chance, i) => chance && drawn[i])) return model;
+  throw new BundleError(
+    `${file} differs from the golden positions in ${MANIFEST} by ${difference.toPrecision(2)}`,
+  );
+}

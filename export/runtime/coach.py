@@ -1,0 +1,135 @@
+"""The coach: what the top bot makes of a position, and of each move of a game.
+
+It needs one forward pass for each position, and one more where it doubts the line drawn.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .model import Model
+from .position import Board, Position
+
+PASSED_BOX = "passed over a box"
+THIRD_SIDE = "drew a third side"
+LONGER_CHAIN = "opened a longer chain than needed"
+TOOK_ALL = "took all where a double-deal wins"
+CONTROL = "lost the fight for control"
+
+_SEATS = "blue", "red"
+_TIE = 0.999  # symmetric lines differ by rounding, which differs between runtimes
+# A line's *favour* is the bot's probability for it, as a share of that for its best line.
+_DOUBTED, _DISLIKED, _REJECTED = 0.05, 1e-3, 1e-4
+_COSTLY = 0.25  # a fall in the chance of winning
+_DECIDED = 0.1  # at such a chance, an unfinished game has a loser
+_TRUST = 0.7  # in a chance's log odds, for the turning point
+_EXCUSE, _SOFTNESS = 0.9, 0.15  # how much less often a favoured line is the one that loses
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """The mover's chance of winning against a strong player, a draw counting half."""
+
+    win: float
+    best: int
+
+
+@dataclass(frozen=True)
+class ReviewedMove:
+    """`move` counts from 1. `before` and `after` are the mover's chances, and `slip` the cause."""
+
+    move: int
+    seat: str
+    line: int
+    best: int
+    before: float
+    after: float
+    slip: str | None
+
+
+@dataclass(frozen=True)
+class Review:
+    """`turning_point` is the number of the move that lost the game."""
+
+    moves: list[ReviewedMove]
+    turning_point: int | None
+
+
+def evaluate(model: Model, position: Position) -> Evaluation:
+    probs, wins = _judge(model, [position])
+    return Evaluation(wins[0], _best(probs[0]))
+
+
+def review(model: Model, board: Board, lines: Sequence[int]) -> Review:
+    positions = board.replay(lines)
+    probs, wins = _judge(model, positions)
+    seats = [0]
+    for position, line in zip(positions, lines, strict=False):
+        seats.append(seats[-1] ^ (not board.after(position, line)[1]))
+    favour = [float(probs[n, line] / probs[n].max()) for n, line in enumerate(lines)]
+    best = [_best(row) for row in probs[:-1]]
+
+    # What the coach's own line leads to is a second opinion on the chance before the move.
+    second, doubted = wins[:-1], [n for n, liked in enumerate(favour) if liked < _DOUBTED]
+    if instead := [board.after(positions[n], best[n]) for n in doubted]:
+        _, chances = _judge(model, [position for position, _ in instead])
+        for n, (_, boxes), chance in zip(doubted, instead, chances, strict=True):
+            second[n] = chance if boxes else 1 - chance
+    turning_point = _turning_point(wins, second, seats, favour)
+
+    moves = []
+    for n, line in enumerate(lines):
+        after = _rounded(wins[n + 1] if seats[n] == seats[n + 1] else 1 - wins[n + 1])
+        fall = min(wins[n], second[n]) - after
+        costly = n + 1 == turning_point or (favour[n] < _DISLIKED and fall >= _COSTLY)
+        named = costly or favour[n] < _REJECTED
+        slip = _cause(board, positions[n], line, best[n]) if named else None
+        # Boxes thrown away are worth a word even when the result no longer hangs on them.
+        slip = slip if costly or slip not in (TOOK_ALL, CONTROL) else None
+        moves.append(ReviewedMove(n + 1, _SEATS[seats[n]], line, best[n], wins[n], after, slip))
+    return Review(moves, turning_point)
+
+
+def _judge(model: Model, positions: list[Position]) -> tuple[NDArray[np.float64], list[float]]:
+    lines, lead = np.stack([p.lines for p in positions]), np.array([p.lead for p in positions])
+    probs, wins = model.judge(lines, lead)
+    return probs.astype(np.float64), [_rounded(win) for win in wins.tolist()]
+
+
+def _rounded(chance: float) -> float:
+    return int(chance * 10_000 + 0.5) / 10_000
+
+
+def _best(probs: NDArray[np.float64]) -> int:
+    return int((probs >= _TIE * probs.max()).argmax())
+
+
+def _cause(board: Board, position: Position, line: int, best: int) -> str:
+    (played, took), (advised, would_take) = (board.after(position, n) for n in (line, best))
+    if took or would_take:
+        return CONTROL if took and would_take else TOOK_ALL if took else PASSED_BOX
+    gives, needed = board.on_offer(played.lines), board.on_offer(advised.lines)
+    if board.on_offer(position.lines):
+        return PASSED_BOX if gives > needed else CONTROL
+    return CONTROL if gives <= needed else LONGER_CHAIN if needed else THIRD_SIDE
+
+
+def _turning_point(
+    wins: list[float], second: list[float], seats: list[int], favour: list[float]
+) -> int | None:
+    """The move that is likeliest to be the loser's last from a won position."""
+    if _DECIDED < wins[-1] < 1 - _DECIDED:
+        return None
+    loser = seats[-1] ^ (wins[-1] > 0.5)
+    found, most, lost_since = None, 0.0, 1.0
+    for n, liked in reversed(list(enumerate(favour))):
+        if seats[n] == loser:
+            good, bad = wins[n] * second[n], (1 - wins[n]) * (1 - second[n])
+            odds = ((good + 1e-8) / (bad + 1e-8)) ** (_TRUST / 2)
+            likelihood = lost_since * odds / (1 + odds) * (1 - _EXCUSE * liked**_SOFTNESS)
+            if liked < _TIE and likelihood > most:
+                found, most = n + 1, likelihood
+            lost_since /= 1 + odds
+    return found if most > lost_since else None

@@ -1,0 +1,1 @@
+"""The HTTP API and the play page, as `doublecross-serve` and `doublecross serve` run them."""

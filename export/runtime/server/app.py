@@ -1,0 +1,142 @@
+"""The routes, and how errors become answers."""
+
+from collections.abc import Mapping, Sequence
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.cors import CORSMiddleware
+from starlette.exceptions import HTTPException
+
+from .. import Bundle, BundleError, MoveError
+from ..errors import quote
+from ..page import MEDIA_TYPES, page_files
+from .body import MAX_BODY_BYTES, JsonBodies, refusal
+from .schema import (
+    EXPECTED,
+    Answer,
+    Evaluated,
+    Game,
+    Health,
+    Listing,
+    NextLevel,
+    Question,
+    Refusal,
+    Results,
+    Reviewed,
+    Situation,
+)
+from .service import Policy, Service, UnknownError
+from .watch import Metrics, Watched
+
+_API_VERSION = "0.1.0"
+_PAGE_HEADERS = {
+    "cache-control": "no-cache",
+    "content-security-policy": "default-src 'self'",
+    "x-content-type-options": "nosniff",
+}
+
+
+def create_app(
+    bundles: Sequence[Bundle],
+    origins: Sequence[str] = (),
+    scripted: Mapping[str, Policy] | None = None,
+    log: bool = False,
+) -> FastAPI:
+    """The first bundle is the default. Pages from `origins`, or `*`, may call the API."""
+    service, metrics = Service(bundles, scripted or {}), Metrics()
+    service.warm_up()
+    app = FastAPI(
+        title="doublecross",
+        summary="Moves from rated Dots and Boxes bots.",
+        version=_API_VERSION,
+        docs_url=None,  # both viewers load their scripts from the web
+        redoc_url=None,
+        responses={"4XX": {"model": Refusal, "description": "A request that is refused"}},
+        generate_unique_id_function=lambda route: route.name,
+    )
+
+    # A move takes less time than a hand-over to a thread would, so these run on the event loop.
+    # The limit is the route's, because the app's own would answer outside CORS and `JsonBodies`.
+    @app.post("/v1/move", response_model_exclude_none=True, max_body_size=MAX_BODY_BYTES)
+    async def move(question: Question, request: Request) -> Answer:
+        """The line that a bot draws in a position."""
+        request.state.bot = service.known_bot(question)
+        return service.answer(question)
+
+    @app.post("/v1/evaluate", max_body_size=MAX_BODY_BYTES)
+    async def evaluate(position: Situation) -> Evaluated:
+        """The mover's chance of winning, and its best line."""
+        return service.evaluate(position)
+
+    # This one takes as long as dozens of moves, which must not wait for it.
+    @app.post("/v1/review", max_body_size=MAX_BODY_BYTES)
+    def review(game: Game) -> Reviewed:
+        """Each move's chances and slip, and the move that lost the game."""
+        return service.review(game)
+
+    @app.post("/v1/next-level", max_body_size=MAX_BODY_BYTES)
+    async def next_level(past: Results) -> NextLevel:
+        """Whom a person should play next, from their results alone."""
+        return service.next_level(past)
+
+    @app.get("/metrics", include_in_schema=False)
+    async def scrape() -> Response:
+        return metrics.response()
+
+    @app.get("/v1/bots")
+    async def bots(bundle: str | None = None, board: str | None = None) -> Listing:
+        """The bots of the default bundle, of the one with this id, or of the first for a board."""
+        return service.listing(bundle, board)
+
+    @app.head("/healthz", include_in_schema=False)
+    @app.get("/healthz")
+    async def health() -> Health:
+        """Answers once every bundle is loaded and checked."""
+        return Health(status="ok", bundles=list(service.bundles))
+
+    for name, data in page_files("server").items():
+        _add_file(app, name, data)
+    for kind in (BundleError, MoveError, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, _refuse)
+    app.add_middleware(JsonBodies)
+    if origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=origins,
+            allow_methods=["GET", "POST"],
+            allow_headers=["*"],
+        )
+    paths = {getattr(route, "path", "") for route in app.routes}
+    app.add_middleware(Watched, metrics=metrics, routes=paths, log=log)
+    return app
+
+
+def _add_file(app: FastAPI, name: str, data: bytes) -> None:
+    async def send(_: Request) -> Response:
+        return Response(data, 200, _PAGE_HEADERS, MEDIA_TYPES[name.rpartition(".")[2]])
+
+    app.add_route("/" if name == "index.html" else f"/{name}", send, include_in_schema=False)
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        return refusal(400, _fault(error))
+    if not isinstance(error, HTTPException):
+        statuses: dict[type, int] = {UnknownError: 404, BundleError: 409}
+        return refusal(statuses.get(type(error), 400), str(error))
+    if error.status_code == 400:  # the JSON reader gave up, on bad encoding or deep nesting
+        return refusal(400, "the body is not valid JSON")
+    asked = f"{request.method} {quote(request.scope['path'])}"
+    return refusal(error.status_code, f"{error.detail.lower()}: {asked}", dict(error.headers or {}))
+
+
+def _fault(error: RequestValidationError) -> str:
+    first = error.errors()[0]
+    if first["type"] == "json_invalid":
+        return f"the body is not valid JSON: {first['ctx']['error']} (character {first['loc'][1]})"
+    if len(first["loc"]) == 1:
+        return 'the body must be a JSON object, such as {"bot": "juno", "moves": ["a1-b1"]}'
+    key = first["loc"][1]
+    if first["type"] == "missing" and len(first["loc"]) == 2:
+        return f"{key} is missing"
+    return f"{key}: expected {EXPECTED[key]}, got {quote(first['input'])}"

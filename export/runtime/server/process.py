@@ -1,0 +1,82 @@
+"""Listening on a port, with one worker or several, until told to stop."""
+
+import multiprocessing
+import signal
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+
+import uvicorn
+from starlette.types import ASGIApp
+from uvicorn.supervisors import Multiprocess
+
+from ..errors import quote
+from .connection import LimitedConnection
+from .watch import sharing_metrics
+
+_BACKLOG = 2048
+_SECONDS_TO_FINISH = 15  # longer than a body may take to arrive
+_SECONDS_TO_START = 120  # a worker's first start compiles the scripted bots
+_IDLE_SECONDS = 75  # longer than the usual load balancer keeps an idle connection
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family, *_, address = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)[0]
+        listener = socket.create_server(address, family=family, backlog=_BACKLOG)
+    except (OSError, UnicodeError) as error:
+        cause = (getattr(error, "strerror", None) or "it is not a host").partition(" (")[0]
+        raise OSError(f"cannot listen on {quote(host)}, port {port}: {cause}") from None
+    # Connections inherit this. Without it a body waits 40 ms for its header to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def serve(listener: socket.socket, make_app: Callable[[], ASGIApp], workers: int) -> None:
+    """Return after SIGTERM or Ctrl-C, once the requests in hand are answered.
+
+    Workers get the bundles from this process's memory, so one that is restarted serves the same
+    bots as the others, whatever has happened on disk.
+    """
+    config = uvicorn.Config(
+        make_app,
+        factory=True,
+        workers=workers,
+        backlog=_BACKLOG,
+        http=LimitedConnection,
+        lifespan="off",
+        ws="none",
+        log_level="warning",
+        access_log=False,
+        timeout_keep_alive=_IDLE_SECONDS,
+        timeout_graceful_shutdown=_SECONDS_TO_FINISH,
+        timeout_worker_healthcheck=_SECONDS_TO_START,
+        callback_notify=_stop_if_orphaned,
+        timeout_notify=0,
+    )
+    # uvicorn raises the signal again once it has stopped. That is an orderly end, not a failure.
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with suppress(KeyboardInterrupt):
+            if workers > 1:
+                with sharing_metrics():
+                    _Supervisor(config, [listener]).run()
+            else:
+                uvicorn.Server(config).run([listener])
+    finally:
+        signal.signal(signal.SIGTERM, usual)
+
+
+class _Supervisor(Multiprocess):
+    def keep_subprocess_alive(self) -> None:
+        # While this end stays open here, a worker that dies during a health check is waited for.
+        for process in self.processes:
+            process.child_conn.close()
+        super().keep_subprocess_alive()
+
+
+async def _stop_if_orphaned() -> None:
+    """A worker whose parent was killed must not keep the port."""
+    parent = multiprocessing.parent_process()
+    if parent is not None and not parent.is_alive():
+        signal.raise_signal(signal.SIGTERM)

@@ -1,0 +1,172 @@
+"""Answering the API's questions, apart from HTTP. It keeps no game state."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import Bundle, MoveError
+from ..draw import draw
+from ..errors import quote
+from ..notation import format_move, parse_moves
+from ..position import Position
+from .schema import (
+    Addressed,
+    Answer,
+    Evaluated,
+    Game,
+    Listing,
+    Move,
+    NextLevel,
+    Question,
+    RatedBot,
+    Results,
+    Reviewed,
+    Situation,
+    Size,
+)
+
+Policy = Callable[[int, int, Position], NDArray[Any]]
+"""From a board's rows and columns, and a position, to the chance of each line."""
+
+_SIZE = re.compile(r"\s*([0-9]{1,3})\s*[x*\N{MULTIPLICATION SIGN}]\s*([0-9]{1,3})\s*", re.I)
+
+
+class UnknownError(MoveError):
+    """A bot, a bundle or a board that is not served."""
+
+
+class Service:
+    def __init__(self, bundles: Sequence[Bundle], scripted: Mapping[str, Policy]) -> None:
+        self.bundles, self._scripted = {bundle.id: bundle for bundle in bundles}, scripted
+
+    def warm_up(self) -> None:
+        """Open every model and compile the scripted bots, so that no caller waits for that."""
+        for bundle in self.bundles.values():
+            for name in self._names(bundle):
+                self.answer(Question(bot=name, moves=[], bundle=bundle.id))
+        for policy in self._scripted.values():  # once more, where no line is safe
+            policy(1, 1, Position(np.array([1, 1, 0, 0], np.uint8), 0))
+
+    def listing(self, bundle_id: str | None, board: str | None) -> Listing:
+        bundle = self._bundle(bundle_id, None if board is None else _size(board))
+        return Listing(
+            bundle=bundle.id,
+            board=Size(rows=bundle.rows, cols=bundle.cols),
+            bots=[RatedBot(**asdict(bot)) for bot in bundle.bots],
+            coach=bundle.has_coach,
+            scripted=list(self._scripted),
+            boards=list(dict.fromkeys(str(each.board) for each in self.bundles.values())),
+            bundles=list(self.bundles),
+        )
+
+    def answer(self, question: Question) -> Answer:
+        bundle = self._bundle(question.bundle, _board(question))
+        name = self._find_bot(bundle, question.bot)
+        moves = self._turn(bundle, name, _position(bundle, question), question.seed)
+        turn = list(islice(moves, None if question.turn else 1))
+        return Answer(
+            **dict(turn[0]), bot=name, bundle=bundle.id, turn=turn if question.turn else None
+        )
+
+    def known_bot(self, question: Question) -> str:
+        """The name of the bot that is asked, or nothing if it is not served."""
+        try:
+            return self._find_bot(self._bundle(question.bundle, _board(question)), question.bot)
+        except MoveError:
+            return ""
+
+    def evaluate(self, asked: Situation) -> Evaluated:
+        bundle = self._bundle(asked.bundle, _board(asked))
+        position = _position(bundle, asked)
+        return Evaluated(**vars(bundle.evaluate(position.lines, position.lead)), bundle=bundle.id)
+
+    def review(self, game: Game) -> Reviewed:
+        bundle = self._bundle(game.bundle, _board(game))
+        return Reviewed(**vars(bundle.review(game.moves)), bundle=bundle.id)
+
+    def next_level(self, past: Results) -> NextLevel:
+        bundle = self._bundle(past.bundle, _board(past))
+        return NextLevel(level=bundle.next_level(past.results), bundle=bundle.id)
+
+    def _names(self, bundle: Bundle) -> list[str]:
+        return [*(bot.name for bot in bundle.bots), *self._scripted]
+
+    def _find_bot(self, bundle: Bundle, asked: str) -> str:
+        for name in self._names(bundle):
+            if name.lower() == asked.strip().lower():
+                return name
+        try:
+            return bundle.name(asked)
+        except MoveError:
+            names = ", ".join(self._names(bundle))
+            raise UnknownError(
+                f"unknown bot {quote(asked)}: expected {names}, "
+                f"or from level1 to level{len(bundle.bots)}"
+            ) from None
+
+    def _turn(
+        self, bundle: Bundle, name: str, position: Position, seed: int | None
+    ) -> Iterator[Move]:
+        """The moves that one request after another would get, until the turn or game is over."""
+        while True:
+            if name in self._scripted:
+                probs = self._scripted[name](bundle.rows, bundle.cols, position)
+            else:
+                probs = bundle.model(name).run(position.lines[None], np.array([position.lead]))[0]
+            line = draw(probs, position, seed)
+            position, boxes = bundle.board.after(position, line)
+            yield Move(line=line, move=format_move(bundle.board, line), boxes=boxes)
+            if not boxes or position.lines.all():
+                return
+
+    def _bundle(self, bundle_id: str | None, board: str | None) -> Bundle:
+        """The one with this id, or else the first for this board."""
+        offered = list(self.bundles.values())
+        if bundle_id is not None:
+            if (pinned := self.bundles.get(bundle_id.strip().lower())) is None:
+                served = ", ".join(self.bundles)
+                raise UnknownError(f"unknown bundle {quote(bundle_id)}: this server holds {served}")
+            offered = [pinned]
+        for bundle in offered:
+            if board in (None, str(bundle.board)):
+                return bundle
+        boards = " and ".join(dict.fromkeys(str(bundle.board) for bundle in offered))
+        who = "this server" if bundle_id is None else f"the bundle {offered[0].id}"
+        raise UnknownError(f"no bot for the {board} board: {who} plays on {boards}")
+
+
+def _board(asked: Addressed) -> str | None:
+    sizes = [asked.board] if asked.board is not None else []
+    if asked.rows is not None or asked.cols is not None:
+        sizes.append(f"{asked.rows}x{asked.cols}")
+    boards = {
+        _size(size if isinstance(size, str) else f"{size.rows}x{size.cols}") for size in sizes
+    }
+    if len(boards) > 1:
+        raise MoveError("board does not agree with rows and cols")
+    return boards.pop() if boards else None
+
+
+def _size(text: str) -> str:
+    if not (sides := _SIZE.fullmatch(text)):
+        raise MoveError(f"a board is rows x columns of boxes, such as 5x5, got {quote(text)}")
+    return f"{int(sides[1])}x{int(sides[2])}"
+
+
+def _position(bundle: Bundle, asked: Situation) -> Position:
+    if asked.moves is None and asked.lines is not None:
+        return bundle.board.position(asked.lines, asked.lead)
+    if asked.moves is None or asked.lines is not None:
+        raise MoveError("give the position as either lines or moves")
+    reached = bundle.board.replay(parse_moves(bundle.board, asked.moves))[-1]
+    position = bundle.board.position(reached.lines, reached.lead)
+    if asked.lead not in (None, position.lead):
+        raise MoveError(
+            f"these moves give the mover a lead of {position.lead}, not {quote(asked.lead)}"
+        )
+    return position

@@ -1,1 +1,0 @@
-"""The HTTP API and the play page, as `doublecross serve` runs them."""

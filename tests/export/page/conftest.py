@@ -1,0 +1,106 @@
+"""The play page in a real Chromium, as served and as a static site."""
+
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from doublecross.arena.games.records import Record
+
+SCREENS = {"desktop": (1280, 800), "phone": (360, 640)}
+NO_PAUSES = "const wait = setTimeout; setTimeout = (run, ms) => wait(run, ms < 1000 ? 0 : ms);"
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="session")
+def served(serving, exported, fixtures):
+    with serving(exported, fixtures / "bundle-v1") as server:
+        yield server.url
+
+
+@pytest.fixture(scope="session")
+def static(host_files, site):
+    with host_files(site) as url:
+        yield url
+
+
+class Visitor:
+    """A page, and what a person does with it."""
+
+    def __init__(self, page):
+        self.page = page
+
+    def __getattr__(self, name):
+        return getattr(self.page, name)
+
+    def button(self, name):
+        return self.get_by_role("button", name=name, exact=True)
+
+    def line(self, move):
+        return self.get_by_role("button", name=f"{move}, free")
+
+    def start(self, *choices):
+        self.button("New game").click()
+        for name in choices:
+            self.get_by_role("radio", name=name).check()
+        self.click("#start")
+
+    def type_in(self, *texts):
+        for text in texts:
+            self.get_by_label("Move", exact=True).fill(text)
+            self.keyboard.press("Enter")
+
+    def wait_for_turn(self):
+        expect(self.locator("#turn")).to_have_text(re.compile("Your move|to move|win|draw"))
+
+    def named(self, selector):
+        labels = self.locator(selector).evaluate_all("all => all.map((each) => each.ariaLabel)")
+        return [label.split(",")[0] for label in labels]
+
+    def download(self):
+        with self.expect_download() as started:
+            self.button("Download").click()
+        text = started.value.path().read_text()
+        return Record.from_row(text), json.loads(text)
+
+    def resume(self, **changes):
+        """Change the saved game, and come back to it."""
+        self.evaluate(
+            """(changes) => {
+                const key = Object.keys(sessionStorage)[0];
+                const saved = JSON.parse(sessionStorage.getItem(key));
+                sessionStorage.setItem(key, JSON.stringify({ ...saved, ...changes }));
+                history.replaceState(null, "", location.pathname);
+            }""",
+            changes,
+        )
+        self.reload()
+        self.wait_for_selector("#game:visible")
+
+
+@pytest.fixture
+def visit(browser):
+    """Open the page. The test fails if it throws, or asks anything of another place."""
+    contexts, faults = [], []
+
+    def open_page(url, screen="desktop", script=NO_PAUSES, context=None, **options):
+        if context is None:
+            width, height = SCREENS.get(screen, screen)
+            touch = {"is_mobile": True, "has_touch": True} if width < 900 else {}
+            options = {"service_workers": "block"} | touch | options
+            context = browser.new_context(viewport={"width": width, "height": height}, **options)
+            contexts.append(context)
+        page = context.new_page()
+        page.on("pageerror", faults.append)
+        page.on("request", lambda sent: url.split("#")[0] in sent.url or faults.append(sent.url))
+        page.add_init_script(script)
+        page.goto(url)
+        page.wait_for_selector('#game:visible, #loading:has-text("could not")')
+        return Visitor(page)
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not faults

@@ -1,0 +1,310 @@
+"""Playing a game on the page."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from doublecross.env import Board, Games, NotationError, format_move, parse_move, parse_moves
+from doublecross.export.runtime import load_bundle
+
+BOARD = Board()
+
+
+@pytest.mark.parametrize(
+    ("where", "screen", "by"),
+    [
+        ("served", "desktop", "pointer"),
+        ("served", "phone", "typing"),
+        ("static", "phone", "pointer"),
+    ],
+)
+def test_a_whole_game_is_against_the_rated_bot(request, visit, exported, where, screen, by):
+    page = visit(request.getfixturevalue(where), screen)
+    page.context.set_offline(where == "static")
+    expect(page.locator("#red .name")).to_have_text("Juno")
+    bot, seat = ("Juno", 0) if by == "pointer" else ("Orion", 1)
+    page.start(bot, ("Blue", "Red")[seat])
+    assert page.locator("[value=Medium]").count() == (where == "served")
+
+    page.wait_for_turn()
+    place = page.evaluate("board.getBoundingClientRect().top + scrollY")
+    while free := page.named(".line:not(.drawn)"):
+        move = free[len(free) // 2]
+        if by == "pointer":
+            line = page.locator(f'.line[aria-label^="{move}"]')
+            line.tap() if screen == "phone" else line.click()
+        elif len(free) % 2:
+            page.type_in(move.upper().replace("-", " "))
+        else:
+            page.get_by_label("Move", exact=True).fill(move)
+            page.button("Draw").click()
+        page.wait_for_turn()
+        assert page.evaluate("board.getBoundingClientRect().top + scrollY") == place
+    assert page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
+
+    record, row = page.download()
+    assert record.to_json().items() <= row.items()
+    assert (len(record.moves), record.players[1 - seat]) == (60, bot)
+    expect(page.locator(".score")).to_have_text([str(boxes) for boxes in record.score])
+    expect(page.locator("#turn")).to_contain_text(f"{max(record.score)} to {min(record.score)}")
+    bundle, game = load_bundle(exported), Games(BOARD)
+    for line in record.moves:
+        seen = game.positions()
+        if game.mover[0] != seat:
+            assert line == bundle.move(bot, seen.lines[0], seen.lead[0], row["seed"])
+        game.play(line)
+    assert page.locator("#board .box text").all_text_contents() == [
+        "BR"[each] for each in game.owner[0]
+    ]
+    assert page.named(".last") == [format_move(BOARD, record.moves[-1])]
+
+
+@pytest.mark.parametrize("where", ["served", "static"])
+def test_the_slider_sets_an_opponent_between_two_levels(request, visit, exported, where):
+    page = visit(request.getfixturevalue(where))
+    page.button("New game").click()
+    slider = page.get_by_role("slider", name="Level")
+    slider.fill("2")
+    expect(page.get_by_role("radio", name="Halley")).to_be_checked()
+    page.get_by_role("radio", name="Zhao").check()
+    for _ in range(10):
+        slider.press("ArrowRight")
+    expect(slider).to_have_attribute("aria-valuetext", "4.5, between Zhao and Juno")
+    expect(page.locator("[name=opponent]:checked")).to_have_count(0)
+    page.get_by_role("radio", name="Red").check()
+    page.button("Start with Level 4.5").click()
+    page.wait_for_turn()
+
+    page.reload()
+    page.wait_for_turn()
+    record, row = page.download()
+    page.button("New game").click()
+    expect(slider).to_have_value("4.5")
+    assert record.players[0] == "Level 4.5"
+    assert list(record.moves) == [load_bundle(exported).move("level4.5", "0" * 60, 0, row["seed"])]
+
+
+def test_two_people_play_by_keyboard_alone(visit, served):
+    page = visit(served)
+    page.button("New game").press("Enter")
+    page.get_by_role("radio", name="Juno").focus()
+    for key in [*["ArrowDown"] * 7, "Enter"]:
+        page.keyboard.press(key)
+    expect(page.locator("#turn")).to_have_text("Blue to move.")
+    expect(page.button("a1-b1, free")).to_be_focused()
+    for row in range(11):
+        for key in ["Enter", *["ArrowRight", "Space"] * (4 + row % 2), "ArrowDown"]:
+            page.keyboard.press(key)
+        for _ in range(5):
+            page.keyboard.press("ArrowLeft")
+    record, _ = page.download()
+    assert (record.players, len(record.moves)) == (("Blue", "Red"), 60)
+    expect(page.get_by_role("status")).to_contain_text(f"{record.winner.title()} wins")
+
+
+def test_typed_text_is_read_as_the_command_line_reads_it(visit, served):
+    texts = [
+        "a1-b1",
+        "B2,B1",
+        " f6 e6 ",
+        "c3\u2013c4",
+        "\uff41\uff11a2",
+        "a01 - a2",
+        "a1b2",
+        "a1a1",
+    ]
+    texts += ["a1-c1", "g1-f1", "a0-a1", "a6-a7", "a1", "7", "<b>"]
+    answers = visit(served).evaluate(
+        """async (texts) => {
+            const { parseMove } = await import("/moves.js");
+            const { Board } = await import("/rules.js");
+            return texts.map((text) => {
+                try { return parseMove(new Board({ rows: 5, cols: 5 }), text); }
+                catch (error) { return error.message.toLowerCase(); }
+            });
+        }""",
+        texts,
+    )
+    for text, answer in zip(texts, answers, strict=True):
+        try:
+            assert answer == parse_move(BOARD, text)
+        except NotationError as error:
+            assert answer in (f"{error}.", "name two dots, as in a1-b1, or type status.")
+
+
+def test_status_a_typo_a_hint_undo_and_a_reload(visit, served):
+    page = visit(served)
+    message = page.get_by_role("status")
+    page.start("Hard")
+    page.type_in("a1-b2")
+    expect(message).to_contain_text("a1-b2 is a diagonal")
+    page.button("Hint").click()
+    expect(message).to_contain_text("Orion would draw")
+    [hint] = page.named(".hinted")
+    page.type_in(hint)
+    page.wait_for_turn()
+    [reply] = page.named(".last")
+    page.type_in(reply)
+    expect(message).to_contain_text(f"{reply} is already drawn")
+
+    page.reload()
+    page.type_in("STA")
+    expect(message).to_contain_text(
+        f"Hard 0. Your move. Last line: {reply}. Drawn: {hint}, {reply}"
+    )
+    page.button("Undo").click()
+    assert page.named(".drawn") == []
+    page.type_in(hint)
+    page.wait_for_turn()
+    assert page.named(".last") == [reply]
+    page.start("Nova")
+    expect(page.locator("#red .name")).to_have_text("Nova")
+    assert page.named(".drawn") == []
+
+
+def test_captures_come_one_by_one_and_undo_stops_them(visit, served):
+    page = visit(served, script="window.due = []; setTimeout = (run) => due.push(run);")
+    page.resume(opponent="Hard", lines=[*range(10)])
+    page.type_in("a1-a2")
+    for boxes in (1, 2, 3):
+        page.evaluate("due.shift()()")
+        expect(page.locator(".box.red")).to_have_count(boxes)
+    page.type_in("a6-b6")
+    expect(page.get_by_role("status")).to_contain_text("It is Hard's turn")
+    page.button("Undo").click()
+    page.evaluate("due.shift()()")
+    page.button("Hint").click()
+    expect(page.locator(".hinted")).to_have_count(1)
+    assert len(page.named(".drawn")) == 10
+
+
+def test_a_game_keeps_its_bundle_and_survives_a_lost_connection(visit, served, exported):
+    page = visit(served)
+    page.context.set_offline(True)
+    page.type_in("a1-b1")
+    expect(page.get_by_role("status")).to_contain_text("the server did not answer")
+    expect(page.button("Try again")).to_be_visible()
+    page.context.set_offline(False)
+    with page.expect_request("**/v1/move") as sent:
+        page.button("Try again").press("Enter")
+    expect(page.locator("#board :focus")).to_have_count(1)
+    assert sent.value.post_data_json["bundle"] == load_bundle(exported).id
+    expect(page.locator(".drawn")).to_have_count(2)
+
+
+def test_a_bots_name_stays_text(visit, served):
+    page, name = visit(served), "<i>Zo\u00eb</i>"
+    listing = page.request.get(f"{served}v1/bots").json()
+    listing |= {"bundle": "next", "bots": [listing["bots"][0] | {"name": name}]}
+    page.route("**/v1/bots*", lambda route: route.fulfill(json=listing))
+    page.start()
+    expect(page.locator("#red .name")).to_have_text(name)
+    assert page.locator("main i, #chooser i").count() == 0
+
+
+def test_two_dots_draw_the_line_between_them_and_one_draws_nothing(visit, served):
+    page = visit(served, "phone")
+    page.start("Two people")
+    dots = page.locator("#board .dot .spot")
+
+    def tap(*names):
+        for name in names:
+            box = dots.nth(6 * (int(name[1]) - 1) + ord(name[0]) - ord("a")).bounding_box()
+            x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+            page.touchscreen.tap(x + 9, y - 7)  # a little off
+
+    tap("c3", "c3", "b2", "d4", "a1")
+    assert page.named(".drawn") == []
+    tap("b1", "e5", "e4")
+    assert page.named(".drawn") == ["a1-b1", "e4-e5"]
+
+
+def test_no_slip_of_the_hand_ends_a_game(visit, served):
+    page = visit(served)
+    page.type_in("a1-b1")
+    page.wait_for_turn()
+    drawn = page.named(".drawn")
+    page.button("New game").press("Enter")
+    expect(page.locator("#warning")).to_be_visible()
+    page.keyboard.press("Enter")
+    page.button("New game").dblclick()
+    page.locator("#start").dispatch_event("click", {"detail": 2})
+    page.get_by_role("radio", name="Nova").check()
+    page.keyboard.press("Escape")
+    assert (page.named(".drawn"), page.inner_text("#red .name")) == (drawn, "Juno")
+
+    page.button("New game").click()
+    expect(page.get_by_role("radio", name="Juno")).to_be_checked()  # and not the one left unstarted
+    assert not re.search(r"[0-9]{3}|Easy|Medium|Hard", page.inner_text("#ladder"))
+    page.click("#start")
+    expect(page.locator(".drawn")).to_have_count(0)
+    page.button("Back to the earlier game").click()
+    assert page.named(".drawn") == drawn
+
+
+def test_a_game_outlives_its_tab_and_its_bundle(visit, served):
+    first = visit(served)
+    first.type_in("a1-b1")
+    first.wait_for_turn()
+    drawn, listing = first.named(".drawn"), first.request.get(f"{served}v1/bots").json()
+    first.close()
+    page = visit(served, context=first.context)
+    assert page.named(".drawn") == drawn
+
+    listing["bots"][5]["name"] = "Gone"
+    page.resume(listing=listing | {"bundle": "old"}, opponent="Gone", lines=[0])
+    page.button("Go on with today's Lyra").click()
+    expect(page.locator(".drawn")).to_have_count(2)
+
+
+def test_a_game_that_an_earlier_release_saved_resumes(visit, served, fixtures):
+    saved = (fixtures / "page-v1.json").read_text()
+    page = visit(served, script=f"sessionStorage['doublecross match /'] = {json.dumps(saved)}")
+    assert (page.named(".drawn"), page.inner_text("#red .name")) == (["a1-b1", "b2-c2"], "Orion")
+
+
+def test_an_answer_stays_while_the_bot_moves(visit, served):
+    page = visit(served, script="window.due = []; setTimeout = (run) => due.push(run);")
+    page.type_in("a1-b1", "status")
+    page.evaluate("due.shift()()")
+    expect(page.get_by_role("status")).to_contain_text(re.compile(r"Drawn: a1-b1\..*Juno drew"))
+
+
+def test_chains_and_loops_are_shown_on_request(visit, served):
+    page = visit(served)
+    loop = "a1b1 b1c1 a1a2 a2a3 a3b3 b3c3 c1c2 c2c3"
+    page.resume(opponent=None, lines=parse_moves(BOARD, f"{loop} a5b5 b5c5 c5d5 a6b6 b6c6 c6d6"))
+    page.button("Chains").click()
+    expect(page.get_by_role("status")).to_contain_text(
+        "Chains: 3. Loops: 4. Long chains so far: 1."
+    )
+    expect(page.locator(".chain.loop, .chain.long")).to_have_text(["4", "3"])
+    page.button("Chains").click()
+    expect(page.locator(".chain")).to_have_count(0)
+
+
+def test_match_me_follows_the_results_on_each_board(visit, served, exported):
+    page, bundle = visit(served), load_bundle(exported)
+    page.start("Match me")
+    first = bundle.next_level([])
+    expect(page.locator("#red .name")).to_have_text(f"Level {first}")
+    lines = [*range(59)]  # whoever draws the last line wins
+    game = Games(BOARD)
+    game.replay(np.array([[*lines, -1]]))
+    page.resume(lines=lines, seat=int(game.mover[0]))
+    page.type_in(format_move(BOARD, 59))
+    game.play(59)
+    page.reload()  # which must not count it again
+    page.button("New game").click()
+    level = bundle.next_level([(first, float(game.score[0].argmax() == game.mover[0]))])
+    expect(page.locator("#own-level")).to_have_text(f"Your level is {level:g}, after one game.")
+    expect(page.locator("#start")).to_have_text(f"Start with level {level:g}")
+
+    page.get_by_label("Board").last.select_option("3x3")
+    expect(page.locator("#standing")).to_be_hidden()
+    page.get_by_role("radio", name="Orion").check()
+    page.click("#start")
+    expect(page.locator("#board .line")).to_have_count(24)
