@@ -26,8 +26,13 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption(
-        "--thorough", action="store_true", help="test fidelity at full size, and other browsers"
+        "--thorough", action="store_true", help="add the slow tests, and fidelity at full size"
     )
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("thorough") and not item.config.getoption("thorough"):
+        pytest.skip("needs --thorough")
 
 
 @pytest.fixture(scope="session")

@@ -45,12 +45,13 @@ def session(command, capabilities):
                     process.kill()
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("where", ["served", "static"])
 @pytest.mark.parametrize("name", DRIVERS)
 def test_a_whole_game_and_its_review(request, name, where):
     command, capabilities = DRIVERS[name]
-    if not (request.config.getoption("thorough") and shutil.which(command[-1])):
-        pytest.skip(f"needs --thorough, and {command[-1]}")
+    if not shutil.which(command[-1]):
+        pytest.skip(f"needs {command[-1]}")
     with session(command, capabilities) as send:
 
         def click(selector):

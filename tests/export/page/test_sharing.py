@@ -46,7 +46,7 @@ def test_a_link_destroys_no_game(visit, served):
     assert page.named(".drawn") == drawn
 
 
-@pytest.mark.parametrize("where", ["served", "static"])
+@pytest.mark.parametrize("where", [pytest.param("served", marks=pytest.mark.thorough), "static"])
 def test_a_review_shows_the_turning_point_and_plays_on_from_it(request, visit, exported, where):
     lines = Match(load_agent("nova"), load_agent("rigel"), 1, Board(), 0).play(0).moves[0].tolist()
     review = load_bundle(exported).review(lines)

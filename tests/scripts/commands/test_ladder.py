@@ -111,6 +111,7 @@ def test_a_new_levels_interval_allows_for_the_others_errors(cli, monkeypatch):
     assert ladder.dial[0] != Ladder.shipped().dial[0]
 
 
+@pytest.mark.thorough
 def test_a_ladder_moves_to_another_board_and_exports(cli, fixtures):
     old = fixtures / "ladder-v1-dial"
     assert cli("ladder", "--from", old, "--board", "3X2", "--out", "out", "--games", "60")[0] == 0

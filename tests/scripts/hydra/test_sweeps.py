@@ -19,6 +19,7 @@ JOBLIB = "hydra/launcher=joblib", "hydra.launcher.n_jobs=2"
 PROGRAM = sys.executable, "-m", "doublecross.scripts"
 
 
+@pytest.mark.thorough
 def test_a_parallel_sweep_runs_and_the_ladder_takes_its_runs_together(cli, tmp_path):
     grid = "seed=1,2", "ppo.learning_rate=0.001,0.002", "init=juno"
     sweep = "train", "-m", *JOBLIB, *grid, *SMALL[:-1], "steps=500", "out=sweep", "--json"
@@ -48,6 +49,7 @@ def test_a_signal_to_a_parallel_sweep_saves_its_jobs_and_starts_no_more(tmp_path
         assert load_agent(str(run)).weights.step == directory.load(run)[0].counters.step
 
 
+@pytest.mark.thorough
 def test_a_sweep_runs_through_submitit(cli):
     launcher = "hydra/launcher=submitit_local", "hydra.launcher.timeout_min=5"
     status, out, _ = cli("train", "-m", *launcher, *SMALL, "steps=100", "out=sweep", "--json")
