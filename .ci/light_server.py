@@ -3,12 +3,15 @@
 import json
 import subprocess
 import sys
+from importlib.metadata import distributions
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.request import urlopen
 
 assert not any(map(find_spec, ["doublecross", "numba", "torch"]))
-megabytes = sum(file.lstat().st_size for file in Path(sys.prefix, "lib").rglob("*")) / 1e6
+# A new virtual environment comes with these two, so they are no part of what was installed.
+added = [found for found in distributions() if found.name not in ("pip", "setuptools")]
+megabytes = sum(file.locate().stat().st_size for found in added for file in found.files) / 1e6
 assert megabytes < 250, megabytes
 
 command = [Path(sys.executable).with_name("doublecross-serve"), sys.argv[1], "--port", "0"]

@@ -48,6 +48,7 @@ def curve(run):
 
 
 @posix
+@pytest.mark.thorough
 def test_a_run_killed_at_random_moments_ends_as_one_left_alone(tiny_keys):
     script = [sys.executable, ROOT / "benchmarks/kills.py", "--kills", "4"]
     done = subprocess.run([*script, *tiny_keys, "steps=80000"], capture_output=True, text=True)

@@ -56,17 +56,23 @@ def torchrun(folder, faults, keys):
     return done
 
 
-def test_two_processes_keep_the_same_weights_through_a_kill_and_a_stop(tiny_keys, tmp_path):
-    whole, broken, keys = tmp_path / "whole", tmp_path / "broken", [*tiny_keys, "ppo.games=12"]
+def test_two_processes_play_different_games_and_keep_the_same_weights(tiny_keys, tmp_path):
+    whole, keys = tmp_path / "whole", [*tiny_keys, "ppo.games=12"]
     assert 4000 <= json.loads(torchrun(whole, {}, keys).stdout)["steps"] < 4000 + 2 * 12
     logs = [(whole / f"rank{rank}.txt").read_text().split() for rank in (0, 1)]
     (games, weights), (other_games, other_weights) = ((d[::2], d[1::2]) for d in logs)
     assert weights == other_weights
+    assert load_agent(str(whole / "run")).fingerprint == weights[-1]
     assert len(set(weights)) == len(weights) > 10
     assert not set(games) & set(other_games)
 
+
+@pytest.mark.thorough
+def test_a_kill_and_a_stop_leave_two_processes_weights_as_they_would_be(tiny_keys, tmp_path):
+    whole, broken, keys = tmp_path / "whole", tmp_path / "broken", [*tiny_keys, "ppo.games=12"]
+    torchrun(whole, {}, keys)
     faults = {"attempt 0, rank 1, update 6": "SIGKILL", "attempt 1, rank 1, update 6": "SIGTERM"}
     errors = torchrun(broken, faults, keys).stderr
     assert errors.count("resuming run from step") == 2
     assert "saved run at step" in errors
-    assert load_agent(str(broken / "run")).fingerprint == weights[-1]
+    assert load_agent(str(broken / "run")).fingerprint == load_agent(str(whole / "run")).fingerprint
