@@ -12,6 +12,9 @@ const COSTLY = 0.25;
 const DECIDED = 0.1;
 const TRUST = 0.7;
 const [EXCUSE, SOFTNESS] = [0.9, 0.15];
+const HOPELESS = 0.003;
+const [SUSPECTS, TRIES, DEPTH] = [8, 3, 2];
+const UNTHINKABLE = 1e-12;
 
 const rounded = (/** @type {number} */ chance) => Math.floor(chance * 10_000 + 0.5) / 10_000;
 
@@ -40,7 +43,16 @@ export async function review(model, board, lines) {
   for (const [i, { win }] of (instead.length ? await judge(model, instead) : []).entries()) {
     second[doubted[i]] = instead[i].boxes ? win : 1 - win;
   }
-  const turning = turningPoint(wins, second, seats, favour);
+
+  const [loser, opinions] = [loserOf(wins, seats), [[...wins], [...second]]];
+  const suspects = [...favour.keys()]
+    .filter((n) => seats[n] === loser && favour[n] < TIE && wins[n] > HOPELESS)
+    .slice(-SUSPECTS);
+  const starts = suspects.map((n) => ({ position: positions[n], probs: views[n].probs }));
+  for (const [i, chance] of (await lookAhead(model, board, starts)).entries()) {
+    for (const opinion of opinions) opinion[suspects[i]] = chance;
+  }
+  const turning = turningPoint(opinions[0], opinions[1], seats, favour);
 
   const moves = lines.map((line, n) => {
     const { best, win: before } = views[n];
@@ -64,6 +76,48 @@ async function judge(/** @type {Model} */ model, /** @type {Position[]} */ posit
   });
 }
 
+function choices(/** @type {Float32Array} */ probs) {
+  const [lines, least] = [/** @type {number[]} */ ([]), UNTHINKABLE * Math.max(...probs)];
+  for (let left = [...probs]; lines.length < TRIES && Math.max(...left) > least; ) {
+    const tied = TIE * Math.max(...left);
+    lines.push(left.findIndex((p) => p >= tied));
+    left = left.map((p) => (p >= tied ? 0 : p));
+  }
+  return lines;
+}
+
+/** @typedef {{position: Position, probs: Float32Array}} Start */
+
+/** @type {(model: Model, board: Board, starts: Start[]) => Promise<number[]>} */
+async function lookAhead(model, board, starts) {
+  const tries = starts.flatMap(({ position, probs }, start) =>
+    choices(probs).map((line) => ({ start, position, line, sign: 1, logOdds: 0 })),
+  );
+  for (let depth = 0; depth < DEPTH && tries.length; depth++) {
+    for (const each of tries.filter(({ position }) => position.lines.includes(0))) {
+      const next = board.after(each.position, each.line);
+      each.position = next;
+      if (!next.boxes) each.sign *= -1;
+    }
+    const positions = tries.map(({ position }) => position);
+    for (const [n, { best, win }] of (await judge(model, positions)).entries()) {
+      tries[n].line = best;
+      tries[n].logOdds += (tries[n].sign * Math.log((win + 1e-4) / (1 - win + 1e-4))) / DEPTH;
+    }
+  }
+  return starts.map((_, n) => {
+    const best = Math.max(...tries.filter(({ start }) => start === n).map((each) => each.logOdds));
+    return 1 / (1 + Math.exp(-best));
+  });
+}
+
+/** @type {(wins: number[], seats: number[]) => number | null} */
+function loserOf(wins, seats) {
+  const last = wins.length - 1;
+  if (wins[last] > DECIDED && wins[last] < 1 - DECIDED) return null;
+  return seats[last] ^ Number(wins[last] > 0.5);
+}
+
 /** @type {(board: Board, position: Position, line: number, best: number) => Slip} */
 function cause(board, position, line, best) {
   const [played, advised] = [line, best].map((each) => board.after(position, each));
@@ -77,9 +131,7 @@ function cause(board, position, line, best) {
 
 /** @type {(wins: number[], second: number[], seats: number[], favour: number[]) => number | null} */
 function turningPoint(wins, second, seats, favour) {
-  const last = wins[favour.length];
-  if (last > DECIDED && last < 1 - DECIDED) return null;
-  const loser = seats[favour.length] ^ Number(last > 0.5);
+  const loser = loserOf(wins, seats);
   let [found, most, lostSince] = [0, 0, 1];
   for (const [n, liked] of [...favour.entries()].reverse()) {
     if (seats[n] !== loser) continue;

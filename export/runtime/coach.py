@@ -1,10 +1,12 @@
 """The coach: what the top bot makes of a position, and of each move of a game.
 
-It needs one forward pass for each position, and one more where it doubts the line drawn.
+It needs one forward pass for each position, one more where it doubts the line drawn, and a short
+look ahead from a few of the loser's positions.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import exp
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +28,9 @@ _COSTLY = 0.25  # a fall in the chance of winning
 _DECIDED = 0.1  # at such a chance, an unfinished game has a loser
 _TRUST = 0.7  # in a chance's log odds, for the turning point
 _EXCUSE, _SOFTNESS = 0.9, 0.15  # how much less often a favoured line is the one that loses
+_HOPELESS = 0.003  # a chance that is not worth a look ahead
+_SUSPECTS, _TRIES, _DEPTH = 8, 3, 2  # positions to look ahead from, lines in each, and how far
+_UNTHINKABLE = 1e-12  # a favour
 
 
 @dataclass(frozen=True)
@@ -77,7 +82,15 @@ def review(model: Model, board: Board, lines: Sequence[int]) -> Review:
         _, chances = _judge(model, [position for position, _ in instead])
         for n, (_, boxes), chance in zip(doubted, instead, chances, strict=True):
             second[n] = chance if boxes else 1 - chance
-    turning_point = _turning_point(wins, second, seats, favour)
+
+    # The top bot is worst at seeing a win that it has just given away, so it takes a closer look.
+    loser, opinions = _loser(wins, seats), (wins.copy(), second.copy())
+    own = [n for n, liked in enumerate(favour) if seats[n] == loser and liked < _TIE]
+    suspects = [n for n in own if wins[n] > _HOPELESS][-_SUSPECTS:]
+    closer = _look_ahead(model, board, [positions[n] for n in suspects], probs[suspects])
+    for n, chance in zip(suspects, closer, strict=True):
+        opinions[0][n] = opinions[1][n] = chance
+    turning_point = _turning_point(*opinions, seats, favour)
 
     moves = []
     for n, line in enumerate(lines):
@@ -106,6 +119,41 @@ def _best(probs: NDArray[np.float64]) -> int:
     return int((probs >= _TIE * probs.max()).argmax())
 
 
+def _choices(probs: NDArray[np.float64]) -> list[int]:
+    """The best few lines. Of those that the bot cannot tell apart, one stands for all."""
+    left, lines = probs, list[int]()
+    while len(lines) < _TRIES and left.max() > _UNTHINKABLE * probs.max():
+        lines.append(_best(left))
+        left = np.where(left >= _TIE * left.max(), 0, left)
+    return lines
+
+
+def _look_ahead(
+    model: Model, board: Board, starts: list[Position], probs: NDArray[np.float64]
+) -> list[float]:
+    """For each position, the mover's chance along the best of a few lines that the bot plays on."""
+    if not starts:
+        return []
+    choices = [(n, line) for n, row in enumerate(probs) for line in _choices(row)]
+    positions, lines = [starts[n] for n, _ in choices], [line for _, line in choices]
+    own, log_odds = np.ones(len(choices), np.bool_), np.zeros(len(choices))
+    for _ in range(_DEPTH):
+        for n, position in enumerate(positions):
+            if not position.lines.all():
+                positions[n], boxes = board.after(position, lines[n])
+                own[n] ^= not boxes
+        following, wins = _judge(model, positions)
+        lines, chances = [_best(row) for row in following], np.array(wins)
+        log_odds += np.where(own, 1, -1) * np.log((chances + 1e-4) / (1 - chances + 1e-4)) / _DEPTH
+    best = np.full(len(starts), -np.inf)
+    np.maximum.at(best, [n for n, _ in choices], log_odds)
+    return [1 / (1 + exp(-each)) for each in best]
+
+
+def _loser(wins: list[float], seats: list[int]) -> int | None:
+    return None if _DECIDED < wins[-1] < 1 - _DECIDED else seats[-1] ^ (wins[-1] > 0.5)
+
+
 def _cause(board: Board, position: Position, line: int, best: int) -> str:
     (played, took), (advised, would_take) = (board.after(position, n) for n in (line, best))
     if took or would_take:
@@ -120,10 +168,7 @@ def _turning_point(
     wins: list[float], second: list[float], seats: list[int], favour: list[float]
 ) -> int | None:
     """The move that is likeliest to be the loser's last from a won position."""
-    if _DECIDED < wins[-1] < 1 - _DECIDED:
-        return None
-    loser = seats[-1] ^ (wins[-1] > 0.5)
-    found, most, lost_since = None, 0.0, 1.0
+    loser, found, most, lost_since = _loser(wins, seats), None, 0.0, 1.0
     for n, liked in reversed(list(enumerate(favour))):
         if seats[n] == loser:
             good, bad = wins[n] * second[n], (1 - wins[n]) * (1 - second[n])

@@ -119,6 +119,36 @@ def test_the_turning_point_is_the_losers_last_move_from_a_won_position():
     assert turning_point([*for_blue[:-1], 0.5], [0.5] * 10) is None
 
 
+class Oracle:
+    """Exact on 3x3, but it takes the `blind` position for lost, and prefers a losing line there."""
+
+    def __init__(self, blind):
+        self.blind, self.solver = blind, Solver()
+
+    def judge(self, rows, leads):
+        probs, wins = np.zeros(rows.shape), (np.sign(leads) + 1) / 2
+        for n in np.flatnonzero(~rows.all(axis=1)):
+            values = self.solver.move_values(Board(3, 3), rows[n].astype(np.uint8))
+            keeps = leads[n] + np.array([*values.values()]) > 0
+            probs[n, [*values]], wins[n] = np.where(keeps, 1, 0.01), keeps.any()
+            if np.array_equal(rows[n], self.blind):
+                probs[n, [*values]], wins[n] = np.where(keeps, 0.5, 0.1), 0.01
+                probs[n, np.array([*values])[~keeps][-1]] = 1
+        return probs, wins
+
+
+def test_a_look_ahead_finds_a_win_that_the_bot_does_not_see_at_once():
+    rules, hidden = Rules(3, 3), 0
+    for lines in Match(CARELESS, CARELESS, 12, Board(3, 3), 1).play(0).moves.tolist():
+        truth = coach.review(Oracle(None), rules, lines).turning_point
+        oracle = Oracle(rules.replay(lines)[truth - 1].lines) if truth else Oracle(None)
+        review = coach.review(oracle, rules, lines)
+        if truth and review.moves[truth - 1].best != lines[truth - 1]:
+            hidden += 1
+            assert (review.moves[truth - 1].before, review.turning_point) == (0.01, truth)
+    assert hidden >= 5
+
+
 def test_a_bundle_without_a_coach_says_to_export_it_again(fixtures, ask_node, http):
     old = load_bundle(fixtures / "bundle-v1")
     for call in lambda: old.evaluate("0" * 24), lambda: old.review([0]):
