@@ -62,15 +62,17 @@ def test_the_scripted_bots_have_exactly_the_skills_they_are_made_with(shipped):
 
 def test_the_shipped_set_is_full_distinct_and_true(shipped):
     marks = take_exam(load_agent("random"), shipped)
-    assert [marks[band].positions for band in ("12-29", "30-35", "36-39")] == [400] * 3
+    assert [marks[band].positions for band in ("12-29", "30-35", "36-39", "40-43")] == [400] * 4
     assert min(mark.positions for mark in marks.values()) >= 200
     assert len({question.lines.tobytes() for question in shipped}) == len(shipped)
     solver = Solver()
-    assert all(solver.move_values(q.board, q.lines) == q.moves for q in shipped[::40])
+    assert all(
+        solver.move_values(q.board, q.lines) == q.moves for q in [*shipped[:2000:40], shipped[-1]]
+    )
 
 
 def test_exact_play_scores_full_marks_within_its_horizon(shipped):
-    assert set(scores("perfect@39", shipped[::20]).values()) == {1}
+    assert set(scores("perfect@39", shipped[:2000:20]).values()) == {1}
     shorter = scores("perfect@29", shipped[:800:8])
     assert shorter["12-29"] == 1
     assert shorter["30-35"] == scores("hard", shipped[:800:8])["30-35"] < 0.8
