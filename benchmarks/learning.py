@@ -1,14 +1,14 @@
 """How soon the default run wins 90% against Hard, beside sb3-contrib's MaskablePPO.
 
-Each has the machine to itself, and is measured off the clock, playing its likeliest move. The peer
-gets 50 times the median of our times. `--chart FILE.svg` draws the curves.
+Each trains on three seeds, and is measured off the clock, playing its likeliest move. Our runs need
+the machine to themselves. The peer has one thread, and is charged only for the time that it runs.
 """
 
 import argparse
 import statistics
 import tempfile
 from math import inf
-from time import perf_counter
+from time import process_time
 
 import gymnasium
 import matplotlib
@@ -28,7 +28,7 @@ from doublecross.env import Agent, Board, Positions
 from doublecross.training.config import TrainConfig
 from doublecross.training.loop import Report, run_loop
 
-SEEDS, MINUTES, GAMES, GOAL, PATIENCE = (1, 2, 3), 0.5, 1000, 0.9, 50
+SEEDS, GAMES, GOAL = (1, 2, 3), 1000, 0.9
 
 Curve = list[tuple[float, float]]  # seconds of training, and the share won against Hard
 
@@ -43,14 +43,14 @@ def arrival(curve: Curve) -> float:
     return min((seconds for seconds, _ in curve if seconds > last_below), default=inf)
 
 
-def ours(seed: int) -> Curve:
+def ours(seed: int, minutes: float) -> Curve:
     saved_at: dict[int, float] = {}
 
     def note(report: Report) -> None:
         saved_at.setdefault(report.counters.checkpoint_step, report.counters.seconds)
 
     with tempfile.TemporaryDirectory() as out:
-        run_loop(TrainConfig(out, seed=seed, minutes=MINUTES), note)
+        run_loop(TrainConfig(out, seed=seed, minutes=minutes), note)
         return [
             (seconds, wins(load_agent(f"{out}@{step},temperature=0")))
             for step, seconds in saved_at.items()
@@ -82,7 +82,7 @@ def against_hard() -> gymnasium.Env[NDArray[np.float32], int]:
 class Peer:
     """A 256x256 MLP, trained against Hard itself."""
 
-    def __init__(self) -> None:
+    def __init__(self, seed: int) -> None:
         self.model = MaskablePPO(
             "MlpPolicy",
             DummyVecEnv([against_hard] * 64),
@@ -98,7 +98,7 @@ class Peer:
                 "activation_fn": torch.nn.ReLU,
                 "features_extractor_class": Counted,
             },
-            seed=1,
+            seed=seed,
             device="cpu",
         )
 
@@ -110,14 +110,14 @@ class Peer:
         curve, seconds = [], 0.0
         for until in np.geomspace(2, budget, 30):
             while seconds < until:
-                started = perf_counter()
+                started = process_time()
                 self.model.learn(1, reset_num_timesteps=False)  # one whole update
-                seconds += perf_counter() - started
+                seconds += process_time() - started
             curve.append((seconds, wins(self)))
         return curve
 
 
-def draw(path: str, curves: list[Curve], peer: Curve) -> None:
+def draw(path: str, curves: list[Curve], peers: list[Curve]) -> None:
     figure = Figure((7, 3.6), layout="constrained")
     axes = figure.add_subplot(
         xscale="log", xlabel="Seconds of training", ylabel="% won against Hard"
@@ -125,7 +125,7 @@ def draw(path: str, curves: list[Curve], peer: Curve) -> None:
     axes.axhline(100 * GOAL, color="#666666", linewidth=0.7, linestyle="--")
     for label, colour, group in [
         ("doublecross", "#1f5fa8", curves),
-        ("MaskablePPO", "#c2402a", [peer]),
+        ("MaskablePPO", "#c2402a", peers),
     ]:
         for curve in group:
             [line] = axes.plot(*(np.array(curve) * [1, 100]).T, color=colour)
@@ -138,25 +138,31 @@ def draw(path: str, curves: list[Curve], peer: Curve) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--chart", metavar="FILE.svg")
-    chart = parser.parse_args().chart
+    parser.add_argument("--minutes", type=float, default=0.5, help="for each of our runs")
+    parser.add_argument("--patience", type=float, default=50, help="the peer's time over ours")
+    parser.add_argument("--chart", metavar="FILE.svg", help="draw the curves")
+    args = parser.parse_args()
 
-    curves = [ours(seed) for seed in SEEDS]
+    curves = [ours(seed, args.minutes) for seed in SEEDS]
     for seed, curve in zip(SEEDS, curves, strict=True):
         print(f"seed {seed}: {GOAL:.0%} at {arrival(curve):.1f} s, {curve[-1][1]:.1%} at the end")
     median = statistics.median(map(arrival, curves))
     print(f"median {median:.1f} s", flush=True)
 
-    peer = Peer()
-    curve = peer.curve(PATIENCE * min(median, 60 * MINUTES))
-    (seconds, last), best = curve[-1], max(won for _, won in curve)
-    print(
-        f"MaskablePPO: {last:.1%} after {seconds:.0f} s ({seconds / median:.0f}x) and "
-        f"{peer.model.num_timesteps:,} moves; at best {best:.1%}; "
-        + (f"{GOAL:.0%} at {arrival(curve):.0f} s" if last >= GOAL else f"short of {GOAL:.0%}")
-    )
-    if chart:
-        draw(chart, curves, curve)
+    torch.set_num_threads(1)
+    peers = []
+    for seed in SEEDS:
+        peer = Peer(seed)
+        peers.append(curve := peer.curve(args.patience * min(median, 60 * args.minutes)))
+        (seconds, last), best = curve[-1], max(won for _, won in curve)
+        print(
+            f"MaskablePPO, seed {seed}: {last:.1%} after {seconds:.0f} s ({seconds / median:.0f}x) "
+            f"and {peer.model.num_timesteps:,} moves; at best {best:.1%}; "
+            + (f"{GOAL:.0%} at {arrival(curve):.0f} s" if last >= GOAL else f"short of {GOAL:.0%}"),
+            flush=True,
+        )
+    if args.chart:
+        draw(args.chart, curves, peers)
 
 
 if __name__ == "__main__":

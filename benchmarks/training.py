@@ -16,7 +16,7 @@ from typing import Any
 
 from doublecross.training.config import TrainConfig
 
-ROUNDS, MINUTES, PROCESSES = 7, 1, 2
+ROUNDS, MINUTES, PROCESSES = 5, 0.5, 2
 TORCHRUN = ["-m", "torch.distributed.run", "--standalone", f"--nproc-per-node={PROCESSES}"]
 
 

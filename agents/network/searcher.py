@@ -11,7 +11,7 @@ from doublecross.env import Board, Positions, Solver
 from doublecross.env.forced import NONE, forced_lines
 from doublecross.storage import digest
 
-_VERSION = 1  # of the search: raise it with any change to its moves
+_VERSION = 2  # of the search: raise it with any change to its moves
 _COLDEST = 1e-6
 _ENTRY_BYTES = 16
 

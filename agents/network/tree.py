@@ -16,7 +16,7 @@ from doublecross.env import Board, Positions, Solver
 from doublecross.env.forced import next_choices
 from doublecross.env.solver.values import likely_work
 
-WORK_PER_EVALUATION = 5_000
+WORK_PER_EVALUATION = 4_000
 """The solver's allowance, in searched positions."""
 
 _LEAF_SHARE = 0.25  # of that allowance; the rest proves the lines of the root
