@@ -131,6 +131,7 @@ class Oracle:
             values = self.solver.move_values(Board(3, 3), rows[n].astype(np.uint8))
             keeps = leads[n] + np.array([*values.values()]) > 0
             probs[n, [*values]], wins[n] = np.where(keeps, 1, 0.01), keeps.any()
+            probs[n] *= np.linspace(0.5, 1, 24)
             if np.array_equal(rows[n], self.blind):
                 probs[n, [*values]], wins[n] = np.where(keeps, 0.5, 0.1), 0.01
                 probs[n, np.array([*values])[~keeps][-1]] = 1
@@ -141,9 +142,10 @@ def test_a_look_ahead_finds_a_win_that_the_bot_does_not_see_at_once():
     rules, hidden = Rules(3, 3), 0
     for lines in Match(CARELESS, CARELESS, 12, Board(3, 3), 1).play(0).moves.tolist():
         truth = coach.review(Oracle(None), rules, lines).turning_point
-        oracle = Oracle(rules.replay(lines)[truth - 1].lines) if truth else Oracle(None)
-        review = coach.review(oracle, rules, lines)
-        if truth and review.moves[truth - 1].best != lines[truth - 1]:
+        if not truth:
+            continue
+        review = coach.review(Oracle(rules.replay(lines)[truth - 1].lines), rules, lines)
+        if review.moves[truth - 1].best != lines[truth - 1]:
             hidden += 1
             assert (review.moves[truth - 1].before, review.turning_point) == (0.01, truth)
     assert hidden >= 5
