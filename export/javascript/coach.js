@@ -7,8 +7,8 @@
 const TOOK_ALL = "took all where a double-deal wins";
 const CONTROL = "lost the fight for control";
 const TIE = 0.999;
-const [DOUBTED, DISLIKED, REJECTED] = [0.05, 1e-3, 1e-4];
-const COSTLY = 0.25;
+const [DOUBTED, DISLIKED, REJECTED] = [0.05, 1e-4, 1e-5];
+const COSTLY = 0.4;
 const DECIDED = 0.1;
 const TRUST = 0.7;
 const [EXCUSE, SOFTNESS] = [0.9, 0.15];

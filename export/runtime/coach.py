@@ -23,8 +23,8 @@ CONTROL = "lost the fight for control"
 _SEATS = "blue", "red"
 _TIE = 0.999  # symmetric lines differ by rounding, which differs between runtimes
 # A line's *favour* is the bot's probability for it, as a share of that for its best line.
-_DOUBTED, _DISLIKED, _REJECTED = 0.05, 1e-3, 1e-4
-_COSTLY = 0.25  # a fall in the chance of winning
+_DOUBTED, _DISLIKED, _REJECTED = 0.05, 1e-4, 1e-5
+_COSTLY = 0.4  # a fall in the chance of winning
 _DECIDED = 0.1  # at such a chance, an unfinished game has a loser
 _TRUST = 0.7  # in a chance's log odds, for the turning point
 _EXCUSE, _SOFTNESS = 0.9, 0.15  # how much less often a favoured line is the one that loses
