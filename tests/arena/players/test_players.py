@@ -36,17 +36,19 @@ def simulate(path, true, seed, players=300, games=40):
     return own
 
 
-def test_a_true_ladder_raises_no_alarm_and_intervals_cover_the_truth(tmp_path):
-    covered = []
-    for seed in range(4):
+def test_a_true_ladder_seldom_raises_an_alarm_and_intervals_cover_the_truth(tmp_path):
+    """Alarms are meant for 3% of such sites."""
+    covered, alarms = [], 0
+    for seed in range(12):
         own = simulate(tmp_path / "log.csv", ELOS, seed)
         found = fit_players(tmp_path / "log.csv").to_json()
-        assert (found["advice"], found["too_few"], len(found["even_levels"])) == ([], None, 8)
+        alarms += bool(found["advice"])
+        assert (found["too_few"], len(found["even_levels"])) == (None, 8)
         assert np.mean([bot["elo"] for bot in found["bots"]]) == pytest.approx(ELOS.mean(), abs=0.1)
         covered += [
             p["interval"][0] < own[int(p["name"])] < p["interval"][1] for p in found["players"]
         ]
-    assert 0.92 < np.mean(covered) < 0.98
+    assert alarms <= 1 and 0.92 < np.mean(covered) < 0.98
 
 
 @pytest.mark.parametrize(("weaker", "fault"), [(200, "too flat"), (500, "out of order")])
