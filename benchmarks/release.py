@@ -21,17 +21,19 @@ from doublecross.arena import play_match
 GOAL, GAMES = 0.85, 1000
 
 
-def unpack(commit: str, into: Path) -> None:
+def install(commit: str, into: Path) -> None:
     archive = subprocess.check_output(["git", "archive", commit], cwd=Path(__file__).parents[1])
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(into / "doublecross", filter="data")
+        files.extractall(into / "source", filter="data")
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps"]
+    subprocess.run([*pip, "--target", into, into / "source"], check=True)
 
 
 def train(source: Path, out: Path, *keys: str) -> dict[Path, float]:
     """Each checkpoint, with the seconds since the first."""
     command = [sys.executable, "-m", "doublecross.scripts", "train", f"out={out}", *keys]
     environment = os.environ | {"PYTHONPATH": str(source)}
-    subprocess.run(command, env=environment, cwd=source, check=True, capture_output=True)
+    subprocess.run(command, env=environment, cwd=source, check=True, stdout=subprocess.DEVNULL)
     saved = {path: path.stat().st_mtime for path in list_checkpoints(out).values()}
     return {path: time - min(saved.values()) for path, time in saved.items()}
 
@@ -63,7 +65,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         sources = {commit: Path(scratch, commit) for commit in (args.commit, "HEAD")}
         for commit, source in sources.items():
-            unpack(commit, source)
+            install(commit, source)
         for seed in args.seeds:
             keys = f"seed={seed}", f"minutes={args.minutes}"
             then, now = (
