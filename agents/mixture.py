@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from doublecross.agents.policy import sample
 from doublecross.agents.protocols import RatedPolicy
-from doublecross.env import Positions
+from doublecross.env import Board, Positions
 from doublecross.storage import digest
 
 
@@ -18,6 +18,7 @@ class Mixture:
     lower: RatedPolicy
     upper: RatedPolicy
     weight: float
+    home: Board | None = None
 
     @property
     def fingerprint(self) -> str:

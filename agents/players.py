@@ -6,10 +6,9 @@ from itertools import count
 from os import PathLike
 
 from doublecross.agents.outside.outsider import MOVE_SECONDS
-from doublecross.agents.policy import SHARP
-from doublecross.agents.protocols import HasName
+from doublecross.agents.protocols import HasBoard, HasHome, HasName
 from doublecross.agents.specs import Player, expand, resolve, spec_of
-from doublecross.env import Agent
+from doublecross.env import Agent, Board
 from doublecross.env.errors import DoublecrossError, quote
 from doublecross.storage import AnyPath
 
@@ -48,26 +47,41 @@ def load_player(entrant: Entrant, move_seconds: float = MOVE_SECONDS) -> Player:
     return Player(entrant, "the caller's own agent")
 
 
-def load_players(entries: Sequence[Entry], move_seconds: float = MOVE_SECONDS) -> dict[str, Agent]:
-    """Load them all, then log what each is. A repeated name is numbered: `hard #2`."""
+def load_players(entries: Sequence[Entry], move_seconds: float = MOVE_SECONDS) -> dict[str, Player]:
+    """A repeated name is numbered: `hard #2`."""
     players: dict[str, Player] = {}
     for name, entrant in entries:
         numbered = (f"{name} #{number}" if number > 1 else name for number in count(1))
         players[next(n for n in numbered if n not in players)] = load_player(entrant, move_seconds)
-    introduce(players)
+    return players
+
+
+def introduce(players: Mapping[str, Player]) -> dict[str, Agent]:
+    """Log what each player is, and give its agent."""
+    for name, player in players.items():
+        _log.info("%s is %s", name, player)
     return {name: player.agent for name, player in players.items()}
 
 
-def introduce(players: Mapping[str, Player]) -> None:
-    """Log what each player is."""
-    for name, player in players.items():
-        _log.info("%s is %s", name, player)
-    if untuned := [name for name, player in players.items() if player.untuned]:
-        _log.info(
-            "Note: %s plays at temperature 1, as a checkpoint does in training. A ladder's bot "
-            "plays at about %g, which can be far stronger: add ,temperature=%g to the spec.",
-            *(untuned[0], SHARP, SHARP),
-        )
+def own_board(agents: Mapping[str, Agent]) -> Board:
+    """Where the players meet when no board is given.
+
+    That is the board that they were made for. Where they differ, it is the only one that a
+    bundle's bot can play on, or else the standard board if that is one of theirs.
+    """
+    only = _boards({n: a.board for n, a in agents.items() if isinstance(a, HasBoard)})
+    boards = only or _boards({n: a.home for n, a in agents.items() if isinstance(a, HasHome)})
+    if len(boards) <= 1:
+        return next(iter(boards), Board())
+    if Board() in boards and not only:
+        return Board()
+    listed = ", ".join(f"{name} is for {board}" for board, name in boards.items())
+    raise DoublecrossError(f"the players are for different boards, so choose one: {listed}")
+
+
+def _boards(by_name: Mapping[str, object]) -> dict[Board, str]:
+    """A user's own agent may keep anything under these attributes' names."""
+    return {board: name for name, board in by_name.items() if isinstance(board, Board)}
 
 
 def check_count(entries: Sequence[Entry], least: int) -> None:

@@ -9,8 +9,8 @@ from doublecross.env.engine import as_moves
 
 SAMPLES = 32
 SHARP = 0.3
-"""A ladder's usual temperature. At 1, training's entropy bonus shows as blunders, and a level
-should be weak for what it has not learned. This is still warm enough to vary its games."""
+"""The temperature of a checkpoint outside training. At 1, the entropy bonus shows as blunders, and
+a bot should be weak for what it has not learned. This is still warm enough to vary its games."""
 
 Chances = NDArray[np.float64]
 

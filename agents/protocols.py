@@ -44,6 +44,13 @@ class HasBoard(Protocol):
 
 
 @runtime_checkable
+class HasHome(Protocol):
+    @property
+    def home(self) -> Board | None:
+        """The board that it was made for, though it plays on any."""
+
+
+@runtime_checkable
 class HasFingerprint(Protocol):
     @property
     def fingerprint(self) -> str:
@@ -55,6 +62,9 @@ class HasTemperature(Protocol):
     @property
     def temperature(self) -> float:
         """How freely it samples from its policy."""
+
+    def at(self, temperature: float) -> Agent:
+        """The same player at another temperature."""
 
 
 class RatedPolicy(Agent, HasProbabilities, HasFingerprint, Protocol):

@@ -50,6 +50,12 @@ class Player:
             details.append(f"hash {self.agent.fingerprint[:12]}")
         return ", ".join(details)
 
+    def as_in_training(self) -> "Player":
+        """If it is untuned, at temperature 1, which some stored tournaments and runs began with."""
+        if self.untuned and isinstance(self.agent, HasTemperature):
+            return replace(self, agent=self.agent.at(1.0))
+        return self
+
 
 def load_agent(spec: AnyPath) -> Agent:
     """Return the agent that a spec names.

@@ -35,6 +35,7 @@ hydra:
         -m            sweep over values, as in seed=1,2,3
         --json        print the result as one JSON document
 
-      The keys and their values:
+      The keys and their values. An unset network key is that of the run or of init;
+      a new network has width 48, 3 layers, global_width 48 and architecture win-graph.
 
       $CONFIG

@@ -14,7 +14,7 @@ from torch.func import functional_call
 from doublecross.agents.network.agent import NeuralAgent, chance_of_winning
 from doublecross.agents.network.base import MASKED, new_network, probabilities
 from doublecross.agents.network.features.geometry import geometry
-from doublecross.agents.network.shape import NetworkShape
+from doublecross.agents.network.shape import Shape
 from doublecross.env import Board
 
 # The oldest that torch's exporter writes; onnxruntime 1.20 loads both.
@@ -37,7 +37,7 @@ def to_onnx(agent: NeuralAgent, board: Board) -> bytes:
 class _Bot(nn.Module):
     """What a model computes."""
 
-    def __init__(self, shape: NetworkShape, board: Board) -> None:
+    def __init__(self, shape: Shape, board: Board) -> None:
         super().__init__()
         self.network, self.tables = new_network(shape), geometry(board, torch.device("cpu"))
 
@@ -51,7 +51,7 @@ class _Bot(nn.Module):
 class _Policy(nn.Module):
     """The same, with the weights as inputs."""
 
-    def __init__(self, shape: NetworkShape, board: Board) -> None:
+    def __init__(self, shape: Shape, board: Board) -> None:
         super().__init__()
         bot = _Bot(shape, board)
         self.example = dict(bot.network.state_dict())
@@ -66,7 +66,7 @@ class _Policy(nn.Module):
 
 
 @cache
-def _template(shape: NetworkShape, board: Board) -> bytes:
+def _template(shape: Shape, board: Board) -> bytes:
     """Trace the graph once for all the bots of one size: tracing is nearly the whole cost."""
     policy = _Policy(shape, board).eval()
     weights, batch = list(policy.example.values()), {0: torch.export.Dim("N")}

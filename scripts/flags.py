@@ -31,8 +31,8 @@ class Parser(argparse.ArgumentParser):
     def add_seed(self, what: str) -> None:
         self.add_argument("--seed", type=integer(0, MAX_SEED), default=0, help=f"{what} (0)")
 
-    def add_board(self) -> None:
-        self.add_argument("--board", default="5x5", help="rows x columns of boxes (5x5)")
+    def add_board(self, usual: str) -> None:
+        self.add_argument("--board", help=f"rows x columns of boxes ({usual})")
 
     def error(self, message: str) -> NoReturn:
         raise DoublecrossError(f"{message} (see {self.prog} --help)")

@@ -11,7 +11,7 @@ from filelock import FileLock
 from hypothesis import settings
 
 from doublecross.agents.network.base import new_network
-from doublecross.agents.network.shape import NetworkShape
+from doublecross.agents.network.shape import Shape
 from doublecross.agents.network.weights import Weights
 from doublecross.agents.runs import checkpoint_path
 from doublecross.arena.ladder.directory import Ladder
@@ -98,7 +98,7 @@ def noisy_weights():
     """Untrained weights whose policy is far from uniform, so that comparing policies can fail."""
 
     def make(seed=0, board=None, step=1):
-        network = new_network(NetworkShape(8, 2, 8), seed)
+        network = new_network(Shape(8, 2, 8), seed)
         noise = np.random.default_rng(seed).normal(0, 2, network.policy.weight.shape)
         with torch.no_grad():
             network.policy.weight.copy_(torch.tensor(noise))

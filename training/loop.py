@@ -26,7 +26,7 @@ from doublecross.training.run import directory
 from doublecross.training.run.curves import Curves
 from doublecross.training.run.hardware import Hardware
 from doublecross.training.run.record import record_start
-from doublecross.training.run.start import open_run
+from doublecross.training.run.start import AT_TEMPERATURE_ONE, open_run
 from doublecross.training.run.state import Snapshot, State
 from doublecross.training.run.team import Team
 from doublecross.training.stopwatch import Stopwatch
@@ -103,7 +103,11 @@ class _Trainer:
         exam: list[Question],
     ) -> None:
         self.config, self.run, self.hardware, self.team = config, run, hardware, hardware.team
-        self.fixed, self.start, self.exam = fixed, start, exam
+        self.start, self.exam = start, exam
+        self.fixed = [
+            player.as_in_training() if spec in start.config[AT_TEMPERATURE_ONE] else player
+            for spec, player in zip(config.opponents.fixed, fixed, strict=True)
+        ]
         self.state, self.stopwatch = State.restore(start, hardware), Stopwatch()
         self.teacher = Teacher(config.teacher, config.board, hardware.teachers)
 

@@ -54,7 +54,7 @@ def draw_seating(
     from_pool = (rival == LEARNER) & (draw < config.fixed_share + config.pool_share)
     if pool and from_pool.any():
         rival[from_pool] = len(opponents)
-        opponents.append(NeuralAgent(pool[int(rng.integers(len(pool)))]))
+        opponents.append(NeuralAgent(pool[int(rng.integers(len(pool)))], temperature=1.0))
 
     seats = np.full((games, 2), LEARNER)
     seats[np.arange(games), rng.integers(2, size=games)] = rival

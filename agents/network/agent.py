@@ -12,7 +12,7 @@ from torch import Tensor
 from doublecross.agents.network.base import MASKED, Judgement, Network, probabilities
 from doublecross.agents.network.features.geometry import Geometry, geometry
 from doublecross.agents.network.weights import Weights
-from doublecross.agents.policy import sample
+from doublecross.agents.policy import SHARP, sample
 from doublecross.env import Board, Positions
 
 _BOXES_PER_PASS = {"cpu": 8192, "cuda": 1 << 18}  # on a CPU, more would fall out of the cache
@@ -24,15 +24,19 @@ REWARD_PER_BOX = 1 / 8
 
 
 class NeuralAgent:
-    """Samples from softmax(logits / temperature). At 0 it picks among its likeliest lines."""
+    """Samples from softmax(logits / temperature). At 0 it picks among its likeliest lines.
 
-    def __init__(self, weights: Weights, temperature: float = 1.0) -> None:
-        self.weights = weights
-        self.temperature = temperature
+    Its `home` is the board that it was rated on, or else the one that it was trained on.
+    """
 
-    def __reduce__(self) -> tuple[type["NeuralAgent"], tuple[Weights, float]]:
+    def __init__(
+        self, weights: Weights, temperature: float = SHARP, home: Board | None = None
+    ) -> None:
+        self.weights, self.temperature, self.home = weights, temperature, home or weights.board
+
+    def __reduce__(self) -> tuple[type["NeuralAgent"], tuple[Weights, float, Board]]:
         """A copy for another process leaves the built network behind."""
-        return NeuralAgent, (self.weights, self.temperature)
+        return NeuralAgent, (self.weights, self.temperature, self.home)
 
     @cached_property
     def network(self) -> Network:
@@ -44,7 +48,7 @@ class NeuralAgent:
 
     def at(self, temperature: float) -> "NeuralAgent":
         """The same network at another temperature."""
-        return NeuralAgent(self.weights, temperature)
+        return NeuralAgent(self.weights, temperature, self.home)
 
     def probabilities(self, positions: Positions) -> NDArray[np.float32]:
         """`[N, L]`: the chance that it draws each line."""

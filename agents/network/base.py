@@ -20,7 +20,7 @@ from doublecross.agents.network.features.boxes_compiled import describe_compiled
 from doublecross.agents.network.features.geometry import Geometry
 from doublecross.agents.network.features.joints import JointFeatures, describe_joints
 from doublecross.agents.network.features.joints_compiled import describe_joints_compiled
-from doublecross.agents.network.shape import NetworkShape
+from doublecross.agents.network.shape import Shape
 from doublecross.env import Board
 from doublecross.env.errors import DoublecrossError, quote
 
@@ -47,7 +47,7 @@ class Network(nn.Module, ABC):
 
     version: ClassVar[int] = 1
 
-    def __init__(self, shape: NetworkShape) -> None:
+    def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.shape = shape
 
@@ -115,7 +115,7 @@ def architecture(name: str) -> type[Network]:
     return found
 
 
-def new_network(shape: NetworkShape, seed: int = 0) -> Network:
+def new_network(shape: Shape, seed: int = 0) -> Network:
     """An untrained network. Torch's global generator is left as it was."""
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)

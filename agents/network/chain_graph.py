@@ -17,13 +17,13 @@ from doublecross.agents.network.features.boxes import (
     Features,
 )
 from doublecross.agents.network.features.geometry import Geometry
-from doublecross.agents.network.shape import NetworkShape
+from doublecross.agents.network.shape import Shape
 
 
 class Layer(nn.Module):
     """Mixes each box with its neighbours, its chain and the global vector."""
 
-    def __init__(self, shape: NetworkShape) -> None:
+    def __init__(self, shape: Shape) -> None:
         super().__init__()
         width, global_width = shape.width, shape.global_width
         self.from_self = nn.Linear(width, width, bias=False)
@@ -49,7 +49,7 @@ class Layer(nn.Module):
 class ChainGraph(Network):
     version = 1
 
-    def __init__(self, shape: NetworkShape) -> None:
+    def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
         width, global_width = shape.width, shape.global_width
         self.box_in = nn.Linear(BOX_FEATURES, width)

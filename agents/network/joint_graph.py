@@ -16,13 +16,13 @@ from doublecross.agents.network.features.joints import (
     LINE_KINDS,
     JointFeatures,
 )
-from doublecross.agents.network.shape import NetworkShape
+from doublecross.agents.network.shape import Shape
 
 
 class Layer(nn.Module):
     """Mixes each chain with those that share its joints, and with the global vector."""
 
-    def __init__(self, shape: NetworkShape) -> None:
+    def __init__(self, shape: Shape) -> None:
         super().__init__()
         width, global_width = shape.width, shape.global_width
         self.to_joints = nn.Linear(width, width, bias=False)
@@ -50,7 +50,7 @@ class Layer(nn.Module):
 class JointGraph(JointNetwork):
     version = 1
 
-    def __init__(self, shape: NetworkShape) -> None:
+    def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
         width, global_width = shape.width, shape.global_width
         self.chain_in = nn.Linear(CHAIN_FEATURES, width)

@@ -31,6 +31,13 @@ class SearchingAgent:
         return self.agent.temperature
 
     @property
+    def home(self) -> Board:
+        return self.agent.home
+
+    def at(self, temperature: float) -> "SearchingAgent":
+        return SearchingAgent(self.agent.at(temperature), self.evaluations)
+
+    @property
     def fingerprint(self) -> str:
         return digest([self.agent.fingerprint, {"search": self.evaluations, "version": _VERSION}])
 

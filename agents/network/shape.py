@@ -1,6 +1,6 @@
 """A network's kind and size. Apart from the network, so that configs are read without torch."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 
 from doublecross.env.errors import DoublecrossError, quote
 
@@ -8,7 +8,7 @@ SIZE_LIMITS = {"width": 512, "layers": 32, "global_width": 2048}
 
 
 @dataclass(frozen=True)
-class NetworkShape:
+class Shape:
     """`width` is that of each chain's vector, and `global_width` of the whole position's."""
 
     width: int = 48
@@ -23,3 +23,19 @@ class NetworkShape:
                 raise DoublecrossError(
                     f"network.{name} must be from 1 to {limit}, got {quote(value)}"
                 )
+
+
+@dataclass(frozen=True)
+class NetworkShape:
+    """The `Shape` that a run asks for. A key left unset is its stored network's, or the usual."""
+
+    width: int | None = None
+    layers: int | None = None
+    global_width: int | None = None
+    architecture: str | None = None
+
+    def __post_init__(self) -> None:
+        self.over(Shape())
+
+    def over(self, base: Shape) -> Shape:
+        return replace(base, **{k: v for k, v in asdict(self).items() if v is not None})

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from doublecross.agents.network.base import Network, architecture, new_network
-from doublecross.agents.network.shape import SIZE_LIMITS, NetworkShape
+from doublecross.agents.network.shape import SIZE_LIMITS, Shape
 from doublecross.env import Board, DoublecrossError
 from doublecross.storage import (
     Document,
@@ -32,7 +32,7 @@ class Weights:
         step: Lines drawn in training games until then.
     """
 
-    shape: NetworkShape
+    shape: Shape
     tensors: Tensors
     board: Board
     step: int
@@ -57,7 +57,7 @@ class Weights:
                 f"this release lacks its architecture, {name} version {version}; "
                 "upgrade doublecross"
             )
-        shape = NetworkShape(**{k: header["network"][k] for k in SIZE_LIMITS}, architecture=name)
+        shape = Shape(**{k: header["network"][k] for k in SIZE_LIMITS}, architecture=name)
         expected = {key: tuple(t.shape) for key, t in new_network(shape).state_dict().items()}
         if {key: t.shape for key, t in tensors.items()} != expected:
             raise ValueError("its tensors do not fit the network that it names")

@@ -6,13 +6,13 @@ from doublecross.agents.network.base import Judgement, wide_matrices
 from doublecross.agents.network.features.geometry import Geometry
 from doublecross.agents.network.features.joints import LINE_KINDS, JointFeatures
 from doublecross.agents.network.joint_graph import JointGraph
-from doublecross.agents.network.shape import NetworkShape
+from doublecross.agents.network.shape import Shape
 
 
 class WinGraph(JointGraph):
     version = 1
 
-    def __init__(self, shape: NetworkShape) -> None:
+    def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
         width = shape.global_width
         self.line_wins = nn.Linear(shape.width, LINE_KINDS, bias=False)

@@ -4,7 +4,7 @@ import logging
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from doublecross.agents.players import Entrants, check_count, list_entries, load_players
+from doublecross.agents.players import Entrants, check_count, introduce, list_entries, load_players
 from doublecross.agents.protocols import closing
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.arena.exam.marks import Mark, take_exam
@@ -37,7 +37,9 @@ def examine(specs: Entrants, path: Path, seed: int, progress: Progress) -> Sitti
     idle = sum(not question.answers for question in questions)
     if idle == len(questions):
         raise DoublecrossError(f"no position in {path} is critical or tests a skill")
-    players = load_players(entries)
+    players = introduce(load_players(entries))
+    boards = sorted({str(question.board) for question in questions})
+    _log.info("The positions are on %s.", " and ".join(boards))
     if idle:
         counts = f"{idle:,} of {len(questions):,}"
         _log.info("Left out %s positions: not critical, and test no skill", counts)

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
+from statistics import mode
 from typing import TYPE_CHECKING, Any
 
 from doublecross.agents.specs import MAX_TEMPERATURE
@@ -120,6 +121,11 @@ class Ladder:
     def targets(self) -> dict[str, str]:
         return {level.name: level.target for level in self.levels}
 
+    @property
+    def usual_games(self) -> int:
+        """How many most pairs played."""
+        return int(mode(pair["games"] for pair in self.pairs.values()))
+
     def score(self, a: str, b: str) -> float:
         """The published score of `a` against `b`."""
         pair = self.pairs.get((a, b)) or self.pairs[b, a]
@@ -141,7 +147,8 @@ class Ladder:
         from doublecross.agents.network.agent import NeuralAgent
         from doublecross.agents.network.weights import Weights
 
-        agent = NeuralAgent(Weights.load(self.directory / level.file), level.temperature)
+        weights = Weights.load(self.directory / level.file)
+        agent = NeuralAgent(weights, level.temperature, self.board)
         if agent.fingerprint != level.fingerprint:
             raise DoublecrossError(
                 f"{level.name} in {self.directory} is not the bot that was rated: "

@@ -42,10 +42,7 @@ def load_lineup(
         if twins := [other for other in bots if bots[other] == bot]:
             raise DoublecrossError(f"{twins[0]} and {name} would be the same bot")
         players[name], bots[name] = player, bot
-    boards = {
-        player.board if isinstance(player, LevelPlayer) else bots[name].agent.weights.board: name
-        for name, player in players.items()
-    }
+    boards = {bot.agent.home: name for name, bot in bots.items()}
     if board is None and len(boards) > 1:
         listed = ", ".join(f"{name} is for {each}" for each, name in boards.items())
         raise DoublecrossError(f"a bundle is for one board, so choose it with --board: {listed}")

@@ -9,7 +9,7 @@ import numpy as np
 from doublecross.agents.mixture import Mixture
 from doublecross.agents.specs import Player
 from doublecross.arena.ladder.directory import LADDER, Ladder, Level
-from doublecross.env import Board, DoublecrossError
+from doublecross.env import DoublecrossError
 from doublecross.storage import AnyPath, user_path
 
 SHIPPED = "shipped"
@@ -19,10 +19,9 @@ _SETTING = re.compile(r"level *([0-9]{1,9}(?:[.,][0-9]{1,30})?)", re.I)
 
 @dataclass(frozen=True)
 class LevelPlayer(Player):
-    """A ladder's bot, and the board that it was rated on."""
+    """A ladder's bot."""
 
     level: Level
-    board: Board
 
 
 def open_ladder(ladder: Ladder | AnyPath) -> Ladder:
@@ -57,7 +56,7 @@ def resolve(spec: str) -> Player | None:
 
 def _player(ladder: Ladder, level: Level, where: str) -> Player:
     origin = f"{level.name}, level {level.level} of {where}"
-    return LevelPlayer(ladder.agent(level), origin, level, ladder.board)
+    return LevelPlayer(ladder.agent(level), origin, level)
 
 
 def _at(ladder: Ladder, number: float, where: str) -> Player:
@@ -70,4 +69,4 @@ def _at(ladder: Ladder, number: float, where: str) -> Player:
     )
     weight = float(np.interp(fraction, np.linspace(0, 1, len(step) + 2), [0, *step, 1]))
     origin = f"level {number:g} of {where}: {upper.name} for {weight:.0%}, and {lower.name}"
-    return Player(Mixture(ladder.agent(lower), ladder.agent(upper), weight), origin)
+    return Player(Mixture(ladder.agent(lower), ladder.agent(upper), weight, ladder.board), origin)

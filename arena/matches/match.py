@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from doublecross.agents.players import own_board
 from doublecross.arena.matches.blocks import Block, Match
 from doublecross.arena.stats.results import MatchResult
 from doublecross.env import Agent, Board
@@ -42,8 +43,8 @@ def play_match(
     board: Board | None = None,
     seed: int | Sequence[int] = 0,
 ) -> MatchResult:
-    """Play `games` games, on 5x5 unless told otherwise. `a` is Blue in every other one."""
-    match = Match(a, b, games, board or Board(), seed)
+    """Play `games` games, by default on the players' own board. `a` is Blue in every other one."""
+    match = Match(a, b, games, board or own_board({"a": a, "b": b}), seed)
     tally = Tally(match.board)
     for first in match.blocks():
         tally.add(match.play(first))

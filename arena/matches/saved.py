@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from doublecross.arena.games.records import GAMES, Record
 from doublecross.arena.matches.blocks import UNPLAYED, Block, Match
+from doublecross.env import Board
 from doublecross.env.errors import DoublecrossError, quote
 from doublecross.storage import (
     Document,
@@ -138,6 +139,16 @@ def open_tournament(directory: Path, settings: Document) -> Iterator[SavedTourna
         write_atomically(directory / SETTINGS, text.encode())
         with closing(SavedTournament(directory / GAMES)) as saved:
             yield saved
+
+
+def begun_with(directory: Path | None) -> tuple[Board | None, dict[str, str | None]]:
+    """If it holds a tournament: the board, and each player's fingerprint by name."""
+    if directory is None or not (directory / SETTINGS).exists():
+        return None, {}
+    with reading(directory / SETTINGS, "tournament"):
+        stored = read_document(directory / SETTINGS, FORMAT)
+        board = Board(stored["board"]["rows"], stored["board"]["cols"])
+        return board, {player["name"]: player["fingerprint"] for player in stored["players"]}
 
 
 def _check_settings(directory: Path, settings: Document) -> None:

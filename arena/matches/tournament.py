@@ -14,12 +14,20 @@ from doublecross.agents.outside.outsider import (
     START_SECONDS,
     Outsider,
 )
-from doublecross.agents.players import Entrants, check_count, list_entries, load_players
+from doublecross.agents.players import (
+    Entrants,
+    check_count,
+    introduce,
+    list_entries,
+    load_players,
+    own_board,
+)
 from doublecross.agents.protocols import HasFingerprint
 from doublecross.agents.scripted import SCRIPTED
+from doublecross.agents.specs import Player
 from doublecross.arena.games.openings import Book
 from doublecross.arena.matches.blocks import MAX_GAMES
-from doublecross.arena.matches.saved import open_tournament
+from doublecross.arena.matches.saved import begun_with, open_tournament
 from doublecross.arena.matches.schedule import pairings, play_matches, set_up
 from doublecross.arena.matches.standings import Standings
 from doublecross.arena.matches.tables import pairs_csv, ratings_csv
@@ -45,7 +53,7 @@ def play_tournament(
     players: Entrants,
     *,
     games: int | None = None,
-    board: Board | str = "5x5",
+    board: Board | str | None = None,
     seed: int = 0,
     gauntlet: bool = False,
     openings: int = 0,
@@ -60,20 +68,26 @@ def play_tournament(
 
     Args:
         players: Specs, paths or agents; or those by name.
+        board: By default, that of the tournament in `out`, or else the players' own.
         out: Where to save the games and tables. The same call again resumes.
     """
-    board, seed = as_board(board), whole_number("seed", seed, 0, MAX_SEED)
+    board = None if board is None else as_board(board)
+    seed = whole_number("seed", seed, 0, MAX_SEED)
     usual = SPRT_GAMES if sprt else GAMES
     games = whole_number("games", usual if games is None else games, 1, MAX_GAMES)
-    opening = f"the length of an opening on {board}"
-    book = Book(whole_number(opening, openings, 0, board.num_lines // 2), seed)
     check_range("move_time", move_time, MIN_MOVE_SECONDS, MAX_MOVE_SECONDS)
     check_range("start_time", start_time, 0, MAX_MOVE_SECONDS)
     if sprt is not None and not isinstance(sprt, Sprt):
         raise DoublecrossError(f"sprt must be a test such as Sprt(), got {quote(sprt)}")
     sprt = sprt and replace(sprt)  # the caller's own stays as it is, for another tournament
     directory, pool = None if out is None else user_path(out), Workers(workers)
-    agents, challengers = _field(players, gauntlet, sprt, move_time)
+    field, challengers = _field(players, gauntlet, sprt, move_time)
+    saved_board, fingerprints = begun_with(directory)
+    field = {name: _as_begun(player, fingerprints.get(name)) for name, player in field.items()}
+    board = board or saved_board or own_board({name: each.agent for name, each in field.items()})
+    opening = f"the length of an opening on {board}"
+    book = Book(whole_number(opening, openings, 0, board.num_lines // 2), seed)
+    agents = introduce(field)
     _try_outsiders(agents, board, start_time)
     if pool.count > 1 and not can_send(agents):
         _log.info("a player cannot be copied to another process, so this one plays every game")
@@ -107,8 +121,8 @@ def play_tournament(
 
 def _field(
     players: Entrants, gauntlet: bool, sprt: Sprt | None, move_time: float
-) -> tuple[dict[str, Agent], int]:
-    """The agents by name, and how many of the first of them run the gauntlet."""
+) -> tuple[dict[str, Player], int]:
+    """The players by name, and how many of the first of them run the gauntlet."""
     groups = list_entries(players)
     entries = [entry for group in groups for entry in group]
     check_count(entries, 2)
@@ -117,6 +131,15 @@ def _field(
     if sprt and len(entries) != 2:
         raise DoublecrossError(f"a sequential test compares two agents, got {len(entries)}")
     return load_players(entries, move_time), len(groups[0]) if gauntlet else 0
+
+
+def _as_begun(player: Player, fingerprint: str | None) -> Player:
+    earlier = player.as_in_training()
+    return earlier if fingerprint and _fingerprint(earlier.agent) == fingerprint else player
+
+
+def _fingerprint(agent: Agent) -> str | None:
+    return agent.fingerprint if isinstance(agent, HasFingerprint) else None
 
 
 def _try_outsiders(agents: Mapping[str, Agent], board: Board, start_time: float) -> None:
@@ -128,13 +151,7 @@ def _try_outsiders(agents: Mapping[str, Agent], board: Board, start_time: float)
 
 
 def _identities(agents: Mapping[str, Agent]) -> list[Document]:
-    return [
-        {
-            "name": name,
-            "fingerprint": agent.fingerprint if isinstance(agent, HasFingerprint) else None,
-        }
-        for name, agent in agents.items()
-    ]
+    return [{"name": name, "fingerprint": _fingerprint(agent)} for name, agent in agents.items()]
 
 
 def _write_tables(directory: Path, result: Document) -> None:

@@ -56,6 +56,7 @@ def run(arguments: list[str]) -> int:
     if args.out:
         say(f"Wrote the games and tables to {args.out}")
     if args.csv:
+        say(f"The games were on {standings.board}.")
         print(pairs_csv(result), end="")
     else:
         (print_json if args.json else print_tournament)(result)
@@ -66,7 +67,7 @@ def _parse(arguments: list[str]) -> Namespace:
     parser = Parser("arena", __doc__)
     parser.add_argument("specs", nargs="+", metavar="SPEC", help="such as hard, juno or RUN@all")
     parser.add_argument("--csv", action="store_true", help="print the matches as CSV")
-    parser.add_board()
+    parser.add_board("the players' own")
     parser.add_games(1, f"games a pairing ({GAMES}); with --sprt, the cap ({SPRT_GAMES})")
     parser.add_argument("--gauntlet", action="store_true", help="the first SPEC plays the rest")
     parser.add_argument(

@@ -4,8 +4,8 @@ import secrets
 import sys
 from contextlib import redirect_stdout
 
-from doublecross.agents.players import load_players
-from doublecross.agents.protocols import HasBoard, HasName, closing
+from doublecross.agents.players import introduce, load_players, own_board
+from doublecross.agents.protocols import HasName, closing
 from doublecross.env import Board
 from doublecross.env.checks import MAX_SEED
 from doublecross.env.engine import SEATS
@@ -21,7 +21,7 @@ def run(arguments: list[str]) -> int:
     parser.add_argument(
         "--seat", type=str.lower, choices=SEATS, default="blue", help="yours; Blue starts (blue)"
     )
-    parser.add_argument("--board", help="rows x columns of boxes (5x5, or a bundle's own)")
+    parser.add_board("the agent's own")
     parser.add_argument("--seed", type=integer(0, MAX_SEED), help="decides the agent's moves (any)")
     args = parser.parse_intermixed_args(arguments)
 
@@ -30,11 +30,11 @@ def run(arguments: list[str]) -> int:
     status = 0
     # With --json, stdout holds the game's record alone.
     with redirect_stdout(sys.stderr if args.json else sys.stdout):
-        [(spec, agent)] = load_players([(args.spec, args.spec)]).items()
+        [(spec, agent)] = introduce(load_players([(args.spec, args.spec)])).items()
         name = (
             agent.name if isinstance(agent, HasName) else spec.title() if spec.isalnum() else spec
         )
-        board = board or (agent.board if isinstance(agent, HasBoard) else Board())
+        board = board or own_board({spec: agent})
         game = TerminalGame(board, name, agent, SEATS.index(args.seat), seed)
         try:
             with closing([agent]):

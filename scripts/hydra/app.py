@@ -1,10 +1,11 @@
 """Running a command as a Hydra app, once or as a sweep."""
 
 import os
+import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Protocol
 from uuid import uuid4
 
@@ -73,9 +74,8 @@ def launch(command: str, arguments: list[str], job: Job, show: Callable[[Documen
             if in_sweep:
                 config = replace(config, out=context.runtime.output_dir)
                 config = _on_its_own_gpu(config, context.job.num)
-            has_network = config.init or list_checkpoints(user_path(config.out))
-            if has_network and not any("network." in word for word in context.overrides.task):
-                config = replace(config, network=NetworkShape())  # its own, and not the preset's
+            if config.init or list_checkpoints(user_path(config.out)):
+                config = _without_presets_network(config, context.overrides.task)
             result = _run(job, config)
         except Exception as error:
             if in_sweep:
@@ -119,6 +119,13 @@ def launch(command: str, arguments: list[str], job: Job, show: Callable[[Documen
         tables.print_json(results if sweep or len(results) > 1 else results[0])
     if best:
         say(best) if as_json else tables.show(best)
+
+
+def _without_presets_network(config: Config, overrides: Sequence[str]) -> Config:
+    """A run that has a network already keeps it, but for the keys on the command line."""
+    typed = " ".join(word for word in overrides if word.lstrip("+").startswith("network"))
+    keys = {k: v for k, v in asdict(config.network).items() if re.search(rf"\b{k}\b", typed)}
+    return replace(config, network=NetworkShape(**keys))
 
 
 def _on_its_own_gpu(config: Config, job: int) -> Config:

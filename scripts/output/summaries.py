@@ -9,7 +9,7 @@ def print_trained(result: Document) -> None:
     wins = ", ".join(f"{SCRIPTED[name].name} {share:.0%}" for name, share in result["wins"].items())
     show(
         f"Trained {result['out']} for {result['steps']:,} steps in {result['seconds']:.0f} s. "
-        f"Wins in {result['games']} games each, at temperature 1: {wins}."
+        f"Wins in {result['games']} games each: {wins}."
     )
 
 

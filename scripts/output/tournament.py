@@ -9,6 +9,7 @@ from doublecross.storage import Document
 
 def print_tournament(result: Document) -> None:
     pairs, players = result["pairs"], ["Player", "Opponent"]
+    print("On {rows}x{cols}.".format(**result["board"]))
     rows = [[*(pair[key] for key in ("a", "b", *COUNTS)), _score(pair)] for pair in pairs]
     print_table([*players, *map(str.title, COUNTS), "Score %"], rows, left={0, 1})
     rows = [

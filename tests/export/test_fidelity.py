@@ -98,6 +98,6 @@ def test_a_bad_bundle_spec_is_refused(refused, fixtures, name, cause):
 
 
 def test_a_bundles_bot_plays_only_on_its_own_board(cli, fixtures):
-    status, _, err = cli("arena", f"{fixtures / 'bundle-v1'}:orion", "hard")
+    status, _, err = cli("arena", f"{fixtures / 'bundle-v1'}:orion", "hard", "--board", "5x5")
     assert status == 2
     assert err.endswith("Orion was exported for the 3x3 board, not for 5x5\n")

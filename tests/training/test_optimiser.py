@@ -5,7 +5,7 @@ import torch
 from torch import nn
 
 from doublecross.agents.network.base import new_network
-from doublecross.agents.network.shape import NetworkShape
+from doublecross.agents.network.shape import Shape
 from doublecross.env import DoublecrossError
 from doublecross.training.optimiser import Optimiser
 
@@ -76,6 +76,6 @@ def test_the_network_says_what_muon_trains_whatever_the_shapes():
 @pytest.mark.parametrize("architecture", ["joint-graph", "chain-graph"])
 @pytest.mark.parametrize(("width", "global_width"), [(48, 48), (32, 4), (8, 8)])
 def test_stored_runs_keep_their_optimisers(architecture, width, global_width):
-    network = new_network(NetworkShape(width, 2, global_width, architecture))
+    network = new_network(Shape(width, 2, global_width, architecture))
     shapes = {name: each.shape for name, each in network.named_parameters()}
     assert for_muon(network) == {n for n, s in shapes.items() if len(s) == 2 and min(s) >= 28}

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from doublecross.agents import load_agent
-from doublecross.agents.network import NetworkShape
 from doublecross.agents.network.agent import NeuralAgent
+from doublecross.agents.network.shape import NetworkShape
 from doublecross.arena import play_match
 from doublecross.env import Board, Games
 from doublecross.training import PPOConfig, TeacherConfig, train
@@ -47,7 +47,7 @@ def test_the_clip_ends_only_a_move_that_has_gone_far_enough(
     moves = np.array([0, 2])
 
     def chances():
-        return NeuralAgent(state.weights(config.board)).probabilities(positions)[0, moves]
+        return NeuralAgent(state.weights(config.board), 1).probabilities(positions)[0, moves]
 
     before = chances()
     played_with = np.log(before / np.float32(ratios))

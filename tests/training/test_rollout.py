@@ -34,7 +34,7 @@ def test_only_the_learners_moves_are_kept_each_from_its_own_side(noisy_weights, 
 def test_the_batch_records_the_policy_that_played(noisy_weights):
     weights = noisy_weights()
     batch = play(weights, Board(3, 3), [[LEARNER, LEARNER], [0, LEARNER]] * 4)
-    policy = NeuralAgent(weights).probabilities(Positions(3, 3, batch.lines, batch.lead))
+    policy = NeuralAgent(weights, 1).probabilities(Positions(3, 3, batch.lines, batch.lead))
     chosen = policy[np.arange(len(policy)), batch.actions]
     np.testing.assert_allclose(np.exp(batch.log_probs), chosen, atol=1e-5)
     final_margins = batch.lead + batch.returns / REWARD_PER_BOX

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
 from doublecross.agents.network.agent import NeuralAgent
 from doublecross.agents.network.base import new_network
-from doublecross.agents.network.shape import NetworkShape
+from doublecross.agents.network.shape import Shape
 from doublecross.agents.network.weights import Weights
 from doublecross.agents.runs import list_checkpoints
 from doublecross.agents.specs import resolve
@@ -18,6 +17,9 @@ from doublecross.storage import Document
 from doublecross.training.config import TrainConfig, flatten
 from doublecross.training.run import directory
 from doublecross.training.run.state import Snapshot
+
+AT_TEMPERATURE_ONE = "checkpoints_at_temperature_1"
+"""In the stored settings: the fixed opponents that, if they are bare checkpoints, play at 1."""
 
 _LEARNING_KEYS = ("ppo.", "teacher.", "opponents.")
 
@@ -49,7 +51,9 @@ def _first(run: Path, config: TrainConfig) -> Snapshot:
             f"weights, with init={run} and another out"
         )
     if config.init is None:
-        weights = Weights.of(new_network(config.network, config.seed), config.board, 0)
+        weights = Weights.of(
+            new_network(config.network.over(Shape()), config.seed), config.board, 0
+        )
         return Snapshot(_settings(config, weights), weights)
     try:
         player = resolve(str(config.init))
@@ -68,15 +72,14 @@ def _first(run: Path, config: TrainConfig) -> Snapshot:
 
 def _grown(old: Weights, config: TrainConfig) -> Weights:
     """`init`'s weights, in a network that may have more layers, and gains a win head."""
-    shapes = _shapes(old.shape, config.network)
-    asked = {key.removeprefix("network."): value for key, (_, value) in shapes.items()}
-    if old.shape.architecture == "joint-graph":
-        asked["architecture"] = config.network.architecture
-    new = Weights.of(new_network(replace(old.shape, **asked), config.seed), config.board, 0)
+    base = old.shape
+    if base.architecture == "joint-graph":
+        base = replace(base, architecture="win-graph")
+    new = Weights.of(new_network(config.network.over(base), config.seed), config.board, 0)
     if any(n not in new.tensors or new.tensors[n].shape != t.shape for n, t in old.tensors.items()):
         raise DoublecrossError(
-            f"cannot start from {config.init}: {_difference(shapes)}; a network can only gain "
-            "layers, so leave its other keys out"
+            f"cannot start from {config.init}: {_difference(_shapes(old.shape, config))}; "
+            "a network can only gain layers, so leave its other keys out"
         )
     return replace(new, tensors=new.tensors | old.tensors)
 
@@ -85,7 +88,7 @@ def _resumed(run: Path, config: TrainConfig, stored: Snapshot) -> Snapshot:
     init = stored.config.get("init")
     kept = {
         "board": (stored.weights.board, config.board),
-        **_shapes(stored.weights.shape, config.network),
+        **_shapes(stored.weights.shape, config),
         "seed": (stored.config.get("seed"), config.seed),
         "init": (init or "unset", config.init or init or "unset"),
     }
@@ -95,6 +98,9 @@ def _resumed(run: Path, config: TrainConfig, stored: Snapshot) -> Snapshot:
         )
     origin = {key: value for key, value in stored.config.items() if key.startswith("init")}
     settings = _settings(config, stored.weights) | origin
+    settings[AT_TEMPERATURE_ONE] = [
+        spec for spec in _at_temperature_one(stored.config) if spec in config.opponents.fixed
+    ]
     before, now = flatten(stored.config), flatten(settings)
     changed = [
         f"{key}={now[key]} (it was {before[key]})"
@@ -107,17 +113,22 @@ def _resumed(run: Path, config: TrainConfig, stored: Snapshot) -> Snapshot:
 
 
 def _settings(config: TrainConfig, weights: Weights) -> Document:
-    return {k: v for k, v in asdict(replace(config, network=weights.shape)).items() if k != "out"}
+    settings = {key: value for key, value in asdict(config).items() if key != "out"}
+    return settings | {"network": asdict(weights.shape), AT_TEMPERATURE_ONE: []}
 
 
-def _shapes(stored: NetworkShape, asked: NetworkShape) -> dict[str, tuple[Any, Any]]:
-    """Each key's two values. A stored network overrules those that are left at their defaults."""
-    usual = asdict(NetworkShape())
-    return {
-        f"network.{key}": (getattr(stored, key), value)
-        for key, value in asdict(asked).items()
-        if value != usual[key]
-    }
+def _at_temperature_one(settings: Document) -> list[str]:
+    """In a run that was stored without the key, that goes for all of its opponents."""
+    specs: list[str] = settings.get(
+        AT_TEMPERATURE_ONE, flatten(settings).get("opponents.fixed", [])
+    )
+    return specs
+
+
+def _shapes(stored: Shape, config: TrainConfig) -> dict[str, tuple[object, object]]:
+    """Each key's stored value, and the one that is asked for."""
+    asked = asdict(config.network.over(stored))
+    return {f"network.{key}": (value, asked[key]) for key, value in asdict(stored).items()}
 
 
 def _difference(pairs: dict[str, tuple[object, object]]) -> str:

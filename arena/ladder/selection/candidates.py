@@ -75,4 +75,4 @@ def load_candidates(runs: Sequence[Path], board: Board | None = None) -> list[Ca
 
 def _checkpoints(run: Path, name: str) -> list[Candidate]:
     whole = [weights for _, weights in whole_checkpoints(run)]
-    return [Candidate(NeuralAgent(weights, SHARP), name) for weights in reversed(whole)]
+    return [Candidate(NeuralAgent(weights), name) for weights in reversed(whole)]

@@ -23,7 +23,7 @@ def test_weights_survive_a_file(tmp_path, noisy_weights):
 )
 def test_a_format_1_checkpoint_plays_as_it_always_did(fixtures, name):
     golden = json.loads((fixtures / f"{name}.json").read_text())
-    agent = load_agent(str(fixtures / f"{name}.safetensors"))
+    agent = load_agent(f"{fixtures / name}.safetensors,temperature=1")
     board = agent.weights.board
     lines = [parse_position(board, text) for text in golden["lines"]]
     positions = Positions(board.rows, board.cols, lines, golden["lead"])

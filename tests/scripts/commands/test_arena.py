@@ -8,6 +8,8 @@ import pytest
 from filelock import FileLock
 
 from doublecross.agents import load_agent
+from doublecross.arena import play_match, play_tournament
+from doublecross.env import Board
 
 
 def games_in(directory):
@@ -170,3 +172,29 @@ def test_warnings_about_repeated_games_and_a_pool_that_is_not_connected(cli):
 def test_bad_flags_are_refused(refused, tmp_path, arguments, cause):
     assert cause in refused("arena", "hard", "easy", "--out", "out", *arguments.split())
     assert not list(tmp_path.iterdir())
+
+
+def test_the_players_meet_on_their_own_board_which_is_named(cli, refused, make_run):
+    small, wide = make_run("small"), make_run("wide", board=Board(2, 3))
+    status, out, err = cli("arena", small, "hard", "--games", 2)
+    assert (status, out.splitlines()[0]) == (0, "On 2x2.") and "Note" not in err
+    assert "on 2x2" in cli("arena", small, "hard", "--games", 2, "--csv")[2]
+    assert cli("arena", small, "juno", "--games", 2)[1].startswith("On 5x5.")
+    assert "is for 2x3" in refused("arena", small, wide)
+    assert abs(play_match(load_agent(small), load_agent("hard"), games=20).margin) <= 4
+
+
+def test_a_checkpoint_is_judged_and_shipped_at_a_ladders_temperature(cli, make_run):
+    sharp = load_agent(f"{make_run()},temperature=0.3").fingerprint
+    assert load_agent("run").fingerprint == sharp
+    assert cli("export", "run", "--out", "bundle", "--games", 20)[0] == 0
+    assert load_agent("bundle:level1").fingerprint == sharp
+
+
+def test_a_tournament_resumes_on_the_board_and_at_the_temperature_that_it_began(cli, make_run):
+    players = {"run": f"{make_run()},temperature=1", "hard": "hard"}
+    play_tournament(players, games=6, board="5x5", out="out")
+    whole = games_in("out")
+    Path("out/games.jsonl").write_text("")
+    assert cli("arena", "run", "hard", "--games", 6, "--out", "out")[0] == 0
+    assert games_in("out") == whole

@@ -19,7 +19,7 @@ def test_any_networks_are_named_rated_and_ordered(cli, make_run):
     assert (status, bundle.rows, [bot.name for bot in bundle.bots]) == (0, 3, ["Seed1", "Boss"])
     assert bundle.bots[0].elo < 1300 < bundle.bots[1].elo
     assert "Boss" in out
-    assert "Seed1 plays at temperature 1" in err
+    assert "temperature 0.3" in err
 
     positions = varied_positions(Board(3, 3), 20)
     exported, own = (load_agent(s).probabilities(positions) for s in ("bundle:level1", "seed=1"))

@@ -100,3 +100,9 @@ def test_a_users_own_network_trains_resumes_plays_and_exports(
         assert check_parity(module, to_onnx(agent, Board(3, 3)), agent, positions) < 1e-5
     architecture.cache_clear()
     assert f"the architecture '{module}' is not installed" in refused("arena", "run", "easy")
+
+
+@pytest.mark.parametrize(("keys", "layers"), [(["network.layers=3"], 3), (["preset=full"], 1)])
+def test_a_key_that_is_given_counts_even_at_its_default(cli, keys, layers):
+    assert cli("train", "init=juno", "out=new", "board=2x2", *QUICK, *keys)[0] == 0
+    assert load_agent("new").weights.shape.layers == layers

@@ -3,7 +3,6 @@ import shutil
 import signal
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -144,13 +143,30 @@ def test_a_finished_run_is_extended_and_records_each_setting(tiny, tmp_path, cap
 def test_a_format_1_run_resumes(tiny, fixtures, tmp_path, name, updates):
     run, reports = shutil.copytree(fixtures / name, tmp_path / "run"), []
     recorded = read_starts(run)
-    network = load_agent(str(run)).weights.shape
-    if network.architecture == "joint-graph":  # which was the default, so no command named it
-        network = replace(network, architecture=NetworkShape().architecture)
+    shape = load_agent(str(run)).weights.shape
+    network = NetworkShape(shape.width, shape.layers, shape.global_width)
     run_loop(tiny(run, steps=500, network=network), reports.append)
     assert reports[0].counters.updates == updates + 1
     assert read_starts(run)[:-1] == recorded
     assert not (run / "set-aside").exists()
+
+
+def test_a_run_that_was_stored_with_an_opponent_at_temperature_1_keeps_it(tiny, make_run, tmp_path):
+    def trained(name, spec, steps):
+        opponents = OpponentsConfig(fixed=[spec], fixed_share=0.5)
+        run_loop(tiny(tmp_path / name, steps=steps, opponents=opponents), lambda _: None)
+        return load_agent(str(tmp_path / name)).fingerprint
+
+    bare = str(make_run("opponent"))
+    warm = f"{bare},temperature=1"
+    assert trained("a", bare, 400) == trained("b", f"{bare},temperature=0.3", 400)
+    assert trained("old", warm, 400) == trained("same", warm, 400) != trained("a", bare, 400)
+    stored, _ = directory.load(tmp_path / "old")
+    stored.config["opponents"]["fixed"] = [bare]  # as the releases that had no such key wrote it
+    stored.config.pop("checkpoints_at_temperature_1", None)
+    directory.save(tmp_path / "old", stored, checkpoint=False)
+    for steps in 800, 1200:
+        assert trained("old", bare, steps) == trained("same", warm, steps)
 
 
 @posix

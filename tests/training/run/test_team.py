@@ -28,7 +28,7 @@ def watched(state, batch, config, rng, hardware, advice):
     scalars = update(state, batch, config, rng, hardware, advice)
     with open(f"rank{rank}.txt", "a") as log:
         weights = state.weights(config.board)
-        print(sha256(batch.lines.tobytes()), weights.fingerprint(1), file=log)
+        print(sha256(batch.lines.tobytes()), weights.fingerprint(0.3), file=log)
     return scalars
 
 ppo.update = watched
