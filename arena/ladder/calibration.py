@@ -13,7 +13,7 @@ from doublecross.arena.ladder.selection.candidates import Candidate, load_candid
 from doublecross.arena.ladder.selection.levels import Selection
 from doublecross.arena.ladder.selection.survey import mean_margin, survey
 from doublecross.arena.ladder.selection.trials import Trials
-from doublecross.arena.ladder.verdicts import disorder
+from doublecross.arena.ladder.verdicts import disorder, keep_marks
 from doublecross.arena.matches.workers import Workers
 from doublecross.arena.progress import Progress, quietly
 from doublecross.env import Board, DoublecrossError, FailedError
@@ -76,9 +76,11 @@ class Calibration:
             picks, surveyed = self._choose(old.board, candidates, picks)
             new_runs = {each.run for each in offered} - {point["run"] for point in curve}
             curve = [*curve, *(point for point in surveyed if point["run"] in new_runs)]
-        return self._rater.with_dial(
-            self._rater.rate(replace(old, survey=curve), picks, out), picks, old
-        )
+        draft = self._rater.rate(replace(old, survey=curve), picks, out)
+        if fault := disorder(draft.ladder, beside=set(retuned)):
+            raise FailedError(f"the levels do not rise, so no ladder was written: {fault}")
+        draft = replace(draft, ladder=keep_marks(old, draft.ladder, self.config.rating_games))
+        return self._rater.with_dial(draft, picks, old)
 
     @property
     def _rater(self) -> Rater:

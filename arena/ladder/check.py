@@ -63,7 +63,8 @@ def _check(ladder: Ladder, games: int, seed: int, workers: Workers, progress: Pr
         faults = {level.name: _faults(ladder, level) for level in ladder.levels}
         if ladder.panel and not any(faults.values()):
             for level, judged in zip(ladder.levels, judge(ladder).levels, strict=True):
-                if level.target_met != judged.target_met:
+                is_kept = bool(level.misses) and not level.target_met  # by a revision
+                if level.target_met != judged.target_met and not is_kept:
                     faults[level.name].append("its verdict does not follow from its games")
     if any(faults.values()):
         return Check(ladder, faults, [], [])

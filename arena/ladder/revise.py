@@ -55,7 +55,8 @@ def revise_ladder(
         board: Rate every level afresh on this board, and retune those that miss there.
 
     Raises:
-        FailedError: If the levels do not rise on `board`, or with `strict` if one misses.
+        FailedError: If a retuned level, or any on `board`, is out of order; or with `strict` if
+            one misses.
     """
     old, seed = open_ladder(ladder), whole_number("seed", seed, 0, MAX_SEED)
     if not isinstance(given := replace or {}, Mapping):
@@ -88,5 +89,5 @@ def _config(old: Ladder, games: int | None, strict: bool) -> LadderConfig:
     names, targets = [lv.name for lv in old.levels], [lv.target for lv in old.levels]
     config = LadderConfig(**asdict(old.criteria), names=names, targets=targets, strict=strict)
     if games is None:
-        return config.scaled(min(pair["games"] for pair in old.pairs.values()))
+        return config.scaled(old.usual_games)
     return config.scaled(whole_number("games", games, MIN_GAMES, MAX_GAMES))

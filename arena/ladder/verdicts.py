@@ -1,14 +1,14 @@
 """Where a level misses its target, going by the published figures, and what to do about it."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import asdict, dataclass, replace
 from itertools import pairwise
 
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.arena.exam.habits import HABITS
 from doublecross.arena.exam.skills import free_box_misses
-from doublecross.arena.ladder.config import EVEN
+from doublecross.arena.ladder.config import EVEN, LadderConfig
 from doublecross.arena.ladder.directory import Ladder, Level
 from doublecross.arena.ladder.limits import COMPETENT, habit_limits
 from doublecross.arena.ladder.panel import panel
@@ -42,6 +42,24 @@ def judge(ladder: Ladder) -> Ladder:
     return replace(ladder, levels=levels)
 
 
+def keep_marks(old: Ladder, new: Ladder, games: int) -> Ladder:
+    """`new`, with every mark of `old` that its new games, so many a pair, have no right to clear.
+
+    Clearing one takes a change to a bot that it concerns, and games enough to show the effect.
+    """
+    pairs = list(zip(old.levels, new.levels, strict=True))
+    changed = {now.name for was, now in pairs if was.fingerprint != now.fingerprint}
+    enough, levels = min(old.usual_games, LadderConfig.rating_games), []
+    for index, (was, now) in enumerate(pairs):
+        concerned = {each.name for each in new.levels[max(index - 1, 0) : index + 2]}
+        concerned |= {word for miss in was.misses for word in miss["problem"].split()}
+        if now.target_met and not was.target_met and (games < enough or not changed & concerned):
+            miss = Miss("missed its target before", f"retune it on {enough} games or more")
+            now = replace(now, target_met=False, misses=was.misses or [asdict(miss)])
+        levels.append(now)
+    return replace(new, levels=levels)
+
+
 def own_up(ladder: Ladder, strict: bool, consequence: str = "") -> None:
     """Log each miss. If `strict`, any is a `FailedError`."""
     for level in ladder.levels:
@@ -51,9 +69,14 @@ def own_up(ladder: Ladder, strict: bool, consequence: str = "") -> None:
         raise FailedError(f"off target in strict mode{consequence}: {', '.join(missed)}")
 
 
-def disorder(ladder: Ladder) -> str:
-    """If the levels do not rise, where they first fail to and what to do; otherwise nothing."""
+def disorder(ladder: Ladder, beside: Set[str] | None = None) -> str:
+    """If the levels do not rise, where they first fail to and what to do; otherwise nothing.
+
+    Given `beside`, only the steps to and from those levels count.
+    """
     for below, level in pairwise(ladder.levels):
+        if beside is not None and beside.isdisjoint((below.name, level.name)):
+            continue
         if (score := ladder.score(level.name, below.name)) <= 0.5 or level.elo <= below.elo:
             ratings = f"is rated {level.elo:.0f} to its {below.elo:.0f}"
             advice = _for_more_room(ladder)

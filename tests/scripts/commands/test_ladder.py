@@ -228,3 +228,20 @@ def test_a_bad_request_is_refused(refused, make_run, arguments, cause):
 def test_two_levels_cannot_be_given_one_bot(cli):
     status, _, err = cli("ladder", "--from", "shipped", "--replace", "orion=rigel", "--out", "out")
     assert (status, "Orion and Rigel would be the same bot" in err) == (2, True)
+
+
+def test_a_retune_clears_no_mark_that_its_games_did_not_disprove(cli, fixtures):
+    old = fixtures / "ladder-v1"
+    missed = {level.name for level in Ladder.load(old).levels if not level.target_met}
+    assert cli("ladder", "--from", old, "--out", "copy", "--retune", "nova", *QUICK)[0] == 0
+    assert missed <= {lv.name for lv in Ladder.load(Path("copy")).levels if not lv.target_met}
+    assert missed and cli("ladder", "--check", "copy", *QUICK)[0] == 0
+
+
+def test_a_retune_that_is_out_of_order_writes_nothing(cli):
+    weak = "--replace", "nova=altair,temperature=2"  # which leaves no room for Halley below it
+    assert cli("ladder", "--from", "shipped", "--out", "out", *weak, *QUICK)[0] == 0
+    before = contents("out")
+    status, _, err = cli("ladder", "--out", "out", "--retune", "halley", *QUICK)
+    assert status == 3 and "the levels do not rise" in err
+    assert contents("out") == before
