@@ -54,7 +54,8 @@ class TerminalGame:
 
     def record(self) -> Record:
         players = ("You", self.name) if self.seat == 0 else (self.name, "You")
-        return Record(self.board, players, self.moves, tuple(self.game.score[0].tolist()))
+        score = tuple(self.game.score[0].tolist())
+        return Record(self.board, players, self.moves, score, people=(self.seat,))
 
     def _move(self, text: str) -> None:
         try:

@@ -7,8 +7,10 @@ from pathlib import Path
 from doublecross.env.errors import DoublecrossError
 
 
-def as_text(stream: BufferedReader, errors: str = "strict") -> TextIOWrapper:
-    return TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), errors)
+def as_text(
+    stream: BufferedReader, errors: str = "strict", encoding: str | None = None
+) -> TextIOWrapper:
+    return TextIOWrapper(stream, encoding or json.detect_encoding(stream.peek(4)), errors)
 
 
 def decode(data: bytes, errors: str = "strict") -> str:

@@ -1,6 +1,7 @@
 """One position: the exact value of every move, or a search's estimate, and what a bot plays."""
 
 import logging
+import re
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -9,8 +10,9 @@ from numpy.typing import NDArray
 
 from doublecross.agents.policy import policy_of
 from doublecross.agents.protocols import closing
-from doublecross.agents.specs import Player, resolve
-from doublecross.arena.games.golem import TURN, moves_in
+from doublecross.agents.specs import Player
+from doublecross.arena.games.records import Record
+from doublecross.arena.games.text import read_moves
 from doublecross.env import (
     Board,
     BudgetError,
@@ -77,12 +79,28 @@ class Analysis:
         }
 
 
+def read_position(text: str, board: Board | None) -> str | Record:
+    """A position string as it is; or the game, of a text of moves or of the word `empty`."""
+    if text.strip().lower() == "empty":
+        return Record.of(board or Board(), [])
+    if looks_like_position(board or Board(), text) and not re.search("[a-z]{3}|#", text, re.I):
+        return text
+    if not (record := read_moves(text, board)).moves:
+        raise DoublecrossError("no position and no moves were given: the empty board is `empty`")
+    return record
+
+
 def analyze_position(
-    board: Board, text: str, lead: int | None, bot: str | None, solver: Solver
+    board: Board,
+    start: str | Record,
+    lead: int | None,
+    named_bot: tuple[str, Player] | None,
+    solver: Solver,
 ) -> Analysis:
-    """`text` is a position string, a game's moves, or the word `empty`. `bot` is a spec."""
-    lines, lead, game = _read(board, text, lead)
-    player = None if bot is None else resolve(bot)
+    """`start` is a position string on `board`, or a game so far, on its own."""
+    board = board if isinstance(start, str) else start.board
+    lines, lead, game = _start(board, start, lead)
+    bot, player = named_bot or (None, None)
     with closing([player.agent] if player else []):
         searcher = None
         try:
@@ -122,21 +140,16 @@ def _searcher(player: Player | None, refusal: BudgetError, free_lines: int) -> "
     ) from None
 
 
-def _read(
-    board: Board, text: str, lead: int | None
+def _start(
+    board: Board, position: str | Record, lead: int | None
 ) -> tuple[NDArray[np.uint8], int | None, Games | None]:
     """The lines, the lead if it is known, and the game if its moves were given."""
-    if looks_like_position(board, text) and not TURN.search(text):
-        lines = parse_position(board, text)
+    if isinstance(position, str):
+        lines = parse_position(board, position)
         if lead is not None:
             check_lead(board, lines, lead)
         return lines, lead if count_claimed(board, lines) else 0, None
-    game, empty = Games(board), text.strip().lower() == "empty"
-    moves = [] if empty else moves_in(board, text)
-    if not (moves or empty):
-        raise DoublecrossError("no position and no moves were given: the empty board is `empty`")
-    for move in moves:
-        game.play(move)
+    game = position.after(len(position.moves))
     true_lead = int(game.positions().lead[0])
     if lead not in (None, true_lead):
         raise DoublecrossError(f"--lead is {lead}, but these moves give a lead of {true_lead}")

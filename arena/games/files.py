@@ -9,26 +9,35 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from io import BufferedReader, StringIO
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO, cast
 
 from doublecross.arena.games import golem
 from doublecross.arena.games.records import GAMES, Record
-from doublecross.env import Board, DoublecrossError, parse_moves
+from doublecross.arena.games.text import TURN, read_moves
+from doublecross.env import Board, DoublecrossError
 from doublecross.storage import as_text, reading, user_path
 
 STDIN = "-"
 MAX_RECORD_LENGTH = 1 << 16
 
 _MAX_GOLEM_LENGTH = 32 << 20
+_BROKEN = "the JSON is broken or cut short from here on"
 _MOST_NAMED = 20  # of the records that cannot be read
 _DOCUMENT = re.compile(r'\s*(\[\s*\{|\{[ \t]*\n|\{\s*"games"\s*:\s*\[)')
 _ROWS = re.compile(r'^[ \t\ufeff]*\{[ \t]*"', re.M)
 _AROUND_RECORDS = re.compile(r'(?:[\s,\[\]}]|\{\s*"games"\s*:\s*\[)*')
-_TURN = re.compile(r"^(?:Opening|Blue|Red): (?=[0-9]+\. )(.*)", re.M)  # as `replay` prints one
-_DOTS = re.compile(r"^ *([0-9]+) +(\+.*)", re.M)  # a row of the board that it draws
 
 _log = logging.getLogger(__name__)
+
+
+class BrokenError(DoublecrossError):
+    """A JSON document that cannot be followed past a game, however many come after it."""
+
+    def __init__(self, number: int) -> None:
+        super().__init__(f"game {number}: {_BROKEN}")
+        self.number = number
 
 
 class Entry(NamedTuple):
@@ -50,21 +59,20 @@ class GameFile:
     @property
     def holds_records(self) -> bool:
         """If not, it is plain text: moves, or a position."""
-        ours = any(form.search(self.start) for form in (_ROWS, _TURN))
-        return ours or self._is_document or self._is_golems
+        return self.holds_json or bool(TURN.search(self.start)) or golem.holds_games(self.start)
 
     @property
-    def _is_golems(self) -> bool:
-        return all(form.search(self.start) for form in (golem.START, golem.TURN))
+    def holds_json(self) -> bool:
+        return self._is_document or _ROWS.search(self.start) is not None
 
     @property
     def _is_document(self) -> bool:
         return _DOCUMENT.match(self.start) is not None
 
-    def games(self, board: Board, only: int | None = None) -> Iterator[tuple[int, Record]]:
+    def games(self, board: Board | None, only: int | None = None) -> Iterator[tuple[int, Record]]:
         """The games with their numbers, from 1; or `only` the game with that number.
 
-        A text of moves is taken to be on `board`. A game that cannot be read gets a warning,
+        A text of moves is on `board`, or else on 5x5. A game that cannot be read gets a warning,
         unless none can.
         """
         number, read, faults = 0, 0, _Faults(self.path)
@@ -87,34 +95,49 @@ class GameFile:
                 raise DoublecrossError(faults.untold[0] if faults.untold else held)
             faults.tell(last=True)
 
-    def entries(self, board: Board) -> Iterator[Entry]:
-        if self._is_document:
-            yield from self._objects()
-        elif _ROWS.search(self.start):
-            yield from self._rows()
-        elif self._is_golems:
+    def game(self, board: Board | None, number: int | None) -> tuple[int, Record]:
+        """The game with this number. A file of one game needs none."""
+        first, *others = islice(self.games(board, number), 2)
+        if others:
+            raise DoublecrossError(
+                f"the file {self.path} holds several games: choose one with --game N"
+            )
+        return first
+
+    def entries(self, board: Board | None) -> Iterator[Entry]:
+        if self.holds_json:
+            try:
+                for unit, number, text in self.json_texts():
+                    yield Entry(unit, number, partial(Record.from_row, text))
+            except BrokenError as error:
+                yield Entry("game", error.number, _cut_short)
+        elif golem.holds_games(self.start):
             text = self.start + self.rest.read(_MAX_GOLEM_LENGTH)
             if self.rest.read(1):
                 raise DoublecrossError(f"it is larger than {_MAX_GOLEM_LENGTH >> 20} MB")
-            for number, game in enumerate(golem.split_games(text), 1):
-                yield Entry("game", number, partial(golem.read_game, board, game))
+            for number, read in enumerate(golem.read_games(board or Board(), text), 1):
+                yield Entry("game", number, read)
         elif self.start.strip():
             yield Entry("game", 1, partial(_from_text, board, self.start))
 
-    def _rows(self) -> Iterator[Entry]:
+    def json_texts(self) -> Iterator[tuple[str, int, str]]:
+        """Each object's unit and number, as in an `Entry`, and its text."""
+        return self._objects() if self._is_document else self._rows()
+
+    def _rows(self) -> Iterator[tuple[str, int, str]]:
         for number, text in enumerate(self.lines(), 1):
             if len(text) > MAX_RECORD_LENGTH:
                 raise DoublecrossError(
                     f"row {number} is over {MAX_RECORD_LENGTH:,} characters long"
                 )
             if text.strip():
-                yield Entry("row", number, partial(Record.from_row, text))
+                yield "row", number, text
 
     def lines(self) -> Iterator[str]:
         yield from StringIO(self.start)
         yield from iter(partial(self.rest.readline, MAX_RECORD_LENGTH + 1), "")
 
-    def _objects(self) -> Iterator[Entry]:
+    def _objects(self) -> Iterator[tuple[str, int, str]]:
         """The records of one JSON document or several, without holding them all."""
         text, at, number, unclosed, decoder = self.start, 0, 0, 0, json.JSONDecoder()
         while True:
@@ -128,9 +151,8 @@ class GameFile:
             try:
                 start, at = at, decoder.raw_decode(text, at)[1]
             except ValueError:
-                yield Entry("game", number, _cut_short)
-                return
-            yield Entry("game", number, partial(Record.from_row, text[start:at]))
+                raise BrokenError(number) from None
+            yield "game", number, text[start:at]
 
 
 class _Faults:
@@ -152,7 +174,7 @@ class _Faults:
 
 
 @contextmanager
-def open_games(name: str) -> Iterator[GameFile]:
+def open_games(name: str, encoding: str | None = None) -> Iterator[GameFile]:
     """Open a file, a tournament's directory or, for `STDIN`, the standard input."""
     path = Path("on standard input") if name == STDIN else user_path(name)
     with reading(path, "game record"):
@@ -160,20 +182,16 @@ def open_games(name: str) -> Iterator[GameFile]:
         binary = BufferedReader(cast(Any, sys.stdin.buffer)) if name == STDIN else path.open("rb")
     with binary:
         with reading(path, "game record"):
-            file = as_text(binary, "replace")
+            file = as_text(binary, "replace", encoding)
             start = file.read(4 * MAX_RECORD_LENGTH) + file.readline(MAX_RECORD_LENGTH + 1)
         yield GameFile(path, start, file)
 
 
-def _from_text(board: Board, text: str) -> Record:
-    if golem.TURN.search(text):
-        return golem.read_game(board, text)
-    if (turns := _TURN.findall(text)) and (dots := _DOTS.findall(text)):
-        board, text = Board(int(dots[-1][0]) - 1, dots[-1][1].count("+") - 1), " ".join(turns)
-    if not (moves := parse_moves(board, text)):
+def _from_text(board: Board | None, text: str) -> Record:
+    if not (record := read_moves(text, board)).moves and record.forfeit is None:
         raise DoublecrossError("it holds no moves")
-    return Record.of(board, moves)
+    return record
 
 
 def _cut_short() -> Record:
-    raise DoublecrossError("the JSON is broken or cut short from here on")
+    raise DoublecrossError(_BROKEN)

@@ -1,7 +1,7 @@
 """Game records: JSON Lines, one whole game to a row."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -29,6 +29,8 @@ class Record:
     Attributes:
         players: The names of Blue and Red.
         opening: How many of the first moves neither player chose.
+        people: The seats that people had, if that is known.
+        board_is_assumed: Whether it was read from moves alone, with no word of their board.
     """
 
     board: Board
@@ -37,6 +39,8 @@ class Record:
     score: tuple[int, int]
     opening: int = 0
     forfeit: Forfeit | None = None
+    people: tuple[int, ...] | None = None
+    board_is_assumed: bool = field(default=False, compare=False)
 
     @property
     def winner(self) -> str | None:
@@ -65,6 +69,8 @@ class Record:
         }
         if self.forfeit is not None:
             row["forfeit"] = {"seat": SEATS[self.forfeit.seat], "reason": self.forfeit.reason}
+        if self.people is not None:
+            row["people"] = [SEATS[seat] for seat in self.people]
         return row
 
     def to_row(self) -> bytes:
@@ -83,9 +89,12 @@ class Record:
         opening = row.get("opening", 0)
         if type(opening) is not int or not 0 <= opening <= len(moves):
             raise DoublecrossError(f"opening must be from 0 to {len(moves)}, got {quote(opening)}")
-        blue, red = (str(row.get(seat) or seat.title()) for seat in SEATS)
+        blue, red = (
+            seat.title() if row.get(seat) in (None, "") else str(row[seat]) for seat in SEATS
+        )
         forfeit = _forfeit(row["forfeit"]) if row.get("forfeit") else None
-        return replace(cls.of(board, moves), players=(blue, red), opening=opening, forfeit=forfeit)
+        score = cls.of(board, moves).score
+        return cls(board, (blue, red), moves, score, opening, forfeit, _people(row.get("people")))
 
     @classmethod
     def of(cls, board: Board, moves: list[int]) -> "Record":
@@ -107,3 +116,9 @@ def _forfeit(entry: object) -> Forfeit:
     if not isinstance(entry, dict) or str(entry.get("seat")).lower() not in SEATS:
         raise DoublecrossError(f"a forfeit needs a seat, blue or red, got {quote(entry)}")
     return Forfeit(SEATS.index(entry["seat"].lower()), str(entry.get("reason") or "gave up"))
+
+
+def _people(entry: object) -> tuple[int, ...] | None:
+    """Anything but seats is some other program's key of the same name."""
+    seats = [str(seat).lower() for seat in (entry if isinstance(entry, list) else [entry])]
+    return tuple(sorted({SEATS.index(s) for s in seats})) if set(seats) <= set(SEATS) else None

@@ -1,13 +1,11 @@
 """Going over a game with the solver, for the move that lost it."""
 
 from dataclasses import asdict, dataclass
-from itertools import islice
 
 import numpy as np
 
-from doublecross.arena.games.files import GameFile
 from doublecross.arena.games.records import Record
-from doublecross.env import Board, BudgetError, DoublecrossError, Games, Solver
+from doublecross.env import BudgetError, Games, Solver
 from doublecross.env.engine import SEATS
 from doublecross.storage import Document
 
@@ -64,18 +62,6 @@ class SavedReview:
             "mistakes": [asdict(each) | {"seat": SEATS[each.seat]} for each in review.mistakes],
             "decisive": review.decisive and review.decisive.move,
         }
-
-
-def review_saved_game(
-    file: GameFile, board: Board, game: int | None, solver: Solver
-) -> SavedReview:
-    """Review the game with this number. A file of one game needs none."""
-    (number, record), *others = islice(file.games(board, game), 2)
-    if others:
-        raise DoublecrossError(
-            f"the file {file.path} holds several games: choose one with --game N"
-        )
-    return SavedReview(number, record, review_game(record, solver))
 
 
 def review_game(record: Record, solver: Solver) -> Review:

@@ -4,56 +4,65 @@ import os
 import re
 from argparse import Namespace
 
-from doublecross.arena.games.analysis import analyze_position
-from doublecross.arena.games.files import STDIN, GameFile, open_games
-from doublecross.arena.games.golem import TURN, moves_in
-from doublecross.arena.games.review import review_saved_game
+from doublecross.agents.players import own_board
+from doublecross.agents.specs import resolve
+from doublecross.arena.games.analysis import analyze_position, read_position
+from doublecross.arena.games.files import STDIN, open_games
+from doublecross.arena.games.golem import TURN
+from doublecross.arena.games.records import Record
+from doublecross.arena.games.review import SavedReview, review_game
 from doublecross.env import Board, DoublecrossError, Solver
-from doublecross.env.notation import looks_like_position
 from doublecross.env.solver import values as limits
 from doublecross.scripts.flags import Parser, integer
 from doublecross.scripts.output.analysis import print_analysis
-from doublecross.scripts.output.games import print_review
+from doublecross.scripts.output.games import name_assumed_board, print_review
 from doublecross.scripts.output.tables import print_json
 from doublecross.storage import reading, user_path
 
 
 def run(arguments: list[str]) -> None:
     args = _parse(arguments)
+    board = None if args.board is None else Board.parse(args.board)
+    solver = Solver(args.budget, args.table)
+    bot = None if args.bot is None else (args.bot, resolve(args.bot))
+    if bot and board is None and (own := own_board({args.bot: bot[1].agent})) != Board():
+        board = own
+    number, start = _read(args, board)
+    if isinstance(start, Record) and number is not None:
+        if bot is None and args.lead is None:
+            saved = SavedReview(number, start, review_game(start, solver))
+            name_assumed_board(start)
+            return print_json(saved.to_json()) if args.json else print_review(saved)
+        if len(start.moves) == start.board.num_lines:
+            raise DoublecrossError("--lead and --bot go with a position, and this game is over")
+    analysis = analyze_position(board or Board(), start, args.lead, bot, solver)
+    if isinstance(start, Record):
+        name_assumed_board(start)
+    return print_json(analysis.to_json()) if args.json else print_analysis(analysis)
+
+
+def _read(args: Namespace, board: Board | None) -> tuple[int | None, str | Record]:
+    """A saved game's number, or else None; and the game or the position string."""
     text = " ".join(args.position)
-    board, solver = Board.parse(args.board), Solver(args.budget, args.table)
     if args.game is None and not _names_file(text):
-        return _analyze(args, board, text, solver)
+        start = read_position(text, board)
+        if isinstance(start, Record) and args.board and start.board != board:
+            raise DoublecrossError(f"this game is for --board {start.board}, and not for {board}")
+        return None, start
     with open_games(text) as file:
-        if (
-            args.game is None
-            and not file.holds_records
-            and (text == STDIN or not _is_whole(board, file))
-        ):
-            return _analyze(args, board, file.start, solver)
-        if args.lead is not None or args.bot is not None:
-            raise DoublecrossError("--lead and --bot go with a position, not with a saved game")
-        saved = review_saved_game(file, board, args.game, solver)
-    return print_json(saved.to_json()) if args.json else print_review(saved)
-
-
-def _analyze(args: Namespace, board: Board, text: str, solver: Solver) -> None:
-    analysis = analyze_position(board, text, args.lead, args.bot, solver)
-    print_json(analysis.to_json()) if args.json else print_analysis(analysis)
-
-
-def _is_whole(board: Board, file: GameFile) -> bool:
-    """Whether its moves end the game, which leaves no position to analyse."""
-    if looks_like_position(board, file.start) or file.start.strip().lower() == "empty":
-        return False
-    with reading(file.path, "list of moves"):
-        return len(moves_in(board, file.start)) == board.num_lines
+        if args.game is not None or file.holds_records:
+            return file.game(board, args.game)
+        if text == STDIN:
+            return None, read_position(file.start, board)
+        with reading(file.path, "list of moves"):
+            start = read_position(file.start, board)
+        return 1 if isinstance(start, Record) and start.winner else None, start
 
 
 def _names_file(text: str) -> bool:
     if text.lower() in ("", "empty") or TURN.search(text):
         return False
-    looks_like_one = re.search(r"\.(json|txt|csv|sgf)|/", text, re.I) is not None
+    looks_like_one = re.search(r"\.(json|txt|csv|sgf|pgn)|/(?!2)", text, re.I) is not None
     return text == STDIN or looks_like_one or os.path.exists(user_path(text))  # noqa: PTH110
 
 
@@ -67,7 +76,7 @@ def _parse(arguments: list[str]) -> Namespace:
         "or a file of moves or of saved games",
     )
     parser.add_game("review this game of the file")
-    parser.add_board()
+    parser.add_board("the game's own, or the bot's, or 5x5")
     parser.add_argument(
         "--lead", type=integer(-81, 81), help="the mover's boxes minus the opponent's so far"
     )

@@ -8,7 +8,7 @@ from doublecross.arena.games.records import Record
 from doublecross.env import Board, Games, format_move, render_text
 from doublecross.env.engine import SEATS
 from doublecross.scripts.flags import Parser
-from doublecross.scripts.output.games import describe
+from doublecross.scripts.output.games import describe, name_assumed_board
 from doublecross.scripts.output.tables import show, stream_json
 
 
@@ -18,13 +18,14 @@ def run(arguments: list[str]) -> None:
         "file", metavar="FILE", help="saved games or moves, an arena's --out, or - for stdin"
     )
     parser.add_game("show this game; a file of one needs no number")
-    parser.add_board()
+    parser.add_board("each game's own, or 5x5")
     args = parser.parse_intermixed_args(arguments)
 
-    board = Board.parse(args.board)
+    board = None if args.board is None else Board.parse(args.board)
     with open_games(args.file) as file:
         games = file.games(board, args.game)
         start = list(islice(games, 2))
+        name_assumed_board(start[0][1])
         if args.json:
             stream_json({"games": ({"game": n} | g.to_json() for n, g in chain(start, games))})
         elif len(start) == 1:

@@ -4,7 +4,13 @@ from doublecross.arena.games.records import Record
 from doublecross.arena.games.review import Mistake, SavedReview
 from doublecross.env import Board, format_move, render_text
 from doublecross.env.engine import SEATS
+from doublecross.scripts.output.progress import say
 from doublecross.scripts.output.tables import print_table, show
+
+
+def name_assumed_board(record: Record) -> None:
+    if record.board_is_assumed:
+        say(f"Assumed the {record.board} board; --board sets another.")
 
 
 def describe(record: Record) -> str:

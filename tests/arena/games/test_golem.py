@@ -1,12 +1,13 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
 
 from doublecross.agents.scripted import SCRIPTED
-from doublecross.arena.games.golem import moves_in
+from doublecross.arena.games.text import read_moves
 from doublecross.arena.matches.blocks import Match
-from doublecross.env import Board, DoublecrossError, Games, parse_moves
+from doublecross.env import Board, Games, parse_moves
 
 
 def written(board, lines):
@@ -21,7 +22,8 @@ def written(board, lines):
 
 
 def test_the_letters_are_a_row_and_then_a_column():
-    assert moves_in(Board(), ";b[hab];r[vcf]\r\n;B[HFA]") == parse_moves(Board(), "b1c1 f3f4 a6b6")
+    moves = read_moves(";b[hab];r[vcf]\r\n;B[HFA]", Board()).moves
+    assert moves == parse_moves(Board(), "b1c1 f3f4 a6b6")
 
 
 def test_a_file_of_records_gives_its_games_names_and_resignations(cli):
@@ -55,6 +57,33 @@ def test_a_file_of_records_gives_its_games_names_and_resignations(cli):
         ("(;SZ[3];b[haa])", "for --board 3x3"),
     ],
 )
-def test_a_record_that_breaks_the_rules_is_refused(text, cause):
-    with pytest.raises(DoublecrossError, match=cause):
-        moves_in(Board(), text)
+def test_a_record_that_breaks_the_rules_is_refused(refused, text, cause):
+    assert re.search(cause, refused("analyze", text, "--board", "5x5"))
+
+
+@pytest.mark.parametrize("title", ["", "Little Golem\nGames of Ann\n(dots and boxes)\n\n"])
+def test_the_sites_own_downloads_give_every_game_and_how_it_ended(cli, title):
+    board = Board(3, 3)
+    [whole] = Match(SCRIPTED["hard"], SCRIPTED["easy"], 1, board, 0).play(0).moves.tolist()
+    tags = (
+        '[Event "Tournament dots.ch.1"]\n[Size "3"]\n[Round "1"]\n[Yellow "Zo\xeb (A)"]\n'
+        '[YellowId "1"]\n[Red "Bo"]\n[RedId "2"]\n[Result "{}"]\n\n{}\n'
+    )
+    begun = written(board, whole[:3])
+    games = [
+        ("1-0", written(board, whole) + "\n"),
+        ("1-0", begun + ";r[resign]\n"),
+        ("0-1", ""),
+        ("0-1", begun + " 0-1\n"),
+        ("*", begun + "\n"),
+    ]
+    text = title + "".join(tags.format(*game) for game in games)
+    Path("games.txt").write_text(text, "utf-8", newline="\r\n")
+    status, out, err = cli("replay", "games.txt", "--json")
+    read = json.loads(out)["games"]
+    assert (status, err) == (0, "")
+    assert {(each["rows"], each["blue"], each["red"]) for each in read} == {(3, "Zo\xeb (A)", "Bo")}
+    assert [each["moves"] for each in read] == [whole, whole[:3], [], whole[:3], whole[:3]]
+    assert [each["winner"] for each in read[1:]] == ["blue", "red", "red", None]
+    assert ["forfeit" in each for each in read] == [False, True, True, True, False]
+    assert json.loads(cli("analyze", "games.txt", "--game", 1, "--json")[1])["moves"] == whole
