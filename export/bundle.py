@@ -9,6 +9,7 @@ from doublecross.arena.ladder.specs import open_ladder
 from doublecross.arena.progress import Progress, quietly
 from doublecross.env import format_position
 from doublecross.env.errors import refusing_system_errors
+from doublecross.export import packaged
 from doublecross.export.onnx_model import to_onnx
 from doublecross.export.parity import TOLERANCE, check_parity, varied_positions
 from doublecross.export.runtime.manifest import FORMAT, MANIFEST, Bot, bundle_id
@@ -50,10 +51,11 @@ def write_bundle(ladder: Ladder, out: Path, progress: Progress = quietly) -> Doc
     checked = varied_positions(board, _CHECKED_POSITIONS)
     golden = varied_positions(board, _GOLDEN_POSITIONS)
 
-    bots, files, expected = [], {}, {}
+    bots, files, expected, traced = [], {}, {}, packaged.models(board)
     for done, (level, agent) in enumerate(zip(ladder.levels, agents, strict=True)):
         progress(f"exporting {level.name}", done / len(agents))
-        model = to_onnx(agent, board)
+        stored = traced.get(agent.fingerprint)
+        model = stored.read_bytes() if stored else to_onnx(agent, board)
         check_parity(level.name, model, agent, checked)
         file = hashed_name(level.name, model, ".onnx")
         files[file] = model

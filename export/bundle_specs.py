@@ -2,17 +2,13 @@
 
 import math
 import os
-import shutil
-from contextlib import suppress
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from platformdirs import user_cache_path
 
 from doublecross.agents.policy import sample
 from doublecross.agents.specs import Player
@@ -20,14 +16,13 @@ from doublecross.arena.ladder.directory import Ladder
 from doublecross.arena.ladder.specs import SHIPPED
 from doublecross.arena.progress import Progress, quietly
 from doublecross.env import Board, DoublecrossError, Positions
+from doublecross.export import packaged
 from doublecross.storage import digest, user_path
 
 if TYPE_CHECKING:  # every spec passes through this module, and few need onnxruntime
     from doublecross.export.runtime import Bundle
     from doublecross.export.runtime.dial import Mix
     from doublecross.export.runtime.model import Model
-
-_OUTPUTS = ["probs", "win"]  # a bundle in the cache that has others is not used
 
 
 @dataclass(frozen=True)
@@ -92,17 +87,12 @@ def _load(directory: Path) -> "Bundle":
 
 
 def _shipped(progress: Progress) -> "Bundle":
-    """Exporting needs torch and some seconds, so the result is kept in the user's cache."""
     ladder = Ladder.shipped()
-    key = digest([version("doublecross"), _OUTPUTS, ladder.to_json()])[:16]
-    kept = user_cache_path("doublecross") / f"shipped-{key}"
-    with suppress(DoublecrossError):
-        return _load(kept)
+    if packaged.is_export_of(ladder):
+        return _load(packaged.directory())
 
     from doublecross.export.bundle import write_bundle
 
-    with TemporaryDirectory() as fresh:
+    with TemporaryDirectory() as fresh:  # someone has put a ladder of their own in its place
         write_bundle(ladder, Path(fresh), progress)
-        with suppress(OSError):  # a cache that cannot be written only costs time
-            shutil.copytree(fresh, kept, dirs_exist_ok=True)
         return _load(Path(fresh))

@@ -2,6 +2,7 @@ import hashlib
 import inspect
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import onnx
@@ -75,6 +76,7 @@ def test_the_id_follows_the_contents(exported, tmp_path, monkeypatch):
 
 def test_a_model_that_differs_from_torch_is_not_written(tmp_path, monkeypatch):
     monkeypatch.setattr(bundle, "to_onnx", lambda agent, board: to_onnx(agent.at(9.0), board))
+    monkeypatch.setattr(bundle.packaged, "models", lambda _: {})
     with pytest.raises(DoublecrossError, match="differs from torch"):
         write_bundle(Ladder.shipped(), tmp_path / "bundle")
     assert not (tmp_path / "bundle").exists()
@@ -99,21 +101,15 @@ def test_export_leaves_a_directory_that_is_not_a_bundle(refused, tmp_path, name)
     assert [file.read_text() for file in tmp_path.iterdir()] == ['{"name": "My app"}']
 
 
-def test_the_shipped_bots_are_exported_once_and_again_after_damage(exported, tmp_path, monkeypatch):
-    exports = []
+def test_the_shipped_bots_have_one_id_whatever_torch_would_trace(tmp_path, monkeypatch):
+    monkeypatch.setattr(bundle, "to_onnx", lambda *_: b"as another release of torch writes it")
+    packaged = BUNDLE.read(Ladder.shipped().directory / "bundle")["id"]
+    assert bundle.export_bundle("shipped", tmp_path / "out").id == packaged
+    monkeypatch.delattr(bundle, "write_bundle")  # so it is today's ladder's, and needs no export
+    assert bundle_specs.open_bundle("Shipped").id == packaged
 
-    def export(_, out, __):
-        exports.append(shutil.copytree(exported, out, dirs_exist_ok=True))
 
-    def opens_after_exports():
-        assert bundle_specs.open_bundle("Shipped").id == BUNDLE.read(exported)["id"]
-        return len(exports)
-
-    monkeypatch.setattr(bundle, "write_bundle", export)
-    monkeypatch.setattr(bundle_specs, "user_cache_path", lambda _: tmp_path / "cache")
-    assert [opens_after_exports(), opens_after_exports()] == [1, 1]
-    next(tmp_path.glob("cache/*/juno*")).write_bytes(b"")
-    assert [opens_after_exports(), opens_after_exports()] == [2, 2]
-    shutil.rmtree(tmp_path / "cache")
-    (tmp_path / "cache").touch()  # so that nothing can be kept
-    assert [opens_after_exports(), opens_after_exports()] == [3, 4]
+def test_a_ladder_put_in_place_of_the_shipped_one_is_not_served_the_old_bots(monkeypatch):
+    shorter = replace(Ladder.shipped(), levels=Ladder.shipped().levels[:2])
+    monkeypatch.setattr(Ladder, "shipped", lambda: replace(shorter, dial=shorter.dial[:1]))
+    assert [bot.name for bot in bundle_specs.open_bundle("shipped").bots] == ["Altair", "Halley"]
