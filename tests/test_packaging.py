@@ -3,10 +3,11 @@
 import ast
 import sys
 import tomllib
-from importlib.metadata import packages_distributions
+from importlib.metadata import metadata, packages_distributions
 from pathlib import Path
 
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parent.parent
@@ -39,3 +40,10 @@ def test_whatever_is_imported_is_declared():
 def test_every_folder_of_source_is_packaged():
     folders = {".".join(["doublecross", *path.parent.relative_to(ROOT).parts]) for path in SOURCES}
     assert folders - set(SETTINGS["tool"]["setuptools"]["packages"]) == set()
+
+
+def test_the_light_server_installs_on_every_python_that_the_runtime_allows():
+    light = tomllib.loads((ROOT / "export/runtime/pyproject.toml").read_text("utf-8"))["project"]
+    oldest = light["requires-python"].removeprefix(">=")
+    for name in "fastapi", "starlette", "uvicorn":
+        assert oldest in SpecifierSet(metadata(name)["Requires-Python"])

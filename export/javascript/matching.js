@@ -7,6 +7,7 @@ const [POINTS, BEYOND] = [241, 400];
 const [USUAL, SPREAD] = [0.3, 0.45];
 const MEMORY = 0.98;
 const FLUKE = 0.01;
+const WINS_TO_TOP = 7;
 
 /** @type {(ratings: number[], results: readonly (readonly number[])[]) => number} */
 export function nextLevel(ratings, results) {
@@ -28,11 +29,19 @@ export function nextLevel(ratings, results) {
     const belief = Math.exp(evidence - ((share - USUAL) / SPREAD) ** 2 / 2);
     [total, mean] = [total + belief, mean + belief * own];
   }
-  const rating = mean / total;
+  const stride = Math.max(1, (elos.length - 1) / WINS_TO_TOP);
+  const earned = results.reduce(
+    (most, [level, score]) => (score > 0 ? Math.max(most, level + score * stride) : most),
+    1,
+  );
+  return Math.floor(20 * Math.min(levelOf(elos, mean / total), earned) + 0.5) / 20;
+}
+
+/** @type {(elos: number[], rating: number) => number} */
+function levelOf(elos, rating) {
   const above = elos.findIndex((elo) => elo > rating);
   if (above <= 0) return above ? elos.length : 1;
-  const level = above + (rating - elos[above - 1]) / (elos[above] - elos[above - 1]);
-  return Math.floor(20 * level + 0.5) / 20;
+  return above + (rating - elos[above - 1]) / (elos[above] - elos[above - 1]);
 }
 
 function check(/** @type {any} */ results, /** @type {number} */ top) {
@@ -42,7 +51,7 @@ function check(/** @type {any} */ results, /** @type {number} */ top) {
   for (const [index, result] of results.entries()) {
     const numbers = Array.isArray(result) && result.length === 2 && result.every(Number.isFinite);
     if (numbers && result[0] >= 1 && result[0] <= top && result[1] >= 0 && result[1] <= 1) continue;
-    const expected = `expected a level from 1 to ${top} and a score from 0 to 1`;
+    const expected = `expected a bot's name or a level from 1 to ${top}, and a score from 0 to 1`;
     throw new MoveError(`result ${index + 1}: ${expected}, got ${quote(result)}`);
   }
 }

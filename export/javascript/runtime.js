@@ -84,9 +84,21 @@ export async function loadBundle(directory, ort, options = {}) {
     },
     evaluate: async (lines, lead) => evaluate(coach(), board.position(lines, lead)),
     review: async (moves) => review(coach(), board, parseMoves(board, moves)),
-    nextLevel: (results) => nextLevel(ratings, results),
+    nextLevel: (results) => nextLevel(ratings, withLevels(results, bots)),
     release: () => sessions.release(),
   };
+}
+
+/** Results with each bot's name turned into its level. `nextLevel` refuses whatever is left. */
+function withLevels(/** @type {any} */ results, /** @type {Bot[]} */ bots) {
+  if (!Array.isArray(results)) return results;
+  return results.map((result) => {
+    try {
+      return result.length === 2 ? [levelOf(result[0], bots), result[1]] : result;
+    } catch {
+      return result;
+    }
+  });
 }
 
 /** A bot's place on the dial, from its name or from a setting such as `level4.5`. */

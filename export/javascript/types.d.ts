@@ -82,9 +82,9 @@ export interface Bundle {
   review(moves: Moves): Promise<Review>;
   /**
    * The setting of the dial at which a person should win about half.
-   * @param results Their games, oldest first: the bot's level, and their score of 1, 0.5 or 0.
+   * @param results Their games, oldest first: the bot's level or name, and their score of 1, 0.5 or 0.
    */
-  nextLevel(results: readonly (readonly [level: number, score: number])[]): number;
+  nextLevel(results: readonly (readonly [level: number | string, score: number])[]): number;
   /** Gives back the models' memory, which garbage collection never does. It then plays no more. */
   release(): Promise<void>;
 }

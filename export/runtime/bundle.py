@@ -66,13 +66,14 @@ class Bundle:
         """Go over a game, finished or not, given as a text or as a list of moves or lines."""
         return coach.review(self._coach(), self.board, parse_moves(self.board, moves))
 
-    def next_level(self, results: Iterable[tuple[float, float]]) -> float:
+    def next_level(self, results: Iterable[tuple[float | str, float]]) -> float:
         """The setting of the dial at which a person should win about half.
 
         Args:
-            results: Their games, oldest first: the bot's level, and their score of 1, 0.5 or 0.
+            results: Their games, oldest first: the bot's level or name, and their score of 1, 0.5
+                or 0.
         """
-        return matching.next_level([bot.elo for bot in self.bots], results)
+        return matching.next_level([bot.elo for bot in self.bots], results, self.level)
 
     @property
     def has_coach(self) -> bool:

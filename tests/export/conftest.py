@@ -31,6 +31,11 @@ def npm():
 
 
 @pytest.fixture(scope="session")
+def java():
+    return shutil.which("java") or lacking("Java")
+
+
+@pytest.fixture(scope="session")
 def node_project(made_once, npm):
     """A project that has installed the runtime from the archive that `npm pack` makes."""
 
@@ -164,7 +169,7 @@ def serving():
             try:
                 first = server.stdout.readline()
                 assert first, server.stderr.read()
-                server.url = first.split()[2]
+                server.url = json.loads(first)["url"] if "--log" in arguments else first.split()[2]
                 yield server
             finally:
                 server.terminate()

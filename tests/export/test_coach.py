@@ -18,6 +18,7 @@ from doublecross.export.runtime import BundleError, MoveError, coach, load_bundl
 from doublecross.export.runtime.position import Board as Rules
 from doublecross.export.runtime.position import Position
 from doublecross.export.runtime.server.app import create_app
+from doublecross.export.served_bots import SERVED
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +28,7 @@ def bundle(exported):
 
 @pytest.fixture(scope="module")
 def http(bundle, fixtures):
-    return TestClient(create_app([bundle, load_bundle(fixtures / "bundle-v1")]))
+    return TestClient(create_app([bundle, load_bundle(fixtures / "bundle-v1")], scripted=SERVED))
 
 
 @pytest.fixture(scope="module")
@@ -250,8 +251,28 @@ def test_next_level_finds_a_player_and_is_the_same_everywhere(bundle, exported, 
     ] == levels
 
 
+def test_next_level_starts_low_and_rises_a_level_at_a_time(bundle, exported, ask_node):
+    results = []
+    for _ in range(9):
+        results.append([bundle.next_level(results), 1])
+    assert [level for level, _ in results[:7]] == [1, 2, 3, 4, 5, 6, 7] and results[8][0] > 7.9
+    calls = [["nextLevel", results[:games]] for games in range(9)]
+    assert ask_node(exported, calls=calls)["results"] == [level for level, _ in results]
+
+
+def test_next_level_takes_the_names_that_a_move_gives(bundle, exported, ask_node, http):
+    level = bundle.next_level([[5, 1], [6.5, 0], [5, 0]])
+    named = [["Juno", 1], ["level6.5", 0], ["juno", 0]]
+    assert bundle.next_level(named) == level
+    assert ask_node(exported, calls=[["nextLevel", named]])["results"] == [level]
+    assert bundle.bots[4].target == "hard"
+    for results in named, [["Hard", 1], *named[1:]]:
+        assert http.post("/v1/next-level", json={"results": results}).json()["level"] == level
+    assert http.post("/v1/next-level", json={"results": [["nobody", 1]]}).status_code == 404
+
+
 @pytest.mark.parametrize(
-    "results", [[[9, 1]], [[1, 2]], [[0.5, 1]], [[3]], [["juno", 1]], "3,1", None]
+    "results", [[[9, 1]], [[1, 2]], [[0.5, 1]], [[3]], [["juno", 2]], "3,1", None]
 )
 def test_next_level_refuses_what_is_no_result(bundle, fixtures, ask_node, http, results):
     with pytest.raises(MoveError, match="score"):

@@ -4,9 +4,11 @@ import re
 import shutil
 import signal
 import socket
+import subprocess
 import time
 from contextlib import closing, suppress
 from functools import partial
+from pathlib import Path
 
 import httpx
 import psutil
@@ -345,8 +347,75 @@ def test_metrics_add_up_over_workers_and_the_log_has_a_line_a_request(serving, f
             for s in family.samples
         }
         rows = [json.loads(server.stdout.readline()) for _ in range(len(asked) + 2)]
-    assert counts["requests_total", "/v1/move", "200", "Low"] == 12
-    assert counts["request_seconds_count", "/v1/move", "level1.x"] == 2
-    assert counts["errors_total", "", "/v1/move"] == counts["errors_total", "", "other"] == 1
+    bundle = load_bundle(fixtures / "bundle-v1-dial").id
+    assert counts["requests_total", *sorted(["/v1/move", "200", "Low", bundle])] == 12
+    assert counts["request_seconds_count", *sorted(["/v1/move", "level1.x", bundle])] == 2
+    assert counts["errors_total", "", "/v1/move", bundle] == 1
+    assert counts["errors_total", "", "", "other"] == 1
+    assert [row["bundle"] for row in rows] == [bundle] * 15 + [None] * 2
     assert [row["status"] for row in rows] == [200] * 14 + [404, 404, 200]
     assert (rows[12]["bot"], rows[15]["path"]) == ("level1.25", '/"\u00e9\n')
+
+
+def test_metrics_and_new_workers_need_no_temporary_file(serving, fixtures, tmp_path, monkeypatch):
+    def moves_counted():
+        with client(server) as http:
+            ask(http, bot="orion", moves=[])
+            families = text_string_to_metric_families(http.get("/metrics").text)
+        [requests] = (each.samples for each in families if each.name == "doublecross_requests")
+        return sum(each.value for each in requests if each.labels["route"] == "/v1/move")
+
+    (scratch := tmp_path / "tmp").mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    with serving(fixtures / "bundle-v1", "--workers", "2") as server:
+        assert moves_counted() == 1
+        shutil.rmtree(scratch)
+        assert moves_counted() == 2
+        for total in 3, 4:  # the second replacements take up the first workers' tables
+            children = psutil.Process(server.pid).children()
+            workers = [child for child in children if "spawn_main" in " ".join(child.cmdline())]
+            for worker in workers:
+                worker.kill()
+            assert not still_running(workers) and moves_counted() == total
+
+
+@pytest.mark.parametrize("route", ["move", "next-level"])
+def test_the_url_may_choose_the_bundle_and_must_agree_with_the_body(api, fixtures, route):
+    def post(query, **keys):
+        body = {"bot": "orion", "moves": [], "results": []} | keys
+        return api.post(f"/v1/{route}?{query}", json=body)
+
+    small = load_bundle(fixtures / "bundle-v1").id
+    for query in f"bundle={small}", "board=3x3", "rows=3&cols=3":
+        assert (
+            post(query).json()["bundle"] == api.get(f"/v1/bots?{query}").json()["bundle"] == small
+        )
+    assert post("bundle=gone").status_code == post("board=4x4").status_code == 404
+    assert "more than one board" in post("board=3x3", board="5x5").json()["error"]
+    assert "more than one bundle" in post(f"bundle={small}&bundle=a").json()["error"]
+    assert "seed goes in the body" in post("seed=1").json()["error"]
+
+
+@pytest.mark.parametrize("piece", [1, 10_000])
+def test_an_offer_to_upgrade_is_declined_and_the_body_is_kept(api, piece):
+    body = b'{"bot": "juno", "moves": []}'
+    head = b"POST /v1/move HTTP/1.1\r\nHost: a\r\nConnection: Upgrade\r\nUpgrade: h2c\r\n"
+    sent = head + b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
+    sent += head + b"Transfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n0\r\n\r\n" % (len(body), body)
+    sent += b"GET /healthz HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n"
+    with socket.create_connection(("127.0.0.1", api.base_url.port), timeout=60) as link:
+        link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        for start in range(0, len(sent), piece):
+            link.sendall(sent[start : start + piece])
+        answers = link.makefile("rb").read()
+    assert (answers.count(b"200 OK"), answers.count(b'"bot":"Juno"')) == (3, 2)
+
+
+def test_the_manuals_java_example_gets_a_move(api, java, tmp_path):
+    manual = (Path(__file__).parents[2] / "docs/server.md").read_text("utf-8")
+    [code] = re.findall(r"```java\n(.*?)```", manual, re.S)
+    (tmp_path / "Move.java").write_text(
+        code.replace("localhost:8000", api.base_url.netloc.decode())
+    )
+    answer = subprocess.check_output([java, tmp_path / "Move.java"], timeout=120)
+    assert json.loads(answer) == ask(api, bot="juno", moves=["a1-b1"], seed=7)

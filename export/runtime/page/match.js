@@ -83,6 +83,7 @@ export class Match {
       cols: board.cols,
       blue: this.name(0),
       red: this.name(1),
+      people: SEATS.filter((_, seat) => !this.isBot(seat)).map((name) => name.toLowerCase()),
       winner: over ? (SEATS[winner]?.toLowerCase() ?? "draw") : null,
       score,
       opening: 0,

@@ -11,8 +11,10 @@ from .. import Bundle, BundleError, MoveError
 from ..errors import quote
 from ..page import MEDIA_TYPES, page_files
 from .body import MAX_BODY_BYTES, JsonBodies, refusal
+from .metrics import Metrics
 from .schema import (
     EXPECTED,
+    Addressed,
     Answer,
     Evaluated,
     Game,
@@ -26,7 +28,7 @@ from .schema import (
     Situation,
 )
 from .service import Policy, Service, UnknownError
-from .watch import Metrics, Watched
+from .watch import Watched
 
 _API_VERSION = "0.1.0"
 _PAGE_HEADERS = {
@@ -41,9 +43,10 @@ def create_app(
     origins: Sequence[str] = (),
     scripted: Mapping[str, Policy] | None = None,
     log: bool = False,
+    metrics: Metrics | None = None,
 ) -> FastAPI:
     """The first bundle is the default. Pages from `origins`, or `*`, may call the API."""
-    service, metrics = Service(bundles, scripted or {}), Metrics()
+    service, metrics = Service(bundles, scripted or {}), metrics or Metrics()
     service.warm_up()
     app = FastAPI(
         title="doublecross",
@@ -55,38 +58,46 @@ def create_app(
         generate_unique_id_function=lambda route: route.name,
     )
 
+    def bundle_for(request: Request, *body: Addressed) -> Bundle:
+        bundle = service.bundle_for(*body, *_in_query(request))
+        request.state.bundle = bundle.id
+        return bundle
+
     # A move takes less time than a hand-over to a thread would, so these run on the event loop.
     # The limit is the route's, because the app's own would answer outside CORS and `JsonBodies`.
     @app.post("/v1/move", response_model_exclude_none=True, max_body_size=MAX_BODY_BYTES)
     async def move(question: Question, request: Request) -> Answer:
         """The line that a bot draws in a position."""
-        request.state.bot = service.known_bot(question)
-        return service.answer(question)
+        bundle = bundle_for(request, question)
+        request.state.bot = service.find_bot(bundle, question.bot)
+        return service.answer(bundle, question)
 
     @app.post("/v1/evaluate", max_body_size=MAX_BODY_BYTES)
-    async def evaluate(position: Situation) -> Evaluated:
+    async def evaluate(position: Situation, request: Request) -> Evaluated:
         """The mover's chance of winning, and its best line."""
-        return service.evaluate(position)
+        return service.evaluate(bundle_for(request, position), position)
 
     # This one takes as long as dozens of moves, which must not wait for it.
     @app.post("/v1/review", max_body_size=MAX_BODY_BYTES)
-    def review(game: Game) -> Reviewed:
+    def review(game: Game, request: Request) -> Reviewed:
         """Each move's chances and slip, and the move that lost the game."""
-        return service.review(game)
+        return service.review(bundle_for(request, game), game)
 
     @app.post("/v1/next-level", max_body_size=MAX_BODY_BYTES)
-    async def next_level(past: Results) -> NextLevel:
+    async def next_level(past: Results, request: Request) -> NextLevel:
         """Whom a person should play next, from their results alone."""
-        return service.next_level(past)
+        return service.next_level(bundle_for(request, past), past)
 
     @app.get("/metrics", include_in_schema=False)
     async def scrape() -> Response:
         return metrics.response()
 
     @app.get("/v1/bots")
-    async def bots(bundle: str | None = None, board: str | None = None) -> Listing:
+    async def bots(
+        request: Request, bundle: str | None = None, board: str | None = None
+    ) -> Listing:
         """The bots of the default bundle, of the one with this id, or of the first for a board."""
-        return service.listing(bundle, board)
+        return service.listing(bundle_for(request, Addressed(bundle=bundle, board=board)))
 
     @app.head("/healthz", include_in_schema=False)
     @app.get("/healthz")
@@ -109,6 +120,19 @@ def create_app(
     paths = {getattr(route, "path", "") for route in app.routes}
     app.add_middleware(Watched, metrics=metrics, routes=paths, log=log)
     return app
+
+
+def _in_query(request: Request) -> list[Addressed]:
+    """What the URL says of the bundle. No key of a request is silently ignored there."""
+    if not request.scope["query_string"]:
+        return []
+    pairs = [(key.lower(), value) for key, value in request.query_params.multi_items()]
+    for key, _ in pairs:
+        if request.method == "POST" and key in EXPECTED.keys() - Addressed.model_fields.keys():
+            raise MoveError(f"{key} goes in the body, and not in the URL")
+    sides = {key: value for key, value in pairs if key in ("rows", "cols")}
+    pairs += [("board", f"{sides.get('rows')}x{sides.get('cols')}")] if sides else []
+    return [Addressed.model_validate({k: v}) for k, v in pairs if k in ("bundle", "board")]
 
 
 def _add_file(app: FastAPI, name: str, data: bytes) -> None:

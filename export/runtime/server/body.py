@@ -32,7 +32,7 @@ class JsonBodies:
         async def receive_in_time() -> Message:
             try:
                 return await asyncio.wait_for(receive(), deadline - loop.time())
-            except asyncio.TimeoutError:  # noqa: UP041 (another class in Python 3.10)
+            except TimeoutError:
                 raise HTTPException(408) from None
 
         async def send_reworded(message: Message) -> None:

@@ -59,17 +59,24 @@ def run_server(
     args: argparse.Namespace, bundles: Sequence[Bundle], scripted: Mapping[str, "Policy"]
 ) -> None:
     from .app import create_app  # late, because they need the extra
+    from .metrics import Metrics
     from .process import listen, serve
 
     with listen(args.host, args.port) as listener:
-        for text, bundle in zip(args.bundles, bundles, strict=True):
-            print(_plain(f"{text} is bundle {bundle.id}, for {bundle.board}"), file=sys.stderr)
         host, port = listener.getsockname()[:2]
         url = f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
         address = {"url": url, "bundles": [bundle.id for bundle in bundles]}
-        as_json = json.dumps(address, indent=None if args.log else 1)
-        print(as_json if args.json else f"Serving on {url} (Ctrl-C stops)", flush=True)
-        make_app = partial(create_app, bundles, args.allow_origin, scripted, bool(args.log))
+        if args.log:  # a collector may read both streams, and expects JSON in every line
+            print(json.dumps(address), flush=True)
+        else:
+            for text, bundle in zip(args.bundles, bundles, strict=True):
+                print(_plain(f"{text} is bundle {bundle.id}, for {bundle.board}"), file=sys.stderr)
+            plain = f"Serving on {url} (Ctrl-C stops)"
+            print(json.dumps(address, indent=1) if args.json else plain, flush=True)
+        metrics = Metrics(args.workers)
+        make_app = partial(
+            create_app, bundles, args.allow_origin, scripted, bool(args.log), metrics
+        )
         serve(listener, make_app, args.workers)
 
 

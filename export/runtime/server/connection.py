@@ -1,8 +1,10 @@
-"""Limits on a connection, which uvicorn leaves to a proxy."""
+"""What uvicorn leaves to a proxy: limits on a connection, and declining to upgrade it."""
 
 import asyncio
 import json
+from typing import Any
 
+import httptools
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 
 MAX_HEADER_BYTES = 32 << 10
@@ -11,14 +13,45 @@ _SECONDS_FOR_BODY = 12  # by then `JsonBodies` has answered
 _PIECE = 4096
 
 
+class _Parser:
+    """httptools stops after a header that offers an upgrade, as Java's does, and loses the body.
+
+    So that header is parsed again without the offer, which HTTP lets a server ignore.
+    """
+
+    def __init__(self, connection: "LimitedConnection") -> None:
+        self._connection, self._parser = connection, connection.parser
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._parser, name)
+
+    def feed_data(self, data: bytes) -> None:
+        while True:
+            try:
+                return self._parser.feed_data(data)
+            except httptools.HttpParserUpgrade as offer:
+                if not self._connection.offers_upgrade:
+                    raise
+                data = self._plain_header() + data[offer.args[0] :]
+                self._parser = httptools.HttpRequestParser(self._connection)
+
+    def _plain_header(self) -> bytes:
+        method, version = self._parser.get_method(), self._parser.get_http_version().encode()
+        fields = (b"%s: %s" % each for each in self._connection.headers if each[0] != b"upgrade")
+        first = b"%s %s HTTP/%s" % (method, self._connection.url, version)
+        return b"\r\n".join([first, *fields, b"", b""])
+
+
 class LimitedConnection(HttpToolsProtocol):
     """A request's header must be small and prompt, and its body must end."""
 
     _timer: asyncio.TimerHandle | None = None
     _unparsed = 0  # bytes since the last piece of a body, or the end of a request
+    offers_upgrade = False
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
+        self.parser = _Parser(self)  # type: ignore[assignment]
         self._close_in(SECONDS_FOR_HEADER)
 
     def connection_lost(self, exc: Exception | None) -> None:
@@ -43,6 +76,9 @@ class LimitedConnection(HttpToolsProtocol):
         super().on_message_begin()
 
     def on_headers_complete(self) -> None:
+        self.offers_upgrade = self.parser.should_upgrade() and b"upgrade" in dict(self.headers)
+        if self.offers_upgrade:
+            return
         self._unparsed = 0
         self._close_in(_SECONDS_FOR_BODY)
         super().on_headers_complete()
@@ -52,6 +88,8 @@ class LimitedConnection(HttpToolsProtocol):
         super().on_body(body)
 
     def on_message_complete(self) -> None:
+        if self.offers_upgrade:
+            return
         self._unparsed = 0
         # A body that ends after its answer has stopped uvicorn's own timer for idleness.
         self._close_in(self.timeout_keep_alive if self.cycle.response_complete else None)

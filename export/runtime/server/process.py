@@ -12,7 +12,6 @@ from uvicorn.supervisors import Multiprocess
 
 from ..errors import quote
 from .connection import LimitedConnection
-from .watch import sharing_metrics
 
 _BACKLOG = 2048
 _SECONDS_TO_FINISH = 15  # longer than a body may take to arrive
@@ -59,8 +58,7 @@ def serve(listener: socket.socket, make_app: Callable[[], ASGIApp], workers: int
     try:
         with suppress(KeyboardInterrupt):
             if workers > 1:
-                with sharing_metrics():
-                    _Supervisor(config, [listener]).run()
+                _Supervisor(config, [listener]).run()
             else:
                 uvicorn.Server(config).run([listener])
     finally:

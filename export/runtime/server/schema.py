@@ -80,13 +80,13 @@ class Game(Addressed):
 class Results(Addressed):
     """One person's games so far."""
 
-    results: list[tuple[float, float]] = Field(
-        description="Oldest first: the bot's level, and the person's score of 1, 0.5 or 0."
+    results: list[tuple[Annotated[float | str, Field(union_mode="left_to_right")], float]] = Field(
+        description="Oldest first: the bot's level or name, and the person's score of 1, 0.5 or 0."
     )
 
 
 EXPECTED = {
-    "results": "a list of [level, score] pairs",
+    "results": "a list of [level or name, score] pairs",
     "bot": "a name",
     "lines": "a string or a list of 0 and 1",
     "moves": "a string or a list of moves",

@@ -48,12 +48,21 @@ class Service:
         """Open every model and compile the scripted bots, so that no caller waits for that."""
         for bundle in self.bundles.values():
             for name in self._names(bundle):
-                self.answer(Question(bot=name, moves=[], bundle=bundle.id))
+                self.answer(bundle, Question(bot=name, moves=[]))
         for policy in self._scripted.values():  # once more, where no line is safe
             policy(1, 1, Position(np.array([1, 1, 0, 0], np.uint8), 0))
 
-    def listing(self, bundle_id: str | None, board: str | None) -> Listing:
-        bundle = self._bundle(bundle_id, None if board is None else _size(board))
+    def bundle_for(self, *addresses: Addressed) -> Bundle:
+        """The bundle that is to answer. All that a request says of it must agree."""
+        ids = {each.bundle.strip().lower() for each in addresses if each.bundle is not None}
+        boards = {board for each in addresses for board in _boards(each)}
+        for what, said in ("bundle", ids), ("board", boards):
+            if len(said) > 1:
+                listed = " and ".join(map(quote, sorted(said)[:2]))
+                raise MoveError(f"the request names more than one {what}: {listed}")
+        return self._bundle(min(ids, default=None), min(boards, default=None))
+
+    def listing(self, bundle: Bundle) -> Listing:
         return Listing(
             bundle=bundle.id,
             board=Size(rows=bundle.rows, cols=bundle.cols),
@@ -64,39 +73,38 @@ class Service:
             bundles=list(self.bundles),
         )
 
-    def answer(self, question: Question) -> Answer:
-        bundle = self._bundle(question.bundle, _board(question))
-        name = self._find_bot(bundle, question.bot)
+    def answer(self, bundle: Bundle, question: Question) -> Answer:
+        name = self.find_bot(bundle, question.bot)
         moves = self._turn(bundle, name, _position(bundle, question), question.seed)
         turn = list(islice(moves, None if question.turn else 1))
         return Answer(
             **dict(turn[0]), bot=name, bundle=bundle.id, turn=turn if question.turn else None
         )
 
-    def known_bot(self, question: Question) -> str:
-        """The name of the bot that is asked, or nothing if it is not served."""
-        try:
-            return self._find_bot(self._bundle(question.bundle, _board(question)), question.bot)
-        except MoveError:
-            return ""
-
-    def evaluate(self, asked: Situation) -> Evaluated:
-        bundle = self._bundle(asked.bundle, _board(asked))
+    def evaluate(self, bundle: Bundle, asked: Situation) -> Evaluated:
         position = _position(bundle, asked)
         return Evaluated(**vars(bundle.evaluate(position.lines, position.lead)), bundle=bundle.id)
 
-    def review(self, game: Game) -> Reviewed:
-        bundle = self._bundle(game.bundle, _board(game))
+    def review(self, bundle: Bundle, game: Game) -> Reviewed:
         return Reviewed(**vars(bundle.review(game.moves)), bundle=bundle.id)
 
-    def next_level(self, past: Results) -> NextLevel:
-        bundle = self._bundle(past.bundle, _board(past))
-        return NextLevel(level=bundle.next_level(past.results), bundle=bundle.id)
+    def next_level(self, bundle: Bundle, past: Results) -> NextLevel:
+        results = [(self._on_dial(bundle, bot), score) for bot, score in past.results]
+        return NextLevel(level=bundle.next_level(results), bundle=bundle.id)
+
+    def _on_dial(self, bundle: Bundle, bot: float | str) -> float | str:
+        """A scripted bot stands for the level that was made to match it."""
+        if not isinstance(bot, str) or (name := self.find_bot(bundle, bot)) not in self._scripted:
+            return bot
+        for level, each in enumerate(bundle.bots, 1):
+            if name.lower() in (each.name.lower(), each.target):
+                return level
+        raise MoveError(f"no level of the bundle {bundle.id} matches {name}: leave its games out")
 
     def _names(self, bundle: Bundle) -> list[str]:
         return [*(bot.name for bot in bundle.bots), *self._scripted]
 
-    def _find_bot(self, bundle: Bundle, asked: str) -> str:
+    def find_bot(self, bundle: Bundle, asked: str) -> str:
         for name in self._names(bundle):
             if name.lower() == asked.strip().lower():
                 return name
@@ -128,7 +136,7 @@ class Service:
         """The one with this id, or else the first for this board."""
         offered = list(self.bundles.values())
         if bundle_id is not None:
-            if (pinned := self.bundles.get(bundle_id.strip().lower())) is None:
+            if (pinned := self.bundles.get(bundle_id)) is None:
                 served = ", ".join(self.bundles)
                 raise UnknownError(f"unknown bundle {quote(bundle_id)}: this server holds {served}")
             offered = [pinned]
@@ -140,16 +148,11 @@ class Service:
         raise UnknownError(f"no bot for the {board} board: {who} plays on {boards}")
 
 
-def _board(asked: Addressed) -> str | None:
+def _boards(asked: Addressed) -> set[str]:
     sizes = [asked.board] if asked.board is not None else []
     if asked.rows is not None or asked.cols is not None:
         sizes.append(f"{asked.rows}x{asked.cols}")
-    boards = {
-        _size(size if isinstance(size, str) else f"{size.rows}x{size.cols}") for size in sizes
-    }
-    if len(boards) > 1:
-        raise MoveError("board does not agree with rows and cols")
-    return boards.pop() if boards else None
+    return {_size(size if isinstance(size, str) else f"{size.rows}x{size.cols}") for size in sizes}
 
 
 def _size(text: str) -> str:

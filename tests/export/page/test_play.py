@@ -290,7 +290,7 @@ def test_match_me_follows_the_results_on_each_board(visit, served, exported):
     page, bundle = visit(served), load_bundle(exported)
     page.start("Match me")
     first = bundle.next_level([])
-    expect(page.locator("#red .name")).to_have_text(f"Level {first}")
+    expect(page.locator("#red .name")).to_have_text(bundle.name(f"level{first}"))
     lines = [*range(59)]  # whoever draws the last line wins
     game = Games(BOARD)
     game.replay(np.array([[*lines, -1]]))
