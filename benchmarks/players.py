@@ -1,12 +1,13 @@
 """How well `players` and `next_level` do on people who are simulated, or played by bots.
 
-python benchmarks/players.py simulated   # sites whose true ratings are known
+python benchmarks/players.py simulated   # sites whose true ratings are known, for each habit
 python benchmarks/players.py bots        # real games, by players that the ladder never met
 python benchmarks/players.py size        # a million rows, beside a tenth of them
 python benchmarks/players.py matching    # fixed players who always take the level offered
 """
 
 import os
+import random
 import subprocess
 import sys
 import tempfile
@@ -14,56 +15,54 @@ from pathlib import Path
 from time import perf_counter
 
 import numpy as np
-from numpy.typing import NDArray
+from joblib import Parallel, delayed
+from sites import ELOS, HABITS, LEVELS, USUAL, play_site, write_log
 
 from doublecross.agents import load_agent
 from doublecross.agents.careless import CarelessAgent
 from doublecross.arena import play_match
-from doublecross.arena.ladder.directory import Ladder
 from doublecross.arena.matches.blocks import Match
 from doublecross.env import Board
 from doublecross.export import fit_players
 from doublecross.export.runtime.matching import next_level
 
-ELOS = np.array([level.elo for level in Ladder.shipped().levels])
-LEVELS, SEED, SITES = np.arange(1, len(ELOS) + 1), 1000, 20
+SEED, SITES = 1000, 20
 HEADER = "player,bot,seat,result\n"
 
 
-def simulate(
-    log: Path, true: NDArray[np.float64], seed: int, players: int = 300, games: int = 40
-) -> NDArray[np.float64]:
-    """Each picks the level nearest to their own, give or take 250 Elo. Returns their ratings."""
-    rng = np.random.default_rng([SEED, seed])
-    own = rng.uniform(ELOS[0] - 100, ELOS[-1] + 100, players)
-    near = np.interp(own[:, None] + rng.normal(0, 250, (players, games)), ELOS, LEVELS)
-    level, seat = near.round().astype(int), rng.choice([1, -1], near.shape)
-    gap = own[:, None] - true[level - 1] + 25 * seat
-    wins = rng.random(near.shape) < 1 / (1 + 10 ** (-gap / 400))
-    with log.open("w") as file:
-        file.write(HEADER)
-        for at in np.ndindex(near.shape):
-            colour = "blue" if seat[at] > 0 else "red"
-            file.write(f"{at[0]},level{level[at]},{colour},{int(wins[at])}\n")
-    return own
-
-
 def simulated(log: Path) -> None:
-    covered, alarms, found = [], 0, 0
-    for site in range(SITES):
-        own = simulate(log, ELOS, site)
-        findings = fit_players(log)
-        alarms += bool(findings.advice)
-        for player in findings.players():
-            covered.append(player["interval"][0] < own[int(player["name"])] < player["interval"][1])
-        weakened = site % len(ELOS)
-        simulate(log, ELOS - 200 * (weakened + 1 == LEVELS), SITES + site)
-        findings = fit_players(log)
-        wanted = {"kind": "weaker", "bots": [findings.bots[weakened]["name"]]}
-        found += any(each.items() >= wanted.items() for each in findings.advice)
-    print(f"{np.mean(covered):.1%} of {len(covered):,} players' intervals cover the truth")
-    print(f"{alarms} of {SITES} true ladders raise an alarm")
-    print(f"a bot that is 200 Elo weaker is named on {found} of {SITES} sites")
+    """500 people play 12 games each. Further arguments: `bell`, and `others` for more habits."""
+    bell = "bell" in sys.argv
+    mixes = {habit: [habit] for habit in USUAL} | {"those four mixed": USUAL}
+    others = {habit: [habit] for habit in HABITS if habit not in USUAL} | {"all mixed": [*HABITS]}
+    print("They choose | span | within 10% | false alarms | covered | named if weaker | shuffled")
+    for name, habits in (others if "others" in sys.argv else mixes).items():
+        jobs = (delayed(_sites)(log, habits, bell, site) for site in range(SITES))
+        spans, alarms, covered, named, misled = np.array(Parallel(-1)(jobs)).T
+        print(
+            f"{name} | {spans.mean():.2f} ({spans.min():.2f} to {spans.max():.2f}) | "
+            f"{(abs(spans - 1) <= 0.1).sum()} | {alarms.sum():.0f} | {covered.mean():.1%} | "
+            f"{named.sum():.0f} | {misled.sum():.0f} of {SITES}",
+            flush=True,
+        )
+
+
+def _sites(log: Path, habits: list[str], bell: bool, site: int) -> list[float]:
+    """A true ladder, in order and shuffled; and one with a bot that is 200 Elo weaker."""
+    log, weakened = log.with_stem(f"site{site}"), site % len(ELOS)
+    own, games = play_site(habits, SEED + site, bell=bell)
+    found = fit_players(write_log(log, games))
+    span = (found.bots[-1]["elo"] - found.bots[0]["elo"]) / np.ptp(ELOS)
+    intervals = {int(each["name"][1:]): each["interval"] for each in found.players()}
+    covered = np.mean([low < own[n] < high for n, (low, high) in intervals.items()])
+    random.Random(site).shuffle(games)
+    shuffled = fit_players(write_log(log, games))
+
+    true = ELOS - 200 * np.eye(len(ELOS))[weakened]
+    _, games = play_site(habits, SEED + SITES + site, true=true, bell=bell)
+    wanted = {"kind": "weaker", "bots": [found.bots[weakened]["name"]]}
+    named = any(a.items() >= wanted.items() for a in fit_players(write_log(log, games)).advice)
+    return [span, bool(found.advice), covered, named, bool(shuffled.advice)]
 
 
 def bots(log: Path) -> None:
@@ -89,7 +88,7 @@ def bots(log: Path) -> None:
 def size(log: Path) -> None:
     seconds = []
     for players in 2_500, 25_000:
-        simulate(log, ELOS, 0, players)
+        write_log(log, play_site(USUAL[:1], SEED, people=players, games=40)[1])
         command = [sys.executable, "-m", "doublecross.scripts", "players", log, "--json"]
         started = perf_counter()
         process = subprocess.Popen(

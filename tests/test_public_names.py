@@ -49,7 +49,8 @@ RELEASED = {
         CurriculumConfig(enabled,games) EvaluationConfig StoppedError TrainResult
     """,
     "doublecross.export": """
-        export_bundle(ladder,out,progress) Exported fit_players(logs,bundle,out,progress)
+        export_bundle(ladder,out,progress) Exported
+        fit_players(logs,bundle,out,progress,columns,encoding,skip_bad_rows)
         export_networks(players,out,board,games,seed,workers,progress)
     """,
     "doublecross.pipeline": """

@@ -1,1 +1,1 @@
-"""Fitting a ladder to a site's own players: their `log`, the `fit`, and its `findings`."""
+"""Fitting a ladder to a site's own players: their `logs`, the `fit`, and its `findings`."""

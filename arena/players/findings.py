@@ -9,12 +9,12 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 
 from doublecross.arena.players.fit import Fit
-from doublecross.arena.players.log import Rated, Skipped
+from doublecross.arena.players.logs.log import Skipped
+from doublecross.arena.players.logs.reader import Rated
 from doublecross.arena.stats.intervals import Z95
 from doublecross.arena.stats.ratings import Floats, Rating
 from doublecross.storage import Document
 
-_FEWEST_GAMES = 200
 _WIDEST_ERROR = 80  # in Elo, of a step or a bot that is judged
 _SMALLEST_GAP = 60  # in Elo: no player would feel less
 _FALSE_ALARMS = 0.03  # the chance of any finding at all, if the published ratings are true
@@ -38,6 +38,7 @@ class Findings:
         """Strongest first."""
         fit = self.fit
         levels = self._on_dial(fit.players)
+        gentle = np.minimum(levels, fit.best_wins + 1)
         for n in np.argsort(-fit.players.round(1), kind="stable"):
             rating = Rating.around(fit.players[n], fit.errors[n] ** 2)
             yield {
@@ -46,7 +47,7 @@ class Findings:
                 "elo": rating.elo,
                 "level": round(float(levels[n]), 2),
                 "interval": list(rating.interval),
-                "next": round(20 * levels[n]) / 20,
+                "next": round(20 * gentle[n]) / 20,
             }
 
     @cached_property
@@ -67,7 +68,7 @@ class Findings:
                 fit.covariance[n, n] + fit.covariance[n + 1, n + 1] - 2 * fit.covariance[n, n + 1]
             )
             published = round(upper["published"] - lower["published"], 1)
-            judged = self.games >= _FEWEST_GAMES and bool(variance <= _WIDEST_ERROR**2)
+            judged = self._has_evidence and bool(variance <= _WIDEST_ERROR**2)
             steps.append(
                 {"lower": lower["name"], "upper": upper["name"], "published": published}
                 | Rating.around(fit.bots[n + 1] - fit.bots[n], variance).to_json()
@@ -78,6 +79,12 @@ class Findings:
     @cached_property
     def too_few(self) -> str | None:
         """What cannot be said yet."""
+        if self.fit.order_lost:
+            return (
+                "These people seem to choose opponents by their results, but the log does not "
+                "show in what order, so there is no advice. Give the games in the order of play, "
+                "or with a column of times."
+            )
         unjudged = [
             f"{step['lower']} to {step['upper']}" for step in self.steps if not step["judged"]
         ]
@@ -96,7 +103,8 @@ class Findings:
         known = {step[end] for step in judged for end in ("lower", "upper")}
         found = []
         for bot in self.bots:
-            if bot["name"] in known and (gap := self._sure_gap(bot)):
+            gap = bot["elo"] - bot["published"]
+            if bot is self._odd_one_out or (bot["name"] in known and self._sure_gap(bot)):
                 kind = "weaker" if gap < 0 else "stronger"
                 text = f"{bot['name']} is {abs(gap):.0f} Elo {kind} than published."
                 found.append({"kind": kind, "bots": [bot["name"]], "text": text})
@@ -135,6 +143,32 @@ class Findings:
         parts = self.parts()
         return parts | {key: list(parts[key]) for key in ("players", "skipped")}
 
+    @property
+    def _has_evidence(self) -> bool:
+        return bool(self.fit.precision.any())
+
+    @cached_property
+    def _limit(self) -> float:
+        """In standard errors. Each bot is tested twice, and each step once."""
+        tests = 2 * len(self.bots) + len(self.steps)
+        return NormalDist().inv_cdf(1 - _FALSE_ALARMS / (2 * tests))
+
+    @cached_property
+    def _odd_one_out(self) -> Document | None:
+        """The bot that is surely not as published, if all the others are.
+
+        Far fewer games show that than show how long the whole ladder is.
+        """
+        if not self._has_evidence:
+            return None
+        gaps = self.fit.bots - list(self.rated.elos.values())
+        sums = self.fit.precision.sum(0)
+        precision = self.fit.precision - np.outer(sums, sums) / sums.sum()  # with any common shift
+        z = precision @ gaps / np.sqrt(precision.diagonal())
+        n = abs(z).argmax()
+        sure = abs(z[n]) > self._limit and precision[n, n] >= _WIDEST_ERROR**-2
+        return self.bots[n] if sure and gaps[n] * np.sign(z[n]) > _SMALLEST_GAP else None
+
     @cached_property
     def _rising(self) -> Floats:
         """The bots' ratings, with any that are out of order levelled."""
@@ -146,6 +180,6 @@ class Findings:
 
     def _sure_gap(self, rated: Document) -> float:
         """How far it is above its published figure, or 0 unless that is both sure and felt."""
-        limit = NormalDist().inv_cdf(1 - _FALSE_ALARMS / (2 * (len(self.bots) + len(self.steps))))
         gap, (low, high) = rated["elo"] - rated["published"], rated["interval"]
-        return float(gap) if abs(gap) > max(_SMALLEST_GAP, limit * (high - low) / (2 * Z95)) else 0
+        error = (high - low) / (2 * Z95)
+        return float(gap) if abs(gap) > max(_SMALLEST_GAP, self._limit * error) else 0

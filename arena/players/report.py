@@ -1,6 +1,6 @@
 """The report on a site's players: a page with plots, and its two long lists as CSV."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -17,13 +17,18 @@ PLAYERS, SKIPPED, REPORT = "players.csv", "skipped.csv", "report.html"
 
 _MOST_SHOWN = 500
 _COLUMNS = b"name,games,elo,low,high,level,next\n"
+_BEGINNINGS = {PLAYERS: _COLUMNS, SKIPPED: b"file,row,cause", REPORT: b"among a site's players"}
+_FIRST_BYTES = 400
 
 
-def check_destination(directory: Path) -> None:
-    """An earlier report may be replaced, but a site's own `players.csv` may not."""
-    if (directory / PLAYERS).is_file():
-        with (directory / PLAYERS).open("rb") as file:
-            vacant = file.read(len(_COLUMNS) + 3).endswith(_COLUMNS)
+def check_destination(directory: Path, logs: Sequence[Path]) -> None:
+    """An earlier report may be replaced, but no other file that has one of its files' names."""
+    ours = {name: directory / name for name in _BEGINNINGS if (directory / name).is_file()}
+    for log in logs:
+        if log.exists() and any(map(log.samefile, ours.values())):
+            raise DoublecrossError(f"the report would replace the log {log}: choose another --out")
+    if PLAYERS in ours:
+        vacant = all(_begins_with(path, _BEGINNINGS[name]) for name, path in ours.items())
     else:
         vacant = not directory.exists() or is_vacant(directory)
     if not vacant:
@@ -31,6 +36,12 @@ def check_destination(directory: Path) -> None:
             f"{directory} exists and is not a report on players: choose a new or empty directory"
         )
     check_writable(directory)
+
+
+def _begins_with(path: Path, beginning: bytes) -> bool:
+    with path.open("rb") as file:
+        start = file.read(_FIRST_BYTES)
+    return beginning in start or not start
 
 
 def write_report(findings: Findings, directory: Path) -> None:

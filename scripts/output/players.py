@@ -3,7 +3,7 @@
 from itertools import islice
 
 from doublecross.arena.players.findings import Findings
-from doublecross.arena.players.log import Skipped
+from doublecross.arena.players.logs.log import Skipped
 from doublecross.scripts.output.progress import say
 from doublecross.scripts.output.tables import elo, print_table, show
 
