@@ -1,7 +1,13 @@
 """Atomic writes, manifests and reading text. Nothing here knows of the game."""
 
 from doublecross.storage.directories import DirectoryFormat, is_vacant
-from doublecross.storage.documents import Document, json_text, parse_row, read_document
+from doublecross.storage.documents import (
+    Document,
+    json_text,
+    parse_object,
+    parse_row,
+    read_document,
+)
 from doublecross.storage.files import DamagedError, check_writable, reading, write_atomically
 from doublecross.storage.hashes import digest, hashed_name, sha256
 from doublecross.storage.paths import AnyPath, user_path, user_paths
@@ -22,6 +28,7 @@ __all__ = [
     "is_vacant",
     "json_text",
     "pack_tensors",
+    "parse_object",
     "parse_row",
     "read_document",
     "read_text",

@@ -21,14 +21,19 @@ def read_document(path: Path, newest_format: int) -> Document:
     return document
 
 
-def parse_row(text: str, newest_format: int, required: Mapping[str, type]) -> Document:
-    """Read one row of JSON Lines, which must have these keys, of these types."""
+def parse_object(text: str) -> Document:
     try:
         row = json.loads(text.lstrip("\N{ZERO WIDTH NO-BREAK SPACE}"), parse_float=_number)
     except ValueError:
         row = None
     if not isinstance(row, dict):
         raise DoublecrossError(f"expected one JSON object, got {quote(text)}")
+    return row
+
+
+def parse_row(text: str, newest_format: int, required: Mapping[str, type]) -> Document:
+    """Read one row of JSON Lines, which must have these keys, of these types."""
+    row = parse_object(text)
     check_format({"format": 1} | row, newest_format)
     for key, kind in required.items():
         if type(row.get(key)) is not kind:

@@ -4,6 +4,7 @@ from array import array
 from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -60,7 +61,7 @@ class Log:
 
     def add(self, row: int, game: Game, exact_name: bool, sure_id: bool) -> None:
         """Unless the name is exact, case and spacing do not count. A sure id is surely a game's."""
-        key = game.player if exact_name else cells.folded(game.player)
+        key = normalize("NFC", game.player) if exact_name else cells.folded(game.player)
         if (number := self._numbers.get(key)) is None:
             if len(game.player) > _MAX_NAME:
                 raise UnusableError(f"a player's name has at most {_MAX_NAME} characters")

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doublecross.arena.games.files import GameFile, open_games
-from doublecross.arena.games.records import FORMAT, Record
+from doublecross.arena.games.records import Record
 from doublecross.arena.matches.saved import SETTINGS
 from doublecross.arena.players.logs import cells
 from doublecross.arena.players.logs.cells import UnusableError
@@ -27,7 +27,7 @@ from doublecross.arena.players.logs.table import (
 from doublecross.env import Board, DoublecrossError
 from doublecross.env.engine import SEATS
 from doublecross.env.errors import quote
-from doublecross.storage import parse_row, reading
+from doublecross.storage import parse_object, reading
 
 _RECORD_KEYS = {"rows", "cols", "moves"}
 
@@ -128,7 +128,7 @@ class _Reader:
         return self._from_row(header.row(row)), header
 
     def _from_json(self, text: str) -> tuple[Game, Header]:
-        document = parse_row(text, FORMAT, {})
+        document = parse_object(text)
         header = self._header(tuple(document))
         row = header.row([v if isinstance(v, str) else json.dumps(v) for v in document.values()])
         if document.keys() >= _RECORD_KEYS and (header.missing or document.keys() & set(SEATS)):

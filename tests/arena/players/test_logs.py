@@ -13,7 +13,13 @@ ROWS = [
 ]
 CLEAN = "player,bot,seat,result\n" + "".join(",".join(row) + "\n" for row in ROWS)
 OBJECTS = [
-    {"username": player, "opponent": bot, "seat": seat or None, "outcome": result}
+    {
+        "username": player,
+        "opponent": bot,
+        "seat": seat or None,
+        "outcome": result,
+        "format": "blitz",
+    }
     for player, bot, seat, result in ROWS
 ]
 HEADER = "player,bot,seat,result"
