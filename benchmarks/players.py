@@ -11,6 +11,7 @@ import random
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from time import perf_counter
 
@@ -85,10 +86,15 @@ def bots(log: Path) -> None:
     subprocess.run([sys.executable, "-m", "doublecross.scripts", "players", log, *sys.argv[2:]])
 
 
+def _write_large(log: Path, people: int) -> None:
+    write_log(log, play_site(USUAL[:1], SEED, people=people, games=40)[1])
+
+
 def size(log: Path) -> None:
     seconds = []
     for players in 2_500, 25_000:
-        write_log(log, play_site(USUAL[:1], SEED, people=players, games=40)[1])
+        with ProcessPoolExecutor(1) as pool:  # or the command's peak memory would include it
+            pool.submit(_write_large, log, players).result()
         command = [sys.executable, "-m", "doublecross.scripts", "players", log, "--json"]
         started = perf_counter()
         process = subprocess.Popen(

@@ -26,7 +26,7 @@ _BOT_FROM_PUBLISHED, _SEAT = 200, 100  # standard deviations before any game, in
 _MISFIT_OF_BOT, _MISFIT_OF_SPAN = 15, 0.03  # the errors that no number of games removes
 _MOST_GAIN = 2  # in precision, over comparing each person with themselves
 _BEYOND, _SPACING = 6, 0.4  # of the grid of strengths
-_LONGEST_STINT, _MOST_STINTS = 100, 4000
+_LONGEST_STINT, _MOST_STINTS, _MOST_GAMES = 100, 4000, 50_000
 _ROUNDS = (15, 50, 250)  # of the search, between new measures of the curvature
 _USUAL_EVALUATIONS = 400
 _NUDGE = 1e-5
@@ -149,5 +149,7 @@ def _stints(games: Histories) -> Histories:
     """Long histories cut up, since people change; and of very many, those that say most."""
     stint = np.cumsum(games.earlier % _LONGEST_STINT == 0) - 1
     lengths = np.bincount(stint) + np.random.default_rng(0).random(stint[-1] + 1)
-    kept = np.flatnonzero(np.isin(stint, np.argsort(-lengths)[:_MOST_STINTS]))
+    longest = np.argsort(-lengths)[:_MOST_STINTS]
+    longest = longest[lengths[longest].astype(int).cumsum() <= _MOST_GAMES]
+    kept = np.flatnonzero(np.isin(stint, longest))
     return games.only(kept, stint[kept])

@@ -29,6 +29,7 @@ class UnusableError(ValueError):
     """Why one row is left out."""
 
 
+@lru_cache(1 << 15)
 def folded(name: str) -> str:
     return " ".join(normalize("NFC", name).casefold().split())
 
@@ -43,7 +44,6 @@ def setting(cell: str, may_be_bare: bool) -> float | None:
     return float(found[2].replace(",", ".")) if found and (found[1] or may_be_bare) else None
 
 
-@lru_cache(256)
 def seat(cell: str) -> int:
     """1 for Blue, -1 for Red, and 0 if it is unknown."""
     if is_unknown(cell):
@@ -53,7 +53,6 @@ def seat(cell: str) -> int:
     return SEATS[cell.lower()]
 
 
-@lru_cache(256)
 def number(cell: str) -> float | None:
     """A result that is written as 1, 0.5, 0 or -1. What 0 means depends on the whole file."""
     text = cell.replace("\N{MINUS SIGN}", "-").replace(",", ".").removeprefix("'")
@@ -62,7 +61,6 @@ def number(cell: str) -> float | None:
     return None
 
 
-@lru_cache(256)
 def score(cell: str, own_seat: int) -> float:
     """The player's score, from a result in words or in the first mover's terms."""
     word = re.sub(r" *[-:\N{EN DASH}\N{EM DASH}] *", "-", cell.lower())
@@ -77,7 +75,6 @@ def score(cell: str, own_seat: int) -> float:
     return float(_WINNERS[word] == own_seat)
 
 
-@lru_cache(256)
 def board(cell: str) -> Board | None:
     try:
         return Board.parse(f"{cell}x{cell}" if cell.isdecimal() else cell)

@@ -81,6 +81,7 @@ class _Reader:
         self._file, self._rated, self._columns = file, rated, columns
         self._bots = {cells.folded(name): level for level, name in enumerate(rated.elos, 1)}
         self._level = lru_cache(4096)(self._read_level)
+        self._outcome = lru_cache(4096)(self._read_outcome)
         self._is_named = lru_cache(64)(rated.is_named)
         self._header = lru_cache(64)(partial(Header, columns=columns))
         self._is_tournament = file.path.with_name(SETTINGS).is_file()
@@ -142,19 +143,23 @@ class _Reader:
         return self._from_record(read(), header.row([])), header
 
     def _from_row(self, row: Row) -> Game:
-        if row.board or row.rows:
-            self._check_board(cells.board(row.board or f"{row.rows}x{row.cols}"))
-        self._check_bundle(row.bundle)
-        if not (level := self._level(row.bot, True)):
-            raise UnusableError(
-                f"{quote(row.bot)} is not a bot of this bundle, or a setting of its dial"
-            )
-        seat, score = cells.seat(row.seat), cells.number(row.result)
-        if score is None:
-            score = cells.score(row.result, seat)
-        elif score == 0:
-            score = np.nan  # until `_settle_zeros`
+        board = row.board or (row.rows and f"{row.rows}x{row.cols}")
+        level, seat, score = self._outcome(row.bot, row.seat, row.result, row.bundle, board)
         return Game(row.player, level, seat, score, row.game, row.time)
+
+    def _read_outcome(
+        self, bot: str, seat: str, result: str, bundle: str, board: str
+    ) -> tuple[float, int, float]:
+        """The level, the seat and the score. A 0 is NaN until `_settle_zeros`."""
+        self._check_board(cells.board(board))
+        self._check_bundle(bundle)
+        if not (level := self._level(bot, True)):
+            raise UnusableError(
+                f"{quote(bot)} is not a bot of this bundle, or a setting of its dial"
+            )
+        own_seat, number = cells.seat(seat), cells.number(result)
+        score = cells.score(result, own_seat) if number is None else number or np.nan
+        return level, own_seat, score
 
     def _from_record(self, record: Record, row: Row) -> Game:
         seat = self._seat_of_person(record)
