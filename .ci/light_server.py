@@ -1,6 +1,7 @@
 """Play a whole game against the light server, where nothing else of the project is installed."""
 
 import json
+import re
 import subprocess
 import sys
 from importlib.metadata import distributions
@@ -26,7 +27,8 @@ with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             moves.append(ask("v1/move", bot="juno", moves=moves)["line"])
         assert [move["line"] for move in ask("v1/review", moves=moves)["moves"]] == moves
         assert b"<title>" in urlopen(url).read() and b"v1/move" in urlopen(f"{url}bots.js").read()
-        assert b'bot="Juno",route="/v1/move",status="200"} 60.0' in urlopen(f"{url}metrics").read()
+        counted = rb'bot="Juno",bundle="\w{16}",route="/v1/move",status="200"} 60.0'
+        assert re.search(counted, urlopen(f"{url}metrics").read())
     finally:
         server.terminate()
 assert server.returncode == 0

@@ -62,7 +62,7 @@ def _read(args: Namespace, board: Board | None) -> tuple[int | None, str | Recor
 def _names_file(text: str) -> bool:
     if text.lower() in ("", "empty") or TURN.search(text):
         return False
-    looks_like_one = re.search(r"\.(json|txt|csv|sgf|pgn)|/(?!2)", text, re.I) is not None
+    looks_like_one = bool(re.search(r"\.(json|txt|csv|sgf|pgn)|/", text.replace("1/2", ""), re.I))
     return text == STDIN or looks_like_one or os.path.exists(user_path(text))  # noqa: PTH110
 
 
