@@ -8,8 +8,8 @@ from os import PathLike
 from doublecross.agents.outside.outsider import MOVE_SECONDS
 from doublecross.agents.protocols import HasBoard, HasHome, HasName
 from doublecross.agents.specs import Player, expand, resolve, spec_of
+from doublecross.core.errors import DoublecrossError, quote
 from doublecross.env import Agent, Board
-from doublecross.env.errors import DoublecrossError, quote
 from doublecross.storage import AnyPath
 
 MAX_PLAYERS = 256

@@ -19,8 +19,8 @@ from doublecross.agents.perfect import PerfectAgent
 from doublecross.agents.protocols import HasFingerprint, HasTemperature
 from doublecross.agents.runs import require_checkpoints, whole_checkpoints
 from doublecross.agents.scripted import SCRIPTED
-from doublecross.env.checks import read_count
-from doublecross.env.errors import DoublecrossError, quote
+from doublecross.core.checks import read_count
+from doublecross.core.errors import DoublecrossError, quote
 from doublecross.env.positions import Agent
 from doublecross.env.solver.values import MAX_FREE_LINES
 from doublecross.storage import AnyPath, user_path

@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from doublecross.env.errors import printable
+from doublecross.core.errors import printable
 
 BLUE, RED, GREY = "#1f5fa8", "#c2402a", "#666666"
 

@@ -9,7 +9,6 @@ machine with the server. Arguments go to both.
 import asyncio
 import json
 import random
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -82,7 +81,7 @@ async def load(port: int, calls: list[Call], seconds: float, server: int) -> tup
 
 def install_light(scratch: Path) -> Path:
     """Return its command."""
-    source = shutil.copytree(Path(__file__).parents[1] / "export/runtime", scratch / "source")
+    source = Path(__file__).parents[1] / "export/runtime"
     venv.create(scratch / "venv", with_pip=True)
     subprocess.check_call([scratch / "venv/bin/pip", "install", "--quiet", f"{source}[server]"])
     size = sum(file.lstat().st_size for file in (scratch / "venv/lib").rglob("*"))

@@ -5,22 +5,22 @@ Importing this package registers `doublecross/DotsAndBoxes-v0` with Gymnasium.
 
 import gymnasium
 
-from doublecross.env.board import Board
-from doublecross.env.engine import Games
-from doublecross.env.errors import (
+from doublecross.core.board import Board
+from doublecross.core.errors import (
     BudgetError,
     DoublecrossError,
     FailedError,
     IllegalMoveError,
     NotationError,
 )
-from doublecross.env.notation import (
+from doublecross.core.notation import (
     format_move,
     format_position,
     parse_move,
     parse_moves,
     parse_position,
 )
+from doublecross.env.engine import Games
 from doublecross.env.positions import Agent, Positions
 from doublecross.env.render import render_text
 from doublecross.env.solver.values import Solver

@@ -7,7 +7,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
-from doublecross.env.board import Board
+from doublecross.core.board import Board
 from doublecross.env.engine import SEATS
 from doublecross.env.episodes import Episodes
 from doublecross.env.render import RENDER_MODES, check_render_mode, render

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from doublecross.env.board import Board
+from doublecross.core.board import Board
 from doublecross.env.jit import compiled
 
 

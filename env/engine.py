@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from doublecross.env.board import Board
+from doublecross.core.board import Board
+from doublecross.core.errors import DoublecrossError, IllegalMoveError
 from doublecross.env.chains import free_sides
-from doublecross.env.errors import DoublecrossError, IllegalMoveError
 from doublecross.env.jit import compiled
 from doublecross.env.positions import Positions, check_lead
 

@@ -9,9 +9,9 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
-from doublecross.env.board import Board
+from doublecross.core.board import Board
+from doublecross.core.errors import DoublecrossError, IllegalMoveError, quote
 from doublecross.env.engine import Games, Index, as_moves
-from doublecross.env.errors import DoublecrossError, IllegalMoveError, quote
 from doublecross.env.jit import compiled
 
 

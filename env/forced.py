@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from doublecross.env.board import Board
+from doublecross.core.board import Board
 from doublecross.env.jit import compiled
 
 NONE = -1

@@ -7,9 +7,9 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
-from doublecross.env.board import Board
+from doublecross.core.board import Board
+from doublecross.core.errors import DoublecrossError, quote
 from doublecross.env.chains import free_sides
-from doublecross.env.errors import DoublecrossError, quote
 
 board_of = lru_cache(typed=True)(Board)  # checking a size costs more than a small batch of moves
 

@@ -5,10 +5,10 @@ from string import ascii_lowercase
 import numpy as np
 from numpy.typing import NDArray
 
-from doublecross.env.board import Board
+from doublecross.core.board import Board
+from doublecross.core.errors import DoublecrossError, quote
 from doublecross.env.chains import free_sides
 from doublecross.env.engine import BLUE, NOBODY, RED, SEATS, Games
-from doublecross.env.errors import DoublecrossError, quote
 
 RENDER_MODES = ["ansi", "rgb_array"]
 Frame = str | NDArray[np.uint8]

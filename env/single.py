@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from doublecross.env.board import Board
+from doublecross.core.board import Board
 from doublecross.env.positions import Agent
 from doublecross.env.render import RENDER_MODES, check_render_mode, render
 from doublecross.env.versus import Versus

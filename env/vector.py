@@ -10,10 +10,10 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from doublecross.env.board import Board
-from doublecross.env.checks import MAX_SEED, whole_number
+from doublecross.core.board import Board
+from doublecross.core.checks import MAX_SEED, whole_number
+from doublecross.core.errors import DoublecrossError, quote
 from doublecross.env.engine import Index, as_moves
-from doublecross.env.errors import DoublecrossError, quote
 from doublecross.env.positions import Agent
 from doublecross.env.render import RENDER_MODES, check_render_mode, render
 from doublecross.env.versus import Versus

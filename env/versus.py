@@ -5,10 +5,10 @@ from importlib.metadata import entry_points
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from doublecross.env.board import Board
+from doublecross.core.board import Board
+from doublecross.core.errors import DoublecrossError, IllegalMoveError, quote
 from doublecross.env.engine import SEATS, Index
 from doublecross.env.episodes import Episodes, one_of
-from doublecross.env.errors import DoublecrossError, IllegalMoveError, quote
 from doublecross.env.positions import Agent, PlansTurns
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.arena.ladder.specs import open_ladder
-from doublecross.arena.progress import Progress, quietly
+from doublecross.core.errors import refusing_system_errors
+from doublecross.core.progress import Progress, quietly
 from doublecross.env import format_position
-from doublecross.env.errors import refusing_system_errors
 from doublecross.export import packaged
 from doublecross.export.onnx_model import to_onnx
 from doublecross.export.parity import TOLERANCE, check_parity, varied_positions

@@ -14,7 +14,7 @@ from doublecross.agents.policy import sample
 from doublecross.agents.specs import Player
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.arena.ladder.specs import SHIPPED
-from doublecross.arena.progress import Progress, quietly
+from doublecross.core.progress import Progress, quietly
 from doublecross.env import Board, DoublecrossError, Positions
 from doublecross.export import packaged
 from doublecross.storage import digest, user_path

@@ -10,10 +10,10 @@ from doublecross.arena.ladder.lineup import load_lineup, rate_lineup
 from doublecross.arena.ladder.rating import Rater
 from doublecross.arena.matches.blocks import MAX_GAMES
 from doublecross.arena.matches.workers import Workers
-from doublecross.arena.progress import Progress, quietly
-from doublecross.env.board import Board, as_board
-from doublecross.env.checks import MAX_SEED, whole_number
-from doublecross.env.errors import refusing_system_errors
+from doublecross.core.board import Board, as_board
+from doublecross.core.checks import MAX_SEED, whole_number
+from doublecross.core.errors import refusing_system_errors
+from doublecross.core.progress import Progress, quietly
 from doublecross.export.bundle import BUNDLE, Exported, write_bundle
 from doublecross.storage import AnyPath, user_path
 

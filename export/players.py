@@ -13,9 +13,9 @@ from doublecross.arena.players import report
 from doublecross.arena.players.findings import Findings
 from doublecross.arena.players.fit import fit_games
 from doublecross.arena.players.logs.reader import Rated, read_logs
-from doublecross.arena.progress import Progress, quietly
+from doublecross.core.errors import quote, refusing_system_errors
+from doublecross.core.progress import Progress, quietly
 from doublecross.env import Board, DoublecrossError
-from doublecross.env.errors import quote, refusing_system_errors
 from doublecross.export import packaged
 from doublecross.export.bundle_specs import open_bundle
 from doublecross.storage import AnyPath, read_document, user_path, user_paths

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from doublecross.arena.ladder.build import build_ladder, checked_config
 from doublecross.arena.ladder.config import LadderConfig
 from doublecross.arena.ladder.directory import LADDER, Ladder
-from doublecross.arena.progress import Progress, quietly
-from doublecross.env.errors import DoublecrossError, quote, refusing_system_errors
+from doublecross.core.errors import DoublecrossError, quote, refusing_system_errors
+from doublecross.core.progress import Progress, quietly
 from doublecross.export.bundle import BUNDLE, Exported, export_bundle
 from doublecross.storage import Document
 from doublecross.training.config import CurriculumConfig, TrainConfig, run_directory

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
 
-from doublecross.env.errors import DoublecrossError, FailedError, printable, quote
+from doublecross.core.errors import DoublecrossError, FailedError, printable, quote
 from doublecross.scripts.process import set_up_process
 from doublecross.scripts.statuses import BROKEN_PIPE, ERROR, INTERRUPTED, NO
 

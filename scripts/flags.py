@@ -6,8 +6,8 @@ from typing import NoReturn
 
 from doublecross.arena.matches.blocks import MAX_GAMES
 from doublecross.arena.matches.workers import MAX_WORKERS
-from doublecross.env.checks import MAX_SEED, read_count
-from doublecross.env.errors import DoublecrossError, quote
+from doublecross.core.checks import MAX_SEED, read_count
+from doublecross.core.errors import DoublecrossError, quote
 
 
 class Parser(argparse.ArgumentParser):

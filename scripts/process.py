@@ -5,7 +5,7 @@ import logging
 import platform
 import sys
 
-from doublecross.env.errors import printable
+from doublecross.core.errors import printable
 
 
 class _Notices(logging.Handler):

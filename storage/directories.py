@@ -7,7 +7,7 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from doublecross.env.errors import DoublecrossError, quote
+from doublecross.core.errors import DoublecrossError, quote
 from doublecross.storage.documents import Document, json_text, read_document
 from doublecross.storage.files import check_writable, reading, write_atomically
 

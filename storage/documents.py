@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from doublecross.env.errors import DoublecrossError, quote
+from doublecross.core.errors import DoublecrossError, quote
 from doublecross.storage.text import read_text
 
 Document = dict[str, Any]

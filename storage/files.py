@@ -9,7 +9,7 @@ from tempfile import TemporaryFile
 import safetensors
 import safetensors.numpy
 
-from doublecross.env.errors import DoublecrossError
+from doublecross.core.errors import DoublecrossError
 
 
 class DamagedError(DoublecrossError):

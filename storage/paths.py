@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from doublecross.env.errors import DoublecrossError, quote
+from doublecross.core.errors import DoublecrossError, quote
 
 AnyPath = str | os.PathLike[str]
 

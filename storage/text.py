@@ -4,7 +4,7 @@ import json
 from io import BufferedReader, BytesIO, TextIOWrapper
 from pathlib import Path
 
-from doublecross.env.errors import DoublecrossError
+from doublecross.core.errors import DoublecrossError
 
 
 def as_text(

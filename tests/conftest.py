@@ -20,6 +20,8 @@ from doublecross.export import onnx_model
 from doublecross.export.bundle import write_bundle
 from doublecross.scripts.cli import main
 
+pytest_plugins = ["programs"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

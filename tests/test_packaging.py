@@ -16,7 +16,7 @@ SOURCES = [
     path
     for folder in SETTINGS["tool"]["setuptools"]["package-dir"].values()
     for path in (ROOT / folder).rglob("*.py")
-    if "build" not in path.relative_to(ROOT).parts  # where pip builds the small distribution
+    if {"build", "doublecross_runtime", "node_modules"}.isdisjoint(path.relative_to(ROOT).parts)
 ]
 
 

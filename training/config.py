@@ -11,10 +11,10 @@ from doublecross.agents.network.shape import NetworkShape
 from doublecross.agents.scripted import YARDSTICKS
 from doublecross.agents.specs import spec_of
 from doublecross.arena.exam.questions import BANDS, SKILLS
+from doublecross.core.board import as_board
+from doublecross.core.checks import MAX_SEED, check_range, conform
+from doublecross.core.errors import DoublecrossError, quote
 from doublecross.env import Board
-from doublecross.env.board import as_board
-from doublecross.env.checks import MAX_SEED, check_range, conform
-from doublecross.env.errors import DoublecrossError, quote
 from doublecross.storage import user_path
 
 _PRECISIONS = ("auto", "float32", "bfloat16")

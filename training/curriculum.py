@@ -6,7 +6,7 @@ from typing import Any
 
 from doublecross.agents.network.shape import NetworkShape
 from doublecross.agents.runs import WHOLE_GAME, stage_path
-from doublecross.arena.progress import Progress
+from doublecross.core.progress import Progress
 from doublecross.training.config import (
     CurriculumConfig,
     EvaluationConfig,

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from doublecross.agents.runs import checkpoint_path
 from doublecross.agents.scripted import YARDSTICKS
-from doublecross.arena.progress import Progress, quietly
-from doublecross.env.errors import DoublecrossError, refusing_system_errors
+from doublecross.core.errors import DoublecrossError, refusing_system_errors
+from doublecross.core.progress import Progress, quietly
 from doublecross.storage import Document
 from doublecross.training.config import TrainConfig, run_directory
 from doublecross.training.loop import Report, run_loop

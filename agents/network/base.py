@@ -21,8 +21,8 @@ from doublecross.agents.network.features.geometry import Geometry
 from doublecross.agents.network.features.joints import JointFeatures, describe_joints
 from doublecross.agents.network.features.joints_compiled import describe_joints_compiled
 from doublecross.agents.network.shape import Shape
+from doublecross.core.errors import DoublecrossError, quote
 from doublecross.env import Board
-from doublecross.env.errors import DoublecrossError, quote
 
 MASKED = -1e9
 """A drawn line's logit. It is finite so that no NaN can arise."""

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass, replace
 
-from doublecross.env.errors import DoublecrossError, quote
+from doublecross.core.errors import DoublecrossError, quote
 
 SIZE_LIMITS = {"width": 512, "layers": 32, "global_width": 2048}
 

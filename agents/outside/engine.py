@@ -15,8 +15,8 @@ from time import monotonic
 import numpy as np
 
 from doublecross.agents.outside.outsider import START_SECONDS, NoMoveError, Outsider, checked
+from doublecross.core.errors import DoublecrossError, quote
 from doublecross.env import Positions, format_position
-from doublecross.env.errors import DoublecrossError, quote
 from doublecross.storage import decode
 
 _MAX_ANSWER_BYTES = 1 << 16

@@ -14,9 +14,9 @@ import numpy as np
 
 from doublecross.agents.outside.outsider import NoMoveError, Outsider, checked
 from doublecross.agents.protocols import HasProbabilities
+from doublecross.core.errors import DoublecrossError, quote
 from doublecross.env import Agent, Positions
 from doublecross.env.engine import as_moves
-from doublecross.env.errors import DoublecrossError, quote
 
 
 class _Overdue(BaseException):

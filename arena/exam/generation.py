@@ -15,7 +15,7 @@ from doublecross.arena.exam.marks import take_exam
 from doublecross.arena.exam.questions import BANDS, SKILLS, Question, title
 from doublecross.arena.exam.sets import save_exam
 from doublecross.arena.games.openings import play_openings
-from doublecross.arena.progress import Progress, quietly
+from doublecross.core.progress import Progress, quietly
 from doublecross.env import Agent, Board, BudgetError, DoublecrossError, Solver
 from doublecross.env.solver.values import DEFAULT_BUDGET, likely_work
 from doublecross.storage import Document, check_writable

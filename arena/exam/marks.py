@@ -8,8 +8,8 @@ import numpy as np
 
 from doublecross.agents.policy import policy_of
 from doublecross.arena.exam.questions import BANDS, SKILLS, Question
-from doublecross.arena.progress import Progress, quietly
 from doublecross.arena.stats.intervals import estimate_share
+from doublecross.core.progress import Progress, quietly
 from doublecross.env import Agent, Board, Positions
 
 _BLOCK = 100  # questions asked at once

@@ -10,7 +10,7 @@ from doublecross.agents.scripted import SCRIPTED
 from doublecross.arena.exam.marks import Mark, take_exam
 from doublecross.arena.exam.questions import BANDS, SKILLS
 from doublecross.arena.exam.sets import load_exam
-from doublecross.arena.progress import Progress
+from doublecross.core.progress import Progress
 from doublecross.env import DoublecrossError
 from doublecross.storage import Document
 

@@ -13,6 +13,7 @@ from doublecross.agents.protocols import closing
 from doublecross.agents.specs import Player
 from doublecross.arena.games.records import Record
 from doublecross.arena.games.text import read_moves
+from doublecross.core.notation import looks_like_position
 from doublecross.env import (
     Board,
     BudgetError,
@@ -25,7 +26,6 @@ from doublecross.env import (
 )
 from doublecross.env.chains import find_chains
 from doublecross.env.engine import SEATS
-from doublecross.env.notation import looks_like_position
 from doublecross.env.positions import check_lead, count_claimed
 from doublecross.env.solver.values import MAX_FREE_LINES
 from doublecross.storage import Document

@@ -11,9 +11,9 @@ from dataclasses import replace
 from functools import partial
 
 from doublecross.arena.games.records import Forfeit, Record
+from doublecross.core.errors import quote
 from doublecross.env import Board, Games, NotationError
 from doublecross.env.engine import SEATS
-from doublecross.env.errors import quote
 
 TURN = re.compile(r"(?:^\W*|;\s*)[br]\s*\[\s*(?:[hv][a-z]{2}|resign)", re.I)
 SIZE = re.compile(r"\bsz\s*\[", re.I)

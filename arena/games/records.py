@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from doublecross.core.errors import DoublecrossError, quote
+from doublecross.core.notation import parse_move_list
 from doublecross.env import Board, Games, parse_moves
 from doublecross.env.engine import SEATS
-from doublecross.env.errors import DoublecrossError, quote
-from doublecross.env.notation import parse_move_list
 from doublecross.env.positions import board_of
 from doublecross.storage import Document, parse_row
 

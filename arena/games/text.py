@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from doublecross.arena.games import golem
 from doublecross.arena.games.records import Forfeit, Record
+from doublecross.core.errors import quote
+from doublecross.core.notation import MAX_TEXT_LENGTH
 from doublecross.env import Board, NotationError, parse_moves
 from doublecross.env.engine import SEATS
-from doublecross.env.errors import quote
-from doublecross.env.notation import MAX_TEXT_LENGTH
 
 TURN = re.compile(r"^(?:Opening|Blue|Red): (?=[0-9]+\. )(.*)", re.M)  # as `replay` prints one
 

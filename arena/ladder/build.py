@@ -10,9 +10,9 @@ from doublecross.arena.ladder.rating import Draft
 from doublecross.arena.ladder.report.page import REPORT, render_report
 from doublecross.arena.ladder.verdicts import own_up
 from doublecross.arena.matches.workers import Workers
-from doublecross.arena.progress import Progress, quietly
-from doublecross.env.checks import MAX_SEED, whole_number
-from doublecross.env.errors import DoublecrossError, quote, refusing_system_errors
+from doublecross.core.checks import MAX_SEED, whole_number
+from doublecross.core.errors import DoublecrossError, quote, refusing_system_errors
+from doublecross.core.progress import Progress, quietly
 from doublecross.storage import AnyPath, user_path, user_paths, write_atomically
 
 _log = logging.getLogger(__name__)

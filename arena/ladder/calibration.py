@@ -15,7 +15,7 @@ from doublecross.arena.ladder.selection.survey import mean_margin, survey
 from doublecross.arena.ladder.selection.trials import Trials
 from doublecross.arena.ladder.verdicts import disorder, keep_marks
 from doublecross.arena.matches.workers import Workers
-from doublecross.arena.progress import Progress, quietly
+from doublecross.core.progress import Progress, quietly
 from doublecross.env import Board, DoublecrossError, FailedError
 from doublecross.storage import Document
 

@@ -13,10 +13,10 @@ from doublecross.arena.ladder.verdicts import judge, limits_of
 from doublecross.arena.ladder.verification import measure_habits, play_pairings
 from doublecross.arena.matches.blocks import MAX_GAMES
 from doublecross.arena.matches.workers import Workers
-from doublecross.arena.progress import Progress, quietly
+from doublecross.core.checks import MAX_SEED, whole_number
+from doublecross.core.errors import refusing_system_errors
+from doublecross.core.progress import Progress, quietly
 from doublecross.env import DoublecrossError
-from doublecross.env.checks import MAX_SEED, whole_number
-from doublecross.env.errors import refusing_system_errors
 from doublecross.storage import AnyPath, Document, reading
 
 _STREAM = 203

@@ -8,8 +8,8 @@ from unicodedata import category
 
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.arena.matches.blocks import MAX_GAMES
-from doublecross.env.checks import check_range, conform
-from doublecross.env.errors import JOINERS, DoublecrossError, quote
+from doublecross.core.checks import check_range, conform
+from doublecross.core.errors import JOINERS, DoublecrossError, quote
 from doublecross.storage import Document
 
 EVEN, STRONGEST = "even", "strongest"

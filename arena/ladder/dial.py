@@ -15,8 +15,8 @@ from doublecross.agents.protocols import RatedPolicy
 from doublecross.arena.matches.blocks import MAX_GAMES, Match
 from doublecross.arena.matches.schedule import play_matches
 from doublecross.arena.matches.workers import Workers
-from doublecross.arena.progress import Progress
 from doublecross.arena.stats.results import MatchResult
+from doublecross.core.progress import Progress
 from doublecross.env import Board, Positions
 
 _STREAM = 204

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 from doublecross.agents.specs import MAX_TEMPERATURE
 from doublecross.arena.exam.habits import HABITS
 from doublecross.arena.ladder.config import Criteria, check_name
+from doublecross.core.checks import check_range
+from doublecross.core.errors import DoublecrossError, quote
 from doublecross.env import Board
-from doublecross.env.checks import check_range
-from doublecross.env.errors import DoublecrossError, quote
 from doublecross.storage import DirectoryFormat, Document, reading
 
 if TYPE_CHECKING:

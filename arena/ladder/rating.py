@@ -19,9 +19,9 @@ from doublecross.arena.ladder.verification import (
 )
 from doublecross.arena.matches.standings import pairs_to_json
 from doublecross.arena.matches.workers import Workers
-from doublecross.arena.progress import Progress
 from doublecross.arena.stats.ratings import ANCHOR_ELO, Rating, fit_ratings
 from doublecross.arena.stats.results import MatchResult
+from doublecross.core.progress import Progress
 from doublecross.env import Board
 from doublecross.storage import Document, hashed_name
 

@@ -12,10 +12,10 @@ from doublecross.arena.ladder.selection.candidates import as_candidate
 from doublecross.arena.ladder.specs import open_ladder
 from doublecross.arena.matches.blocks import MAX_GAMES
 from doublecross.arena.matches.workers import Workers
-from doublecross.arena.progress import Progress, quietly
-from doublecross.env.board import Board, as_board
-from doublecross.env.checks import MAX_SEED, whole_number
-from doublecross.env.errors import DoublecrossError, quote, refusing_system_errors
+from doublecross.core.board import Board, as_board
+from doublecross.core.checks import MAX_SEED, whole_number
+from doublecross.core.errors import DoublecrossError, quote, refusing_system_errors
+from doublecross.core.progress import Progress, quietly
 from doublecross.storage import AnyPath, Document, user_path, user_paths
 
 

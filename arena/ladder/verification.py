@@ -14,8 +14,8 @@ from doublecross.arena.ladder.panel import OPPONENTS, panel
 from doublecross.arena.matches.blocks import Match
 from doublecross.arena.matches.schedule import play_matches, set_up
 from doublecross.arena.matches.workers import Workers
-from doublecross.arena.progress import Progress
 from doublecross.arena.stats.results import MatchResult
+from doublecross.core.progress import Progress
 from doublecross.env import Agent, Board
 
 Pairing = tuple[str, str]

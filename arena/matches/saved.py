@@ -12,8 +12,8 @@ from filelock import FileLock, Timeout
 
 from doublecross.arena.games.records import GAMES, Record
 from doublecross.arena.matches.blocks import UNPLAYED, Block, Match
+from doublecross.core.errors import DoublecrossError, quote
 from doublecross.env import Board
-from doublecross.env.errors import DoublecrossError, quote
 from doublecross.storage import (
     Document,
     decode,

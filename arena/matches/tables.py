@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterable, Iterator
 from types import SimpleNamespace
 
-from doublecross.env.errors import printable
+from doublecross.core.errors import printable
 from doublecross.storage import Document
 
 COUNTS = ("games", "wins", "draws", "losses")

@@ -24,8 +24,8 @@ from typing import Any, Self, TypeVar
 
 import cloudpickle
 
+from doublecross.core.checks import whole_number
 from doublecross.env import DoublecrossError
-from doublecross.env.checks import whole_number
 
 MAX_WORKERS = 1024
 

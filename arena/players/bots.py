@@ -17,8 +17,8 @@ from scipy.optimize import minimize
 from doublecross.arena.players import order
 from doublecross.arena.players.choices import Choices
 from doublecross.arena.players.results import Histories, Results
-from doublecross.arena.progress import Progress
 from doublecross.arena.stats.ratings import ELO_PER_LOGIT, Floats
+from doublecross.core.progress import Progress
 
 FEWEST_GAMES = 200
 

@@ -14,8 +14,8 @@ from scipy.special import expit, softmax
 
 from doublecross.arena.players.bots import Bots, rate_bots
 from doublecross.arena.players.results import Histories, Indices, Results, shares_on_dial
-from doublecross.arena.progress import Progress
 from doublecross.arena.stats.ratings import ELO_PER_LOGIT, Floats
+from doublecross.core.progress import Progress
 
 _LEAST_SPREAD = 400 / ELO_PER_LOGIT  # of the prior, which is otherwise a third of the ladder
 _SPACING, _SPREADS = 0.08, 4  # of the grid, in log odds; and how far it reaches to each side

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from doublecross.arena.stats.ratings import ELO_PER_LOGIT
-from doublecross.env.checks import check_range
-from doublecross.env.errors import DoublecrossError
+from doublecross.core.checks import check_range
+from doublecross.core.errors import DoublecrossError
 from doublecross.storage import Document
 
 BETTER, NOT_BETTER, UNDECIDED = "better", "not better", "undecided"

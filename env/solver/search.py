@@ -21,7 +21,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from doublecross.env.board import MAX_SIDE
+from doublecross.core.board import MAX_SIDE
 from doublecross.env.jit import compiled_with
 
 MAX_EDGES = 64  # one bit of a word each

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from doublecross.env.board import Board
-from doublecross.env.checks import check_range
-from doublecross.env.errors import BudgetError, DoublecrossError, IllegalMoveError
+from doublecross.core.board import Board
+from doublecross.core.checks import check_range
+from doublecross.core.errors import BudgetError, DoublecrossError, IllegalMoveError
 from doublecross.env.positions import Positions
 
 MAX_FREE_LINES = 64

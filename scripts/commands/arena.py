@@ -11,7 +11,7 @@ from doublecross.agents.outside.outsider import (
 from doublecross.arena.matches.tables import pairs_csv
 from doublecross.arena.matches.tournament import GAMES, SPRT_GAMES, play_tournament
 from doublecross.arena.stats import sprt as sequential
-from doublecross.env.checks import check_range
+from doublecross.core.checks import check_range
 from doublecross.scripts import statuses
 from doublecross.scripts.flags import Parser, integer
 from doublecross.scripts.output.progress import say, stage

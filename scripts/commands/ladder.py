@@ -7,7 +7,7 @@ from doublecross import arena
 from doublecross.arena.ladder.config import MIN_GAMES, PRESETS, LadderConfig
 from doublecross.arena.ladder.specs import SHIPPED, is_ladder
 from doublecross.arena.ladder.verdicts import own_up
-from doublecross.env.errors import DoublecrossError, FailedError, quote
+from doublecross.core.errors import DoublecrossError, FailedError, quote
 from doublecross.scripts.flags import Parser
 from doublecross.scripts.hydra.ladder_file import read_ladder_config
 from doublecross.scripts.output.ladder import print_check, print_ladder

@@ -3,7 +3,7 @@
 from argparse import ArgumentTypeError
 
 from doublecross.arena.ladder.specs import SHIPPED
-from doublecross.env.errors import quote
+from doublecross.core.errors import quote
 from doublecross.export.players import fit_players
 from doublecross.scripts.flags import Parser
 from doublecross.scripts.output.players import print_findings, warn_of

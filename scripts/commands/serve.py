@@ -2,10 +2,10 @@
 
 from doublecross.arena.ladder.specs import SHIPPED
 from doublecross.export.bundle_specs import open_bundle
-from doublecross.export.runtime.server.command import add_flags, run_server
-from doublecross.export.served_bots import SERVED
 from doublecross.scripts.flags import Parser
 from doublecross.scripts.output.progress import stage
+from doublecross.scripts.served_bots import SERVED
+from doublecross.server.command import add_flags, run_server
 
 
 def run(arguments: list[str]) -> None:

@@ -1,11 +1,11 @@
 """Write the play page as a static site that runs a bundle's bots in the browser. Needs npm."""
 
 from doublecross.arena.ladder.specs import SHIPPED
-from doublecross.export.site import export_site
 from doublecross.scripts.flags import Parser
 from doublecross.scripts.output.progress import stage
 from doublecross.scripts.output.tables import print_json, show
 from doublecross.storage import user_path
+from doublecross.web.site.writer import export_site
 
 
 def run(arguments: list[str]) -> None:

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from doublecross.env.errors import printable
+from doublecross.core.errors import printable
 from doublecross.export.bundle_specs import open_bundle
 from doublecross.scripts.flags import Parser
 from doublecross.scripts.output.progress import stage

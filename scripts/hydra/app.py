@@ -17,7 +17,7 @@ from omegaconf import DictConfig, OmegaConf
 from doublecross.agents.network.shape import NetworkShape
 from doublecross.agents.runs import list_checkpoints
 from doublecross.configs.schema import Config
-from doublecross.env.errors import DoublecrossError, quote
+from doublecross.core.errors import DoublecrossError, quote
 from doublecross.scripts import signals
 from doublecross.scripts.hydra.arguments import normalise, split_config_dir
 from doublecross.scripts.hydra.config import (

@@ -14,9 +14,9 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
 
 from doublecross.configs.schema import Config
+from doublecross.core.checks import read_count
+from doublecross.core.errors import DoublecrossError, quote
 from doublecross.env import Board
-from doublecross.env.checks import read_count
-from doublecross.env.errors import DoublecrossError, quote
 from doublecross.scripts.hydra.config import CONFIG_MODULE, quoted
 from doublecross.storage import user_path
 

@@ -12,7 +12,7 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from doublecross.configs.schema import Config
-from doublecross.env.errors import DoublecrossError, quote
+from doublecross.core.errors import DoublecrossError, quote
 
 CONFIG_MODULE = "doublecross.configs"
 _QUOTES = "'\""

@@ -9,8 +9,8 @@ import yaml
 from omegaconf import OmegaConf
 
 from doublecross.arena.ladder.config import PRESETS, LadderConfig
+from doublecross.core.checks import read_count
 from doublecross.env import DoublecrossError
-from doublecross.env.checks import read_count
 from doublecross.scripts.hydra.arguments import TYPES, is_count
 from doublecross.scripts.hydra.config import one_line_errors
 from doublecross.storage import read_text, reading

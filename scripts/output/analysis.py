@@ -1,8 +1,8 @@
 """A position's analysis, for people."""
 
 from doublecross.arena.games.analysis import Analysis
+from doublecross.core.notation import format_box
 from doublecross.env import Board, format_move, render_text
-from doublecross.env.notation import format_box
 from doublecross.env.render import render_position
 from doublecross.scripts.output.tables import print_table, show
 from doublecross.storage import Document

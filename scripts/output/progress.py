@@ -10,8 +10,8 @@ from rich.console import Console
 from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as Bar
 
-from doublecross.arena.progress import Progress
-from doublecross.env.errors import printable
+from doublecross.core.errors import printable
+from doublecross.core.progress import Progress
 
 _SECONDS_BETWEEN_LINES = 10
 

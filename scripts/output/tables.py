@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from doublecross.env.errors import printable
+from doublecross.core.errors import printable
 from doublecross.storage import Document, json_text
 
 _UNWRAPPED = 10_000

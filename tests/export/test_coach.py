@@ -17,8 +17,8 @@ from doublecross.env import Board, DoublecrossError, Games, Solver, format_move,
 from doublecross.export.runtime import BundleError, MoveError, coach, load_bundle, notation
 from doublecross.export.runtime.position import Board as Rules
 from doublecross.export.runtime.position import Position
-from doublecross.export.runtime.server.app import create_app
-from doublecross.export.served_bots import SERVED
+from doublecross.scripts.served_bots import SERVED
+from doublecross.server.app import create_app
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ from doublecross.agents import load_agent
 from doublecross.agents.runs import list_stages
 from doublecross.arena.ladder.verification import measure_habits
 from doublecross.arena.matches.workers import Workers
-from doublecross.arena.progress import quietly
+from doublecross.core.progress import quietly
 from doublecross.env import Board, Positions, parse_move, parse_moves
 from doublecross.training import CurriculumConfig, StoppedError, TrainConfig
 from doublecross.training.curriculum import _stages, train_curriculum

@@ -12,7 +12,7 @@ from doublecross.agents.network.shape import Shape
 from doublecross.agents.network.weights import Weights
 from doublecross.agents.runs import list_checkpoints
 from doublecross.agents.specs import resolve
-from doublecross.env.errors import DoublecrossError, quote
+from doublecross.core.errors import DoublecrossError, quote
 from doublecross.storage import Document
 from doublecross.training.config import TrainConfig, flatten
 from doublecross.training.run import directory

@@ -17,7 +17,7 @@ from doublecross.arena.ladder.selection.candidates import Candidate
 from doublecross.arena.ladder.selection.search import ROOM, Goal, Search
 from doublecross.arena.ladder.selection.survey import look_at, mean_margin
 from doublecross.arena.ladder.selection.trials import Opponent, Trials, log_odds
-from doublecross.arena.progress import Progress
+from doublecross.core.progress import Progress
 
 _NEVER_TOO_STRONG = -100.0
 

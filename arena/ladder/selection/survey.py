@@ -10,7 +10,7 @@ from scipy.optimize import isotonic_regression
 
 from doublecross.arena.ladder.selection.candidates import Candidate
 from doublecross.arena.ladder.selection.trials import Trials
-from doublecross.arena.progress import Progress
+from doublecross.core.progress import Progress
 
 _OPPONENTS = ("Medium", "Hard")
 _AT_ONCE = 32

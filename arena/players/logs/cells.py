@@ -6,8 +6,8 @@ from functools import lru_cache
 from math import nan
 from unicodedata import normalize
 
+from doublecross.core.errors import quote
 from doublecross.env import Board, DoublecrossError
-from doublecross.env.errors import quote
 
 SEATS = {"blue": 1, "b": 1, "first": 1, "red": -1, "r": -1, "second": -1}
 

@@ -24,9 +24,9 @@ from doublecross.arena.players.logs.table import (
     find_table,
     lack_of,
 )
+from doublecross.core.errors import quote
 from doublecross.env import Board, DoublecrossError
 from doublecross.env.engine import SEATS
-from doublecross.env.errors import quote
 from doublecross.storage import parse_object, reading
 
 _RECORD_KEYS = {"rows", "cols", "moves"}

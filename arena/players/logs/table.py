@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from doublecross.arena.games.files import GameFile
 from doublecross.arena.players.logs.cells import folded
+from doublecross.core.errors import quote
 from doublecross.env import DoublecrossError
-from doublecross.env.errors import quote
 
 _NAMES = {  # the first that a header has is taken
     "player": "player player_id user_id uid user username player_name nickname name",

@@ -17,7 +17,7 @@ from doublecross.arena.ladder.selection.search import Search
 from doublecross.arena.ladder.selection.survey import survey
 from doublecross.arena.ladder.selection.trials import Trials, log_odds
 from doublecross.arena.matches.workers import Workers
-from doublecross.arena.progress import quietly
+from doublecross.core.progress import quietly
 
 NAMED_ELO = {"Easy": 400, "Careless": 550, "Medium": 1150, "Hard": 1500, "perfect@24": 1800}
 NAMED_ELO["mirror"] = 1500

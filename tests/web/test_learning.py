@@ -12,7 +12,7 @@ from doublecross.arena.exam.puzzles import TOPICS
 from doublecross.arena.exam.questions import Question
 from doublecross.env import Board, Positions, Solver, format_move, parse_moves, parse_position
 from doublecross.env.chains import find_chains
-from doublecross.export.runtime.page import page_files
+from doublecross.server.page import page_files
 
 FILES = page_files("server")
 LESSONS, SKILLS = json.loads(FILES["lessons.json"]).values()

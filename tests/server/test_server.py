@@ -21,9 +21,9 @@ from uvicorn.server import ServerState
 
 from doublecross.env import Board, Games, format_move, format_position
 from doublecross.export.runtime import load_bundle
-from doublecross.export.runtime.server import connection
-from doublecross.export.runtime.server.app import create_app
-from doublecross.export.runtime.server.schema import Question
+from doublecross.server import connection
+from doublecross.server.app import create_app
+from doublecross.server.schema import Question
 
 ROUTES = "move", "bots", "evaluate", "review", "next-level"
 EMPTY = "0" * 60
@@ -166,7 +166,7 @@ def test_a_body_that_never_comes_is_given_up(monkeypatch, fixtures):
         async with httpx.AsyncClient(transport=transport, base_url="http://app") as http:
             return await http.post("/v1/move", content=stalled())
 
-    monkeypatch.setattr("doublecross.export.runtime.server.body._SECONDS", 0.01)
+    monkeypatch.setattr("doublecross.server.body._SECONDS", 0.01)
     response = asyncio.run(post())
     assert (response.status_code, response.headers["connection"]) == (408, "close")
     assert response.json() == {"error": "the body took over 0.01 s"}

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import Bundle, MoveError
-from ..draw import draw
-from ..errors import quote
-from ..notation import format_move, parse_moves
-from ..position import Position
+from ..export.runtime import Bundle, MoveError
+from ..export.runtime.draw import draw
+from ..export.runtime.errors import quote
+from ..export.runtime.notation import format_move, parse_moves
+from ..export.runtime.position import Position
 from .schema import (
     Addressed,
     Answer,

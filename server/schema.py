@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from ..coach import ReviewedMove
+from ..export.runtime.coach import ReviewedMove
 
 
 def _exact(value: Any) -> Any:

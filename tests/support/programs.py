@@ -15,7 +15,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from doublecross.export.runtime import BundleError, MoveError, load_bundle
-from doublecross.export.site import write_site
+from doublecross.web.site.writer import write_site
 
 HERE = Path(__file__).parent
 

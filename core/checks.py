@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from doublecross.env.errors import DoublecrossError, quote
+from .errors import DoublecrossError, quote
 
 MAX_SEED = 2**63 - 1
 

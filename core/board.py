@@ -19,7 +19,7 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import NDArray
 
-from doublecross.env.errors import DoublecrossError, NotationError, quote
+from .errors import DoublecrossError, NotationError, quote
 
 MAX_SIDE = 9
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from doublecross.export import site
+from doublecross.web.site import writer as site
 
 
 @pytest.fixture

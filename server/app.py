@@ -7,11 +7,11 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
 from starlette.exceptions import HTTPException
 
-from .. import Bundle, BundleError, MoveError
-from ..errors import quote
-from ..page import MEDIA_TYPES, page_files
+from ..export.runtime import Bundle, BundleError, MoveError
+from ..export.runtime.errors import quote
 from .body import MAX_BODY_BYTES, JsonBodies, refusal
 from .metrics import Metrics
+from .page import MEDIA_TYPES, page_files
 from .schema import (
     EXPECTED,
     Addressed,

@@ -9,11 +9,11 @@ from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from doublecross.arena.progress import Progress, quietly
+from doublecross.core.progress import Progress, quietly
 from doublecross.env import DoublecrossError
 from doublecross.export.bundle_specs import open_bundle
 from doublecross.export.runtime import Bundle
-from doublecross.export.runtime.page import page_files
+from doublecross.server.page import page_files
 from doublecross.storage import DirectoryFormat, Document, decode, digest, sha256
 
 SITE = DirectoryFormat("site", "site.json", listing="files", version=1)
@@ -80,7 +80,7 @@ def write_site(bundle: Bundle, out: Path, progress: Progress = quietly) -> dict[
         contents |= _fetch(package)
     runtime = files("doublecross.export.javascript").iterdir()
     contents |= {file.name: file.read_bytes() for file in runtime if file.name.endswith(".js")}
-    contents |= bundle.files | page_files("browser")
+    contents |= bundle.files | page_files("site")
     _make_installable(contents)
     listed = [{"file": name, "bytes": len(data)} for name, data in contents.items()]
     SITE.write(out, {"bundle": bundle.id, "files": listed}, contents)

@@ -10,8 +10,8 @@ from string import ascii_lowercase
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from doublecross.env.board import Board, Dot
-from doublecross.env.errors import IllegalMoveError, NotationError, quote
+from .board import Board, Dot
+from .errors import IllegalMoveError, NotationError, quote
 
 _MAX_MOVE_LENGTH = 100
 MAX_TEXT_LENGTH = 10_000
