@@ -50,10 +50,12 @@ class Board:
     @classmethod
     def parse(cls, text: str) -> "Board":
         """Read a size such as `5x5`: rows of boxes, then columns."""
-        match = _SIZE.fullmatch(text[:100])
-        if match is None:
-            raise NotationError(f"expected a board size in boxes, such as 5x5, got {quote(text)}")
-        return cls(int(match[1]), int(match[2]))
+        return cls(*parse_size(text))
+
+    @classmethod
+    def parse_square_or_size(cls, text: str) -> "Board":
+        """As `parse`, for a field in which `5` means 5x5."""
+        return cls.parse(f"{text}x{text}" if text.isdecimal() else text)
 
     def __str__(self) -> str:
         return f"{self.rows}x{self.cols}"
@@ -95,6 +97,14 @@ class Board:
     def line_boxes(self) -> NDArray[np.uint8]:
         """`[L, 2]`: each line's two boxes. On the border the second is B, for the outside."""
         return _incidence(self)[1]
+
+
+def parse_size(text: str) -> tuple[int, int]:
+    """The rows and columns that a text names, whether or not a board can have so many."""
+    match = _SIZE.fullmatch(text[:100])
+    if match is None:
+        raise NotationError(f"expected a board size in boxes, such as 5x5, got {quote(text)}")
+    return int(match[1]), int(match[2])
 
 
 def as_board(board: Board | str) -> Board:

@@ -5,12 +5,12 @@ import re
 from dataclasses import fields, is_dataclass
 from fractions import Fraction
 from functools import cache
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
-from .errors import DoublecrossError, quote
+from .errors import DoublecrossError, MoveError, quote
 
 MAX_SEED = 2**63 - 1
 
@@ -35,6 +35,19 @@ def whole_number(key: str, value: float, low: int, high: int) -> int:
     if value != int(value):
         raise DoublecrossError(f"{key} must be a whole number, got {value}")
     return int(value)
+
+
+def exact_integer(name: str, value: object) -> int:
+    """An integer of up to 64 bits, signed or not, or a float that holds one exactly."""
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        if -(2**63) <= int(value) < 2**64:
+            return int(value)
+        raise MoveError(f"{name} must fit in 64 bits")
+    if isinstance(value, Real) and not isinstance(value, bool):
+        number = float(value)
+        if number.is_integer() and abs(number) < 2**53:
+            return int(number)
+    raise MoveError(f"{name} must be a whole number, got {quote(value)}")
 
 
 def read_count(text: str) -> int | None:

@@ -11,11 +11,19 @@ class DoublecrossError(ValueError):
     """Input that the project refuses. The command line prints its message and exits."""
 
 
-class NotationError(DoublecrossError):
+class BundleError(DoublecrossError):
+    """A bundle that is damaged, altered or too new, or that this machine runs wrongly."""
+
+
+class MoveError(DoublecrossError):
+    """A question with no answer: an unknown bot, a bad position, lead or seed, or a game over."""
+
+
+class NotationError(MoveError):
     """Text that does not name a board, a move or a position."""
 
 
-class IllegalMoveError(DoublecrossError):
+class IllegalMoveError(MoveError):
     """A move that the rules forbid in this position."""
 
 
@@ -40,7 +48,10 @@ def refusing_system_errors() -> Iterator[None]:
 
 def quote(text: object, limit: int = 60) -> str:
     """Show a user's value in a message: on one line, and cut short if it is long."""
-    shown = repr(text)
+    try:
+        shown = repr(text)
+    except RecursionError:
+        return "a value that is nested too deeply"
     return shown if len(shown) <= limit else f"{shown[: limit - 3]}..."
 
 

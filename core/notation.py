@@ -1,17 +1,21 @@
-"""Moves and positions as text."""
+"""Moves and positions as text. `export/javascript/notation.js` is its twin."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import pairwise
 from numbers import Integral
 from string import ascii_lowercase
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .board import Board, Dot
 from .errors import IllegalMoveError, NotationError, quote
+
+Moves = str | Sequence[Any]
 
 _MAX_MOVE_LENGTH = 100
 MAX_TEXT_LENGTH = 10_000
@@ -57,23 +61,35 @@ def parse_move(board: Board, text: str) -> int:
     raise NotationError(f"{move} is too long: a line joins two neighbouring dots")
 
 
-def parse_moves(board: Board, text: str) -> list[int]:
-    """Read a game's moves in order: `a1-b1 b1-c1`, `1. a1b1, 2. b1c1` or line numbers, `0 1`."""
-    if len(text) > MAX_TEXT_LENGTH:
+def parse_moves(board: Board, text: Moves) -> list[int]:
+    """Read a game's moves in order: `a1-b1 b1-c1`, `1. a1b1, 2. b1c1` or line numbers, `0 1`.
+
+    In place of a text it takes a list, in which each item is one move or one line's number.
+    """
+    moves = text.tolist() if hasattr(text, "tolist") else text
+    if not isinstance(moves, Sequence):
+        raise NotationError(f"moves is a list or a text, got {quote(moves)}")
+    if not isinstance(moves, str):
+        return _lines(board, [_word(*each) for each in enumerate(moves[: board.num_lines + 1], 1)])
+    check_length(moves)
+    return _lines(board, _words(unicodedata.normalize("NFKC", moves).lower()))
+
+
+def check_length(moves: str) -> None:
+    if len(moves) > MAX_TEXT_LENGTH:
         raise NotationError(f"a list of moves has at most {MAX_TEXT_LENGTH:,} characters")
-    return _lines(board, _words(unicodedata.normalize("NFKC", text).lower()))
 
 
-def parse_move_list(board: Board, items: Sequence[object]) -> list[int]:
-    """Read a game's moves from a list in which each item is a move or a line's number."""
-    words = []
-    for number, item in enumerate(items[: board.num_lines + 1], 1):
+def _word(number: int, item: object) -> re.Match[str]:
+    """A list's item. As in JavaScript, and in what a data frame writes, 5.0 is 5."""
+    if isinstance(item, float) and item.is_integer():
+        item = int(item)
+    if isinstance(item, str | Integral) and not isinstance(item, bool):
         text = unicodedata.normalize("NFKC", str(item)[:_MAX_MOVE_LENGTH]).lower()
         found = [word for word in _LISTED.finditer(text) if not word["count"]]
-        if len(found) != 1 or isinstance(item, bool) or not isinstance(item, str | Integral):
-            raise NotationError(f"move {number}: each item must be one move, got {quote(item)}")
-        words += found
-    return _lines(board, words)
+        if len(found) == 1:
+            return found[0]
+    raise NotationError(f"move {number}: each item must be one move, got {quote(item)}")
 
 
 def _words(text: str) -> list[re.Match[str]]:
@@ -147,23 +163,41 @@ def looks_like_position(board: Board, text: str) -> bool:
 
 def format_position(lines: ArrayLike) -> str:
     """Write `[L]` lines as a position string: one character a line, 1 where it is drawn."""
-    return "".join("1" if drawn else "0" for drawn in np.asarray(lines))
+    digits: bytes = np.where(np.asarray(lines), b"1", b"0").tobytes()
+    return digits.decode()
 
 
-def parse_position(board: Board, text: str) -> NDArray[np.uint8]:
-    """Read a position string into `[L]` lines. White space and commas are ignored."""
-    digits = text
-    if len(text) <= MAX_TEXT_LENGTH:
-        digits = _IGNORED.sub("", text)
-        if stray := re.search("[^01]", digits):
-            raise NotationError(
-                f"a position holds only 0 and 1, got {quote(stray[0])} for line {stray.start()}"
-            )
-    if len(digits) != board.num_lines:
+def parse_position(board: Board, text: ArrayLike) -> NDArray[np.uint8]:
+    """Read `[L]` lines from a position string, or from a list of 0 and 1.
+
+    In a string, white space and commas are ignored.
+    """
+    lines = _position_from_text(text) if isinstance(text, str) else _position_from_list(text)
+    if len(lines) != board.num_lines:
         raise NotationError(
-            f"a position on the {board} board has {board.num_lines} characters, got {len(digits)}"
+            f"a position on the {board} board has {board.num_lines} lines, got {len(lines)}"
         )
-    return np.array([digit == "1" for digit in digits], dtype=np.uint8)
+    return lines
+
+
+def _position_from_text(text: str) -> NDArray[np.uint8]:
+    if len(text) > MAX_TEXT_LENGTH:
+        raise NotationError(f"a position has at most {MAX_TEXT_LENGTH:,} characters")
+    digits = _IGNORED.sub("", text)
+    if stray := re.search("[^01]", digits):
+        raise NotationError(
+            f"a position holds only 0 and 1, got {quote(stray[0])} for line {stray.start()}"
+        )
+    return np.frombuffer(digits.encode(), np.uint8) - np.uint8(ord("0"))
+
+
+def _position_from_list(lines: ArrayLike) -> NDArray[np.uint8]:
+    with suppress(ValueError):  # it is ragged
+        values = np.asarray(lines)
+        is_flat = values.ndim == 1 and values.dtype.kind in "biuf"
+        if is_flat and ((values == 0) | (values == 1)).all():
+            return values.astype(np.uint8)
+    raise NotationError("a position is a string or a list with a 0 or a 1 for each line")
 
 
 def _dot_name(dot: Dot) -> str:

@@ -5,9 +5,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from doublecross.core.board import Board
 from doublecross.core.errors import DoublecrossError, IllegalMoveError
+from doublecross.core.rules import check_lead
 from doublecross.env.chains import free_sides
 from doublecross.env.jit import compiled
-from doublecross.env.positions import Positions, check_lead
+from doublecross.env.positions import Positions
 
 BLUE, RED = 0, 1
 NOBODY = -1

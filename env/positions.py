@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doublecross.core.board import Board
-from doublecross.core.errors import DoublecrossError, quote
-from doublecross.env.chains import free_sides
+from doublecross.core.errors import DoublecrossError
 
 board_of = lru_cache(typed=True)(Board)  # checking a size costs more than a small batch of moves
 
@@ -49,22 +48,6 @@ class Positions:
 
     def __len__(self) -> int:
         return len(self.lead)
-
-
-def check_lead(board: Board, lines: NDArray[np.uint8], lead: int) -> None:
-    """Refuse a lead that no sharing of the claimed boxes gives."""
-    claimed = count_claimed(board, lines)
-    if abs(lead) > claimed or (claimed - lead) % 2:
-        parity = "odd" if claimed % 2 else "even"
-        possible = f"{parity}, from {-claimed} to {claimed}" if claimed else "0"
-        raise DoublecrossError(
-            f"a lead of {quote(lead)} is impossible: with {claimed} of the boxes claimed, "
-            f"it is {possible}"
-        )
-
-
-def count_claimed(board: Board, lines: NDArray[np.uint8]) -> int:
-    return int((free_sides(board, lines) == 0).sum())
 
 
 @runtime_checkable

@@ -7,12 +7,12 @@ from pathlib import Path
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.arena.ladder.specs import open_ladder
 from doublecross.core.errors import refusing_system_errors
+from doublecross.core.manifest import FORMAT, MANIFEST, Bot, bundle_id
 from doublecross.core.progress import Progress, quietly
 from doublecross.env import format_position
 from doublecross.export import packaged
 from doublecross.export.onnx_model import to_onnx
 from doublecross.export.parity import TOLERANCE, check_parity, varied_positions
-from doublecross.export.runtime.manifest import FORMAT, MANIFEST, Bot, bundle_id
 from doublecross.storage import AnyPath, DirectoryFormat, Document, hashed_name, sha256, user_path
 
 BUNDLE = DirectoryFormat("bundle", MANIFEST, listing="bots", version=FORMAT)
@@ -64,7 +64,7 @@ def write_bundle(ladder: Ladder, out: Path, progress: Progress = quietly) -> Doc
         expected[level.name] = agent.probabilities(golden).astype(float).round(7).tolist()
 
     manifest = {
-        "id": bundle_id(board.rows, board.cols, [Bot.read(bot) for bot in bots]),
+        "id": bundle_id(board, [Bot.read(bot) for bot in bots]),
         "board": asdict(board),
         "bots": bots,
         "dial": ladder.dial,

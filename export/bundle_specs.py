@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 
 from doublecross.agents.policy import sample
 from doublecross.agents.specs import Player
-from doublecross.arena.ladder.directory import Ladder
+from doublecross.arena.ladder.directory import SHIPPED_BUNDLE, Ladder
 from doublecross.arena.ladder.specs import SHIPPED
+from doublecross.core.errors import MoveError
+from doublecross.core.manifest import MANIFEST
 from doublecross.core.progress import Progress, quietly
 from doublecross.env import Board, DoublecrossError, Positions
 from doublecross.export import packaged
@@ -21,8 +23,7 @@ from doublecross.storage import digest, user_path
 
 if TYPE_CHECKING:  # every spec passes through this module, and few need onnxruntime
     from doublecross.export.runtime import Bundle
-    from doublecross.export.runtime.dial import Mix
-    from doublecross.export.runtime.model import Model
+    from doublecross.export.runtime.model import Mix, Model
 
 
 @dataclass(frozen=True)
@@ -58,11 +59,10 @@ def resolve(spec: str) -> Player | None:
     place, colon, name = spec.rpartition(":")
     if not colon or place.lower() == SHIPPED:
         return None
-    if not os.path.isfile(user_path(place) / "manifest.json"):  # noqa: PTH113 (pathlib may raise)
+    if not os.path.isfile(user_path(place) / MANIFEST):  # noqa: PTH113 (pathlib may raise)
         return None
 
-    from doublecross.export.runtime import MoveError
-    from doublecross.export.runtime.dial import Mix
+    from doublecross.export.runtime.model import Mix
 
     bundle = open_bundle(place)
     try:
@@ -70,7 +70,7 @@ def resolve(spec: str) -> Player | None:
     except MoveError as error:
         raise DoublecrossError(f"in the bundle {place}, {error}") from None
     bots = bundle.bots[math.floor(level) - 1 : math.ceil(level)]
-    hashes = [bot.fingerprint or bot.sha256 for bot in bots]
+    hashes = [bot.fingerprint for bot in bots]
     fingerprint = digest([*hashes, model.weight]) if isinstance(model, Mix) else hashes[0]
     agent = BundleAgent(name, Board(bundle.rows, bundle.cols), model, fingerprint)
     names = " and ".join(bot.name for bot in bots)
@@ -78,18 +78,15 @@ def resolve(spec: str) -> Player | None:
 
 
 def _load(directory: Path) -> "Bundle":
-    from doublecross.export.runtime import BundleError, load_bundle
+    from doublecross.export.runtime import load_bundle
 
-    try:
-        return load_bundle(directory)
-    except BundleError as error:
-        raise DoublecrossError(str(error)) from None
+    return load_bundle(directory)
 
 
 def _shipped(progress: Progress) -> "Bundle":
     ladder = Ladder.shipped()
     if packaged.is_export_of(ladder):
-        return _load(packaged.directory())
+        return _load(SHIPPED_BUNDLE)
 
     from doublecross.export.bundle import write_bundle
 

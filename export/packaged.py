@@ -4,40 +4,26 @@ A model's bytes differ with the versions of torch and onnx that traced it, and a
 hash of them. So the shipped bots are exported once, and have the same id on every host.
 """
 
-from dataclasses import asdict
 from pathlib import Path
 
-from doublecross.arena.ladder.directory import Ladder
+from doublecross.arena.ladder.directory import SHIPPED_BUNDLE, Ladder, shipped_manifest
 from doublecross.env import Board
-from doublecross.storage import Document, read_document, reading
-
-_RATED = "name", "fingerprint", "elo", "interval", "target_met"
-
-
-def directory() -> Path:
-    return Ladder.shipped().directory / "bundle"
-
-
-def manifest() -> Document:
-    path = directory() / "manifest.json"
-    if not path.exists():
-        return {"bots": [], "board": None}
-    with reading(path, "bundle manifest"):
-        return read_document(path, 1)
 
 
 def is_export_of(ladder: Ladder) -> bool:
-    stored = manifest()
-    bots = [[bot[key] for key in _RATED] for bot in stored["bots"]]
-    levels = [[getattr(level, key) for key in _RATED] for level in ladder.levels]
-    return bots == levels and (stored["board"], stored["dial"]) == (
-        asdict(ladder.board),
-        ladder.dial,
+    stored = shipped_manifest()
+    if stored is None or (stored.board, stored.dial) != (ladder.board, ladder.dial):
+        return False
+    bots, levels = (
+        [(each.name, each.fingerprint, each.elo, *each.interval, each.target_met) for each in rated]
+        for rated in (stored.bots, ladder.levels)
     )
+    return bots == levels
 
 
 def models(board: Board) -> dict[str, Path]:
     """Its models' files by their bots' fingerprints, if it is for this board."""
-    stored, folder = manifest(), directory()
-    bots = stored["bots"] if stored["board"] == asdict(board) else []
-    return {bot["fingerprint"]: folder / bot["file"] for bot in bots}
+    stored = shipped_manifest()
+    if stored is None or stored.board != board:
+        return {}
+    return {bot.fingerprint: SHIPPED_BUNDLE / bot.file for bot in stored.bots}

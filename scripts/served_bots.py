@@ -6,8 +6,8 @@ import numpy as np
 
 from doublecross.agents.policy import Chances
 from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
+from doublecross.core.rules import Position
 from doublecross.env import Positions
-from doublecross.export.runtime.position import Position
 
 
 def _policy(name: str, rows: int, cols: int, position: Position) -> Chances:

@@ -1,14 +1,15 @@
 """The routes, and how errors become answers."""
 
 from collections.abc import Mapping, Sequence
+from importlib.metadata import version
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
 from starlette.exceptions import HTTPException
 
+from ..core.errors import quote
 from ..export.runtime import Bundle, BundleError, MoveError
-from ..export.runtime.errors import quote
 from .body import MAX_BODY_BYTES, JsonBodies, refusal
 from .metrics import Metrics
 from .page import MEDIA_TYPES, page_files
@@ -30,7 +31,6 @@ from .schema import (
 from .service import Policy, Service, UnknownError
 from .watch import Watched
 
-_API_VERSION = "0.1.0"
 _PAGE_HEADERS = {
     "cache-control": "no-cache",
     "content-security-policy": "default-src 'self'",
@@ -51,7 +51,7 @@ def create_app(
     app = FastAPI(
         title="doublecross",
         summary="Moves from rated Dots and Boxes bots.",
-        version=_API_VERSION,
+        version=version(__name__.partition(".")[0]),
         docs_url=None,  # both viewers load their scripts from the web
         redoc_url=None,
         responses={"4XX": {"model": Refusal, "description": "A request that is refused"}},
@@ -70,7 +70,7 @@ def create_app(
         """The line that a bot draws in a position."""
         bundle = bundle_for(request, question)
         request.state.bot = service.find_bot(bundle, question.bot)
-        return service.answer(bundle, question)
+        return service.answer(bundle, request.state.bot, question)
 
     @app.post("/v1/evaluate", max_body_size=MAX_BODY_BYTES)
     async def evaluate(position: Situation, request: Request) -> Evaluated:

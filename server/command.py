@@ -9,8 +9,8 @@ from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, NoReturn
 
+from ..core.errors import BundleError, quote
 from ..export.runtime.bundle import Bundle, load_bundle
-from ..export.runtime.errors import BundleError, quote
 
 if TYPE_CHECKING:
     from .service import Policy

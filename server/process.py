@@ -10,7 +10,7 @@ import uvicorn
 from starlette.types import ASGIApp
 from uvicorn.supervisors import Multiprocess
 
-from ..export.runtime.errors import quote
+from ..core.errors import quote
 from .connection import LimitedConnection
 
 _BACKLOG = 2048

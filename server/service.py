@@ -1,6 +1,5 @@
 """Answering the API's questions, apart from HTTP. It keeps no game state."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from itertools import islice
@@ -9,11 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.board import parse_size
+from ..core.errors import quote
+from ..core.notation import format_move, parse_moves
+from ..core.rules import Position, play, position_to_play, replay
 from ..export.runtime import Bundle, MoveError
 from ..export.runtime.draw import draw
-from ..export.runtime.errors import quote
-from ..export.runtime.notation import format_move, parse_moves
-from ..export.runtime.position import Position
 from .schema import (
     Addressed,
     Answer,
@@ -33,8 +33,6 @@ from .schema import (
 Policy = Callable[[int, int, Position], NDArray[Any]]
 """From a board's rows and columns, and a position, to the chance of each line."""
 
-_SIZE = re.compile(r"\s*([0-9]{1,3})\s*[x*\N{MULTIPLICATION SIGN}]\s*([0-9]{1,3})\s*", re.I)
-
 
 class UnknownError(MoveError):
     """A bot, a bundle or a board that is not served."""
@@ -48,7 +46,7 @@ class Service:
         """Open every model and compile the scripted bots, so that no caller waits for that."""
         for bundle in self.bundles.values():
             for name in self._names(bundle):
-                self.answer(bundle, Question(bot=name, moves=[]))
+                self.answer(bundle, name, Question(bot=name, moves=[]))
         for policy in self._scripted.values():  # once more, where no line is safe
             policy(1, 1, Position(np.array([1, 1, 0, 0], np.uint8), 0))
 
@@ -56,9 +54,9 @@ class Service:
         """The bundle that is to answer. All that a request says of it must agree."""
         ids = {each.bundle.strip().lower() for each in addresses if each.bundle is not None}
         boards = {board for each in addresses for board in _boards(each)}
-        for what, said in ("bundle", ids), ("board", boards):
-            if len(said) > 1:
-                listed = " and ".join(map(quote, sorted(said)[:2]))
+        for what, named in ("bundle", ids), ("board", boards):
+            if len(named) > 1:
+                listed = " and ".join(map(quote, sorted(named)[:2]))
                 raise MoveError(f"the request names more than one {what}: {listed}")
         return self._bundle(min(ids, default=None), min(boards, default=None))
 
@@ -73,8 +71,8 @@ class Service:
             bundles=list(self.bundles),
         )
 
-    def answer(self, bundle: Bundle, question: Question) -> Answer:
-        name = self.find_bot(bundle, question.bot)
+    def answer(self, bundle: Bundle, name: str, question: Question) -> Answer:
+        """`name` is what `find_bot` gives for the question's bot."""
         moves = self._turn(bundle, name, _position(bundle, question), question.seed)
         turn = list(islice(moves, None if question.turn else 1))
         return Answer(
@@ -127,7 +125,7 @@ class Service:
             else:
                 probs = bundle.model(name).run(position.lines[None], np.array([position.lead]))[0]
             line = draw(probs, position, seed)
-            position, boxes = bundle.board.after(position, line)
+            position, boxes = play(bundle.board, position, line)
             yield Move(line=line, move=format_move(bundle.board, line), boxes=boxes)
             if not boxes or position.lines.all():
                 return
@@ -156,18 +154,16 @@ def _boards(asked: Addressed) -> set[str]:
 
 
 def _size(text: str) -> str:
-    if not (sides := _SIZE.fullmatch(text)):
-        raise MoveError(f"a board is rows x columns of boxes, such as 5x5, got {quote(text)}")
-    return f"{int(sides[1])}x{int(sides[2])}"
+    return "x".join(map(str, parse_size(text)))
 
 
 def _position(bundle: Bundle, asked: Situation) -> Position:
     if asked.moves is None and asked.lines is not None:
-        return bundle.board.position(asked.lines, asked.lead)
+        return position_to_play(bundle.board, asked.lines, asked.lead)
     if asked.moves is None or asked.lines is not None:
         raise MoveError("give the position as either lines or moves")
-    reached = bundle.board.replay(parse_moves(bundle.board, asked.moves))[-1]
-    position = bundle.board.position(reached.lines, reached.lead)
+    reached = replay(bundle.board, parse_moves(bundle.board, asked.moves))[-1]
+    position = position_to_play(bundle.board, reached.lines, reached.lead)
     if asked.lead not in (None, position.lead):
         raise MoveError(
             f"these moves give the mover a lead of {position.lead}, not {quote(asked.lead)}"

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from doublecross.arena.exam.questions import Question
 from doublecross.core.errors import quote
+from doublecross.core.rules import check_lead
 from doublecross.env import Board, DoublecrossError, format_position, parse_position
-from doublecross.env.positions import check_lead
 from doublecross.storage import Document, parse_row, read_text, reading, write_atomically
 
 FORMAT = 1

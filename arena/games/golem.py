@@ -54,7 +54,7 @@ def read_game(board: Board, text: str, tags: dict[str, str] | None = None) -> Re
         else:
             header[key] = re.sub(r"\\(.)", r"\1", found[2]).strip()
     if size := header.get("sz"):
-        board = Board.parse(f"{size}x{size}" if size.isdecimal() else size)
+        board = Board.parse_square_or_size(size)
 
     forfeit = _forfeit(header.get("re", ""))
     if turns and (ending := _ENDING.search(turns[-1][1])):

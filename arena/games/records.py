@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from doublecross.core.errors import DoublecrossError, quote
-from doublecross.core.notation import parse_move_list
 from doublecross.env import Board, Games, parse_moves
 from doublecross.env.engine import SEATS
 from doublecross.env.positions import board_of
@@ -85,7 +84,7 @@ class Record:
         if set(map(type, moves)) == {str} and not any(move.strip().isdecimal() for move in moves):
             moves = parse_moves(board, " ".join(moves))
         elif not (set(map(type, moves)) <= {int} and _distinct_lines(board, moves)):
-            moves = parse_move_list(board, moves)
+            moves = parse_moves(board, moves)
         opening = row.get("opening", 0)
         if type(opening) is not int or not 0 <= opening <= len(moves):
             raise DoublecrossError(f"opening must be from 0 to {len(moves)}, got {quote(opening)}")

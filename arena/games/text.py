@@ -6,7 +6,7 @@ from dataclasses import replace
 from doublecross.arena.games import golem
 from doublecross.arena.games.records import Forfeit, Record
 from doublecross.core.errors import quote
-from doublecross.core.notation import MAX_TEXT_LENGTH
+from doublecross.core.notation import check_length
 from doublecross.env import Board, NotationError, parse_moves
 from doublecross.env.engine import SEATS
 
@@ -36,8 +36,7 @@ def read_moves(text: str, board: Board | None) -> Record:
     if golem.TURN.search(text):
         record = golem.read_game(board or Board(), text)
         return record if board or golem.SIZE.search(text) else _assumed(record, "")
-    if len(text) > MAX_TEXT_LENGTH:
-        raise NotationError(f"a list of moves has at most {MAX_TEXT_LENGTH:,} characters")
+    check_length(text)
     title, moves, result = _parts(_COMMENT.sub("", text))
     record = Record.of(board or Board(), parse_moves(board or Board(), moves))
     if board is None and record.moves:

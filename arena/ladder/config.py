@@ -9,6 +9,7 @@ from unicodedata import category
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.arena.matches.blocks import MAX_GAMES
 from doublecross.core.checks import check_range, conform
+from doublecross.core.dial import parse_setting
 from doublecross.core.errors import JOINERS, DoublecrossError, quote
 from doublecross.storage import Document
 
@@ -26,7 +27,7 @@ _HABIT_KEYS = (
     *("max_early_third_side", "max_gives_three", "max_passes_box"),
     *("novice_gives_three", "novice_passes_box"),
 )
-_TAKEN = re.compile(rf"{'|'.join(SCRIPTED)}|careless|predictable|level[0-9]+", re.I)
+_TAKEN = re.compile(rf"{'|'.join(SCRIPTED)}|careless|predictable", re.I)
 
 
 def check_name(name: object) -> None:
@@ -45,7 +46,8 @@ def _is_word(text: str) -> bool:
 
 def is_taken(name: str, others: Iterable[str]) -> bool:
     """Whether it means one of `others`, or a player that every ladder knows."""
-    return bool(_TAKEN.fullmatch(name)) or name.lower() in map(str.lower, others)
+    is_known = bool(_TAKEN.fullmatch(name)) or parse_setting(name) is not None
+    return is_known or name.lower() in map(str.lower, others)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,4 @@
-"""Calibrating the dial: the mixes of two levels that divide the step between them evenly.
-
-A step is stored as the upper level's weights at evenly spaced fractions, less the ends.
-"""
+"""Calibrating the dial: the mixes of two levels that divide the step between them evenly."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -14,6 +14,7 @@ from doublecross.arena.exam.habits import HABITS
 from doublecross.arena.ladder.config import Criteria, check_name
 from doublecross.core.checks import check_range
 from doublecross.core.errors import DoublecrossError, quote
+from doublecross.core.manifest import MANIFEST, Manifest
 from doublecross.env import Board
 from doublecross.storage import DirectoryFormat, Document, reading
 
@@ -22,6 +23,9 @@ if TYPE_CHECKING:
 
 LADDER = DirectoryFormat("ladder", "ladder.json", listing="levels", version=1)
 MIN_TEMPERATURE = 0.01
+
+_SHIPPED = Path(str(files("doublecross.checkpoints")))
+SHIPPED_BUNDLE = _SHIPPED / "bundle"
 
 
 @dataclass(frozen=True)
@@ -104,7 +108,7 @@ class Ladder:
 
     @classmethod
     def shipped(cls) -> "Ladder":
-        return cls.load(Path(str(files("doublecross.checkpoints"))))
+        return cls.load(_SHIPPED)
 
     def save(self, weights: Mapping[str, bytes]) -> None:
         LADDER.write(self.directory, self.to_json(), weights)
@@ -155,6 +159,11 @@ class Ladder:
                 "its weights or its temperature have changed"
             )
         return agent
+
+
+def shipped_manifest() -> Manifest | None:
+    """That of the shipped ladder's bundle, which is missing while it is exported afresh."""
+    return Manifest.load(SHIPPED_BUNDLE) if (SHIPPED_BUNDLE / MANIFEST).exists() else None
 
 
 def _known(kind: type[Any], entry: Document) -> Document:

@@ -1,20 +1,16 @@
 """The agent specs that name a ladder's bot: `juno`, `level5`, `level4.5` and `LADDER:NAME`."""
 
 import os
-import re
 from dataclasses import dataclass
-
-import numpy as np
 
 from doublecross.agents.mixture import Mixture
 from doublecross.agents.specs import Player
 from doublecross.arena.ladder.directory import LADDER, Ladder, Level
+from doublecross.core.dial import parse_setting, upper_weight
 from doublecross.env import DoublecrossError
 from doublecross.storage import AnyPath, user_path
 
 SHIPPED = "shipped"
-
-_SETTING = re.compile(r"level *([0-9]{1,9}(?:[.,][0-9]{1,30})?)", re.I)
 
 
 @dataclass(frozen=True)
@@ -38,15 +34,14 @@ def is_ladder(place: str) -> bool:
 
 def resolve(spec: str) -> Player | None:
     place, colon, name = spec.rpartition(":")
-    setting = _SETTING.fullmatch(name.strip())
-    if not (is_ladder(place) if colon else setting or name.isalnum()):
+    setting = parse_setting(name)
+    if not (is_ladder(place) if colon else setting is not None or name.isalnum()):
         return None
     ladder = open_ladder(place if colon else SHIPPED)
     where = f"the ladder {place}" if colon and place.lower() != SHIPPED else "the shipped ladder"
-    if setting:
-        number = float(setting[1].replace(",", "."))
-        if 1 <= number <= len(ladder.levels):
-            return _at(ladder, number, where)
+    if setting is not None:
+        if 1 <= setting <= len(ladder.levels):
+            return _at(ladder, setting, where)
         if colon or not os.path.exists(name):  # noqa: PTH110
             levels = f"its levels run from 1 to {len(ladder.levels)}"
             raise DoublecrossError(f"{where} has no bot {name.strip()!r}: {levels}")
@@ -63,10 +58,7 @@ def _at(ladder: Ladder, number: float, where: str) -> Player:
     index, fraction = int(number) - 1, number % 1
     if not fraction:
         return _player(ladder, ladder.levels[index], where)
-    (lower, upper), step = (
-        ladder.levels[index : index + 2],
-        ladder.dial[index] if ladder.dial else [],
-    )
-    weight = float(np.interp(fraction, np.linspace(0, 1, len(step) + 2), [0, *step, 1]))
+    lower, upper = ladder.levels[index : index + 2]
+    weight = upper_weight(ladder.dial, number)
     origin = f"level {number:g} of {where}: {upper.name} for {weight:.0%}, and {lower.name}"
     return Player(Mixture(ladder.agent(lower), ladder.agent(upper), weight, ladder.board), origin)

@@ -1,11 +1,11 @@
-"""Plays the bots of a bundle, with onnxruntime and numpy alone.
+"""Plays the bots of a bundle, with onnxruntime and numpy alone. `export/javascript` is its twin.
 
-This folder also installs by itself, as `doublecross_runtime`. So it imports nothing from the rest
-of the project, and its own modules only relatively. `export/javascript` is its twin.
+The light distribution installs this folder, `core` and `server` under another top name. So they
+import only each other, and only relatively.
 """
 
+from ...core.errors import BundleError, MoveError
+from ...core.manifest import Bot
 from .bundle import Bundle, load_bundle
-from .errors import BundleError, MoveError
-from .manifest import Bot
 
 __all__ = ["Bot", "Bundle", "BundleError", "MoveError", "load_bundle"]

@@ -8,16 +8,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ...core.dial import parse_setting, upper_weight
+from ...core.errors import BundleError, MoveError, quote
+from ...core.manifest import MANIFEST, Bot, Golden, Manifest, manifest_path, read_file
+from ...core.notation import Moves, parse_moves
+from ...core.rules import Position, position_to_play
 from . import coach, matching
-from .dial import Mix, parse_setting, weight_at
 from .draw import draw
-from .errors import BundleError, MoveError, quote
-from .manifest import MANIFEST, Bot, Golden, Manifest, bundle_id
-from .model import Model
-from .notation import Moves, parse_moves
-from .position import Position
-
-_MAX_FILE_BYTES = 64 << 20
+from .model import Mix, Model
 
 
 class Bundle:
@@ -44,14 +42,14 @@ class Bundle:
         Raises:
             MoveError: If the bot is unknown, the position is impossible or the game is over.
         """
-        model, position = self.model(bot), self.board.position(lines, lead)
+        model, position = self.model(bot), position_to_play(self.board, lines, lead)
         return draw(_probabilities(model, position), position, seed)
 
     def probabilities(
         self, bot: str, lines: ArrayLike, lead: int | None = None
     ) -> NDArray[np.float32]:
         """`[L]`: the chance that the bot draws each line."""
-        return _probabilities(self.model(bot), self.board.position(lines, lead))
+        return _probabilities(self.model(bot), position_to_play(self.board, lines, lead))
 
     def evaluate(self, lines: ArrayLike, lead: int | None = None) -> coach.Evaluation:
         """The mover's chance of winning, and its best line, as the top bot sees them.
@@ -60,7 +58,7 @@ class Bundle:
             BundleError: If the bundle was exported without a coach.
             MoveError: If the position is impossible or the game is over.
         """
-        return coach.evaluate(self._coach(), self.board.position(lines, lead))
+        return coach.evaluate(self._coach(), position_to_play(self.board, lines, lead))
 
     def review(self, moves: Moves) -> coach.Review:
         """Go over a game, finished or not, given as a text or as a list of moves or lines."""
@@ -113,7 +111,7 @@ class Bundle:
         index, fraction = int(level) - 1, level % 1
         if not fraction:
             return models[index]
-        return Mix(models[index], models[index + 1], weight_at(self._dial[index], fraction))
+        return Mix(models[index], models[index + 1], upper_weight(self._dial, level))
 
 
 def load_bundle(directory: str | os.PathLike[str]) -> Bundle:
@@ -122,14 +120,12 @@ def load_bundle(directory: str | os.PathLike[str]) -> Bundle:
     Raises:
         BundleError: If anything is wrong. The message names the file.
     """
-    path = Path(os.path.expanduser(directory)) / MANIFEST  # noqa: PTH111 (pathlib may raise)
-    if not os.path.lexists(path):
-        raise BundleError(f"{path.parent} is not a bundle: it has no {MANIFEST}")
-    data = _read(path)
+    path = manifest_path(Path(os.path.expanduser(directory)))  # noqa: PTH111 (pathlib may raise)
+    data = read_file(path)
     try:
         return _load(path, data)
     except BundleError:
-        if (newer := _read(path)) == data:
+        if (newer := read_file(path)) == data:
             raise
         return _load(path, newer)  # an export has just replaced the bundle
 
@@ -140,24 +136,12 @@ def _load(path: Path, data: bytes) -> Bundle:
     bundle = Bundle(manifest, files | {MANIFEST: data})
     for bot in bundle.bots:
         _check_golden(path.parent / bot.file, bundle.model(bot.name), manifest.golden, bot)
-    if bundle_id(bundle.rows, bundle.cols, bundle.bots) != bundle.id:
-        raise BundleError(f"{path} was altered: its bots no longer give its id {quote(bundle.id)}")
+    manifest.check_id(path)
     return bundle
 
 
-def _read(path: Path) -> bytes:
-    try:
-        if not path.is_file():
-            raise BundleError(f"{path} is missing, or is not a file")
-        if path.stat().st_size > _MAX_FILE_BYTES:
-            raise BundleError(f"{path} is larger than {_MAX_FILE_BYTES >> 20} MB")
-        return path.read_bytes()
-    except OSError as error:
-        raise BundleError(f"cannot read {path}: {error.strerror}") from None
-
-
 def _read_model(path: Path, bot: Bot) -> bytes:
-    data = _read(path)
+    data = read_file(path)
     if sha256(data).hexdigest() != bot.sha256:
         raise BundleError(f"{path} is truncated or altered: its SHA-256 is not the manifest's")
     return data

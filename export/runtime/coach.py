@@ -11,8 +11,9 @@ from math import exp
 import numpy as np
 from numpy.typing import NDArray
 
+from ...core.board import Board
+from ...core.rules import Position, on_offer, play, replay
 from .model import Model
-from .position import Board, Position
 
 PASSED_BOX = "passed over a box"
 THIRD_SIDE = "drew a third side"
@@ -27,7 +28,8 @@ _DOUBTED, _DISLIKED, _REJECTED = 0.05, 1e-4, 1e-5
 _COSTLY = 0.4  # a fall in the chance of winning
 _DECIDED = 0.1  # at such a chance, an unfinished game has a loser
 _TRUST = 0.7  # in a chance's log odds, for the turning point
-_EXCUSE, _SOFTNESS = 0.9, 0.15  # how much less often a favoured line is the one that loses
+_FAVOURED_DISCOUNT = 0.9  # how much less often the bot's best line is the one that loses
+_FAVOUR_POWER = 0.15  # how slowly that discount fades for lines that it favours less
 _HOPELESS = 0.003  # a chance that is not worth a look ahead
 _SUSPECTS, _TRIES, _DEPTH = 8, 3, 2  # positions to look ahead from, lines in each, and how far
 _UNTHINKABLE = 1e-12  # a favour
@@ -68,17 +70,17 @@ def evaluate(model: Model, position: Position) -> Evaluation:
 
 
 def review(model: Model, board: Board, lines: Sequence[int]) -> Review:
-    positions = board.replay(lines)
+    positions = replay(board, lines)
     probs, wins = _judge(model, positions)
     seats = [0]
     for position, line in zip(positions, lines, strict=False):
-        seats.append(seats[-1] ^ (not board.after(position, line)[1]))
+        seats.append(seats[-1] ^ (not play(board, position, line)[1]))
     favour = [float(probs[n, line] / probs[n].max()) for n, line in enumerate(lines)]
     best = [_best(row) for row in probs[:-1]]
 
     # What the coach's own line leads to is a second opinion on the chance before the move.
     second, doubted = wins[:-1], [n for n, liked in enumerate(favour) if liked < _DOUBTED]
-    if instead := [board.after(positions[n], best[n]) for n in doubted]:
+    if instead := [play(board, positions[n], best[n]) for n in doubted]:
         _, chances = _judge(model, [position for position, _ in instead])
         for n, (_, boxes), chance in zip(doubted, instead, chances, strict=True):
             second[n] = chance if boxes else 1 - chance
@@ -140,7 +142,7 @@ def _look_ahead(
     for _ in range(_DEPTH):
         for n, position in enumerate(positions):
             if not position.lines.all():
-                positions[n], boxes = board.after(position, lines[n])
+                positions[n], boxes = play(board, position, lines[n])
                 own[n] ^= not boxes
         following, wins = _judge(model, positions)
         lines, chances = [_best(row) for row in following], np.array(wins)
@@ -155,11 +157,11 @@ def _loser(wins: list[float], seats: list[int]) -> int | None:
 
 
 def _cause(board: Board, position: Position, line: int, best: int) -> str:
-    (played, took), (advised, would_take) = (board.after(position, n) for n in (line, best))
+    (played, took), (advised, would_take) = (play(board, position, n) for n in (line, best))
     if took or would_take:
         return CONTROL if took and would_take else TOOK_ALL if took else PASSED_BOX
-    gives, needed = board.on_offer(played.lines), board.on_offer(advised.lines)
-    if board.on_offer(position.lines):
+    gives, needed = on_offer(board, played.lines), on_offer(board, advised.lines)
+    if on_offer(board, position.lines):
         return PASSED_BOX if gives > needed else CONTROL
     return CONTROL if gives <= needed else LONGER_CHAIN if needed else THIRD_SIDE
 
@@ -173,7 +175,8 @@ def _turning_point(
         if seats[n] == loser:
             good, bad = wins[n] * second[n], (1 - wins[n]) * (1 - second[n])
             odds = ((good + 1e-8) / (bad + 1e-8)) ** (_TRUST / 2)
-            likelihood = lost_since * odds / (1 + odds) * (1 - _EXCUSE * liked**_SOFTNESS)
+            discount = _FAVOURED_DISCOUNT * liked**_FAVOUR_POWER
+            likelihood = lost_since * odds / (1 + odds) * (1 - discount)
             if liked < _TIE and likelihood > most:
                 found, most = n + 1, likelihood
             lost_since /= 1 + odds

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .position import Position, whole_number
+from ...core.checks import exact_integer
+from ...core.rules import Position
 
 _UNSEEDED = SystemRandom()  # which neither a fork nor the caller's own seeding can repeat
 
@@ -21,7 +22,7 @@ def draw(probs: NDArray[np.floating[Any]], position: Position, seed: int | None)
     if seed is None:
         share = _UNSEEDED.random()
     else:
-        text = f"{whole_number('seed', seed)}:{position}"
+        text = f"{exact_integer('seed', seed)}:{position}"
         share = int.from_bytes(sha256(text.encode()).digest()[:6], "big") / 2**48
     running = probs.cumsum(dtype=np.float64)
     return int((running > share * running[-1]).argmax())

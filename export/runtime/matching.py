@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .errors import MoveError, quote
+from ...core.errors import MoveError, quote
 
 _ELO_PER_LOGIT = 400 / math.log(10)
 _POINTS, _BEYOND = 241, 400  # the ratings that a person may have, and how far past the bots'

@@ -1,6 +1,7 @@
-"""One bot's ONNX model."""
+"""One bot's ONNX model, and a mix of two."""
 
 import os
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -52,3 +53,22 @@ class Model:
     ) -> list[NDArray[np.float32]]:
         inputs = {"lines": lines.astype(np.float32), "lead": lead.astype(np.float32)}
         return list(self._session.run(names, inputs))
+
+
+@dataclass(frozen=True)
+class Mix:
+    """Runs as a model does. `weight` is the upper one's share."""
+
+    lower: Model
+    upper: Model
+    weight: float
+
+    def close(self) -> None:
+        self.lower.close()
+        self.upper.close()
+
+    def run(self, lines: NDArray[Any], lead: NDArray[Any]) -> NDArray[np.float32]:
+        lower, upper = (
+            each.run(lines, lead).astype(np.float64) for each in (self.lower, self.upper)
+        )
+        return ((1 - self.weight) * lower + self.weight * upper).astype(np.float32)

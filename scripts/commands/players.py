@@ -3,8 +3,8 @@
 from argparse import ArgumentTypeError
 
 from doublecross.arena.ladder.specs import SHIPPED
+from doublecross.arena.players.job import fit_players
 from doublecross.core.errors import quote
-from doublecross.export.players import fit_players
 from doublecross.scripts.flags import Parser
 from doublecross.scripts.output.players import print_findings, warn_of
 from doublecross.scripts.output.progress import say, stage

@@ -1,22 +1,25 @@
-"""The coach, notation and matching: in Python, in JavaScript and over HTTP."""
+"""The coach and matching: in Python, in JavaScript and over HTTP."""
 
 import json
 from dataclasses import asdict
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from starlette.testclient import TestClient
 
-from doublecross import env
 from doublecross.agents import load_agent
 from doublecross.agents.careless import CARELESS
 from doublecross.arena.matches.blocks import Match
-from doublecross.env import Board, DoublecrossError, Games, Solver, format_move, format_position
-from doublecross.export.runtime import BundleError, MoveError, coach, load_bundle, notation
-from doublecross.export.runtime.position import Board as Rules
-from doublecross.export.runtime.position import Position
+from doublecross.core.rules import Position, replay
+from doublecross.env import (
+    Board,
+    Games,
+    Solver,
+    format_move,
+    format_position,
+    parse_moves,
+)
+from doublecross.export.runtime import BundleError, MoveError, coach, load_bundle
 from doublecross.scripts.served_bots import SERVED
 from doublecross.server.app import create_app
 
@@ -101,9 +104,9 @@ def test_slips_are_seldom_best_moves_and_the_turning_point_is_the_losers(bundle,
     ],
 )
 def test_a_slips_cause(drawn, line, best, cause):
-    rules = Rules(2, 3)
-    *lines, line, best = notation.parse_moves(rules, f"{drawn} {line} {best}")
-    assert coach._cause(rules, Position(rules.replay(lines)[-1].lines, 0), line, best) == cause
+    board = Board(2, 3)
+    *lines, line, best = parse_moves(board, f"{drawn} {line} {best}")
+    assert coach._cause(board, Position(replay(board, lines)[-1].lines, 0), line, best) == cause
 
 
 def test_the_turning_point_is_the_losers_last_move_from_a_won_position():
@@ -140,12 +143,12 @@ class Oracle:
 
 
 def test_a_look_ahead_finds_a_win_that_the_bot_does_not_see_at_once():
-    rules, hidden = Rules(3, 3), 0
+    board, hidden = Board(3, 3), 0
     for lines in Match(CARELESS, CARELESS, 12, Board(3, 3), 1).play(0).moves.tolist():
-        truth = coach.review(Oracle(None), rules, lines).turning_point
+        truth = coach.review(Oracle(None), board, lines).turning_point
         if not truth:
             continue
-        review = coach.review(Oracle(rules.replay(lines)[truth - 1].lines), rules, lines)
+        review = coach.review(Oracle(replay(board, lines)[truth - 1].lines), board, lines)
         if review.moves[truth - 1].best != lines[truth - 1]:
             hidden += 1
             assert (review.moves[truth - 1].before, review.turning_point) == (0.01, truth)
@@ -174,60 +177,6 @@ def test_a_stored_bundle_with_a_coach_reviews_as_it_always_did(fixtures, ask_nod
     [in_node] = ask_node(stored, calls=[["review", lines]])["results"]
     for review in asdict(load_bundle(stored).review(lines)), in_node:
         assert alike([move["before"] for move in review["moves"]], chances)
-
-
-WORDS = [
-    "a1-b1",
-    "B2 b1",
-    "c3c4",
-    "a1b2",
-    "a1a1",
-    "z1z2",
-    "0",
-    "1",
-    "2",
-    "7",
-    "99",
-    "1.",
-    "2.",
-    "3)",
-]
-GAPS = [" ", " ", ", ", ",", "\n", "\r\n", "", "[", "] ", ".", "\ufeff", "x"]
-
-
-@settings(max_examples=600)
-@given(st.lists(st.tuples(st.sampled_from(WORDS), st.sampled_from(GAPS)), max_size=6))
-def test_the_three_readers_of_moves_agree(fixtures, ask_node, parts):
-    def read(parse, board):
-        try:
-            return parse(board, text)
-        except (DoublecrossError, MoveError):
-            return None
-
-    text = "".join(map("".join, parts))
-    lines = read(env.parse_moves, Board(3, 3))
-    assert read(notation.parse_moves, Rules(3, 3)) == lines
-    calls = [["parseMoves", {"rows": 3, "cols": 3}, text]]
-    [in_node] = ask_node(None, calls=calls)["results"]
-    assert in_node == lines or (lines is None and in_node["error"] == "MoveError")
-
-
-def test_javascript_turns_lines_into_names_and_places_and_back(ask_node):
-    board, size = Board(2, 3), {"rows": 2, "cols": 3}
-
-    def call(name, rows):
-        return ask_node(None, calls=[[name, *row] for row in rows])["results"]
-
-    names = [format_move(board, line) for line in range(17)]
-    assert names == [notation.format_move(Rules(2, 3), line) for line in range(17)]
-    assert call("formatMove", [(size, line) for line in range(17)]) == names
-    assert call("parseMove", [(size, name) for name in names]) == [*range(17)]
-    arrays = []
-    for place in call("placeOf", [(size, line) for line in range(17)]):
-        arrays.append(([[None] * 3 for _ in range(3)], [[False] * 4 for _ in range(2)]))
-        arrays[-1][not place["horizontal"]][place["row"]][place["col"]] = 1
-    assert call("linesFromArrays", arrays) == [format_position(row) for row in np.eye(17)]
-    assert "horizontal needs R + 1 rows" in call("linesFromArrays", [arrays[0][::-1]])[0]["message"]
 
 
 def test_next_level_finds_a_player_and_is_the_same_everywhere(bundle, exported, ask_node, http):

@@ -8,11 +8,11 @@ from scipy import stats
 
 from doublecross.agents import load_agent
 from doublecross.arena.ladder.directory import Ladder
+from doublecross.core.rules import Position
 from doublecross.env import Board, Games, format_position
 from doublecross.export.parity import varied_positions
 from doublecross.export.runtime import load_bundle
 from doublecross.export.runtime.draw import draw
-from doublecross.export.runtime.position import Position
 
 NAMES = [level.name for level in Ladder.shipped().levels]
 

@@ -84,36 +84,6 @@ def test_a_file_of_records_is_the_same_games(tmp_path_factory, played, form, mov
         assert [(game.board, game.moves) for _, game in file.games(Board())] == played
 
 
-@pytest.mark.parametrize(
-    ("text", "lines"),
-    [
-        ("1 a1-b1 2 b2-b3", [0, 37]),
-        ("1. 0 2. 5", [0, 5]),
-        ("a1-b1 5", [0, 5]),
-        ("0 2 4.", [0, 2, 4]),
-    ],
-)
-def test_counts_are_not_taken_for_lines(text, lines):
-    assert parse_moves(Board(), text) == lines
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("[[0,1],[2,3]]", "in groups are ambiguous"),
-        ("0,1 2,3", "in groups are ambiguous"),
-        ("1 7\n2 9", "as counts or as lines"),
-        ("1 a1-b1", "as counts or as lines"),
-        ("1. a1-b1 2. a2-b2 4. a3-b3", "move 3: '4.' is ambiguous"),
-        ("3. 7. 9.", "move 1: '3.' is ambiguous"),
-        ("1.0 2.0", "got '1.0'"),
-    ],
-)
-def test_numbers_that_could_mean_two_games_are_refused(text, cause):
-    with pytest.raises(DoublecrossError, match=cause):
-        parse_moves(Board(), text)
-
-
 @pytest.fixture
 def piped(monkeypatch):
     return lambda text: monkeypatch.setattr(

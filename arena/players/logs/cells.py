@@ -6,6 +6,7 @@ from functools import lru_cache
 from math import nan
 from unicodedata import normalize
 
+from doublecross.core.dial import parse_setting
 from doublecross.core.errors import quote
 from doublecross.env import Board, DoublecrossError
 
@@ -21,7 +22,6 @@ _WORDS = {
 }
 _SCORES = {word: score for score, words in _WORDS.items() for word in words.split()}
 _WINNERS = {"1-0": 1, "0-1": -1, "blue": 1, "red": -1}
-_SETTING = re.compile(r"(level *)?([0-9]{1,9}(?:[.,][0-9]{1,30})?)")
 _EARLIEST = 1e9  # a smaller number is a length of time, and not a moment
 
 
@@ -40,8 +40,8 @@ def is_unknown(cell: str) -> bool:
 
 def setting(cell: str, may_be_bare: bool) -> float | None:
     """The number of `level4.5`, or if it `may_be_bare` of `4.5`."""
-    found = _SETTING.fullmatch(folded(cell))
-    return float(found[2].replace(",", ".")) if found and (found[1] or may_be_bare) else None
+    number = parse_setting(folded(cell))
+    return parse_setting(f"level{folded(cell)}") if number is None and may_be_bare else number
 
 
 def seat(cell: str) -> int:
@@ -77,7 +77,7 @@ def score(cell: str, own_seat: int) -> float:
 
 def board(cell: str) -> Board | None:
     try:
-        return Board.parse(f"{cell}x{cell}" if cell.isdecimal() else cell)
+        return Board.parse_square_or_size(cell)
     except DoublecrossError:
         return None
 

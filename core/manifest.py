@@ -1,23 +1,26 @@
-"""Reading `manifest.json`."""
+"""Reading a bundle's `manifest.json`, which says what its bots are and how they are rated."""
 
 import json
 import math
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .board import Board
 from .dial import read_dial
 from .errors import BundleError, quote
-from .position import Board
+from .notation import parse_position
 
 MANIFEST = "manifest.json"
 FORMAT = 1
-_MAX_SIDE = 9
+_MAX_FILE_BYTES = 64 << 20
 _MAX_TOLERANCE = 1e-3
 _NUMBER = (int, float)
 
@@ -41,7 +44,7 @@ class Bot:
     target_met: bool
     file: str
     sha256: str
-    fingerprint: str | None
+    fingerprint: str
 
     @classmethod
     def read(cls, entry: Any) -> "Bot":
@@ -60,7 +63,7 @@ class Bot:
             target_met=_field(entry, "target_met", bool),
             file=file,
             sha256=_field(entry, "sha256", str),
-            fingerprint=_field(entry, "fingerprint", str) if "fingerprint" in entry else None,
+            fingerprint=_field(entry, "fingerprint", str),
         )
 
 
@@ -75,7 +78,7 @@ class Golden:
 
     @classmethod
     def read(cls, entry: Any, board: Board, bots: Sequence[Bot]) -> "Golden":
-        lines = np.array([board.read(text) for text in _field(entry, "lines", list)])
+        lines = np.array([parse_position(board, text) for text in _field(entry, "lines", list)])
         lead = np.array(_field(entry, "lead", list), np.float32)
         probs = {bot.name: np.array(_field(entry["probs"], bot.name, list), float) for bot in bots}
         if lead.shape != lines.shape[:1] or not all(
@@ -91,7 +94,21 @@ class Manifest:
     board: Board
     bots: tuple[Bot, ...]
     golden: Golden
-    dial: tuple[tuple[float, ...], ...]
+    dial: list[list[float]]
+
+    @classmethod
+    def load(cls, directory: Path) -> "Manifest":
+        """For a caller that needs the ratings, and none of the models."""
+        path = manifest_path(directory)
+        manifest = cls.parse(read_file(path), str(path))
+        manifest.check_id(path)
+        return manifest
+
+    def check_id(self, path: Path) -> None:
+        if bundle_id(self.board, self.bots) != self.id:
+            raise BundleError(
+                f"{path} was altered: its bots no longer give its id {quote(self.id)}"
+            )
 
     @classmethod
     def parse(cls, data: bytes, name: str) -> "Manifest":
@@ -113,21 +130,36 @@ class Manifest:
             )
         if version < 1:
             raise ValueError(f"its format is {version}")
-        rows, cols = (_field(document["board"], side, int) for side in ("rows", "cols"))
-        if not (1 <= rows <= _MAX_SIDE and 1 <= cols <= _MAX_SIDE):
-            raise ValueError(f"its board is {rows}x{cols}")
-        board = Board(rows, cols)
+        board = Board(*(_field(document["board"], side, int) for side in ("rows", "cols")))
         bots = tuple(Bot.read(entry) for entry in _field(document, "bots", list))
         if not 0 < len(bots) == len({bot.name.lower() for bot in bots}):
             raise ValueError("it must list at least one bot, and no name twice")
         golden = Golden.read(document["golden"], board, bots)
-        dial = read_dial(document.get("dial"), len(bots) - 1)
+        dial = read_dial(document.get("dial"), len(bots))
         return cls(_field(document, "id", str), board, bots, golden, dial)
 
 
-def bundle_id(rows: int, cols: int, bots: Sequence[Bot]) -> str:
+def manifest_path(directory: Path) -> Path:
+    if not os.path.lexists(directory / MANIFEST):
+        raise BundleError(f"{directory} is not a bundle: it has no {MANIFEST}")
+    return directory / MANIFEST
+
+
+def read_file(path: Path) -> bytes:
+    """One of a bundle's files."""
+    try:
+        if not path.is_file():
+            raise BundleError(f"{path} is missing, or is not a file")
+        if path.stat().st_size > _MAX_FILE_BYTES:
+            raise BundleError(f"{path} is larger than {_MAX_FILE_BYTES >> 20} MB")
+        return path.read_bytes()
+    except OSError as error:
+        raise BundleError(f"cannot read {path}: {error.strerror}") from None
+
+
+def bundle_id(board: Board, bots: Sequence[Bot]) -> str:
     """A hash of what plays and how it is rated. Whole numbers print alike in every language."""
-    text = [f"{rows}x{cols}"]
+    text = [str(board)]
     for bot in bots:
         rating = (math.floor(1000 * number + 0.5) for number in (bot.elo, *bot.interval))
         words = bot.level, bot.name, bot.sha256, *rating, int(bot.target_met)
