@@ -13,7 +13,7 @@ import torch
 from numpy.typing import NDArray
 
 from doublecross.agents import load_agent
-from doublecross.agents.network.agent import foresee
+from doublecross.agents.network.agent import policy_and_chances
 from doublecross.arena import load_exam, play_match
 from doublecross.arena.exam.questions import BANDS
 from doublecross.env import Agent, Positions
@@ -39,7 +39,7 @@ def wins(spec: str, path: Path | None) -> None:
             *after, same = next_choices(
                 board, np.stack([question.lines for question in before]), leads, np.array(lines)
             )
-            _, chances = foresee(network, Positions(board.rows, board.cols, *after))
+            _, chances = policy_and_chances(network, Positions(board.rows, board.cols, *after))
             right = (np.where(same, chances, 1 - chances) > 0.5) == kept
             print(f"{band} free lines: calls {right.mean():.1%} of {len(right):,}")
 

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.func import functional_call
 
 from doublecross.agents.network.agent import NeuralAgent, chance_of_winning
-from doublecross.agents.network.base import MASKED, new_network, probabilities
+from doublecross.agents.network.base import new_network, probabilities
 from doublecross.agents.network.features.geometry import geometry
 from doublecross.agents.network.shape import Shape
 from doublecross.env import Board
@@ -42,10 +42,9 @@ class _Bot(nn.Module):
         self.network, self.tables = new_network(shape), geometry(board, torch.device("cpu"))
 
     def forward(self, lines: Tensor, lead: Tensor, temperature: Tensor) -> tuple[Tensor, Tensor]:
-        features = self.network.describe(self.tables, lines, lead)
-        said = self.network.judge_fully(self.tables, features)
-        logits = torch.where(features.free > 0, said.logits, MASKED)
-        return probabilities(logits, lines, temperature), chance_of_winning(said, lines, lead)
+        judged = self.network(self.tables, self.network.describe(self.tables, lines, lead))
+        probs = probabilities(judged.logits, lines, temperature)
+        return probs, chance_of_winning(judged, lines, lead)
 
 
 class _Policy(nn.Module):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from doublecross.agents.network.agent import NeuralAgent, foresee
+from doublecross.agents.network.agent import NeuralAgent, policy_and_chances
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.arena.games.openings import play_openings
 from doublecross.env import Board, DoublecrossError, Positions
@@ -23,7 +23,10 @@ def varied_positions(board: Board, count: int) -> Positions:
 def check_parity(name: str, model: bytes, agent: NeuralAgent, positions: Positions) -> float:
     """Return the largest difference from torch, one position at a time and all at once."""
     opened, lines, lead = Model(model), positions.lines, positions.lead
-    run, wins = opened.run, opened.judge(lines, lead)[1] - foresee(agent.network, positions)[1]
+    run, wins = (
+        opened.run,
+        opened.judge(lines, lead)[1] - policy_and_chances(agent.network, positions)[1],
+    )
     singly = np.concatenate([run(*one) for one in zip(lines[:, None], lead[:, None], strict=True)])
     probs = np.stack([singly, run(lines, lead)])
     difference = float(np.abs(np.append(probs - agent.probabilities(positions), wins)).max())

@@ -67,7 +67,7 @@ def _long_chains(moves: Moves) -> Worth:
 
 
 def _third_sides(moves: Moves) -> Worth:
-    return np.where(moves.takes, _BOX, -5.0 * (moves.given > 0))
+    return np.where(moves.takes, _BOX, np.where(moves.given > 0, -5.0, 0.0))
 
 
 def _shortest_chain(moves: Moves) -> Worth:

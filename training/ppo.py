@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from doublecross.agents.network.agent import forward_fully
+from doublecross.agents.network.agent import forward
 from doublecross.agents.network.base import Judgement
 from doublecross.training import schedule
 from doublecross.training.config import TrainConfig
@@ -38,7 +38,7 @@ def update(
         torch.as_tensor(column, device=network.device)
         for column in (batch.actions, batch.log_probs, batch.returns, normalised)
     )
-    per_move = config.teacher.lessons_per_move * config.teacher.enabled
+    per_move = config.teacher.lessons_per_move if config.teacher.enabled else 0.0
     steps, history = min(int(fewest), round(fewest * (1 + per_move) / hardware.minibatch) or 1), []
     for _ in range(ppo.epochs):
         drawn = state.lessons.draw(round(size * per_move), rng)
@@ -46,8 +46,8 @@ def update(
             lessons = drawn.rows(slice(step, None, steps))
             lines = np.concatenate([batch.lines[rows], lessons.lines])
             lead = np.concatenate([batch.lead[rows], lessons.lead])
-            said = forward_fully(network, config.board, lines, lead, hardware.mixed)
-            own, taught = _split(said, len(rows))
+            judged = forward(network, config.board, lines, lead, hardware.mixed)
+            own, taught = _split(judged, len(rows))
             log_policy, values = own.logits, own.values
 
             log_ratio = log_policy.gather(1, actions[rows, None])[:, 0] - old_log_probs[rows]
@@ -87,9 +87,9 @@ def update(
     }
 
 
-def _split(said: Judgement, count: int) -> tuple[Judgement, Judgement]:
+def _split(judged: Judgement, count: int) -> tuple[Judgement, Judgement]:
     """The first `count` rows and the rest, with the log policy in place of the logits."""
-    heads = said._replace(logits=said.logits.log_softmax(dim=1))
+    heads = judged._replace(logits=judged.logits.log_softmax(dim=1))
     parts = [(None, None) if head is None else head.tensor_split([count]) for head in heads]
     first, rest = map(Judgement._make, zip(*parts, strict=True))
     return first, rest

@@ -77,7 +77,7 @@ def collect(
             chosen[t] = (player == LEARNER) & ~(forced[t] & skips[t])
         if len(own := each[chosen[t]]):
             with stopwatch("forward"):
-                logits, value = evaluate(network, games.positions(own), mixed)
+                logits, value, *_ = evaluate(network, games.positions(own), mixed)
                 log_policy = logits.log_softmax(dim=1).numpy()
                 if np.isnan(log_policy).any():
                     raise DivergedError("the policy is not finite")

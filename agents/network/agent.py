@@ -52,7 +52,7 @@ class NeuralAgent:
 
     def probabilities(self, positions: Positions) -> NDArray[np.float32]:
         """`[N, L]`: the chance that it draws each line."""
-        logits, _ = evaluate(self.network, positions)
+        logits = evaluate(self.network, positions).logits
         if self.temperature < _COLDEST:
             logits = torch.where(logits >= logits.amax(1, keepdim=True) - _TIE, 0.0, MASKED)
         temperature = max(self.temperature, _COLDEST)
@@ -68,60 +68,38 @@ def forward(
     lines: NDArray[np.uint8],
     lead: NDArray[np.int64],
     mixed: bool = False,
-) -> tuple[Tensor, Tensor]:
-    """Logits `[N, L]` and values `[N]` on the network's device, by the quickest way there.
+) -> Judgement:
+    """One pass on the network's device, with the features by the quickest way there.
 
     With `mixed`, the layers work in bfloat16. The features and the results are always float32.
     """
     tables, features = _inputs(network, board, lines, lead)
     with _precision(network, mixed):
-        logits, values = network(tables, features)
-    return logits, values
+        judged: Judgement = network(tables, features)
+    return judged
 
 
-def forward_fully(
-    network: Network,
-    board: Board,
-    lines: NDArray[np.uint8],
-    lead: NDArray[np.int64],
-    mixed: bool = False,
-) -> Judgement:
-    """As `forward`, with every head that the network has."""
-    tables, features = _inputs(network, board, lines, lead)
-    with _precision(network, mixed):
-        logits, values, win, line_wins = network.judge_fully(tables, features)
-    return Judgement(
-        torch.where(features.free > 0, logits.float(), MASKED),
-        values.float(),
-        *(None if head is None else head.float() for head in (win, line_wins)),
-    )
-
-
-def evaluate(network: Network, positions: Positions, mixed: bool = False) -> tuple[Tensor, Tensor]:
+def evaluate(network: Network, positions: Positions, mixed: bool = False) -> Judgement:
     """As `forward`, for any number of positions, without gradients, and moved to the CPU."""
     with torch.inference_mode():
         parts = [forward(network, positions.board, *p, mixed) for p in _passes(network, positions)]
-    logits, values = zip(*parts, strict=True)
-    return torch.cat(logits).cpu(), torch.cat(values).cpu()
+    heads = zip(*parts, strict=True)
+    return Judgement._make(None if head[0] is None else torch.cat(head).cpu() for head in heads)
 
 
-def foresee(
+def policy_and_chances(
     network: Network, positions: Positions, mixed: bool = False
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """The log policy `[N, L]`, and the mover's chance of winning `[N]`, a draw counting half."""
-    policies, wins = [], []
-    with torch.inference_mode():
-        for lines, lead in _passes(network, positions):
-            said = forward_fully(network, positions.board, lines, lead, mixed)
-            policies.append(said.logits.log_softmax(dim=1))
-            wins.append(chance_of_winning(said, *map(said.values.new_tensor, (lines, lead))))
-    return torch.cat(policies).cpu().numpy(), torch.cat(wins).cpu().numpy()
+    judged = evaluate(network, positions, mixed)
+    lines, lead = map(judged.values.new_tensor, (positions.lines, positions.lead))
+    return judged.logits.log_softmax(dim=1).numpy(), chance_of_winning(judged, lines, lead).numpy()
 
 
-def chance_of_winning(said: Judgement, lines: Tensor, lead: Tensor) -> Tensor:
+def chance_of_winning(judged: Judgement, lines: Tensor, lead: Tensor) -> Tensor:
     """`[N]`. A network without a win head guesses it from its value."""
-    guess = _ODDS_PER_VALUE * (said.values + lead * REWARD_PER_BOX)
-    chance = (guess if said.win is None else said.win).sigmoid()
+    guess = _ODDS_PER_VALUE * (judged.values + lead * REWARD_PER_BOX)
+    chance = (guess if judged.win is None else judged.win).sigmoid()
     return torch.where(lines.amin(1) > 0, (lead.sign() + 1) / 2, chance)
 
 

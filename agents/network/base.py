@@ -62,12 +62,11 @@ class Network(nn.Module, ABC):
         return describe_compiled(board, lines, lead)
 
     @abstractmethod
-    def judge(self, tables: Geometry, features: Any) -> tuple[Tensor, Tensor]:
-        """A logit for every line `[N, L]`, drawn or not, and the mover's value `[N]`."""
+    def judge(self, tables: Geometry, features: Any) -> tuple[Tensor, Tensor] | Judgement:
+        """A logit for every line `[N, L]`, drawn or not, and the mover's value `[N]`.
 
-    def judge_fully(self, tables: Geometry, features: Any) -> Judgement:
-        """What `judge` gives, and the chances of winning if it has heads for them."""
-        return Judgement(*self.judge(tables, features))
+        A network with heads for the chances of winning gives a whole `Judgement`.
+        """
 
     def muon_parameters(self) -> Iterable[nn.Parameter]:
         """The matrices that Muon trains: name the hidden ones. Adam trains all the rest.
@@ -76,9 +75,11 @@ class Network(nn.Module, ABC):
         """
         return wide_matrices(self)
 
-    def forward(self, tables: Geometry, features: Any) -> tuple[Tensor, Tensor]:
-        logits, values = self.judge(tables, features)
-        return torch.where(features.free > 0, logits.float(), MASKED), values.float()
+    def forward(self, tables: Geometry, features: Any) -> Judgement:
+        """What `judge` gives, in float32 and with the drawn lines masked."""
+        logits, values, *wins = self.judge(tables, features)
+        masked = torch.where(features.free > 0, logits.float(), MASKED)
+        return Judgement(masked, values.float(), *(w if w is None else w.float() for w in wins))
 
     @property
     def device(self) -> torch.device:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from doublecross.agents.network.agent import foresee
+from doublecross.agents.network.agent import policy_and_chances
 from doublecross.agents.network.base import Network
 from doublecross.env import Board, Positions, Solver
 from doublecross.env.forced import next_choices
@@ -169,5 +169,7 @@ class Tree:
             return
         lines, lead = np.stack([n.lines for n in nodes]), np.array([n.lead for n in nodes])
         positions = Positions(self._board.rows, self._board.cols, lines, lead)
-        for node, policy, win in zip(nodes, *foresee(self._network, positions), strict=True):
+        for node, policy, win in zip(
+            nodes, *policy_and_chances(self._network, positions), strict=True
+        ):
             node.logits, node.win = policy[node.free].astype(np.float64), float(win)

@@ -21,7 +21,7 @@ class WinGraph(JointGraph):
     def muon_parameters(self) -> list[nn.Parameter]:
         return [*super().muon_parameters(), *wide_matrices(self.win[0])]
 
-    def judge_fully(self, tables: Geometry, features: JointFeatures) -> Judgement:
+    def judge(self, tables: Geometry, features: JointFeatures) -> Judgement:
         hidden, overall = self.digest(features)
         logits, line_wins = (features.per_line(h(hidden)) for h in (self.policy, self.line_wins))
         values, win = (features.per_position(head(overall)) for head in (self.value, self.win))

@@ -150,8 +150,8 @@ class _Child:
         for key, _ in self._pipes.select(0):
             self._last_words += os.read(key.fd, _MAX_ANSWER_BYTES)
         how = f"with status {status}" if status >= 0 else f"by signal {-status}"
-        said = decode(self._last_words, "replace").strip().splitlines()
-        return NoMoveError(f"crashed {how}" + (f": {quote(said[-1], 200)}" if said else ""))
+        words = decode(self._last_words, "replace").strip().splitlines()
+        return NoMoveError(f"crashed {how}" + (f": {quote(words[-1], 200)}" if words else ""))
 
 
 def _kill_group(leader: int) -> None:

@@ -17,12 +17,12 @@ _GUESSED_WEIGHT = 0.5  # of the search's chances of winning
 _ADVICE_WEIGHT = 1.5  # beside a lesson
 
 
-def lesson_loss(said: Judgement, lessons: Lessons, win_reward: float) -> Tensor:
+def lesson_loss(judged: Judgement, lessons: Lessons, win_reward: float) -> Tensor:
     """Keep a win, know who wins, and where the values are exact, rank the moves by them.
 
-    `said.logits` is the log policy.
+    `judged.logits` is the log policy.
     """
-    log_policy, device = said.logits, said.logits.device
+    log_policy, device = judged.logits, judged.logits.device
     moves, lead, exact = (
         torch.tensor(column, device=device).float()
         for column in (lessons.values, lessons.lead, lessons.exact)
@@ -33,21 +33,23 @@ def lesson_loss(said: Judgement, lessons: Lessons, win_reward: float) -> Tensor:
     keeps = (outcomes == outcome[:, None]) & free
     keeping = -torch.where(keeps, log_policy, MASKED).logsumexp(dim=1)
     exact_value = moves.amax(1) * REWARD_PER_BOX + outcome * win_reward
-    loss = exact * ranking + keeping + exact * _VALUE_WEIGHT * (said.values - exact_value).square()
-    if said.win is not None and said.line_wins is not None:
-        by_line = (_surprise(said.line_wins, (outcomes + 1) / 2) * free).sum(1) / free.sum(1)
-        loss = loss + _surprise(said.win, (outcome + 1) / 2) + _LINE_WINS_WEIGHT * by_line
+    loss = (
+        exact * ranking + keeping + exact * _VALUE_WEIGHT * (judged.values - exact_value).square()
+    )
+    if judged.win is not None and judged.line_wins is not None:
+        by_line = (_surprise(judged.line_wins, (outcomes + 1) / 2) * free).sum(1) / free.sum(1)
+        loss = loss + _surprise(judged.win, (outcome + 1) / 2) + _LINE_WINS_WEIGHT * by_line
     return loss.mean()
 
 
-def advice_loss(said: Judgement, advice: Advice) -> Tensor:
+def advice_loss(judged: Judgement, advice: Advice) -> Tensor:
     """Choose among the lines that were tried as the search would, and expect what it expects."""
-    searched, lines, wins, policy = (torch.tensor(c, device=said.logits.device) for c in advice)
-    among = said.logits.gather(1, lines).log_softmax(dim=1)
+    searched, lines, wins, policy = (torch.tensor(c, device=judged.logits.device) for c in advice)
+    among = judged.logits.gather(1, lines).log_softmax(dim=1)
     loss = -(policy * among).sum(dim=1)
-    if said.win is not None and said.line_wins is not None:
-        by_line = _surprise(said.line_wins.gather(1, lines), wins).mean(1)
-        overall = _surprise(said.win, (policy * wins).sum(dim=1))
+    if judged.win is not None and judged.line_wins is not None:
+        by_line = _surprise(judged.line_wins.gather(1, lines), wins).mean(1)
+        overall = _surprise(judged.win, (policy * wins).sum(dim=1))
         loss = loss + _GUESSED_WEIGHT * (overall + _LINE_WINS_WEIGHT * by_line)
     return _ADVICE_WEIGHT * (loss * searched).mean()
 

@@ -33,8 +33,10 @@ def test_the_tree_alone_finds_wins_that_the_policy_misses(monkeypatch):
 
 
 def test_it_evaluates_no_more_positions_than_it_is_allowed(monkeypatch):
-    sizes, foresee = [], tree.foresee
-    monkeypatch.setattr(tree, "foresee", lambda n, p: sizes.append(len(p)) or foresee(n, p))
+    sizes, policy_and_chances = [], tree.policy_and_chances
+    monkeypatch.setattr(
+        tree, "policy_and_chances", lambda n, p: sizes.append(len(p)) or policy_and_chances(n, p)
+    )
     load_agent("lyra,search=40").probabilities(reached(Board(), 6, 1).positions())
     assert 30 <= sum(sizes) <= 40 and len(sizes) <= 6
 

@@ -6,7 +6,7 @@ import pytest
 import safetensors.numpy
 
 from doublecross.agents import load_agent
-from doublecross.agents.network.agent import foresee
+from doublecross.agents.network.agent import policy_and_chances
 from doublecross.agents.network.weights import Weights
 from doublecross.env import DoublecrossError, Positions, parse_position
 from doublecross.storage import pack_tensors
@@ -30,7 +30,9 @@ def test_a_format_1_checkpoint_plays_as_it_always_did(fixtures, name):
     np.testing.assert_allclose(agent.probabilities(positions), golden["probs"], atol=1e-5)
     assert agent.fingerprint == golden["fingerprint"]
     if "win" in golden:
-        np.testing.assert_allclose(foresee(agent.network, positions)[1], golden["win"], atol=1e-5)
+        np.testing.assert_allclose(
+            policy_and_chances(agent.network, positions)[1], golden["win"], atol=1e-5
+        )
 
 
 def test_the_fingerprint_follows_play_and_nothing_else(noisy_weights):

@@ -20,7 +20,7 @@ def by_the_lead(_, positions, mixed):
 
 
 def test_advice_prefers_the_lines_that_lead_to_the_better_chances(monkeypatch):
-    monkeypatch.setattr(search, "foresee", by_the_lead)
+    monkeypatch.setattr(search, "policy_and_chances", by_the_lead)
     seen, rng = varied_positions(BOARD, 1500), np.random.default_rng(0)
     batch = SimpleNamespace(lines=seen.lines, lead=seen.lead)
     advice = search.advise(None, BOARD, batch, TeacherConfig(search_moves=12), rng, False)
