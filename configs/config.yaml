@@ -6,16 +6,10 @@ defaults:
   - _self_
 
 hydra:
-  # Hydra writes nothing of its own for a single run, so a refused one leaves no trace.
   output_subdir: null
-  run:
-    dir: .
   sweep:
     dir: ${out}
     subdir: ${job_directory:${hydra.job.override_dirname}}
-  callbacks:
-    results:
-      _target_: doublecross.scripts.hydra.sweeps.Results
   job:
     chdir: false
     config:

@@ -4,11 +4,11 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import fields, is_dataclass
+from dataclasses import KW_ONLY, is_dataclass
 from difflib import get_close_matches
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
@@ -26,10 +26,11 @@ _FURTHER_PART = re.compile(r"[\w.]+\s*=")  # of a spec, or of the name of a swee
 
 
 def _types(config: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for field in fields(config):
-        yield prefix + field.name, field.type
-        if is_dataclass(field.type):
-            yield from _types(field.type, f"{prefix}{field.name}.")
+    for name, kind in get_type_hints(config).items():
+        if kind is not KW_ONLY:
+            yield prefix + name, kind
+        if is_dataclass(kind):
+            yield from _types(kind, f"{prefix}{name}.")
 
 
 TYPES = dict(_types(Config))

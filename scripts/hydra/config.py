@@ -1,13 +1,22 @@
-"""From what Hydra composes to a checked `Config`, with one-line errors."""
+"""From overrides, by way of Hydra, to a checked `Config`, with one-line errors."""
 
 import re
 import shlex
+from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
 from typing import cast
 
+from hydra import compose, version
+from hydra._internal.hydra import Hydra
+from hydra._internal.utils import create_config_search_path, get_args_parser
+from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.config_store import ConfigStore
+from hydra.core.global_hydra import GlobalHydra
 from hydra.errors import HydraException, OverrideParseException
+from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
@@ -16,9 +25,72 @@ from doublecross.core.errors import DoublecrossError, quote
 
 CONFIG_MODULE = "doublecross.configs"
 _QUOTES = "'\""
+_HYDRA_FLAGS = {"-h", "--help", "--hydra-help", "-c", "--cfg", "--resolve", "-p", "--package"}
+_HYDRA_FLAGS |= {"-i", "--info", "-cn", "--config-name"}
 
 
-def register_schema() -> None:
+@dataclass(frozen=True)
+class Configs:
+    """Hydra, with our configs and the user's on its path, and what the command line asks of it."""
+
+    hydra: Hydra
+    flags: Namespace
+
+    @property
+    def name(self) -> str:
+        return self.flags.config_name or "config"
+
+    @property
+    def overrides(self) -> list[str]:
+        return list(self.flags.overrides)
+
+    def compose(self, overrides: list[str]) -> Config:
+        return to_config(compose(self.name, overrides))
+
+    def asks_for_sweep(self) -> bool:
+        """As a preset may, with `hydra.mode`."""
+        return bool(self.hydra.get_mode(self.name, self.overrides) == RunMode.MULTIRUN)
+
+    def describe(self) -> bool:
+        """If a flag of Hydra's own asks for it, print the help or the config."""
+        flags = self.flags
+        if flags.help:
+            self.hydra.app_help(self.name, get_args_parser(), flags)
+        elif flags.hydra_help:
+            self.hydra.hydra_help(self.name, get_args_parser(), flags)
+        elif flags.cfg:
+            self.hydra.show_cfg(self.name, self.overrides, flags.cfg, flags.package, flags.resolve)
+        elif flags.info:
+            self.hydra.show_info(flags.info, self.name, self.overrides)
+        elif flags.resolve or flags.package:
+            raise DoublecrossError("--resolve and --package go with --cfg, as in --cfg job")
+        else:
+            return False
+        return True
+
+
+@contextmanager
+def open_configs(command: str, words: list[str], config_dir: Path | None) -> Iterator[Configs]:
+    """As `hydra.main` would, but that reads only `sys.argv`, and prints its errors and exits."""
+    flags = {word.partition("=")[0] for word in words if word.startswith("-")}
+    if unknown := flags - _HYDRA_FLAGS:
+        raise DoublecrossError(
+            f"unknown flag {quote(min(unknown))}: {command} takes KEY=VALUE, as in out=runs/a"
+        )
+    _register_schema()
+    version.setbase("1.3")
+    path = create_config_search_path(f"pkg://{CONFIG_MODULE}")
+    if config_dir:
+        path.prepend("command-line", f"file://{config_dir}", SearchPathQuery(provider="schema"))
+    parsed = get_args_parser().parse_intermixed_args(words)
+    try:
+        with one_line_errors():
+            yield Configs(Hydra.create_main_hydra2(command, path), parsed)
+    finally:
+        GlobalHydra.instance().clear()
+
+
+def _register_schema() -> None:
     schema = OmegaConf.structured(Config)
     # Frozen dataclasses make read-only nodes, which Hydra could not override.
     for node in (schema, *(child for _, child in schema.items_ex(resolve=False))):
@@ -44,7 +116,7 @@ def one_line_errors() -> Iterator[None]:
     except OverrideParseException as error:
         key, equals, value = error.override.partition("=")
         spelling = shlex.quote(f"{key}={quoted(value.strip(_QUOTES))}")
-        hint = f"; if the value is meant as text, write {spelling}" * bool(equals and key)
+        hint = f"; if the value is meant as text, write {spelling}" if equals and key else ""
         raise DoublecrossError(f"expected KEY=VALUE, got {quote(error.override)}{hint}") from None
     except (HydraException, OmegaConfBaseException) as error:
         cause = error.__cause__ if isinstance(error.__cause__, OmegaConfBaseException) else error

@@ -3,19 +3,20 @@
 import json
 import re
 import shutil
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
-from typing import Any, ClassVar
+from uuid import uuid4
 
-import hydra
 import yaml
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.experimental.callback import Callback
-from omegaconf import DictConfig
+from hydra.types import RunMode
+from omegaconf import DictConfig, OmegaConf
 
 from doublecross.env import DoublecrossError
-from doublecross.scripts.hydra.config import CONFIG_MODULE, quoted, to_config
+from doublecross.scripts.hydra.config import Configs, quoted
 from doublecross.storage import Document, sha256, write_atomically
 
 _NOT_IN_NAMES: tuple[str, ...] = ("minutes", "steps", "device", "threads", "save_seconds")
@@ -24,8 +25,66 @@ _LONGEST_NAME = 200  # bytes
 _SUBMITTED = ".submitit/[0-9]*"
 
 
-def check_sweep(overrides: list[str], config_dir: Path | None) -> None:
+@dataclass(frozen=True)
+class Sweep:
+    """Jobs may run on other machines, and Hydra passes on only a score. So each leaves a file."""
+
+    configs: Configs
+    directory: Path
+    optimises: bool
+    earlier_jobs: set[Path] | None  # unless the launcher is Slurm's
+    id: str = field(default_factory=lambda: uuid4().hex)
+
+    @classmethod
+    def prepare(cls, configs: Configs) -> "Sweep":
+        OmegaConf.register_new_resolver("job_directory", job_directory, replace=True)
+        _check_jobs(configs)
+        own = configs.hydra.compose_config(configs.name, configs.overrides, RunMode.MULTIRUN).hydra
+        directory, on_slurm = Path(own.sweep.dir), "Slurm" in own.launcher._target_
+        earlier = set(directory.glob(_SUBMITTED)) if on_slurm else None
+        return cls(configs, directory, "optuna" in own.sweeper._target_, earlier)
+
+    def run(self, task: Callable[[DictConfig], float | None]) -> None:
+        given = self.configs.overrides
+        # The directory is settled here, since the default one is named for the time.
+        own = [f"hydra.sweep.dir={quoted(str(self.directory))}", "hydra.mode=MULTIRUN"]
+        self.configs.hydra.multirun(
+            self.configs.name, task, [_naming_override(given), *given, *own]
+        )
+
+    def slurm_jobs(self) -> list[str]:
+        """The ids of the jobs, or arrays of jobs, that this sweep has submitted."""
+        if self.earlier_jobs is None:
+            return []
+        new = set(self.directory.glob(_SUBMITTED)) - self.earlier_jobs
+        return sorted({path.name.partition("_")[0] for path in new})
+
+    def best(self) -> str | None:
+        """Optuna's winner, which it gives only to Hydra's log and to a file."""
+        if not self.optimises:
+            return None
+        found = yaml.safe_load((self.directory / "optimization_results.yaml").read_bytes())
+        keys = " ".join(f"{key}={value}" for key, value in found["best_params"].items())
+        return f"The best job scored {found['best_value']:g}, with {keys}"
+
+    @property
+    def results(self) -> Path:
+        return self.directory / f".results-{self.id}"
+
+    def collect(self) -> list[Document]:
+        found = [json.loads(path.read_bytes()) for path in sorted(self.results.glob("*.json"))]
+        shutil.rmtree(self.results, ignore_errors=True)
+        return found
+
+
+def leave_result(results: Path, job: int, result: Document) -> None:
+    results.mkdir(exist_ok=True)
+    write_atomically(results / f"{job:09d}.json", json.dumps(result).encode())
+
+
+def _check_jobs(configs: Configs) -> None:
     """Refuse a bad value in any job before the first job starts."""
+    overrides = configs.overrides
     if any(word.startswith("hydra/launcher=submitit") for word in overrides):
         if not find_spec("submitit"):
             raise DoublecrossError("that launcher needs the slurm extra: pip install '.[slurm]'")
@@ -38,13 +97,11 @@ def check_sweep(overrides: list[str], config_dir: Path | None) -> None:
         for override in OverridesParser.create().parse_overrides(overrides)
         if not override.is_interval_sweep()
     ]
-    search_path = [f"hydra.searchpath=[{quoted(f'file://{config_dir}')}]"] if config_dir else []
-    with hydra.initialize_config_module(CONFIG_MODULE, version_base="1.3"):
-        for job in product(*choices):
-            to_config(hydra.compose("config", [*job, *search_path]))
+    for job in product(*choices):
+        configs.compose(list(job))
 
 
-def naming_override(overrides: list[str]) -> str:
+def _naming_override(overrides: list[str]) -> str:
     """Keep a budget out of the jobs' names, unless it is swept: a larger one extends them."""
     parsed = OverridesParser.create().parse_overrides(overrides)
     fixed = {override.key_or_group for override in parsed if not override.is_sweep_override()}
@@ -60,49 +117,3 @@ def job_directory(overrides: str) -> str:
     if name != overrides.replace("'", ""):
         name += f"-{sha256(overrides.encode())[:8]}"
     return name or "default"
-
-
-class Results(Callback):
-    """Jobs may run on other machines, and Hydra passes on only a score. So each leaves a file."""
-
-    sweep: ClassVar[Path | None] = None
-    _earlier_jobs: ClassVar[set[Path] | None] = None  # unless the launcher is Slurm's
-    _optimises: ClassVar[bool] = False
-
-    def on_multirun_start(self, config: DictConfig, **_: Any) -> None:
-        Results.sweep = Path(config.hydra.sweep.dir)
-        on_slurm = "Slurm" in config.hydra.launcher._target_
-        Results._earlier_jobs = set(Results.sweep.glob(_SUBMITTED)) if on_slurm else None
-        Results._optimises = "optuna" in config.hydra.sweeper._target_
-
-    @staticmethod
-    def slurm_jobs() -> list[str]:
-        """The ids of the jobs, or arrays of jobs, that this sweep has submitted."""
-        if Results.sweep is None or Results._earlier_jobs is None:
-            return []
-        new = set(Results.sweep.glob(_SUBMITTED)) - Results._earlier_jobs
-        return sorted({path.name.partition("_")[0] for path in new})
-
-    @staticmethod
-    def best() -> str | None:
-        """Optuna's winner, which it gives only to Hydra's log and to a file."""
-        if Results.sweep is None or not Results._optimises:
-            return None
-        found = yaml.safe_load((Results.sweep / "optimization_results.yaml").read_bytes())
-        keys = " ".join(f"{key}={value}" for key, value in found["best_params"].items())
-        return f"The best job scored {found['best_value']:g}, with {keys}"
-
-    @staticmethod
-    def leave(sweep: str, launch: str, job: int, result: Document) -> None:
-        folder = Path(sweep) / f".results-{launch}"
-        folder.mkdir(exist_ok=True)
-        write_atomically(folder / f"{job:09d}.json", json.dumps(result).encode())
-
-    @staticmethod
-    def collect(launch: str) -> list[Document]:
-        if Results.sweep is None:
-            return []
-        folder, Results.sweep = Results.sweep / f".results-{launch}", None
-        results = [json.loads(path.read_bytes()) for path in sorted(folder.glob("*.json"))]
-        shutil.rmtree(folder, ignore_errors=True)
-        return results

@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ from hydra.core.utils import JobReturn
 from doublecross.agents import load_agent
 from doublecross.agents.runs import find_runs
 from doublecross.scripts.hydra.app import launch
-from doublecross.scripts.hydra.sweeps import Results, job_directory
+from doublecross.scripts.hydra.sweeps import Sweep, job_directory
 from doublecross.training.run import directory
 
 SMALL = "board=2x2", "evaluation.games=10", "evaluation.exam_positions=0", "network.width=4"
@@ -19,7 +20,6 @@ JOBLIB = "hydra/launcher=joblib", "hydra.launcher.n_jobs=2"
 PROGRAM = sys.executable, "-m", "doublecross.scripts"
 
 
-@pytest.mark.thorough
 def test_a_parallel_sweep_runs_and_the_ladder_takes_its_runs_together(cli, tmp_path):
     grid = "seed=1,2", "ppo.learning_rate=0.001,0.002", "init=juno"
     sweep = "train", "-m", *JOBLIB, *grid, *SMALL[:-1], "steps=500", "out=sweep", "--json"
@@ -49,7 +49,6 @@ def test_a_signal_to_a_parallel_sweep_saves_its_jobs_and_starts_no_more(tmp_path
         assert load_agent(str(run)).weights.step == directory.load(run)[0].counters.step
 
 
-@pytest.mark.thorough
 def test_a_sweep_runs_through_submitit(cli):
     launcher = "hydra/launcher=submitit_local", "hydra.launcher.timeout_min=5"
     status, out, _ = cli("train", "-m", *launcher, *SMALL, "steps=100", "out=sweep", "--json")
@@ -105,9 +104,10 @@ def test_ctrl_c_on_a_slurm_sweep_says_how_to_end_its_jobs(cli, tmp_path, monkeyp
 
 def test_an_optimising_sweep_prints_its_winner(tmp_path, capsys, monkeypatch):
     def as_optuna_does(_):
-        monkeypatch.setattr(Results, "_optimises", True)
         text = "name: optuna\nbest_params:\n  ppo.clip: 0.25\nbest_value: 0.9\n"
         (tmp_path / "optimization_results.yaml").write_text(text)
 
+    prepare = Sweep.prepare
+    monkeypatch.setattr(Sweep, "prepare", lambda given: replace(prepare(given), optimises=True))
     launch("train", ["-m", f"out={tmp_path}", "seed=1"], as_optuna_does, print)
     assert capsys.readouterr().out == "The best job scored 0.9, with ppo.clip=0.25\n"
