@@ -1,14 +1,10 @@
-"""The checks that configs and the library's calls make of their values."""
+"""The checks that the library's calls make of their numbers."""
 
 import math
 import re
-from dataclasses import fields, is_dataclass
 from fractions import Fraction
-from functools import cache
 from numbers import Integral, Real
 from typing import Any
-
-import numpy as np
 
 from .errors import DoublecrossError, MoveError, quote
 
@@ -16,17 +12,22 @@ MAX_SEED = 2**63 - 1
 
 
 def check_range(
-    key: str, value: float, low: float, high: float = math.inf, *, open_low: bool = False
+    key: str, value: object, low: float, high: float = math.inf, *, open_low: bool = False
 ) -> None:
     """Refuse a value outside `low` to `high`, or one that is not finite, by naming its key."""
     if not isinstance(value, Real):
         raise DoublecrossError(f"{key} must be a number, got {quote(value)}")
+    if bounds := missed_bounds(value, low, high, open_low):
+        raise DoublecrossError(f"{key} must be {bounds}, got {value}")
+
+
+def missed_bounds(value: Any, low: float, high: float, open_low: bool) -> str | None:
+    """The range in words, if the number is not in it."""
     above = value > low if open_low else value >= low
     if above and value <= high and value != math.inf:
-        return
-    bounds = f"{'above' if open_low else 'at least'} {low:,}"
-    bounds += " and finite" if high == math.inf else f" and at most {high:,}"
-    raise DoublecrossError(f"{key} must be {bounds}, got {value}")
+        return None
+    lower = f"{'above' if open_low else 'at least'} {low:,}"
+    return f"{lower} and finite" if high == math.inf else f"{lower} and at most {high:,}"
 
 
 def whole_number(key: str, value: float, low: int, high: int) -> int:
@@ -60,28 +61,3 @@ def read_count(text: str) -> int | None:
         return None
     number = Fraction(text.replace("_", ""))
     return int(number) if number.denominator == 1 else None
-
-
-def conform(config: Any, prefix: str = "") -> None:
-    """Give a frozen config's fields their declared types, or refuse one by naming its key."""
-    from pydantic import ValidationError  # late, because few commands make a config
-
-    for field in fields(config):
-        key, value = prefix + field.name, getattr(config, field.name)
-        if isinstance(field.type, type) and is_dataclass(field.type):
-            if not isinstance(value, field.type):
-                raise DoublecrossError(f"{key} must be a {field.type.__name__}, got {quote(value)}")
-            continue
-        try:
-            plain = value.item() if isinstance(value, np.generic) else value
-            object.__setattr__(config, field.name, _adapter(field.type).validate_python(plain))
-        except ValidationError as error:
-            cause = error.errors()[0]["msg"].removeprefix("Input ")
-            raise DoublecrossError(f"{key} {cause}, got {quote(value)}") from None
-
-
-@cache
-def _adapter(kind: Any) -> Any:
-    from pydantic import TypeAdapter
-
-    return TypeAdapter(kind)

@@ -11,17 +11,34 @@ from doublecross.storage.documents import (
 from doublecross.storage.files import DamagedError, check_writable, reading, write_atomically
 from doublecross.storage.hashes import digest, hashed_name, sha256
 from doublecross.storage.paths import AnyPath, user_path, user_paths
+from doublecross.storage.schemas import (
+    Count,
+    Holding,
+    Number,
+    Range,
+    Share,
+    Whole,
+    conform,
+    validated,
+)
 from doublecross.storage.tensors import Tensors, pack_tensors, unpack_tensors
 from doublecross.storage.text import as_text, decode, read_text
 
 __all__ = [
     "AnyPath",
+    "Count",
     "DamagedError",
     "DirectoryFormat",
     "Document",
+    "Holding",
+    "Number",
+    "Range",
+    "Share",
     "Tensors",
+    "Whole",
     "as_text",
     "check_writable",
+    "conform",
     "decode",
     "digest",
     "hashed_name",
@@ -37,5 +54,6 @@ __all__ = [
     "unpack_tensors",
     "user_path",
     "user_paths",
+    "validated",
     "write_atomically",
 ]

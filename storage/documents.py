@@ -48,7 +48,9 @@ def _number(text: str) -> float:
     return int(number) if number.is_integer() else number
 
 
-def check_format(document: Document, newest: int) -> None:
+def check_format(document: object, newest: int) -> None:
+    if not (isinstance(document, dict) and "format" in document):
+        raise ValueError("it has no 'format'")
     version = document["format"]
     if type(version) is not int or version < 1:
         raise ValueError(f"its format is {quote(version)}")

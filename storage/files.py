@@ -50,7 +50,10 @@ def check_writable(directory: Path) -> None:
 
 @contextmanager
 def reading(path: Path, kind: str) -> Iterator[None]:
-    """Turn whatever a missing or damaged file raises into one line that names it."""
+    """Turn what a missing or damaged file raises into one line that names it.
+
+    A `TypeError` or a `KeyError` is a bug, and passes: check a document with `validated` first.
+    """
     try:
         yield
     except DoublecrossError as error:
@@ -62,13 +65,6 @@ def reading(path: Path, kind: str) -> Iterator[None]:
         raise DoublecrossError(
             f"cannot read the {kind} {path}: it does not fit in memory"
         ) from None
-    except (
-        AttributeError,
-        LookupError,
-        RecursionError,
-        TypeError,
-        ValueError,
-        safetensors.SafetensorError,
-    ) as error:
-        cause = f"it has no {error}" if isinstance(error, KeyError) else str(error).splitlines()[0]
+    except (RecursionError, ValueError, safetensors.SafetensorError) as error:
+        cause = str(error).partition("\n")[0]
         raise DamagedError(f"{path} is damaged or is not a {kind}: {cause}") from None

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import torch
@@ -10,17 +11,36 @@ from doublecross.agents.network.base import Network, architecture, new_network
 from doublecross.agents.network.shape import SIZE_LIMITS, Shape
 from doublecross.env import Board, DoublecrossError
 from doublecross.storage import (
+    Count,
     Document,
     Tensors,
+    Whole,
     digest,
     pack_tensors,
     reading,
     sha256,
     unpack_tensors,
+    validated,
 )
 
 FORMAT = 1
 _MAX_BYTES = 2 << 30  # above the largest network of the built-in architectures
+
+
+@dataclass(frozen=True)
+class _Sizes:
+    width: int
+    layers: int
+    global_width: int
+
+
+@dataclass(frozen=True)
+class _Header:
+    architecture: str
+    architecture_version: int
+    network: _Sizes
+    board: Annotated[Board, Whole()]
+    step: Count
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,21 +70,21 @@ class Weights:
             return cls.from_parts(*unpack_tensors(path, FORMAT))
 
     @classmethod
-    def from_parts(cls, header: Document, tensors: Tensors) -> "Weights":
-        name, version = header["architecture"], header["architecture_version"]
+    def from_parts(cls, entry: object, tensors: Tensors) -> "Weights":
+        header = validated(_Header, entry)
+        name, version = header.architecture, header.architecture_version
         if version != architecture(name).version:
             raise DoublecrossError(
                 f"this release lacks its architecture, {name} version {version}; "
                 "upgrade doublecross"
             )
-        shape = Shape(**{k: header["network"][k] for k in SIZE_LIMITS}, architecture=name)
+        shape = Shape(**asdict(header.network), architecture=name)
         expected = {key: tuple(t.shape) for key, t in new_network(shape).state_dict().items()}
         if {key: t.shape for key, t in tensors.items()} != expected:
             raise ValueError("its tensors do not fit the network that it names")
         if not all(np.isfinite(t).all() for t in tensors.values()):
             raise ValueError("some of its weights are not finite")
-        board = Board(header["board"]["rows"], header["board"]["cols"])
-        return cls(shape, tensors, board, int(header["step"]))
+        return cls(shape, tensors, header.board, header.step)
 
     def header(self) -> Document:
         origin = {"board": asdict(self.board), "step": self.step}

@@ -71,7 +71,7 @@ def generate_exam(
     solver's `budget`, comes out short or empty.
     """
     topics = {t: (_SKILL_LINES, count // 2) if t in SKILLS else (BANDS[t], count) for t in _TOPICS}
-    topics = {t: (free, wanted * (t in only)) for t, (free, wanted) in topics.items()}
+    topics = {t: (free, wanted if t in only else 0) for t, (free, wanted) in topics.items()}
     total = sum(wanted for _, wanted in topics.values())
     players, solver = _players(board), Solver(budget)
     questions: list[Question] = []

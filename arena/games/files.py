@@ -91,7 +91,7 @@ class GameFile:
                 if only is not None:
                     break
             if not read:
-                held = f"it holds {number:,} game{'s' * (number != 1)}"
+                held = "it holds 1 game" if number == 1 else f"it holds {number:,} games"
                 raise DoublecrossError(faults.untold[0] if faults.untold else held)
             faults.tell(last=True)
 
@@ -164,7 +164,8 @@ class _Faults:
 
     def add(self, fault: str) -> None:
         self._count += 1
-        self.untold += [fault] * (self._count <= _MOST_NAMED)
+        if self._count <= _MOST_NAMED:
+            self.untold.append(fault)
 
     def tell(self, *, last: bool = False) -> None:
         while self.untold:

@@ -6,18 +6,23 @@ from itertools import pairwise, product
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.arena.exam.habits import HABITS
 from doublecross.arena.ladder.config import MIN_GAMES, LadderConfig
-from doublecross.arena.ladder.directory import LADDER, Ladder, Level
+from doublecross.arena.ladder.directory import Ladder, Level
 from doublecross.arena.ladder.panel import panel
 from doublecross.arena.ladder.specs import SHIPPED, open_ladder
-from doublecross.arena.ladder.verdicts import judge, limits_of
-from doublecross.arena.ladder.verification import measure_habits, play_pairings
+from doublecross.arena.ladder.verdicts import has_kept_mark, judge, limits_of
+from doublecross.arena.ladder.verification import (
+    measure_habits,
+    panel_pairings,
+    play_pairings,
+    rated_pairings,
+)
 from doublecross.arena.matches.blocks import MAX_GAMES
 from doublecross.arena.matches.workers import Workers
 from doublecross.core.checks import MAX_SEED, whole_number
 from doublecross.core.errors import refusing_system_errors
 from doublecross.core.progress import Progress, quietly
 from doublecross.env import DoublecrossError
-from doublecross.storage import AnyPath, Document, reading
+from doublecross.storage import AnyPath, Document
 
 _STREAM = 203
 _FALSE_ALARMS = 0.001  # for a whole check
@@ -59,21 +64,20 @@ def check_ladder(
 
 
 def _check(ladder: Ladder, games: int, seed: int, workers: Workers, progress: Progress) -> Check:
-    with reading(ladder.directory / LADDER.manifest, "ladder manifest"):
-        faults = {level.name: _faults(ladder, level) for level in ladder.levels}
-        if ladder.panel and not any(faults.values()):
-            for level, judged in zip(ladder.levels, judge(ladder).levels, strict=True):
-                is_kept = bool(level.misses) and not level.target_met  # by a revision
-                if level.target_met != judged.target_met and not is_kept:
-                    faults[level.name].append("its verdict does not follow from its games")
+    faults = {level.name: _faults(ladder, level) for level in ladder.levels}
+    if not any(faults.values()):
+        for level, judged in zip(ladder.levels, judge(ladder).levels, strict=True):
+            if level.target_met != judged.target_met and not has_kept_mark(level):
+                faults[level.name].append("its verdict does not follow from its games")
     if any(faults.values()):
         return Check(ladder, faults, [], [])
 
     bots = {level.name: ladder.agent(level) for level in ladder.levels}
     models = [(lv.name, SCRIPTED[lv.target].name) for lv in ladder.levels if lv.target in SCRIPTED]
     wanted = dict.fromkeys([*pairwise(bots), *models, *product(bots, panel(ladder.criteria))])
-    pairings = [pairing for pairing in wanted if pairing in ladder.pairs]
-    results = play_pairings(bots, pairings, ladder.board, games, (seed, _STREAM), workers, progress)
+    results = play_pairings(
+        bots, [*wanted], ladder.board, games, (seed, _STREAM), workers, progress
+    )
     shown = measure_habits(list(bots.values()), ladder.board, games, (seed, _STREAM), workers)
     chance = _FALSE_ALARMS / (len(results) + len(bots) * len(HABITS))
 
@@ -105,19 +109,27 @@ def _p_value(*samples: tuple[float, float]) -> float:
     return float(fisher_exact(table).pvalue)
 
 
+def _pairings(ladder: Ladder) -> list[tuple[str, str]]:
+    return [*rated_pairings(ladder.targets), *panel_pairings(ladder.targets, ladder.criteria)]
+
+
 def _faults(ladder: Ladder, level: Level) -> list[str]:
     try:
         ladder.agent(level)
+        LadderConfig(names=[*ladder.targets], targets=[*ladder.targets.values()])
     except DoublecrossError as error:
         return [str(error)]
     rated, board = ladder.round_robin, asdict(ladder.board)
     ratings = {each["name"]: (each["elo"], each["interval"]) for each in rated["ratings"]}
-    bots = rated.get("fingerprints", {each.name: each.fingerprint for each in ladder.levels})
+    bots = rated["fingerprints"]
     agrees = {
         "it is not the bot that played under this name": bots.get(level.name) == level.fingerprint,
         "its rating is not that of its games": ratings.get(level.name)
         == (level.elo, level.interval),
-        "it was rated on another board": rated.get("board", board) == board,
+        "some of its games are missing": all(
+            pairing in ladder.pairs for pairing in _pairings(ladder) if level.name in pairing
+        ),
+        "it was rated on another board": rated["board"] == board,
         "the levels are not those that were rated, in that order": (
             list(bots) == [each.name for each in ladder.levels]
             and ladder.levels.index(level) + 1 == level.level

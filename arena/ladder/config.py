@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
-from typing import Any
+from typing import Annotated, Any
 from unicodedata import category
 
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.arena.matches.blocks import MAX_GAMES
-from doublecross.core.checks import check_range, conform
+from doublecross.core.checks import check_range
 from doublecross.core.dial import parse_setting
 from doublecross.core.errors import JOINERS, DoublecrossError, quote
-from doublecross.storage import Document
+from doublecross.storage import Document, Range, Share, conform, validated
 
 EVEN, STRONGEST = "even", "strongest"
 NAMES = ("Altair", "Halley", "Nova", "Zhao", "Juno", "Lyra", "Rigel", "Orion")
@@ -22,6 +22,7 @@ MAX_LEVELS = 32
 MAX_NAME = 40
 MIN_GAMES = 8  # a pair, when a ladder is revised or checked
 
+_Games = Annotated[int, Range(2, MAX_GAMES)]
 _GAME_COUNTS = "survey_games", "tuning_games", "rating_games"
 _HABIT_KEYS = (
     *("max_early_third_side", "max_gives_three", "max_passes_box"),
@@ -54,34 +55,28 @@ def is_taken(name: str, others: Iterable[str]) -> bool:
 class Criteria:
     """What a level must show on fresh games. `docs/ladder.md` explains each key."""
 
-    tolerance: float = 0.1
-    min_step: float = 0.58
+    tolerance: Annotated[float, Range(0, 0.5, open_low=True)] = 0.1
+    min_step: Annotated[float, Range(0.5, 0.9)] = 0.58
     max_step: float = 0.95
-    max_free_box_misses: float = 0.03
-    min_distinct: float = 0.95
+    max_free_box_misses: Share = 0.03
+    min_distinct: Share = 0.95
     _: KW_ONLY
-    max_early_third_side: float = 0.03
-    max_gives_three: float = 0.01
-    max_passes_box: float = 0.01
-    novice_gives_three: float = 0.15
-    novice_passes_box: float = 0.03
+    max_early_third_side: Share = 0.03
+    max_gives_three: Share = 0.01
+    max_passes_box: Share = 0.01
+    novice_gives_three: Share = 0.15
+    novice_passes_box: Share = 0.03
     mirror: bool = True
 
     def __post_init__(self) -> None:
-        check_range("ladder.tolerance", self.tolerance, 0, 0.5, open_low=True)
-        check_range("ladder.min_step", self.min_step, 0.5, 0.9)
+        conform(self, "ladder.")
         check_range("ladder.max_step", self.max_step, self.min_step, 1, open_low=True)
-        check_range("ladder.max_free_box_misses", self.max_free_box_misses, 0, 1)
-        check_range("ladder.min_distinct", self.min_distinct, 0, 1)
-        for key in _HABIT_KEYS:
-            check_range(f"ladder.{key}", getattr(self, key), 0, 1)
 
     @classmethod
-    def stored(cls, document: Document) -> "Criteria":
+    def stored(cls, entry: object) -> "Criteria":
         """A ladder's own. A test that it does not name did not exist when it was made."""
-        known = {each.name: document[each.name] for each in fields(cls) if each.name in document}
         absent: Document = dict.fromkeys(_HABIT_KEYS, 1.0) | {"mirror": False}
-        return cls(**absent | known)
+        return validated(cls, absent | validated(Document, entry, "criteria"), "criteria")
 
 
 @dataclass(frozen=True)
@@ -92,19 +87,14 @@ class LadderConfig(Criteria):
     preset: str = "anchored"
     targets: list[str] | None = None
     strict: bool = False
-    survey_games: int = 128
-    tuning_games: int = 300
-    rating_games: int = 400
-    shortlist: int = 4
-    refinements: int = 4
+    survey_games: _Games = 128
+    tuning_games: _Games = 300
+    rating_games: _Games = 400
+    shortlist: Annotated[int, Range(1, 100)] = 4
+    refinements: Annotated[int, Range(0, 20)] = 4
 
     def __post_init__(self) -> None:
-        conform(self, "ladder.")
         super().__post_init__()
-        for key in _GAME_COUNTS:
-            check_range(f"ladder.{key}", getattr(self, key), 2, MAX_GAMES)
-        check_range("ladder.shortlist", self.shortlist, 1, 100)
-        check_range("ladder.refinements", self.refinements, 0, 20)
         check_range("the number of ladder.names", len(self.names), 2, MAX_LEVELS)
         for index, name in enumerate(self.names):
             check_name(name)

@@ -1,22 +1,32 @@
 """The ladder directory: `ladder.json` and one weights file a level. It outlives its runs."""
 
-import math
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
 from statistics import mode
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated
 
 from doublecross.agents.specs import MAX_TEMPERATURE
 from doublecross.arena.exam.habits import HABITS
 from doublecross.arena.ladder.config import Criteria, check_name
+from doublecross.arena.ladder.entries import Miss, Pair, RoundRobin, Source, SurveyPoint
 from doublecross.core.checks import check_range
+from doublecross.core.dial import read_dial
 from doublecross.core.errors import DoublecrossError, quote
 from doublecross.core.manifest import MANIFEST, Manifest
 from doublecross.env import Board
-from doublecross.storage import DirectoryFormat, Document, reading
+from doublecross.storage import (
+    DirectoryFormat,
+    Document,
+    Number,
+    Range,
+    Share,
+    Whole,
+    reading,
+    validated,
+)
 
 if TYPE_CHECKING:
     from doublecross.agents.network.agent import NeuralAgent
@@ -35,34 +45,24 @@ class Level:
     level: int
     name: str
     file: str
-    temperature: float
+    temperature: Annotated[float, Range(MIN_TEMPERATURE, MAX_TEMPERATURE)]
     fingerprint: str
-    source: Document
-    elo: float
-    interval: list[float]
+    source: Source
+    elo: Number
+    interval: list[Number]
     target: str
     target_met: bool
-    misses: list[dict[str, str]] = field(default_factory=list)
-    skills: dict[str, float] = field(default_factory=dict)
-    habits: dict[str, float] = field(default_factory=dict)
+    misses: list[Miss]
+    skills: dict[str, Share]
+    habits: dict[str, int | float] = field(default_factory=dict)  # 0.1.0 measured none
 
     def __post_init__(self) -> None:
-        numbers = {"temperature": self.temperature, "elo": self.elo, "level": self.level}
-        numbers |= dict(zip(("interval's start", "interval's end"), self.interval, strict=True))
-        numbers |= self.skills | {"step": self.source["step"]}
-        for key, value in numbers.items():
-            if not (isinstance(value, int | float) and math.isfinite(value)):
-                raise DoublecrossError(f"a level's {key} must be a number, got {quote(value)}")
-        if self.habits:
-            check_range(f"{self.name}'s games for its habits", self.habits["games"], 1)
-            for habit in HABITS:
-                check_range(f"{self.name}'s {habit}", self.habits[habit], 0, 1)
         check_name(self.name)
-        if not isinstance(self.source["run"], str):
-            raise DoublecrossError(f"a level's run must be text, got {quote(self.source['run'])}")
-        check_range(
-            f"{self.name}'s temperature", self.temperature, MIN_TEMPERATURE, MAX_TEMPERATURE
-        )
+        check_range(f"the number of ends of {self.name}'s interval", len(self.interval), 2, 2)
+        if self.habits:
+            check_range(f"{self.name}'s games for its habits", self.habits.get("games"), 1)
+            for habit in HABITS:
+                check_range(f"{self.name}'s {habit}", self.habits.get(habit), 0, 1)
 
     def answers_to(self, name: str) -> bool:
         return str(name).strip().lower() in (self.name.lower(), f"level{self.level}")
@@ -73,11 +73,11 @@ class Ladder:
     """The levels, and the games that they were rated and judged by."""
 
     directory: Path
-    board: Board
+    board: Annotated[Board, Whole()]
     levels: list[Level]
-    round_robin: Document = field(repr=False)
-    panel: list[Document] = field(default_factory=list, repr=False)
-    survey: list[Document] = field(default_factory=list, repr=False)
+    round_robin: RoundRobin = field(repr=False)
+    panel: list[Pair] = field(repr=False)
+    survey: list[SurveyPoint] = field(repr=False)
     criteria: Criteria = field(default_factory=Criteria)
     dial: list[list[float]] = field(default_factory=list, repr=False)
 
@@ -85,25 +85,15 @@ class Ladder:
     def load(cls, directory: Path) -> "Ladder":
         document = LADDER.read(directory)
         with reading(directory / LADDER.manifest, "ladder manifest"):
-            ladder = cls(
-                directory,
-                Board(document["board"]["rows"], document["board"]["cols"]),
-                [Level(**_known(Level, entry)) for entry in document["levels"]],
-                document["round_robin"],
-                document.get("panel", []),
-                document.get("survey", []),
-                Criteria.stored(document.get("criteria", {})),
-                document.get("dial", []),
+            criteria = Criteria.stored(document.get("criteria"))
+            dial = read_dial(document.get("dial"), len(document["levels"]))
+            ladder = validated(
+                cls, document | {"directory": directory, "criteria": criteria, "dial": dial}
             )
             if not ladder.levels:
                 raise ValueError("it lists no levels")
             if not all(0 <= ladder.score(*pairing) <= 1 for pairing in ladder.pairs):
                 raise ValueError("a match has more points than games")
-            if len(ladder.dial) not in (0, len(ladder.levels) - 1) or any(
-                sorted(weights := [0, *step, 1]) != weights or math.isnan(sum(weights))
-                for step in ladder.dial
-            ):
-                raise ValueError("its dial needs, for each step, weights that rise from 0 to 1")
             return ladder
 
     @classmethod
@@ -164,8 +154,3 @@ class Ladder:
 def shipped_manifest() -> Manifest | None:
     """That of the shipped ladder's bundle, which is missing while it is exported afresh."""
     return Manifest.load(SHIPPED_BUNDLE) if (SHIPPED_BUNDLE / MANIFEST).exists() else None
-
-
-def _known(kind: type[Any], entry: Document) -> Document:
-    """The keys that a dataclass has fields for: a later release may have written more."""
-    return {each.name: entry[each.name] for each in fields(kind) if each.name in entry}

@@ -70,7 +70,9 @@ def rate_lineup(bots: Mapping[str, Candidate], board: Board, out: Path, rater: R
         "pairs": pairs_to_json(results),
         "ratings": [{"name": name} | rating for name, rating in ratings.items()],
     }
-    return rater.with_dial(Draft(Ladder(out, board, levels, round_robin), files), bots, empty)
+    return rater.with_dial(
+        Draft(Ladder(out, board, levels, round_robin, [], []), files), bots, empty
+    )
 
 
 def _new_name(player: Player, bot: Candidate, taken: Iterable[str]) -> str:
@@ -80,6 +82,7 @@ def _new_name(player: Player, bot: Candidate, taken: Iterable[str]) -> str:
     else:
         letters = re.sub(r"\.safetensors$|[\W_]", "", bot.run)[: MAX_NAME - 5] or "bot"
         base = letters[0].upper() + letters[1:]
-    base += "Bot" * is_taken(base, [])
+    if is_taken(base, []):
+        base += "Bot"
     names = (base if number == 1 else f"{base[: MAX_NAME - 3]}v{number}" for number in count(1))
     return next(name for name in names if not is_taken(name, taken))

@@ -20,7 +20,7 @@ _PANEL: dict[str, Agent] = {
 
 def panel(criteria: Criteria) -> list[str]:
     """Each must find every level at least as hard as the one below."""
-    return [*_PANEL, *["mirror"] * criteria.mirror]
+    return [*_PANEL, "mirror"] if criteria.mirror else [*_PANEL]
 
 
 class Predictable:

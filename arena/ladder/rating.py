@@ -40,7 +40,7 @@ class Draft:
 def unrated(out: Path, board: Board, seed: int, survey: list[Document]) -> Ladder:
     """A ladder with no levels and no games yet."""
     empty = {"seed": seed, "pairs": [], "ratings": [], "anchor": "Hard"}
-    return Ladder(out, board, [], empty, survey=survey)
+    return Ladder(out, board, [], empty, [], survey)
 
 
 def new_level(
@@ -59,6 +59,8 @@ def new_level(
         interval=rating["interval"],
         target=target,
         target_met=False,
+        misses=[],
+        skills={},
     )
     return level, data
 
@@ -114,7 +116,7 @@ class Rater:
     ) -> tuple[Document, list[Document]]:
         """The round robin and the panel: `old`'s, with the games that it lacks for these bots."""
         targets, bots = self.config.levels(), {name: pick.agent for name, pick in picks.items()}
-        pairs = {k: p for k, p in old.pairs.items() if "seats" in p and changed.isdisjoint(k)}
+        pairs = {k: p for k, p in old.pairs.items() if changed.isdisjoint(k)}
         rated, panel = rated_pairings(targets), panel_pairings(targets, self.config.criteria)
         wanted = [pairing for pairing in (*rated, *panel) if pairing not in pairs]
         seed, games = (self.seed, self.stream), self.config.rating_games

@@ -22,6 +22,8 @@ _CURRICULUM = "run doublecross pipeline, whose curriculum trains the lower level
 _EXACT_LINES = 24  # on a board with no more, the panel has an exact player
 _NEARLY_EXACT = 0.4  # against it
 
+_KEPT = "missed its target before"
+
 _log = logging.getLogger(__name__)
 
 
@@ -54,10 +56,15 @@ def keep_marks(old: Ladder, new: Ladder, games: int) -> Ladder:
         concerned = {each.name for each in new.levels[max(index - 1, 0) : index + 2]}
         concerned |= {word for miss in was.misses for word in miss["problem"].split()}
         if now.target_met and not was.target_met and (games < enough or not changed & concerned):
-            miss = Miss("missed its target before", f"retune it on {enough} games or more")
-            now = replace(now, target_met=False, misses=was.misses or [asdict(miss)])
+            earlier = [miss for miss in was.misses if miss["problem"] != _KEPT]
+            kept = Miss(_KEPT, f"retune it on {enough} games or more")
+            now = replace(now, target_met=False, misses=[*earlier, asdict(kept)])
         levels.append(now)
     return replace(new, levels=levels)
+
+
+def has_kept_mark(level: Level) -> bool:
+    return not level.target_met and any(miss["problem"] == _KEPT for miss in level.misses)
 
 
 def own_up(ladder: Ladder, strict: bool, consequence: str = "") -> None:
@@ -116,8 +123,8 @@ def _aim(ladder: Ladder, index: int) -> Iterator[Miss]:
         model = SCRIPTED[level.target].name
         score = ladder.score(level.name, model)
         if round(abs(score - 0.5), 9) > tolerance:
-            longer = "train for longer, so that the levels above it have room; or "
-            yield Miss(f"scores {score:.1%} against {model}", longer * (score < 0.5) + retune)
+            longer = f"train for longer, so that the levels above it have room; or {retune}"
+            yield Miss(f"scores {score:.1%} against {model}", longer if score < 0.5 else retune)
     elif level.target == EVEN:
         below, above = ladder.levels[index - 1].name, ladder.levels[index + 1].name
         own, following = ladder.score(level.name, below), ladder.score(above, level.name)

@@ -3,9 +3,10 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from itertools import islice, starmap
 from pathlib import Path
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 import numpy as np
 from filelock import FileLock, Timeout
@@ -16,11 +17,13 @@ from doublecross.core.errors import DoublecrossError, quote
 from doublecross.env import Board
 from doublecross.storage import (
     Document,
+    Whole,
     decode,
     is_vacant,
     json_text,
     read_document,
     reading,
+    validated,
     write_atomically,
 )
 
@@ -141,23 +144,36 @@ def open_tournament(directory: Path, settings: Document) -> Iterator[SavedTourna
             yield saved
 
 
+@dataclass(frozen=True)
+class _Player:
+    name: str
+    fingerprint: str | None
+
+
+@dataclass(frozen=True)
+class _Begun:
+    board: Annotated[Board, Whole()]
+    players: list[_Player]
+
+
 def begun_with(directory: Path | None) -> tuple[Board | None, dict[str, str | None]]:
     """If it holds a tournament: the board, and each player's fingerprint by name."""
     if directory is None or not (directory / SETTINGS).exists():
         return None, {}
     with reading(directory / SETTINGS, "tournament"):
-        stored = read_document(directory / SETTINGS, FORMAT)
-        board = Board(stored["board"]["rows"], stored["board"]["cols"])
-        return board, {player["name"]: player["fingerprint"] for player in stored["players"]}
+        stored = validated(_Begun, read_document(directory / SETTINGS, FORMAT))
+        return stored.board, {player.name: player.fingerprint for player in stored.players}
 
 
 def _check_settings(directory: Path, settings: Document) -> None:
     with reading(directory / SETTINGS, "tournament"):
         stored = read_document(directory / SETTINGS, FORMAT)
         for key, value in settings.items():
+            if key not in stored:
+                raise ValueError(f"it has no {quote(key)}")
             if (was := stored[key]) == value:
                 continue
-            if isinstance(value, list) and len(value) == len(was):
+            if isinstance(value, list) and isinstance(was, list) and len(value) == len(was):
                 was, value = next(
                     both for both in zip(was, value, strict=True) if both[0] != both[1]
                 )

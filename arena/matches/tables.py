@@ -55,4 +55,5 @@ def _inert(cell: object) -> object:
     """A spreadsheet would run a name that starts like a formula, and a terminal obey an ESC."""
     if not isinstance(cell, str):
         return cell
-    return "'" * cell.lstrip().startswith(("=", "+", "-", "@")) + printable(cell)
+    is_formula = cell.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{printable(cell)}" if is_formula else printable(cell)

@@ -171,14 +171,14 @@ def _features(games: Histories, levels: Floats, estimates: Floats, top: float) -
         levels - last,
         np.ones(len(levels)),
         last,
-        np.minimum(top - last, 1) * (result > 0),
-        np.maximum(-top - last, -1) * (result < 0),
+        np.where(result > 0, np.minimum(top - last, 1), 0),
+        np.where(result < 0, np.maximum(-top - last, -1), 0),
         estimates - last,
         (running - running[first]) / earlier - last,
         levels[first] - last,
         result / earlier,
     ]
-    return np.stack(columns, 1) * (games.earlier > 0)[:, None]
+    return np.where((games.earlier > 0)[:, None], np.stack(columns, 1), 0)
 
 
 def _estimates(games: Histories, published: Floats, dial: Floats, grid: Floats) -> Floats:

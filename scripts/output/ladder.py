@@ -24,7 +24,7 @@ def print_ladder(ladder: Ladder, changes: dict[str, str] | None = None) -> None:
     games = min(pair["games"] for pair in ladder.pairs.values())
     print(f"Scores on {games:,} fresh games a pair, on {ladder.board}. Elo has Hard at 1500.")
     headings = ["Level", "Name", "Elo (95%)", "Below", *yardsticks, "Target"]
-    print_table(headings + ["Bot"] * bool(changes), rows, left={1, 7, 8})
+    print_table([*headings, "Bot"] if changes else headings, rows, left={1, 7, 8})
 
 
 def print_check(check: Check) -> None:

@@ -28,7 +28,7 @@ def stream_json(document: Document) -> None:
             continue
         print("[", end="")
         for number, item in enumerate(value):
-            print("," * bool(number), json.dumps(item), sep="\n ", end="")
+            print("," if number else "", json.dumps(item), sep="\n ", end="")
         print("]", end="")
     print("\n}")
 

@@ -102,5 +102,7 @@ def writing(run: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        kept = "; its last saved state is whole, and it resumes from there" * has_state(run)
+        kept = (
+            "; its last saved state is whole, and it resumes from there" if has_state(run) else ""
+        )
         raise DoublecrossError(f"cannot write to {run}: {error.strerror or error}{kept}") from None

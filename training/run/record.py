@@ -16,6 +16,7 @@ from doublecross.storage import (
     json_text,
     read_document,
     reading,
+    validated,
     write_atomically,
 )
 from doublecross.training.run.directory import set_aside
@@ -47,7 +48,9 @@ def read_starts(run: Path) -> list[Document]:
         return []
     try:
         with reading(run / RECORD, "run's record"):
-            return [dict(start) for start in read_document(run / RECORD, FORMAT)["starts"]]
+            return validated(
+                list[Document], read_document(run / RECORD, FORMAT).get("starts"), "starts"
+            )
     except DamagedError as error:
         _log.warning("%s; starting a new one", error)
         set_aside(run, run / RECORD)

@@ -4,15 +4,24 @@ No generator is stored, because each update draws from one made from the seed an
 Nor is any schedule: they are functions of the counters.
 """
 
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 
 from doublecross.agents.network.base import Network
 from doublecross.agents.network.weights import Weights
 from doublecross.env import Board
-from doublecross.storage import Document, Tensors, pack_tensors, reading, unpack_tensors
+from doublecross.storage import (
+    Document,
+    Tensors,
+    Whole,
+    pack_tensors,
+    reading,
+    unpack_tensors,
+    validated,
+)
 from doublecross.training.optimiser import MOMENTS, Optimiser
 from doublecross.training.run.hardware import Hardware
 from doublecross.training.schedule import Counters
@@ -20,6 +29,14 @@ from doublecross.training.teachers.lessons import Lessons
 
 FORMAT = 1
 _LESSONS = [f"lessons/{column}" for column in Lessons._fields]
+
+
+@dataclass(frozen=True)
+class _Header:
+    config: Document
+    weights: Document
+    counters: Annotated[Counters, Whole()]
+    pool: list[Document]
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +59,8 @@ class Snapshot:
     @classmethod
     def load(cls, path: Path) -> "Snapshot":
         with reading(path, "training state"):
-            header, tensors = unpack_tensors(path, FORMAT)
+            entry, tensors = unpack_tensors(path, FORMAT)
+            header = validated(_Header, entry)
 
             def weights(folder: str, described: Document) -> Weights:
                 own = {
@@ -51,10 +69,10 @@ class Snapshot:
                 return Weights.from_parts(described, own)
 
             return cls(
-                dict(header["config"]),
-                weights("weights/", header["weights"]),
-                Counters(**{f.name: header["counters"][f.name] for f in fields(Counters)}),
-                [weights(f"pool/{n}/", member) for n, member in enumerate(header.get("pool", []))],
+                header.config,
+                weights("weights/", header.weights),
+                header.counters,
+                [weights(f"pool/{n}/", member) for n, member in enumerate(header.pool)],
                 {key: t for key, t in tensors.items() if key.split("/")[0] in MOMENTS},
                 _lessons(tensors) if _LESSONS[0] in tensors else None,
             )
@@ -79,8 +97,11 @@ class Snapshot:
 
 
 def _lessons(tensors: Tensors) -> Lessons:
-    all_exact = {"lessons/exact": np.ones(len(tensors["lessons/lead"]), np.bool_)}
-    return Lessons._make((all_exact | tensors)[key] for key in _LESSONS)
+    """In 0.1.0 every lesson was exact, and none was marked so."""
+    stored = {"lessons/exact": np.ones(len(tensors[_LESSONS[0]]), np.bool_)} | tensors
+    if not stored.keys() >= set(_LESSONS):
+        raise ValueError("its lessons are incomplete")
+    return Lessons._make(stored[key] for key in _LESSONS)
 
 
 @dataclass(eq=False)

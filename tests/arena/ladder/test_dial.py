@@ -38,7 +38,7 @@ def test_a_whole_number_is_that_level_and_every_setting_is_its_own_bot():
 
 
 def test_a_ladder_without_a_dial_mixes_by_the_fraction(fixtures):
-    assert load_agent(f"{fixtures / 'ladder-v1'}:level2.25").weight == 0.25
+    assert load_agent(f"{fixtures / 'ladder-v1-missed'}:level2.25").weight == 0.25
 
 
 def test_calibration_plays_the_policy_that_it_calibrates():

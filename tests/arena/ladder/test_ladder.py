@@ -146,7 +146,11 @@ def test_targets_follow_the_config(keys, targets):
 
 @pytest.mark.parametrize(
     ("directory", "names"),
-    [("ladder-v1", NAMES), ("ladder-v1-full", "AB"), ("ladder-v1-dial", ["Low", "High"])],
+    [
+        ("ladder-v1-missed", ["Altair", "Nova", "Juno", "Orion"]),
+        ("ladder-v1-full", "AB"),
+        ("ladder-v1-dial", ["Low", "High"]),
+    ],
 )
 def test_a_format_1_ladder_opens_whole(fixtures, directory, names):
     ladder = Ladder.load(fixtures / directory)
@@ -166,14 +170,14 @@ def test_a_format_1_ladder_opens_whole(fixtures, directory, names):
     ("edit", "cause"),
     [
         ({"temperature": 2.5}, "Altair .* not the bot that was rated"),
-        ({"temperature": "hot"}, "temperature must be a number"),
-        ({"elo": None}, "elo must be a number"),
+        ({"temperature": "hot"}, "levels.0.temperature should be a valid number"),
+        ({"elo": None}, "levels.0.elo should be a valid number"),
         ({"file": "gone"}, "cannot read .*gone"),
         ({"name": "../x"}, "letters and digits"),
     ],
 )
 def test_an_edited_ladder_is_refused(fixtures, tmp_path, edit, cause):
-    manifest = shutil.copytree(fixtures / "ladder-v1", tmp_path / "ladder") / "ladder.json"
+    manifest = shutil.copytree(fixtures / "ladder-v1-missed", tmp_path / "ladder") / "ladder.json"
     document = json.loads(manifest.read_text())
     document["levels"][0] |= edit
     manifest.write_text(json.dumps(document))

@@ -82,13 +82,13 @@ def test_one_level_changes_and_the_others_stay_exactly(cli, ladder, make_run, ch
     assert cli("ladder", "--check", "ladder", *QUICK)[0] == 0
 
 
-def test_a_ladder_without_a_panel_is_revised_into_a_copy(cli, fixtures):
-    old = fixtures / "ladder-v1"
+def test_a_ladder_without_habits_or_a_dial_is_revised_into_a_copy(cli, fixtures):
+    old = fixtures / "ladder-v1-missed"
     status, out, _ = cli("ladder", "--from", old, "--out", "copy", "--retune", "NOVA", *QUICK)
     assert status == 0
-    assert out.count("identical") >= 7
+    assert out.count("identical") >= 3
     before, after = Ladder.load(old).levels, Ladder.load(Path("copy")).levels
-    assert [lv.elo for lv in before if lv.level != 3] == [lv.elo for lv in after if lv.level != 3]
+    assert [lv.elo for lv in before if lv.level != 2] == [lv.elo for lv in after if lv.level != 2]
 
 
 def test_a_new_levels_interval_allows_for_the_others_errors(cli, monkeypatch):
@@ -111,7 +111,6 @@ def test_a_new_levels_interval_allows_for_the_others_errors(cli, monkeypatch):
     assert ladder.dial[0] != Ladder.shipped().dial[0]
 
 
-@pytest.mark.thorough
 def test_a_ladder_moves_to_another_board_and_exports(cli, fixtures):
     old = fixtures / "ladder-v1-dial"
     assert cli("ladder", "--from", old, "--board", "3X2", "--out", "out", "--games", "60")[0] == 0
@@ -231,11 +230,20 @@ def test_two_levels_cannot_be_given_one_bot(cli):
 
 
 def test_a_retune_clears_no_mark_that_its_games_did_not_disprove(cli, fixtures):
-    old = fixtures / "ladder-v1"
+    old = fixtures / "ladder-v1-missed"
     missed = {level.name for level in Ladder.load(old).levels if not level.target_met}
     assert cli("ladder", "--from", old, "--out", "copy", "--retune", "nova", *QUICK)[0] == 0
     assert missed <= {lv.name for lv in Ladder.load(Path("copy")).levels if not lv.target_met}
     assert missed and cli("ladder", "--check", "copy", *QUICK)[0] == 0
+
+
+def test_a_check_refuses_a_mark_that_neither_the_games_nor_a_revision_gave(cli):
+    shutil.copytree(Ladder.shipped().directory, "copy")
+    document = json.loads(Path("copy/ladder.json").read_text())
+    document["levels"][0] |= {"target_met": False, "misses": [{"problem": "a", "advice": "b"}]}
+    Path("copy/ladder.json").write_text(json.dumps(document))
+    status, out, err = cli("ladder", "--check", "copy", *QUICK)
+    assert status == 3 and "its verdict does not follow from its games" in out + err
 
 
 def test_a_retune_that_is_out_of_order_writes_nothing(cli):

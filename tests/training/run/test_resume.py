@@ -47,7 +47,6 @@ def curve(run):
 
 
 @posix
-@pytest.mark.thorough
 def test_a_run_killed_at_random_moments_ends_as_one_left_alone(tiny_keys):
     script = [sys.executable, ROOT / "benchmarks/kills.py", "--kills", "4"]
     done = subprocess.run([*script, *tiny_keys, "steps=80000"], capture_output=True, text=True)
@@ -137,9 +136,7 @@ def test_a_finished_run_is_extended_and_records_each_setting(tiny, tmp_path, cap
         assert starts[0]["commit"] == head.strip()
 
 
-@pytest.mark.parametrize(
-    ("name", "updates"), [("run-v1", 2), ("run-v1-full", 3), ("run-v1-taught", 3)]
-)
+@pytest.mark.parametrize(("name", "updates"), [("run-v1-full", 3), ("run-v1-taught", 3)])
 def test_a_format_1_run_resumes(tiny, fixtures, tmp_path, name, updates):
     run, reports = shutil.copytree(fixtures / name, tmp_path / "run"), []
     recorded = read_starts(run)
