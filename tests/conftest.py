@@ -26,17 +26,6 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
-def pytest_addoption(parser):
-    parser.addoption(
-        "--thorough", action="store_true", help="add the slow tests, and fidelity at full size"
-    )
-
-
-def pytest_runtest_setup(item):
-    if item.get_closest_marker("thorough") and not item.config.getoption("thorough"):
-        pytest.skip("needs --thorough")
-
-
 @pytest.fixture(scope="session")
 def made_once(tmp_path_factory):
     """A directory that `make` fills, once for all of the test processes."""

@@ -1,4 +1,4 @@
-"""Servers get the bots that were rated. `--thorough -s` runs these at full size, with figures."""
+"""Servers get the bots that were rated. With `-s` these print their figures."""
 
 import json
 
@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 
 from doublecross.agents import load_agent
+from doublecross.agents.policy import sample
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.core.rules import Position
 from doublecross.env import Board, Games, format_position
@@ -15,18 +16,13 @@ from doublecross.export.runtime import load_bundle
 from doublecross.export.runtime.draw import draw
 
 NAMES = [level.name for level in Ladder.shipped().levels]
-
-
-@pytest.fixture
-def thorough(request):
-    return request.config.getoption("thorough")
+GAMES = 3000
+NOISE = 3 * 0.5 / GAMES**0.5  # three standard errors: under three points
 
 
 @pytest.mark.parametrize("runtime", ["python", "node", "chromium"])
-def test_every_runtime_has_torchs_probabilities_and_pythons_moves(
-    request, exported, thorough, runtime
-):
-    positions = varied_positions(Board(), 3000 if thorough else 60)
+def test_every_runtime_has_torchs_probabilities_and_pythons_moves(request, exported, runtime):
+    positions = varied_positions(Board(), 300)
     asked = list(zip(map(format_position, positions.lines), positions.lead.tolist(), strict=True))
     bots = [*NAMES, "level4.5", "level7.3"]
     questions = [(name, *each, seed) for name in bots for seed, each in enumerate(asked)]
@@ -46,24 +42,48 @@ def test_every_runtime_has_torchs_probabilities_and_pythons_moves(
     assert [answer["line"] for answer in answers] == [bundle.move(*each) for each in questions]
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_one_seed_for_a_game_keeps_a_bots_strength_and_its_moves_legal(exported, thorough, name):
-    """The bot plays itself, and the other side has a new seed for every move."""
-    bundle, count = load_bundle(exported), 6000 if thorough else 20
-    games, rng = Games(Board(), count), np.random.default_rng([1000, NAMES.index(name)])
-    seat, kept = np.arange(count) % 2, rng.integers(2**32, size=count)
+def score_with_one_seed(bundle, name, draw):
+    """The bot plays itself, and the other side draws afresh for every move."""
+    games, rng = Games(Board(), GAMES), np.random.default_rng(1000)
+    seat, kept = np.arange(GAMES) % 2, rng.integers(2**32, size=GAMES)
     while not games.over.all():
         seen = games.positions()
-        seeds = np.where(games.mover == seat, kept, rng.integers(2**32, size=count))
-        asked = zip(seen.lines, seen.lead, seeds, strict=True)
-        games.play([bundle.move(name, *each) for each in asked])  # an illegal line raises
-    score = (games.score.argmax(1) == seat).mean()
-    print(f"\n{name}: {score:.1%} of {count:,} games, {60 * count:,} moves")
-    assert abs(score - 0.5) < 3 * 0.5 / count**0.5
+        probs = bundle.model(name).run(seen.lines, seen.lead)
+        lines = sample(probs, rng)
+        for n in np.flatnonzero(games.mover == seat):
+            lines[n] = draw(probs[n], Position(seen.lines[n], int(seen.lead[n])), kept[n])
+        games.play(lines)  # an illegal line raises
+    return (games.score.argmax(1) == seat).mean()
+
+
+@pytest.mark.parametrize("name", ["Altair", "Juno"])
+def test_one_seed_for_a_game_keeps_a_bots_strength(exported, name):
+    assert abs(score_with_one_seed(load_bundle(exported), name, draw) - 0.5) < NOISE
+
+
+def test_one_random_number_for_a_game_would_not(exported):
+    def with_the_same_luck(probs, _, seed):
+        return draw(probs, Position(np.zeros(60, np.uint8), 0), seed)
+
+    score = score_with_one_seed(load_bundle(exported), NAMES[0], with_the_same_luck)
+    assert abs(score - 0.5) > NOISE, score
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_bots_moves_are_legal_to_the_end(exported, name):
+    bundle, games = load_bundle(exported), Games(Board(), 10)
+    for _ in range(60):
+        seen = games.positions()
+        games.play(
+            [
+                bundle.move(name, *each)
+                for each in zip(seen.lines, seen.lead, range(10), strict=True)
+            ]
+        )
+    assert games.over.all()
 
 
 def test_one_seed_gives_each_move_of_a_game_its_own_luck():
-    """Twenty games cannot show a small change of strength, so this looks for its cause."""
     even, order = np.full(1000, 1e-3), np.random.default_rng(0).permutation(60)
     game = [Position((order < drawn).astype(np.uint8), 0) for drawn in range(60)]
     shares = np.array([[draw(even, each, seed) for each in game] for seed in range(200)]) / 1000

@@ -175,7 +175,6 @@ def test_a_stopped_pipeline_saves_goes_no_further_and_resumes():
     assert train(small()).steps == 600
 
 
-@pytest.mark.thorough
 def test_a_strict_ladder_that_misses_is_not_written():
     train(TrainConfig("run", init="halley", board="3x3", steps=1))
     config = LadderConfig(names=["A", "B"], max_step=0.6, strict=True, **LEVELS)

@@ -28,7 +28,6 @@ def test_any_networks_are_named_rated_and_ordered(cli, make_run):
     assert {("Boss", "Hard"), ("Seed1", "Easy")} <= {(pair["a"], pair["b"]) for pair in pairs}
 
 
-@pytest.mark.thorough
 def test_one_checkpoint_is_a_bundle_for_its_own_board(cli, make_run):
     status, out, err = cli("export", f"{make_run('hard')}@200,temperature=0.3", *QUICK, "--json")
     [bot] = json.loads(out)["bots"]

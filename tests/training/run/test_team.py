@@ -67,7 +67,6 @@ def test_two_processes_play_different_games_and_keep_the_same_weights(tiny_keys,
     assert not set(games) & set(other_games)
 
 
-@pytest.mark.thorough
 def test_a_kill_and_a_stop_leave_two_processes_weights_as_they_would_be(tiny_keys, tmp_path):
     whole, broken, keys = tmp_path / "whole", tmp_path / "broken", [*tiny_keys, "ppo.games=12"]
     torchrun(whole, {}, keys)
