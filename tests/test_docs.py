@@ -1,10 +1,15 @@
+import json
 import re
 import shutil
 import sys
-from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
 import pytest
+from starlette.testclient import TestClient
+
+from doublecross.export import runtime
+from doublecross.scripts.served_bots import SERVED
+from doublecross.server.app import create_app
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -16,17 +21,26 @@ EXAMPLES = [
 ]
 
 
-@pytest.fixture
-def small_distribution(monkeypatch):
-    """The runtime's folder, under the name that it has when it is installed alone."""
-    spec = spec_from_file_location("doublecross_runtime", ROOT / "export/runtime/__init__.py")
-    monkeypatch.setitem(sys.modules, spec.name, module_from_spec(spec))
-    spec.loader.exec_module(sys.modules[spec.name])
-
-
 @pytest.mark.parametrize("code", EXAMPLES)
-def test_the_examples_run(code, cli, request):
+def test_the_examples_run(code, cli, request, monkeypatch):
     if "doublecross_runtime" in code:
-        request.getfixturevalue("small_distribution")
+        monkeypatch.setitem(sys.modules, "doublecross_runtime", runtime)
         shutil.copytree(request.getfixturevalue("exported"), "bundle")
     exec(code, {})
+
+
+def form(value):
+    """Its keys and kinds of value, which outlast a retraining of the bots."""
+    if isinstance(value, dict):
+        return {key: form(each) for key, each in value.items()}
+    return form(value[0]) if isinstance(value, list) and value else type(value)
+
+
+def test_every_route_has_an_example_of_its_answer(exported):
+    app = create_app([runtime.load_bundle(exported)], scripted=SERVED)
+    manual = (ROOT / "docs/server.md").read_text(encoding="utf-8")
+    examples = re.findall(r"```http\n(\w+) (\S+) ?(.*?)\n\n(.*?)```", manual, re.S)
+    for method, route, body, answer in examples:
+        given = TestClient(app).request(method, route, content=body).json()
+        assert form(given) == form(json.loads(answer)), route
+    assert {route for _, route, _, _ in examples} == app.openapi()["paths"].keys()

@@ -1,6 +1,8 @@
 """What `pyproject.toml` declares is what the source has and needs."""
 
 import ast
+import json
+import re
 import sys
 import tomllib
 from importlib.metadata import metadata, packages_distributions
@@ -47,3 +49,10 @@ def test_the_light_server_installs_on_every_python_that_the_runtime_allows():
     oldest = light["requires-python"].removeprefix(">=")
     for name in "fastapi", "starlette", "uvicorn":
         assert oldest in SpecifierSet(metadata(name)["Requires-Python"])
+
+
+def test_the_three_packages_and_the_changelog_have_one_number():
+    light = tomllib.loads((ROOT / "export/runtime/pyproject.toml").read_text("utf-8"))["project"]
+    javascript = json.loads((ROOT / "export/javascript/package.json").read_bytes())
+    newest = re.search(r"^## (\S+)", (ROOT / "CHANGELOG.md").read_text("utf-8"), re.M)[1]
+    assert SETTINGS["project"]["version"] == light["version"] == javascript["version"] == newest
