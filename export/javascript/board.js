@@ -7,12 +7,17 @@ import { MoveError, quote } from "./errors.js";
 
 export const MAX_TEXT_LENGTH = 10_000;
 
+export function countLines(/** @type {number} */ rows, /** @type {number} */ cols) {
+  return (rows + 1) * cols + rows * (cols + 1);
+}
+
 /** Horizontal lines are numbered first, row by row, and then vertical ones. */
 export class Board {
   constructor(/** @type {number} */ rows, /** @type {number} */ cols) {
     this.rows = rows;
     this.cols = cols;
-    this.numLines = (rows + 1) * cols + rows * (cols + 1);
+    this.numLines = countLines(rows, cols);
+    /** Each box's four sides. */
     this.boxes = Array.from({ length: rows * cols }, (_, top) => {
       const left = (rows + 1) * cols + top + Math.floor(top / cols);
       return [top, top + cols, left, left + 1];
@@ -34,7 +39,9 @@ export class Board {
   onOffer(/** @type {number[]} */ lines) {
     const left = [...lines];
     const isReady = (/** @type {number[]} */ sides) => sides.filter((s) => left[s]).length === 3;
-    for (let sides; (sides = this.boxes.find(isReady)); ) for (const line of sides) left[line] = 1;
+    for (let sides = this.boxes.find(isReady); sides; sides = this.boxes.find(isReady)) {
+      for (const line of sides) left[line] = 1;
+    }
     return this.claimed(left) - this.claimed(lines);
   }
 

@@ -11,7 +11,7 @@ const [DOUBTED, DISLIKED, REJECTED] = [0.05, 1e-4, 1e-5];
 const COSTLY = 0.4;
 const DECIDED = 0.1;
 const TRUST = 0.7;
-const [EXCUSE, SOFTNESS] = [0.9, 0.15];
+const [FAVOURED_DISCOUNT, FAVOUR_POWER] = [0.9, 0.15];
 const HOPELESS = 0.003;
 const [SUSPECTS, TRIES, DEPTH] = [8, 3, 2];
 const UNTHINKABLE = 1e-12;
@@ -115,7 +115,7 @@ async function lookAhead(model, board, starts) {
 function loserOf(wins, seats) {
   const last = wins.length - 1;
   if (wins[last] > DECIDED && wins[last] < 1 - DECIDED) return null;
-  return seats[last] ^ Number(wins[last] > 0.5);
+  return wins[last] > 0.5 ? 1 - seats[last] : seats[last];
 }
 
 /** @type {(board: Board, position: Position, line: number, best: number) => Slip} */
@@ -137,7 +137,8 @@ function turningPoint(wins, second, seats, favour) {
     if (seats[n] !== loser) continue;
     const [good, bad] = [wins[n] * second[n], (1 - wins[n]) * (1 - second[n])];
     const odds = ((good + 1e-8) / (bad + 1e-8)) ** (TRUST / 2);
-    const likelihood = ((lostSince * odds) / (1 + odds)) * (1 - EXCUSE * liked ** SOFTNESS);
+    const discount = FAVOURED_DISCOUNT * liked ** FAVOUR_POWER;
+    const likelihood = ((lostSince * odds) / (1 + odds)) * (1 - discount);
     if (liked < TIE && likelihood > most) [found, most] = [n + 1, likelihood];
     lostSince /= 1 + odds;
   }

@@ -6,10 +6,12 @@ import { MANIFEST } from "./manifest.js";
 /** @import { OnnxRuntime } from "./types.d.ts" */
 /** @import { Position } from "./board.js" */
 /** @typedef {(batch: Position[]) => Promise<{ probs: Float32Array, wins?: Float32Array }>} Model */
+/** @typedef {{ probs: { data: Float32Array }, win?: { data: Float32Array } }} Outputs */
+/** @typedef {{ run(inputs: object): Promise<Outputs>, release(): Promise<void> }} Session */
 
 /** A bundle's sessions. Their memory comes back only when they are released. */
 export class Sessions {
-  /** @type {any[]} */
+  /** @type {Session[]} */
   #open = [];
   /** @type {Set<Promise<unknown>>} */
   #running = new Set();
@@ -23,7 +25,7 @@ export class Sessions {
   async open(/** @type {Uint8Array} */ data) {
     const { InferenceSession, Tensor } = this.ort;
     const settings = { intraOpNumThreads: 1, logSeverityLevel: 4 };
-    const session = await InferenceSession.create(data, settings);
+    const session = /** @type {Session} */ (await InferenceSession.create(data, settings));
     this.#open.push(session);
     return async (batch) => {
       if (this.#released) throw new BundleError("this bundle was released: load it again");

@@ -1,143 +1,223 @@
-// Moves as text. The twin of the Python readers: a test holds them equal.
+// Moves as text. It is the twin of core/notation.py, down to its messages.
 
-import { MAX_TEXT_LENGTH } from "./board.js";
+import { countLines, MAX_TEXT_LENGTH } from "./board.js";
 import { MoveError, quote } from "./errors.js";
 
 /** @import { Size } from "./types.d.ts" */
-/** @typedef {{ kind: string, text: string, parts: string[] }} Token */
+/** @typedef {[row: number, col: number]} Dot */
+/** @typedef {{ kind: string, text: string, count: number }} Word */
 
-const GAP = String.raw`\s,;.\[\]"'`;
-const DOT = String.raw`([a-z])\s*([0-9]{1,9})`;
-// A count such as "3.", a move, a line's number, or anything else: kinds c, m, l and o.
-const TOKEN = new RegExp(
-  String.raw`(?<c>[0-9]{1,3})[.):](?![0-9])(?=[${GAP}]*\w)` +
-    String.raw`|(?<m>${DOT}\s*[-\u2010-\u2015\u2212,]?\s*${DOT})` +
-    String.raw`|(?<l>[0-9]{1,3})(?![^${GAP}]|\.[0-9])|(?<o>[0-9]+\.[0-9]+|[^${GAP}]+)`,
-  "g",
+const MAX_MOVE_LENGTH = 100;
+const FIRST_LETTER = "a".charCodeAt(0);
+
+// Python's \s and \w, and the breaks of its `splitlines`. JavaScript's own differ from them.
+const SPACE = String.raw`\p{White_Space}\x1c-\x1f`;
+const LETTER = String.raw`\p{L}\p{N}_`;
+const BREAK = String.raw`\n\v\f\r\x1c-\x1e\x85\u2028\u2029`;
+
+const DOT = `([a-z])[${SPACE}]*([0-9]+)`;
+const DASHES = String.raw`\-\u2010-\u2015\u2212`; // phones turn "-" into any of these
+const MOVE = `${DOT}[${SPACE}]*[${DASHES},]?[${SPACE}]*${DOT}`;
+const ONE_MOVE = new RegExp(String.raw`^\ufeff*[${SPACE}]*${MOVE}[${SPACE}]*$`, "u");
+const BETWEEN = String.raw`${SPACE},;.\[\]"'\ufeff`;
+// A count such as "3.", a move, a line's number, or anything else.
+const LISTED = new RegExp(
+  `(?<count>[0-9]{1,3})[.):](?![0-9])(?=[${BETWEEN}]*[${LETTER}])|(?<move>${MOVE})` +
+    String.raw`|(?<line>[0-9]{1,3})(?![^${BETWEEN}]|\.[0-9])` +
+    String.raw`|(?<other>[0-9]+\.[0-9]+|[^${BETWEEN}]+)`,
+  "gu",
 );
-const GROUPED = /\[.*\[|^\s*[0-9]+,[0-9]+([\s;]+[0-9]+,[0-9]+)+[\s;]*$/s;
-const A = "a".charCodeAt(0);
-
-const dot = (/** @type {number[]} */ [row, col]) => `${String.fromCharCode(A + col)}${row + 1}`;
+const PAIR = "[0-9]+,[0-9]+"; // as in "0,1 2,3"
+const PAIRS = new RegExp(`^[${SPACE}]*${PAIR}([${SPACE};]+${PAIR})+[${SPACE};]*$`, "u");
+const ROW_END = new RegExp(`[${BREAK}]`, "u");
+const CELL = new RegExp(String.raw`[^${SPACE},;\[\]\ufeff]+`, "gu");
+const CLEARER =
+  "name each line by its two dots, as in a1-b1, or give only line numbers, as in 0 2 4";
 
 /** @type {typeof import("./types.d.ts").placeOf} */
 export function placeOf({ rows, cols }, line) {
-  const [across, count] = [(rows + 1) * cols, 2 * rows * cols + rows + cols];
+  const [across, count] = [(rows + 1) * cols, countLines(rows, cols)];
   if (!(Number.isInteger(line) && line >= 0 && line < count)) {
-    throw new MoveError(`the ${rows}x${cols} board has lines 0 to ${count - 1}, got ${quote(line)}`);
+    throw new MoveError(
+      `the ${rows}x${cols} board has lines 0 to ${count - 1}, got ${quote(line)}`,
+    );
   }
   const [index, width] = line < across ? [line, cols] : [line - across, cols + 1];
   return { horizontal: line < across, row: Math.floor(index / width), col: index % width };
 }
 
+/**
+ * A line's two dots, the upper or left one first.
+ * @type {(board: Size, line: number) => [Dot, Dot]}
+ */
+export function dotsOf(board, line) {
+  const { horizontal, row, col } = placeOf(board, line);
+  return [[row, col], horizontal ? [row, col + 1] : [row + 1, col]];
+}
+
+/**
+ * A box's top left dot, which is also the first of its top side.
+ * @type {(board: Size, box: number) => Dot}
+ */
+export function cornerOf({ cols }, box) {
+  return [Math.floor(box / cols), box % cols];
+}
+
+export function formatColumn(/** @type {number} */ col) {
+  return String.fromCharCode(FIRST_LETTER + col);
+}
+
+/** @type {(board: Size, box: number) => string} */
+export function formatBox(board, box) {
+  return formatDot(cornerOf(board, box));
+}
+
 /** @type {typeof import("./types.d.ts").formatMove} */
 export function formatMove(board, line) {
-  const { horizontal, row, col } = placeOf(board, line);
-  return `${dot([row, col])}-${dot(horizontal ? [row, col + 1] : [row + 1, col])}`;
+  return dotsOf(board, line).map(formatDot).join("-");
+}
+
+/** Whether it has the form of a move, whatever the board. */
+export function namesTwoDots(/** @type {string} */ text) {
+  return matchMove(text) !== null;
 }
 
 /** @type {typeof import("./types.d.ts").parseMove} */
 export function parseMove(board, text) {
-  return lineOf(board, oneToken(text));
+  const match = matchMove(text);
+  if (!match) {
+    throw new MoveError(`expected a move that names two dots, as in a1-b1, got ${quote(text)}`);
+  }
+  const [first, second] = [1, 3]
+    .map((group) => readDot(board, match[group], match[group + 1]))
+    .sort((a, b) => a[0] - b[0] || a[1] - b[1]);
+  const [{ rows, cols }, [row, col]] = [board, first];
+  const [down, across] = [second[0] - row, second[1] - col];
+  if (down === 0 && across === 1) return row * cols + col;
+  if (down === 1 && across === 0) return (rows + 1) * cols + row * (cols + 1) + col;
+  const move = `${formatDot(first)}-${formatDot(second)}`;
+  if (!down && !across) throw new MoveError(`${move} names the same dot twice`);
+  if (down && across) throw new MoveError(`${move} is a diagonal: a line runs across or down`);
+  throw new MoveError(`${move} is too long: a line joins two neighbouring dots`);
 }
 
 /** @type {typeof import("./types.d.ts").parseMoves} */
 export function parseMoves(board, moves) {
-  if (!(moves?.length <= MAX_TEXT_LENGTH)) {
-    throw new MoveError("moves is a list, or a text of at most 10,000 characters");
+  if (typeof moves === "string") return linesOf(board, wordsOfText(moves));
+  if (!Number.isInteger(moves?.length)) {
+    throw new MoveError(`moves is a list or a text, got ${quote(moves)}`);
   }
+  const length = Math.min(moves.length, countLines(board.rows, board.cols) + 1);
+  const words = Array.from({ length }, (_, index) => wordOfItem(moves[index], index + 1));
+  return linesOf(board, words);
+}
+
+function normal(/** @type {string} */ text) {
+  return text.normalize("NFKC").toLowerCase();
+}
+
+function matchMove(/** @type {unknown} */ text) {
+  if (typeof text !== "string" || text.length > MAX_MOVE_LENGTH) return null;
+  return ONE_MOVE.exec(normal(text));
+}
+
+/** @type {(text: string) => Word[]} */
+function split(text) {
+  return Array.from(text.matchAll(LISTED), ({ 0: found, groups = {} }) => {
+    const [kind] = Object.keys(groups).filter((name) => groups[name]);
+    return { kind, text: found, count: Number(groups.count) };
+  });
+}
+
+function uncounted(/** @type {Word[]} */ words) {
+  return words.filter(({ kind }) => kind !== "count");
+}
+
+/** @type {(item: unknown, number: number) => Word} */
+function wordOfItem(item, number) {
+  if (typeof item === "string" || Number.isInteger(item)) {
+    const found = uncounted(split(normal(String(item).slice(0, MAX_MOVE_LENGTH))));
+    if (found.length === 1) return found[0];
+  }
+  throw new MoveError(`move ${number}: each item must be one move, got ${quote(item)}`);
+}
+
+/** The moves of a list, less its counts. A number that could be either is refused. */
+function wordsOfText(/** @type {string} */ given) {
+  if (given.length > MAX_TEXT_LENGTH) {
+    throw new MoveError("a list of moves has at most 10,000 characters");
+  }
+  const text = normal(given);
+  const words = split(text);
+  const kinds = words.map(({ kind }) => kind[0]).join("");
+  const numbers = words.filter(({ kind }) => kind === "line").map((word) => Number(word.text));
+  if (kinds.includes("o")) return uncounted(words); // `linesOf` names it
+  if (/^(lm+){2,}$/.test(kinds) && numbers.every((number, n) => number === n + 1)) {
+    return words.filter(({ kind }) => kind === "move");
+  }
+  if (numbers.length && (text.indexOf("[") !== text.lastIndexOf("[") || PAIRS.test(text))) {
+    throw new MoveError(`numbers in groups are ambiguous: ${CLEARER}`);
+  }
+  const amongMoves =
+    kinds.includes("m") && !kinds.includes("ll") && (kinds[0] === "l" || numbers.length > 1);
+  if ((!kinds.includes("c") && amongMoves) || hasCountingColumn(text)) {
+    throw new MoveError(`the numbers are ambiguous, as counts or as lines: ${CLEARER}`);
+  }
+  checkCounts(words);
+  return uncounted(words);
+}
+
+function hasCountingColumn(/** @type {string} */ text) {
+  const rows = text.split(ROW_END).map((row) => row.match(CELL));
+  const firsts = rows.filter((row) => row !== null).map((row) => (row.length > 1 ? row[0] : ""));
+  const countsFrom = (/** @type {number} */ start) =>
+    firsts.every((first, n) => first === String(n + start));
+  return firsts.length > 1 && [0, 1].some(countsFrom);
+}
+
+/** They count moves or turns. One that does neither is a line, or follows a missing move. */
+function checkCounts(/** @type {Word[]} */ words) {
+  let [last, moves] = [0, 0];
+  for (const [n, { kind, text, count }] of words.slice(0, -1).entries()) {
+    if (kind !== "count") {
+      moves += 1;
+    } else if ([last + 1, moves + 1, moves].includes(count) && words[n + 1].kind !== "count") {
+      last = count;
+    } else {
+      throw new MoveError(
+        `move ${moves + 1}: ${quote(text)} is ambiguous, since it does not count the moves or ` +
+          "the turns from 1",
+      );
+    }
+  }
+}
+
+/** @type {(board: Size, words: Word[]) => number[]} */
+function linesOf(board, words) {
   /** @type {number[]} */
   const lines = [];
-  const readers =
-    typeof moves === "string"
-      ? uncounted(moves).map((token) => () => lineOf(board, token))
-      : Array.from(moves, (item) => () => lineOf(board, oneToken(item)));
-  try {
-    for (const read of readers) {
-      const line = read();
-      const earlier = lines.indexOf(line) + 1;
-      if (earlier) throw new Error(`${formatMove(board, line)} is already drawn, by move ${earlier}`);
+  for (const { kind, text } of words) {
+    try {
+      const line = kind === "line" ? Number(text) : parseMove(board, text);
+      const [name, earlier] = [formatMove(board, line), lines.indexOf(line) + 1];
+      if (earlier) throw new MoveError(`${name} is already drawn, by move ${earlier}`);
       lines.push(line);
+    } catch (error) {
+      if (!(error instanceof MoveError)) throw error;
+      throw new MoveError(`move ${lines.length + 1}: ${error.message}`);
     }
-  } catch (error) {
-    throw new MoveError(`move ${lines.length + 1}: ${/** @type {Error} */ (error).message}`);
   }
   return lines;
 }
 
-/** @type {(text: string) => Token[]} */
-function tokensOf(text) {
-  return Array.from(text.normalize("NFKC").toLowerCase().matchAll(TOKEN), (match) => {
-    const [[kind, text]] = Object.entries(match.groups ?? {}).filter(([, found]) => found);
-    return { kind, text, parts: match.slice(3, 7) };
-  });
+function formatDot(/** @type {Dot} */ [row, col]) {
+  return `${formatColumn(col)}${row + 1}`;
 }
 
-function oneToken(/** @type {unknown} */ item) {
-  const found = tokensOf(String(item).slice(0, 100)).filter(({ kind }) => kind !== "c");
-  if (found.length === 1 && (typeof item === "string" || Number.isInteger(item))) return found[0];
-  throw new MoveError(`each item must be one move, got ${quote(item)}`);
-}
-
-function uncounted(/** @type {string} */ text) {
-  const tokens = tokensOf(text);
-  const kinds = tokens.map(({ kind }) => kind).join("");
-  const numbers = tokens.filter(({ kind }) => kind === "l");
-  if (/^(lm+){2,}$/.test(kinds) && numbers.every(({ text }, n) => Number(text) === n + 1)) {
-    return tokens.filter(({ kind }) => kind === "m");
-  }
-  if (!kinds.includes("o") && (isAmbiguous(text, kinds) || miscounts(tokens))) {
-    throw new MoveError(
-      "the numbers are ambiguous: give moves such as a1-b1, counted from 1 or not at all, " +
-        "or else one plain list of line numbers",
-    );
-  }
-  return tokens.filter(({ kind }) => kind !== "c");
-}
-
-function isAmbiguous(/** @type {string} */ text, /** @type {string} */ kinds) {
-  if (kinds.includes("l") && GROUPED.test(text)) return true;
-  if (kinds.includes("m") && !/c|ll/.test(kinds) && /^l|l.*l/.test(kinds)) return true;
-  const rows = text.split(/[\r\n]/).map((row) => row.match(/[^\s,;[\]]+/g));
-  const filled = rows.filter((cells) => cells !== null);
-  const countsFrom = (/** @type {number} */ start) =>
-    filled.every((cells, n) => cells.length > 1 && cells[0] === String(n + start));
-  return filled.length > 1 && [0, 1].some(countsFrom);
-}
-
-function miscounts(/** @type {Token[]} */ tokens) {
-  let [last, moves] = [0, 0];
-  return tokens.some(({ kind, text }, n) => {
-    if (kind !== "c") {
-      moves += 1;
-      return false;
-    }
-    const counts = [last + 1, moves + 1, moves].includes(Number(text));
-    last = Number(text);
-    return !counts || tokens[n - 1]?.kind === "c";
-  });
-}
-
-/** @type {(board: Size, token: Token) => number} */
-function lineOf({ rows, cols }, { kind, text, parts }) {
-  if (kind === "o") {
-    throw new MoveError(`expected a move that names two dots, as in a1-b1, got ${quote(text)}`);
-  }
-  if (kind === "l") {
-    placeOf({ rows, cols }, Number(text));
-    return Number(text);
-  }
-  const dots = [0, 2].map((n) => [Number(parts[n + 1]) - 1, parts[n].charCodeAt(0) - A]);
-  const [[row, col], end] = dots.sort((a, b) => a[0] - b[0] || a[1] - b[1]);
-  const lost = dots.find(([r, c]) => r < 0 || r > rows || c > cols);
-  if (lost) {
-    throw new MoveError(`there is no dot ${dot(lost)}: the dots run from a1 to ${dot([rows, cols])}`);
-  }
-  const [down, across] = [end[0] - row, end[1] - col];
-  if (down === 0 && across === 1) return row * cols + col;
-  if (down === 1 && across === 0) return (rows + 1) * cols + row * (cols + 1) + col;
-  const name = dots.map(dot).join("-");
-  if (!down && !across) throw new MoveError(`${name} names the same dot twice`);
-  const fault = down && across ? "a diagonal" : "too long";
-  throw new MoveError(`${name} is ${fault}: a line joins two neighbouring dots, across or down`);
+/** @type {(board: Size, letter: string, number: string) => Dot} */
+function readDot({ rows, cols }, letter, number) {
+  const [row, col] = [Number(number) - 1, letter.charCodeAt(0) - FIRST_LETTER];
+  if (row >= 0 && row <= rows && col <= cols) return [row, col];
+  const corner = formatDot([rows, cols]);
+  throw new MoveError(`there is no dot ${letter}${number}: the dots run from a1 to ${corner}`);
 }

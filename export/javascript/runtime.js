@@ -3,6 +3,7 @@
 
 import { wholeNumber } from "./board.js";
 import { evaluate, review } from "./coach.js";
+import { levelOf, mix, weightAt } from "./dial.js";
 import { BundleError, MoveError, oneLine, quote } from "./errors.js";
 import { bundleId, MANIFEST, parseManifest } from "./manifest.js";
 import { nextLevel } from "./matching.js";
@@ -19,7 +20,6 @@ export { BundleError, MoveError, parseMoves };
 /** @import { Model } from "./models.js" */
 
 const MAX_FILE_BYTES = 64 << 20;
-const SETTING = /^level *([0-9]{1,9}(?:[.,][0-9]{1,30})?)$/;
 
 /** @type {typeof import("./types.d.ts").loadBundle} */
 export async function loadBundle(directory, ort, options = {}) {
@@ -101,33 +101,6 @@ function withLevels(/** @type {any} */ results, /** @type {Bot[]} */ bots) {
   });
 }
 
-/** A bot's place on the dial, from its name or from a setting such as `level4.5`. */
-function levelOf(/** @type {unknown} */ bot, /** @type {Bot[]} */ bots) {
-  const asked = typeof bot === "string" ? bot.trim().toLowerCase() : "";
-  const named = bots.findIndex((each) => each.name.toLowerCase() === asked) + 1;
-  const level = named || Number(SETTING.exec(asked)?.[1].replace(",", "."));
-  if (level >= 1 && level <= bots.length) return level;
-  const names = bots.map((each) => each.name).join(", ");
-  throw new MoveError(
-    `unknown bot ${quote(bot)}: expected ${names}, or from level1 to level${bots.length}`,
-  );
-}
-
-/** `step` has the upper level's weights at evenly spaced fractions, less the ends. */
-function weightAt(/** @type {number[]} */ step, /** @type {number} */ fraction) {
-  const [weights, place] = [[0, ...step, 1], fraction * (step.length + 1)];
-  const [low, high] = [weights[Math.floor(place)], weights[Math.ceil(place)]];
-  return low + (high - low) * (place % 1);
-}
-
-/** @type {(lower: Model, upper: Model, weight: number) => Model} */
-function mix(lower, upper, weight) {
-  return async (positions) => {
-    const [low, high] = [(await lower(positions)).probs, (await upper(positions)).probs];
-    return { probs: low.map((chance, line) => (1 - weight) * chance + weight * high[line]) };
-  };
-}
-
 /**
  * It comes from the position as well as the seed: one number for a whole game would make a bot
  * always lucky or always unlucky.
@@ -141,7 +114,10 @@ async function uniformShare({ lines, lead }, seed, hash) {
 
 function draw(/** @type {Float32Array} */ probs, /** @type {number} */ share) {
   let total = 0;
-  const running = Array.from(probs, (chance) => (total += chance));
+  const running = Array.from(probs, (chance) => {
+    total += chance;
+    return total;
+  });
   return running.findIndex((sum) => sum > share * total);
 }
 

@@ -91,7 +91,7 @@ export interface Bundle {
 
 /** As much of onnxruntime-node or onnxruntime-web as the runtime uses. */
 export interface OnnxRuntime {
-  InferenceSession: { create(model: Uint8Array, options?: any): Promise<any> };
+  InferenceSession: { create(model: Uint8Array, options?: object): Promise<unknown> };
   Tensor: new (type: "float32", data: Float32Array, dims: readonly number[]) => unknown;
 }
 
@@ -130,7 +130,10 @@ export function linesFromArrays(
 ): string;
 
 /** Where a line is in those arrays. */
-export function placeOf(board: Size, line: number): { horizontal: boolean; row: number; col: number };
+export function placeOf(
+  board: Size,
+  line: number,
+): { horizontal: boolean; row: number; col: number };
 
 /** A bundle that is damaged, altered or too new, or that this machine runs wrongly. */
 export class BundleError extends Error {}
