@@ -3,9 +3,10 @@
 import json
 import re
 import shutil
-from collections.abc import Container, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from doublecross.core.errors import DoublecrossError, quote
 from doublecross.storage.documents import Document, json_text, read_document
@@ -13,6 +14,7 @@ from doublecross.storage.files import check_writable, reading, write_atomically
 
 # Hidden files, what Windows leaves, and files named by `hashed_name`, which nothing can overwrite.
 _HARMLESS = re.compile(r"\..*|thumbs\.db|desktop\.ini|.+-[0-9a-f]{8}\.(onnx|safetensors)", re.I)
+_SEPARATOR = re.compile(r"[/\\:\0]")  # on any system
 
 
 def is_vacant(directory: Path, ours: Container[str] = ()) -> bool:
@@ -24,16 +26,18 @@ def is_vacant(directory: Path, ours: Container[str] = ()) -> bool:
 
 @dataclass(frozen=True)
 class DirectoryFormat:
-    """A directory that is one JSON manifest and the files that it lists: a ladder or a bundle.
+    """A directory that is one JSON manifest and the files that it lists, such as a bundle.
 
     Attributes:
         listing: The manifest's key for a list of objects, each of which has a `file`.
+        nested: Whether files may lie in folders, with names such as `web/page.js`.
     """
 
     kind: str
     manifest: str
     listing: str
     version: int
+    nested: bool = False
 
     def read(self, directory: Path) -> Document:
         path = directory / self.manifest
@@ -41,9 +45,7 @@ class DirectoryFormat:
             raise DoublecrossError(f"{directory} is not a {self.kind}: it has no {self.manifest}")
         with reading(path, f"{self.kind} manifest"):
             document = read_document(path, self.version)
-            for name in self._files(document):
-                if name in ("", ".", "..") or any(mark in name for mark in "/\\:\0"):
-                    raise DoublecrossError(f"the file name {quote(name)} leaves the directory")
+            self._check_names(self._files(document))
         return document
 
     def check_destination(self, directory: Path) -> set[str]:
@@ -52,10 +54,11 @@ class DirectoryFormat:
             ours = self._files(self.read(directory))
         else:
             ours = self._begun(directory)
-            if directory.exists() and not is_vacant(directory, ours):
+            if directory.exists() and not is_vacant(directory, ours | _folders(ours)):
                 raise DoublecrossError(
                     f"{directory} exists and is not a {self.kind}: choose a new or empty directory"
                 )
+        _check_folders(directory, ours)
         check_writable(directory)
         return ours
 
@@ -66,25 +69,28 @@ class DirectoryFormat:
         manifest then switches from one set to the other. Files that neither lists are left alone.
         """
         outdated = self.check_destination(directory) - files.keys()
+        self._check_names(files)
+        _check_folders(directory, files)
         created = not directory.exists()
         directory.mkdir(parents=True, exist_ok=True)
-        added = [directory / name for name in files if not (directory / name).exists()]
+        added = [name for name in files if not (directory / name).exists()]
         text = json_text({"format": self.version} | document)
         plan = directory / self._plan
         try:
             if not (directory / self.manifest).exists():
                 write_atomically(plan, json_text(sorted(outdated | files.keys())).encode())
             for name, data in files.items():
+                (directory / name).parent.mkdir(parents=True, exist_ok=True)
                 write_atomically(directory / name, data)
             write_atomically(directory / self.manifest, text.encode())
         except OSError:
-            for path in added + [plan] * (not outdated):
-                path.unlink(missing_ok=True)
+            _remove(directory, added)
+            if not outdated:
+                plan.unlink(missing_ok=True)
             if created:
                 shutil.rmtree(directory, ignore_errors=True)
             raise
-        for name in (*outdated, self._plan):
-            (directory / name).unlink(missing_ok=True)
+        _remove(directory, [*outdated, self._plan])
 
     @property
     def _plan(self) -> str:
@@ -95,7 +101,38 @@ class DirectoryFormat:
         if not (plan := directory / self._plan).is_file():
             return set()
         with reading(plan, "list of files"):
-            return set(json.loads(plan.read_bytes())) & {path.name for path in directory.iterdir()}
+            planned = set(json.loads(plan.read_bytes()))
+            self._check_names(planned)
+        present = {path.name for path in directory.iterdir()}
+        return {name for name in planned if name.partition("/")[0] in present}
+
+    def _check_names(self, names: Iterable[str]) -> None:
+        for name in names:
+            parts = name.split("/") if self.nested else [name]
+            if any(part in ("", ".", "..") or _SEPARATOR.search(part) for part in parts):
+                raise DoublecrossError(f"the file name {quote(name)} leaves the directory")
 
     def _files(self, document: Document) -> set[str]:
         return {entry["file"] for entry in document[self.listing]}
+
+
+def _folders(names: Iterable[str]) -> set[str]:
+    """All that the files lie in, at any depth."""
+    return {str(folder) for name in names for folder in PurePosixPath(name).parents[:-1]}
+
+
+def _check_folders(directory: Path, names: Iterable[str]) -> None:
+    """Through a link, files outside the directory would be written or removed."""
+    for folder in sorted(_folders(names)):
+        path = directory / folder
+        if path.is_symlink() or (path.exists() and not path.is_dir()):
+            raise DoublecrossError(f"{path} is a link or a file, where a folder is needed: move it")
+
+
+def _remove(directory: Path, names: Collection[str]) -> None:
+    """The files, and the folders that this empties."""
+    for name in names:
+        (directory / name).unlink(missing_ok=True)
+    for folder in sorted(_folders(names), reverse=True):
+        with suppress(OSError):  # it holds something else
+            (directory / folder).rmdir()

@@ -1,6 +1,8 @@
 import errno
 import json
 import os
+import shutil
+from dataclasses import replace
 from unittest.mock import Mock
 
 import pytest
@@ -9,14 +11,19 @@ from doublecross.env import DoublecrossError
 from doublecross.storage import DirectoryFormat
 
 BOX = DirectoryFormat("box", "box.json", listing="items", version=1)
+TREE = replace(BOX, nested=True)
 
 
-def write(directory, *names):
-    BOX.write(directory, {"items": [{"file": name} for name in names]}, dict.fromkeys(names, b"x"))
+def write(directory, *names, kind=BOX):
+    kind.write(directory, {"items": [{"file": name} for name in names]}, dict.fromkeys(names, b"x"))
 
 
 def contents(directory):
     return {path.name: path.read_bytes() for path in directory.iterdir()}
+
+
+def tree(directory):
+    return {path.relative_to(directory).as_posix() for path in directory.rglob("*")}
 
 
 def test_replacing_removes_only_what_the_old_manifest_listed(tmp_path):
@@ -84,11 +91,74 @@ def test_a_full_disk_leaves_the_old_contents(tmp_path, monkeypatch):
     assert contents(tmp_path) == before
 
 
-@pytest.mark.parametrize("name", ["../x", "/x", "..\\x", ".."])
+@pytest.mark.parametrize("name", ["../x", "/x", "..\\x", "..", "a/x"])
 def test_a_file_name_may_not_leave_the_directory(tmp_path, name):
     (tmp_path / "box.json").write_text(json.dumps({"format": 1, "items": [{"file": name}]}))
     with pytest.raises(DoublecrossError, match="leaves the directory"):
         BOX.read(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["../x", "/x", "a/../../x", "a\\x", "c:/x", "a//x", "a/", "./x"])
+def test_nor_may_a_nested_name(tmp_path, name):
+    out = tmp_path / "out"
+    with pytest.raises(DoublecrossError, match="leaves the directory"):
+        write(out, name, kind=TREE)
+    assert tree(tmp_path) == set()
+    out.mkdir()
+    for file, stored in [
+        (".box.unfinished", [name]),
+        ("box.json", {"format": 1, "items": [{"file": name}]}),
+    ]:
+        (out / file).write_text(json.dumps(stored))
+        with pytest.raises(DoublecrossError, match="leaves the directory"):
+            write(out, "new", kind=TREE)
+
+
+def test_replacing_removes_only_the_folders_that_it_empties(tmp_path):
+    write(tmp_path, "a/b/old", "c/old", "d/old", kind=TREE)
+    (tmp_path / "c/notes").write_text("mine")
+    (tmp_path / "empty").mkdir()
+    write(tmp_path, "d/new", kind=TREE)
+    assert tree(tmp_path) == {"box.json", "c", "c/notes", "d", "d/new", "empty"}
+
+
+@pytest.mark.parametrize(("listed", "wanted"), [("a/b/x", "new"), ("old", "a/b/x")])
+def test_nothing_is_written_or_removed_through_a_link(tmp_path, listed, wanted):
+    out, elsewhere = tmp_path / "out", tmp_path / "elsewhere"
+    write(out, listed, kind=TREE)
+    shutil.rmtree(out / "a", ignore_errors=True)
+    (elsewhere / "b").mkdir(parents=True)
+    (elsewhere / "b/x").write_text("mine")
+    (out / "a").symlink_to(elsewhere)
+    with pytest.raises(DoublecrossError, match="is a link or a file"):
+        write(out, wanted, kind=TREE)
+    assert (elsewhere / "b/x").read_text() == "mine"
+
+
+def test_a_file_in_the_place_of_a_folder_is_left_alone(tmp_path):
+    write(tmp_path, "old", kind=TREE)
+    (tmp_path / "a").write_text("mine")
+    before = contents(tmp_path)
+    with pytest.raises(DoublecrossError, match="is a link or a file"):
+        write(tmp_path, "new", "a/x", kind=TREE)
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("writes", range(4))
+def test_folders_of_a_first_write_that_is_cut_off_go_too(tmp_path, monkeypatch, writes):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(os, "fsync", Mock(side_effect=[None] * writes + [KeyboardInterrupt]))
+        write(tmp_path, "a/b/first", "c/second", kind=TREE)
+    write(tmp_path, "other", kind=TREE)
+    assert tree(tmp_path) == {"box.json", "other"}
+
+
+def test_a_full_disk_leaves_no_new_folder(tmp_path, monkeypatch):
+    write(tmp_path, "old", kind=TREE)
+    monkeypatch.setattr(os, "fsync", Mock(side_effect=[None, OSError(errno.ENOSPC, "No space")]))
+    with pytest.raises(OSError, match="No space"):
+        write(tmp_path, "a/b/new", "c/newer", kind=TREE)
+    assert tree(tmp_path) == {"box.json", "old"}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
