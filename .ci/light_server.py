@@ -7,6 +7,7 @@ import sys
 from importlib.metadata import distributions
 from importlib.util import find_spec
 from pathlib import Path
+from urllib.parse import urljoin
 from urllib.request import urlopen
 
 assert not any(map(find_spec, ["doublecross", "numba", "torch"]))
@@ -26,7 +27,13 @@ with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         while len(moves) < 60:
             moves.append(ask("v1/move", bot="juno", moves=moves)["line"])
         assert [move["line"] for move in ask("v1/review", moves=moves)["moves"]] == moves
-        assert b"<title>" in urlopen(url).read() and b"v1/move" in urlopen(f"{url}bots.js").read()
+        assert b"web/server/main.js" in urlopen(url).read()
+        modules = [f"{url}web/server/main.js"]
+        for module in modules:  # it grows, until every module that the page imports has come
+            imported = re.findall(r'^import [^"]*"(.+)"', urlopen(module).read().decode(), re.M)
+            modules += {urljoin(module, name) for name in imported} - set(modules)
+        assert f"{url}export/javascript/board.js" in modules
+        assert json.load(urlopen(f"{url}web/learn/lessons.json"))["lessons"]
         counted = rb'bot="Juno",bundle="\w{16}",route="/v1/move",status="200"} 60.0'
         assert re.search(counted, urlopen(f"{url}metrics").read())
     finally:

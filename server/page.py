@@ -1,9 +1,8 @@
-"""The play page's files. `server/` and `site/` each add a `bots.js`, which gives the moves."""
+"""The play page's files, under the paths that they have in the repository."""
 
-from importlib.resources import files
+from pathlib import Path
 from typing import Literal
 
-_WEB = __name__.partition(".")[0] + ".web"
 MEDIA_TYPES = {
     "css": "text/css",
     "html": "text/html",
@@ -14,12 +13,30 @@ MEDIA_TYPES = {
     "webmanifest": "application/manifest+json",
 }
 
+# Both distributions install `server/`, `web/` and `export/` side by side, as they lie here.
+_ROOT = Path(__file__).parents[1]
+_PATTERNS = [
+    "export/javascript/*.js",
+    *(f"web/*.{kind}" for kind in ("css", "js", "svg")),
+    *(f"web/*/*.{kind}" for kind in ("js", "json", "png", "webmanifest")),
+]
+_LEFT_OUT = {
+    "server": {"site", "tests", "node_modules"},
+    "site": {"server", "tests", "node_modules"},
+}
+
 
 def page_files(bots: Literal["server", "site"]) -> dict[str, bytes]:
-    """Each file by name, for a page whose bots run on the server or in the browser."""
-    return {
-        file.name: file.read_bytes()
-        for folder in (files(_WEB), files(_WEB) / "learn", files(_WEB) / bots)
-        for file in folder.iterdir()
-        if file.name.rpartition(".")[2] in MEDIA_TYPES
+    """Each file by its path, for a page whose bots run on the server or in the browser.
+
+    The two differ in their entry module, `web/server/main.js` or `web/site/main.js`. The page
+    itself is `index.html`, at the root.
+    """
+    paths = sorted(path for pattern in _PATTERNS for path in _ROOT.glob(pattern))
+    files = {
+        path.relative_to(_ROOT).as_posix(): path.read_bytes()
+        for path in paths
+        if path.parent.name not in _LEFT_OUT[bots]
     }
+    page = (_ROOT / "web/index.html").read_bytes()
+    return files | {"index.html": page.replace(b"web/server/main", f"web/{bots}/main".encode())}

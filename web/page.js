@@ -1,47 +1,39 @@
-// Starts the page, and switches between its parts.
+// Builds the page: each screen's controller, and its view.
 
-import * as bots from "./bots.js";
-import { $, lookUp } from "./dom.js";
-import { study } from "./learn.js";
-import { openLink, startPlaying } from "./play.js";
+import { fetchBooks } from "./learn/books.js";
+import { LearnController } from "./learn/controller.js";
+import { LearnView } from "./learn/view.js";
+import { PlayController } from "./play/controller.js";
+import { PlayView } from "./play/view.js";
+import { SetupController } from "./setup/controller.js";
+import { Standings } from "./setup/standing.js";
+import { SetupView } from "./setup/view.js";
+import { address } from "./shell/address.js";
+import { ShellController } from "./shell/controller.js";
+import { Saved } from "./shell/saved.js";
+import { ShellView } from "./shell/view.js";
 
-const tabs = document.querySelectorAll("nav [data-part]");
+/** @import { Bots, Listing } from "./types.d.ts" */
 
-function showPart(part) {
-  for (const tab of tabs) tab.setAttribute("aria-current", tab.dataset.part === part);
-  $("play").hidden = part !== "play";
-  $("learn").hidden = part === "play";
-  if (part !== "play") study(part, showPart);
-}
+export function startPage(/** @type {Bots} */ bots) {
+  const saved = new Saved(window, location.pathname);
+  const standings = new Standings(bots, saved);
+  const setup = new SetupController(bots, standings);
+  const learn = new LearnController(fetchBooks, saved, (tab) => shell.show(tab));
 
-function showProgress(loaded, total) {
-  Object.assign($("progress"), { hidden: false, max: total, value: loaded });
-  const text = `Loading the bots, ${Math.ceil(total / 1e6)} MB. The lessons are ready meanwhile.`;
-  if ($("waiting").textContent !== text) $("waiting").textContent = text;
-}
-
-async function load() {
-  $("waiting").textContent = "Loading the bots…";
-  $("reload").hidden = true;
-  try {
-    await bots.prepare(showProgress);
-    startPlaying(await bots.list());
-  } catch (error) {
-    $("waiting").textContent = `The bots could not be loaded: ${error.message}.`;
-    $("reload").hidden = false;
-    return $("reload");
+  function startPlaying(/** @type {Listing} */ listing) {
+    const play = new PlayController({ bots, saved, standings, setup, address }, listing);
+    new PlayView(play);
+    play.start();
+    addEventListener("hashchange", () => {
+      shell.show("play");
+      play.openLink(address.fragment);
+    });
   }
-  $("loading").hidden = true;
-  $("game").hidden = false;
-  addEventListener("hashchange", () => {
-    showPart("play");
-    openLink();
-  });
-  return $("board").querySelector('[tabindex="0"]');
-}
 
-for (const tab of tabs) tab.addEventListener("click", () => showPart(tab.dataset.part));
-document.querySelector("nav [data-term]").addEventListener("click", () => lookUp("Rules"));
-$("reload").addEventListener("click", async () => (await load()).focus());
-showPart("play");
-load();
+  const shell = new ShellController(bots, { startPlaying, study: (book) => learn.study(book) });
+  new SetupView(setup);
+  new LearnView(learn);
+  new ShellView(shell);
+  shell.load();
+}

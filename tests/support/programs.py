@@ -106,7 +106,7 @@ def ask_chromium(browser, site, host_files):
             return page.evaluate(
                 """async (job) => {
                     const { ask } = await import("./ask.js");
-                    const runtime = await import("./runtime.js");
+                    const runtime = await import("./export/javascript/runtime.js");
                     const ort = await import("./onnxruntime.js");
                     return JSON.stringify(await ask(runtime, ort, JSON.parse(job)));
                 }""",

@@ -15,8 +15,8 @@ from doublecross.env.chains import find_chains
 from doublecross.server.page import page_files
 
 FILES = page_files("server")
-LESSONS, SKILLS = json.loads(FILES["lessons.json"]).values()
-PUZZLES = json.loads(FILES["puzzles.json"])
+LESSONS, SKILLS = json.loads(FILES["web/learn/lessons.json"]).values()
+PUZZLES = json.loads(FILES["web/learn/puzzles.json"])
 
 
 def kinds_of_wrong(board, lines, right):

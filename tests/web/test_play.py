@@ -117,22 +117,20 @@ def test_typed_text_is_read_as_the_command_line_reads_it(visit, served):
         "a1a1",
     ]
     texts += ["a1-c1", "g1-f1", "a0-a1", "a6-a7", "a1", "7", "<b>"]
-    answers = visit(served).evaluate(
-        """async (texts) => {
-            const { parseMove } = await import("/moves.js");
-            const { Board } = await import("/rules.js");
-            return texts.map((text) => {
-                try { return parseMove(new Board({ rows: 5, cols: 5 }), text); }
-                catch (error) { return error.message.toLowerCase(); }
-            });
-        }""",
-        texts,
-    )
-    for text, answer in zip(texts, answers, strict=True):
+    page = visit(served)
+    page.start("Two people")
+    for text in texts:
+        page.type_in(text)
         try:
-            assert answer == parse_move(BOARD, text)
+            move = format_move(BOARD, parse_move(BOARD, text))
         except NotationError as error:
-            assert answer in (f"{error}.", "name two dots, as in a1-b1, or type status.")
+            answer = f"{error}.".replace("there", "There")
+            if answer.startswith("expected"):
+                answer = "Name two dots, as in a1-b1, or type status."
+            expect(page.get_by_role("status")).to_have_text(answer)
+        else:
+            assert page.named(".drawn") == [move]
+            page.button("Undo").click()
 
 
 def test_status_a_typo_a_hint_undo_and_a_reload(visit, served):

@@ -1,6 +1,9 @@
 """Links, reviews and the static site's loading."""
 
+import json
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -9,6 +12,12 @@ from doublecross.agents import load_agent
 from doublecross.arena.matches.blocks import Match
 from doublecross.env import Board, format_move
 from doublecross.export.runtime import load_bundle
+from doublecross.web.site.writer import write_site
+
+REPLACED = """() => {
+    const { controller } = navigator.serviceWorker;
+    return controller !== first && controller.state === "activated";
+}"""
 
 
 def test_two_people_play_by_sending_a_link_to_and_fro(visit, served):
@@ -46,7 +55,7 @@ def test_a_link_destroys_no_game(visit, served):
     assert page.named(".drawn") == drawn
 
 
-@pytest.mark.parametrize("where", [pytest.param("served", marks=pytest.mark.thorough), "static"])
+@pytest.mark.parametrize("where", ["served", "static"])
 def test_a_review_shows_the_turning_point_and_plays_on_from_it(request, visit, exported, where):
     lines = Match(load_agent("nova"), load_agent("rigel"), 1, Board(), 0).play(0).moves[0].tolist()
     review = load_bundle(exported).review(lines)
@@ -92,11 +101,52 @@ def test_the_site_installs_as_an_app_and_opens_offline(visit, host_files, site):
         first.evaluate("navigator.serviceWorker.ready")
         manifest = first.context.new_cdp_session(first.page).send("Page.getAppManifest")
         assert (manifest["errors"], manifest["manifest"]["display"]) == ([], "kStandalone")
+        assert [manifest["manifest"][key] for key in ("id", "startUrl", "scope")] == [url] * 3
+        assert all(first.request.get(icon["url"]).ok for icon in manifest["manifest"]["icons"])
     page = visit(url, context=first.context)  # the host has gone
     page.type_in("a1-b1")
     expect(page.locator(".drawn")).to_have_count(2)
     page.button("Lessons").click()
     expect(page.locator("#task")).to_contain_text("I'm Juno")
+
+
+def write_flat_site(out, saved):
+    """A site of format 1, with its real worker, whose page only saves a game."""
+    worker = (Path(__file__).parents[1] / "support/flat-site-worker.js").read_text()
+    files = {
+        "index.html": '<p id="game">Flat</p><script type="module" src="main.js"></script>',
+        "main.js": f"localStorage['doublecross match /{out.name}/'] = {json.dumps(saved)};"
+        'navigator.serviceWorker.register("offline.js");',
+        "lessons.json": "{}",
+    }
+    files["offline.js"] = f'const VERSION = "1"; const FILES = {json.dumps([*files])};\n{worker}'
+    files["site.json"] = json.dumps({"format": 1, "files": [{"file": name} for name in files]})
+    out.mkdir()
+    for name, text in files.items():
+        (out / name).write_text(text)
+        os.utime(out / name, (0, 0))  # the host tells versions apart by whole seconds
+
+
+def test_a_site_replaces_a_flat_one_under_a_returning_visitor(
+    visit, host_files, fixtures, exported, npm, tmp_path
+):
+    out = tmp_path / "site"
+    write_flat_site(out, (fixtures / "page-v1.json").read_text())
+    with host_files(out) as url:
+        old = visit(url, service_workers="allow")
+        old.wait_for_function("navigator.serviceWorker.controller")
+        old.evaluate("() => { window.first = navigator.serviceWorker.controller }")
+        write_site(load_bundle(exported), out)
+        expect(visit(url, context=old.context).locator("#game")).to_have_text("Flat")
+        old.wait_for_function(REPLACED, polling=100, timeout=60_000)
+        # The page that is still open asks for its lessons where they used to be.
+        assert old.evaluate("fetch('lessons.json').then((sent) => sent.json())")["lessons"]
+        assert len(old.evaluate("caches.keys()")) == 1
+    page = visit(url, context=old.context)  # the host has gone
+    assert page.named(".drawn") == ["a1-b1", "b2-c2"]
+    page.button("Go on with today's Orion").click()
+    page.type_in("f5-f6")
+    expect(page.locator(".drawn")).to_have_count(4)
 
 
 def test_a_site_needs_no_web_crypto_and_names_a_damaged_file(visit, host_files, site, tmp_path):

@@ -1,171 +1,140 @@
 // The board on screen. Each line is a button, and arrow keys move between them.
 
-import { addShape as add } from "./dom.js";
-import { columnName, moveName } from "./moves.js";
-import { SEATS } from "./rules.js";
+import { cornerOf, formatMove } from "../../export/javascript/notation.js";
+import { addShape, find, setAttributes } from "../shell/dom.js";
+import { chainsOf } from "./chains.js";
+import { SEATS } from "./game.js";
+import { Grid } from "./grid.js";
+import * as shapes from "./shapes.js";
 
-const BOX = 100;
-const STEPS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+/** @import { Board } from "../../export/javascript/board.js" */
+/** @import { Game } from "./game.js" */
+
+/** @type {Record<string, number[]>} */
+const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+
+const colour = (/** @type {number} */ seat) => SEATS[seat]?.toLowerCase() ?? "given";
 
 export class BoardView {
-  /** `choose` is called with the line that the player picks. */
-  constructor(svg, board, choose) {
-    this.board = board;
-    this.svg = svg;
-    svg.replaceChildren();
-    svg.setAttribute("viewBox", `-56 -56 ${board.cols * BOX + 94} ${board.rows * BOX + 94}`);
-    const layer = () => add(svg, "g", { class: "decoration", "aria-hidden": true });
+  #svg;
+  #choose;
+  #grid;
+  #boxes;
+  #chains;
+  #dots;
+  /** @type {SVGElement[]} */
+  #lines = [];
+  /**
+   * The dot that was tapped first, of the two that pick a line.
+   * @type {number | null}
+   */
+  #held = null;
 
-    const under = layer();
-    this.boxes = board.boxes.map(({ corner }) => addBox(under, corner));
-    this.chains = layer();
+  /**
+   * @param {SVGElement} svg
+   * @param {Board} board
+   * @param {(line: number) => void} choose Is called with the line that the player picks.
+   */
+  constructor(svg, board, choose) {
+    this.#svg = svg;
+    this.#choose = choose;
+    this.#grid = new Grid(board);
+    svg.replaceChildren();
+    svg.setAttribute("viewBox", shapes.viewBoxOf(board));
+
+    const corners = board.boxes.map((_, box) => cornerOf(board, box));
+    const under = shapes.addLayer(svg);
+    this.#boxes = corners.map((corner) => shapes.addBox(under, corner));
+    this.#chains = shapes.addLayer(svg);
     // Lines go in reading order, which is the order that a screen reader steps through them in.
-    this.rows = rowsOfLines(board);
-    this.lines = [];
-    for (const line of this.rows.flat()) {
-      const button = (this.lines[line] = addLine(svg, board.lines[line]));
-      button.addEventListener("click", () => {
-        this.hold(null);
-        choose(line);
-      });
-      button.addEventListener("focus", () => this.setTabStop(line));
-      button.addEventListener("keydown", (event) => this.onKey(event, line, choose));
-    }
-    addLabels(layer(), board);
+    for (const line of this.#grid.rows.flat()) this.#lines[line] = this.#addLine(line);
+    shapes.addLabels(shapes.addLayer(svg), this.#grid.dots);
     // These lie over the lines' ends and the boxes' middles, where a tap could mean any of four.
-    const over = add(svg, "g", { "aria-hidden": true });
-    for (const [row, col] of board.boxes.map((box) => box.corner))
-      add(over, "circle", { class: "reach", cx: (col + 0.5) * BOX, cy: (row + 0.5) * BOX, r: 20 });
-    this.dots = board.dots.map((dot) => addDot(over, dot));
-    this.dots.forEach((dot, n) => dot.addEventListener("click", () => this.onDot(n, choose)));
-    this.hold(null);
-    this.setTabStop(0);
+    const over = addShape(svg, "g", { "aria-hidden": true });
+    for (const corner of corners) shapes.addBoxCover(over, corner);
+    this.#dots = this.#grid.dots.map((place, dot) => {
+      const shape = shapes.addDot(over, place);
+      shape.addEventListener("click", () => this.#onDot(dot));
+      return shape;
+    });
+    this.#setTabStop(0);
   }
 
-  show(game, { open, hinted, chains }) {
+  /**
+   * @param {Game} game
+   * @param {{ open: boolean, hinted: number | null, chains?: boolean }} marks
+   *   The board is `open` while the player may draw on it.
+   */
+  show(game, { open, hinted, chains = false }) {
     const last = game.moves.at(-1)?.line;
-    this.lines.forEach((button, line) => {
+    for (const [line, button] of this.#lines.entries()) {
       const seat = game.drawnBy[line];
       const marks = { drawn: seat !== null, last: line === last, hinted: line === hinted };
-      const classes = Object.keys(marks).filter((mark) => marks[mark]);
-      button.setAttribute("class", ["line", colour(seat ?? game.mover), ...classes].join(" "));
-      button.setAttribute("aria-disabled", marks.drawn || !open);
-      const state = marks.drawn ? `drawn${SEATS[seat] ? ` by ${SEATS[seat]}` : ""}` : "free";
-      const note = marks.last ? ", the last line" : marks.hinted ? ", the hint" : "";
-      button.setAttribute("aria-label", `${moveName(this.board, line)}, ${state}${note}`);
-    });
-    this.boxes.forEach((box, index) => {
-      const seat = game.owners[index];
-      box.setAttribute("class", seat === null ? "box" : `box ${colour(seat)}`);
-      box.lastChild.textContent = SEATS[seat]?.[0] ?? "";
-    });
-    this.chains.replaceChildren();
-    if (chains) for (const chain of game.chains) addChain(this.chains, game, chain);
+      const classes = Object.entries(marks).flatMap(([mark, isOn]) => (isOn ? [mark] : []));
+      setAttributes(button, {
+        class: ["line", colour(seat ?? game.mover), ...classes].join(" "),
+        "aria-disabled": marks.drawn || !open,
+        "aria-label": `${formatMove(game.board, line)}, ${describeLine(seat, marks)}`,
+      });
+    }
+    for (const [box, { group, initial }] of this.#boxes.entries()) {
+      const seat = game.owners[box];
+      group.setAttribute("class", seat === null ? "box" : `box ${colour(seat)}`);
+      initial.textContent = seat === null ? "" : (SEATS[seat]?.[0] ?? "");
+    }
+    this.#chains.replaceChildren();
+    if (chains) for (const chain of chainsOf(game)) shapes.addChain(this.#chains, game, chain);
   }
 
   focus() {
-    this.svg.querySelector('[tabindex="0"]').focus();
+    find('[tabindex="0"]', SVGElement, this.#svg).focus();
   }
 
-  /** One dot is held, and a neighbour of it then picks the line between them. */
-  onDot(dot, choose) {
-    const line = this.lineBetween(this.held, dot);
-    this.hold(line < 0 && dot !== this.held ? dot : null);
-    if (line >= 0) choose(line);
-  }
-
-  hold(held) {
-    this.held = held;
-    this.dots.forEach((dot, n) => {
-      dot.classList.toggle("held", n === held);
-      dot.classList.toggle("next", this.lineBetween(held, n) >= 0);
+  #addLine(/** @type {number} */ line) {
+    const button = shapes.addLine(this.#svg, this.#grid.ends[line]);
+    button.addEventListener("click", () => {
+      this.#hold(null);
+      this.#choose(line);
     });
+    button.addEventListener("focus", () => this.#setTabStop(line));
+    button.addEventListener("keydown", (event) => this.#onKey(event, line));
+    return button;
   }
 
-  lineBetween(one, other) {
-    const ends = [one, other].sort((a, b) => a - b).map((dot) => this.board.dots[dot]);
-    return this.board.lines.findIndex((dots) => String(dots) === String(ends));
+  #onDot(/** @type {number} */ dot) {
+    const line = this.#grid.lineBetween(this.#held, dot);
+    this.#hold(line === null && dot !== this.#held ? dot : null);
+    if (line !== null) this.#choose(line);
   }
 
-  setTabStop(stop) {
-    this.lines.forEach((button, line) => button.setAttribute("tabindex", line === stop ? 0 : -1));
+  #hold(/** @type {number | null} */ held) {
+    this.#held = held;
+    for (const [dot, shape] of this.#dots.entries()) {
+      shape.classList.toggle("held", dot === held);
+      shape.classList.toggle("next", this.#grid.lineBetween(held, dot) !== null);
+    }
   }
 
-  onKey(event, line, choose) {
-    if (event.altKey || event.ctrlKey || event.metaKey) return;
-    if (event.key === "Enter" || event.key === " ") choose(line);
-    else if (event.key in STEPS) this.lines[this.beside(line, STEPS[event.key])].focus();
+  #setTabStop(/** @type {number} */ stop) {
+    for (const [line, button] of this.#lines.entries()) {
+      setAttributes(button, { tabindex: line === stop ? 0 : -1 });
+    }
+  }
+
+  #onKey(/** @type {KeyboardEvent} */ event, /** @type {number} */ line) {
+    const { key, altKey, ctrlKey, metaKey } = event;
+    if (altKey || ctrlKey || metaKey) return;
+    if (key === "Enter" || key === " ") this.#choose(line);
+    else if (key in ARROWS) this.#lines[this.#grid.beside(line, ARROWS[key])].focus();
     else return;
     event.preventDefault();
   }
-
-  beside(line, [down, across]) {
-    const within = (list, index) => list[Math.max(0, Math.min(index, list.length - 1))];
-    const row = this.rows.findIndex((lines) => lines.includes(line));
-    return within(within(this.rows, row + down), this.rows[row].indexOf(line) + across);
-  }
 }
 
-const colour = (seat) => SEATS[seat]?.toLowerCase() ?? "given";
-
-/** From the top: a row of horizontal lines, a row of vertical ones, and so on. */
-function rowsOfLines(board) {
-  const rows = [];
-  board.lines.forEach(([first, second], line) => (rows[first[0] + second[0]] ??= []).push(line));
-  return rows;
-}
-
-function addBox(parent, [row, col]) {
-  const box = add(parent, "g", { transform: `translate(${col * BOX} ${row * BOX})` });
-  add(box, "rect", { class: "fill", width: BOX, height: BOX });
-  add(box, "rect", { class: "badge", x: 28, y: 28, width: 44, height: 44, rx: 5 });
-  add(box, "text", { x: 50, y: 50 });
-  return box;
-}
-
-function addLine(parent, [first, second]) {
-  const [x, y] = middle([first, second]);
-  const turn = first[0] === second[0] ? 0 : 90;
-  const button = add(parent, "g", {
-    role: "button",
-    transform: `translate(${x} ${y}) rotate(${turn})`,
-  });
-  // The diamonds tile the board, so a tap picks the nearest line.
-  add(button, "path", { class: "target", d: "M-50 0 0-50 50 0 0 50z" });
-  add(button, "line", { class: "halo decoration", x1: -32, x2: 32 });
-  add(button, "line", { class: "stroke decoration", x1: -48, x2: 48 });
-  add(button, "path", { class: "sign decoration", d: "M-14 0 0-14 14 0 0 14z" });
-  return button;
-}
-
-function addLabels(parent, board) {
-  for (const [row, col] of board.dots) {
-    if (!row) add(parent, "text", { x: col * BOX, y: -33 }).textContent = columnName(col);
-    if (!col) add(parent, "text", { x: -33, y: row * BOX }).textContent = row + 1;
-  }
-}
-
-function addDot(parent, [row, col]) {
-  const dot = add(parent, "g", { class: "dot", transform: `translate(${col * BOX} ${row * BOX})` });
-  add(dot, "circle", { class: "reach", r: 29 });
-  add(dot, "circle", { class: "wider reach", r: 44 });
-  add(dot, "circle", { class: "spot", r: 9 });
-  return dot;
-}
-
-/** A band through the middle of its boxes, and its length. */
-function addChain(parent, game, { boxes, loop }) {
-  const kind = loop ? "loop" : boxes.length > 2 ? "long" : "short";
-  const group = add(parent, "g", { class: `chain ${kind}` });
-  const centre = ({ corner }) => corner.map((place) => (place + 0.5) * BOX).reverse();
-  const strokes = boxes.flatMap((box) =>
-    game.freeSides(box).map((line) => `M${centre(box)}L${middle(game.board.lines[line])}`),
-  );
-  add(group, "path", { d: strokes.join("") });
-  const [x, y] = centre(boxes[0]);
-  add(group, "text", { x, y }).textContent = boxes.length;
-}
-
-function middle([first, second]) {
-  return [1, 0].map((axis) => ((first[axis] + second[axis]) * BOX) / 2);
+/** @type {(seat: number | null, marks: { last: boolean, hinted: boolean }) => string} */
+function describeLine(seat, { last, hinted }) {
+  let state = "free";
+  if (seat !== null) state = SEATS[seat] ? `drawn by ${SEATS[seat]}` : "drawn";
+  if (last) return `${state}, the last line`;
+  return hinted ? `${state}, the hint` : state;
 }

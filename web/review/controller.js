@@ -1,9 +1,21 @@
-// Going over a game with the coach: the graph, and one move at a time.
+// Going over a game with the coach, one move at a time.
 
-import { $, addShape, glossaryLink } from "./dom.js";
-import { moveName } from "./moves.js";
-import { Game } from "./rules.js";
+import { formatMove } from "../../export/javascript/notation.js";
+import { Game } from "../board/game.js";
 
+/** @import { Review, Slip } from "../../export/javascript/types.d.ts" */
+/** @import { Match } from "../play/match.js" */
+/** @import { Part } from "../types.d.ts" */
+
+/**
+ * The game's screen, whose board and message a review borrows.
+ * @typedef {object} Host
+ * @property {(...parts: Part[]) => void} say It also redraws.
+ * @property {() => void} leave
+ * @property {(lines: number[]) => void} playOn Leaves for a new game that starts with these.
+ */
+
+/** @type {Record<Slip, string>} */
 const TERMS = {
   "passed over a box": "Box",
   "drew a third side": "Third side",
@@ -12,70 +24,92 @@ const TERMS = {
   "lost the fight for control": "Control",
 };
 
-/** Never 0% or 100%, unless it is certain. */
-function percent(chance) {
-  return `${chance % 1 ? Math.min(99, Math.max(1, Math.round(100 * chance))) : 100 * chance}%`;
-}
+export class ReviewController {
+  #match;
+  #host;
+  #seats;
 
-/** `leave` gets the lines to play on from, or nothing. */
-export function showReview(match, { moves, turning_point: turning }, { showGame, say, leave }) {
-  const { board, lines } = match.game;
-  const seats = match.game.moves.map((move) => move.seat);
-  const own = match.opponent ? match.seat : 0;
-  const forOwn = (chance, n) => (seats[n] === own ? chance : 1 - chance);
-  const whose = match.opponent ? "Your" : "Blue's";
-  const chances = [forOwn(moves[0].before, 0), ...moves.map(({ after }, n) => forOwn(after, n))];
-  const slips = moves.filter(({ slip }, n) => slip && !match.isBot(seats[n]));
-  const cursor = drawGraph(chances, own, slips, turning);
-  $("chances").setAttribute("aria-label", `${whose} chance of winning, move by move`);
-
-  function step(to) {
-    const number = Math.min(Math.max(to, 1), moves.length);
-    const { line, best, slip } = moves[number - 1];
-    $("step").value = number;
-    cursor.setAttribute("d", `M${number} 0v1`);
-    showGame(new Game(board, lines.slice(0, number)), { hinted: slip ? best : null });
-    $("turn").textContent = `${number === turning ? "The turning point: move" : "Move"} ${number}`;
-    const drew = `${match.name(seats[number - 1])} drew ${moveName(board, line)}`;
-    const [before, after] = chances.slice(number - 1).map(percent);
-    const odds = `${whose} chance: ${before} to ${after}.`;
-    if (!slip) return say(`${drew}.`, odds);
-    const cause = glossaryLink(TERMS[slip], `${slip}.`);
-    return say(`${drew}, and`, cause, `Better was ${moveName(board, best)}.`, odds);
+  /**
+   * @param {Match} match
+   * @param {Review} review
+   * @param {Host} host
+   */
+  constructor(match, { moves, turning_point: turning }, host) {
+    this.#match = match;
+    this.#host = host;
+    this.#seats = match.game.moves.map((move) => move.seat);
+    this.moves = moves;
+    this.turning = turning;
+    /** Whose chances are told. */
+    this.seat = match.opponent ? match.seat : 0;
+    this.whose = match.opponent ? "Your" : "Blue's";
+    /** @type {(chance: number, n: number) => number} */
+    const forSeat = (chance, n) => (this.#seats[n] === this.seat ? chance : 1 - chance);
+    /** At the start, and after each move. */
+    this.chances = [forSeat(moves[0].before, 0), ...moves.map(({ after }, n) => forSeat(after, n))];
+    /** The numbers of the moves in which a person slipped. */
+    this.slips = moves
+      .filter(({ slip }, n) => slip && !match.isBot(this.#seats[n]))
+      .map(({ move }) => move);
+    /** The number of the move that is shown, from 1. */
+    this.number = turning ?? this.slips.at(0) ?? moves.length;
   }
 
-  const shown = () => $("step").valueAsNumber;
-  $("step").max = moves.length;
-  $("step").oninput = () => step(shown());
-  $("back").onclick = () => step(shown() - 1);
-  $("forward").onclick = () => step(shown() + 1);
-  $("turning").onclick = () => (turning ? step(turning) : say("No one move decided this game."));
-  $("again").onclick = () => leave(lines.slice(0, shown() - !match.isBot(seats[shown() - 1])));
-  $("done").onclick = () => leave();
-  $("playing").hidden = true;
-  $("reviewing").hidden = false;
-  step(turning ?? slips[0]?.move ?? moves.length);
-  $("step").focus();
+  /** As it stood after the move that is shown. */
+  get game() {
+    const { board, lines } = this.#match.game;
+    return new Game(board, lines.slice(0, this.number));
+  }
+
+  /** The better line, after a slip. */
+  get hinted() {
+    const { slip, best } = this.moves[this.number - 1];
+    return slip ? best : null;
+  }
+
+  get heading() {
+    return `${this.number === this.turning ? "The turning point: move" : "Move"} ${this.number}`;
+  }
+
+  start() {
+    this.showMove(this.number);
+  }
+
+  showMove(/** @type {number} */ number) {
+    this.number = Math.min(Math.max(number, 1), this.moves.length);
+    this.#host.say(...this.#describeMove());
+  }
+
+  showTurningPoint() {
+    if (this.turning) this.showMove(this.turning);
+    else this.#host.say("No one move decided this game.");
+  }
+
+  /** A person's move is taken back, to be tried again. A bot's stands. */
+  tryAgain() {
+    const kept = this.#match.isBot(this.#seats[this.number - 1]) ? this.number : this.number - 1;
+    this.#host.playOn(this.#match.game.lines.slice(0, kept));
+  }
+
+  leave() {
+    this.#host.leave();
+  }
+
+  /** @returns {Part[]} */
+  #describeMove() {
+    const [{ board }, index] = [this.#match.game, this.number - 1];
+    const { line, best, slip } = this.moves[index];
+    const drew = `${this.#match.name(this.#seats[index])} drew ${formatMove(board, line)}`;
+    const [before, after] = this.chances.slice(index).map(percent);
+    const odds = `${this.whose} chance: ${before} to ${after}.`;
+    if (!slip) return [`${drew}.`, odds];
+    const better = `Better was ${formatMove(board, best)}.`;
+    return [`${drew}, and`, { kind: "term", term: TERMS[slip], text: `${slip}.` }, better, odds];
+  }
 }
 
-export function closeReview() {
-  $("playing").hidden = false;
-  $("reviewing").hidden = true;
-}
-
-/** One unit across for each move, and one down for all the chances. Returns its cursor. */
-function drawGraph(chances, seat, slips, turning) {
-  const [graph, last] = [$("chances"), chances.length - 1];
-  const at = (number) => `${number} ${1 - chances[number]}`;
-  graph.replaceChildren();
-  graph.setAttribute("viewBox", `0 0 ${last} 1`);
-  const [own, other] = seat ? ["red", "blue"] : ["blue", "red"];
-  const curve = chances.map((_, number) => at(number)).join("L");
-  addShape(graph, "path", { class: `area ${other}`, d: `M0 0L${curve}L${last} 0z` });
-  addShape(graph, "path", { class: `area ${own}`, d: `M0 1L${curve}L${last} 1z` });
-  addShape(graph, "path", { class: "even", d: `M0 .5h${last}` });
-  addShape(graph, "path", { class: "curve", d: `M${curve}` });
-  for (const { move } of slips) addShape(graph, "path", { class: "slip", d: `M${at(move)}h0` });
-  if (turning) addShape(graph, "path", { class: "slip turning", d: `M${at(turning)}h0` });
-  return addShape(graph, "path", { class: "cursor" });
+/** Never 0% or 100%, unless it is certain. */
+function percent(/** @type {number} */ chance) {
+  if (chance === 0 || chance === 1) return `${100 * chance}%`;
+  return `${Math.min(99, Math.max(1, Math.round(100 * chance)))}%`;
 }

@@ -1,47 +1,60 @@
-// The player's level on each board: their results, whom they should play, and the graph.
+// The player's level on each board: their results, and whom they should play.
 
-import * as bots from "./bots.js";
-import { $, addShape } from "./dom.js";
-import { keep, recall } from "./saved.js";
+/** @import { Match } from "../play/match.js" */
+/** @import { Saved } from "../shell/saved.js" */
+/** @import { Bots, Listing } from "../types.d.ts" */
+
+/**
+ * `level` is the bot's, and `standing` the player's own afterwards.
+ * @typedef {{ level: number, score: number, standing?: number }} Result
+ */
+/** @typedef {{ levels: number[], games: number }} History */
 
 const MOST_KEPT = 300;
 
-const name = ({ board }) => `results ${board.rows}x${board.cols}`;
+const keyOf = (/** @type {Listing} */ { board }) => `results ${board.rows}x${board.cols}`;
 
-/** Each is { level, score, standing }: the bot's level, and the player's own afterwards. */
-function gamesOn(listing) {
-  const { games } = recall(name(listing));
-  return Array.isArray(games) ? games : [];
-}
+export class Standings {
+  #bots;
+  #saved;
 
-export function matchedLevel(listing, games = gamesOn(listing)) {
-  const results = games.map(({ level, score }) => [Math.min(level, listing.bots.length), score]);
-  return bots.nextLevel({ results, bundle: listing.bundle });
-}
+  constructor(/** @type {Bots} */ bots, /** @type {Saved} */ saved) {
+    this.#bots = bots;
+    this.#saved = saved;
+  }
 
-export async function addResult({ listing, level, game, seat }) {
-  const result = { level, score: game.winner === null ? 0.5 : Number(game.winner === seat) };
-  const games = [...gamesOn(listing), result].slice(-MOST_KEPT);
-  keep(name(listing), { games });
-  result.standing = await matchedLevel(listing, games).catch(() => undefined);
-  keep(name(listing), { games });
-}
+  /** The level at which the player should win about half. */
+  matchedLevel(/** @type {Listing} */ listing, games = this.#gamesOn(listing)) {
+    /** @type {[number, number][]} */
+    const results = games.map(({ level, score }) => [Math.min(level, listing.bots.length), score]);
+    return this.#bots.nextLevel({ results, bundle: listing.bundle });
+  }
 
-/** `now` is the level that matches the player, if it is known. */
-export function showStanding(listing, now) {
-  const levels = gamesOn(listing).flatMap(
-    ({ standing }, n, all) => (n === all.length - 1 ? now : null) ?? standing ?? [],
-  );
-  $("standing").hidden = !levels.length;
-  if (!levels.length) return;
-  const [graph, top, count] = [$("history"), listing.bots.length, gamesOn(listing).length];
-  const games = count > 1 ? `${count} games` : "one game";
-  $("own-level").textContent = `Your level is ${levels.at(-1)}, after ${games}.`;
-  graph.replaceChildren();
-  graph.setAttribute("viewBox", `-0.5 -0.5 ${levels.length} ${top}`);
-  graph.setAttribute("aria-label", `Your level, game by game, from ${levels[0]} to ${levels.at(-1)}`);
-  for (let y = 0; y < top; y++) addShape(graph, "path", { class: "even", d: `M-.5 ${y}h${levels.length}` });
-  const points = levels.map((level, n) => `${n} ${top - level}`);
-  addShape(graph, "path", { class: "curve", d: `M${points.join("L")}` });
-  addShape(graph, "path", { class: "now", d: `M${points.at(-1)}h0` });
+  /** A finished game tells of the player's level only if the opponent is on the dial. */
+  async addResult(/** @type {Match} */ { listing, level, game, seat }) {
+    if (level === null) return;
+    /** @type {Result} */
+    const result = { level, score: 0.5 };
+    if (game.winner !== null) result.score = game.winner === seat ? 1 : 0;
+    const games = [...this.#gamesOn(listing), result].slice(-MOST_KEPT);
+    this.#saved.keep(keyOf(listing), { games }); // the page may close before the answer comes
+    result.standing = await this.matchedLevel(listing, games).catch(() => undefined);
+    this.#saved.keep(keyOf(listing), { games });
+  }
+
+  /**
+   * The player's level after each game. `now`, if it is known, stands for the last.
+   * @type {(listing: Listing, now: number | null) => History}
+   */
+  history(listing, now) {
+    const standings = this.#gamesOn(listing).map(({ standing }) => standing);
+    if (standings.length && now !== null) standings[standings.length - 1] = now;
+    return { levels: standings.flatMap((level) => level ?? []), games: standings.length };
+  }
+
+  /** @returns {Result[]} */
+  #gamesOn(/** @type {Listing} */ listing) {
+    const { games } = this.#saved.recall(keyOf(listing));
+    return Array.isArray(games) ? games : [];
+  }
 }

@@ -1,29 +1,59 @@
-// Making and finding elements, and the links into the glossary.
+// Making and finding elements.
 
-export const $ = (id) => document.getElementById(id);
+/**
+ * @template {Element} Kind
+ * @param {string} selector
+ * @param {new () => Kind} kind
+ * @param {ParentNode} parent
+ */
+export function find(selector, kind, parent = document) {
+  const found = parent.querySelector(selector);
+  if (found instanceof kind) return found;
+  throw new Error(`the page has no ${kind.name} at ${selector}`);
+}
 
+export function byId(/** @type {string} */ id) {
+  return find(`#${id}`, HTMLElement);
+}
+
+/** Calls each action when the element with its key as id is clicked. */
+export function onClicks(/** @type {Record<string, () => unknown>} */ actions) {
+  for (const [id, act] of Object.entries(actions)) byId(id).addEventListener("click", () => act());
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Name
+ * @param {Name} name
+ * @param {Partial<HTMLElementTagNameMap[Name]>} properties
+ * @returns {HTMLElementTagNameMap[Name]}
+ */
 export function element(name, properties = {}) {
   return Object.assign(document.createElement(name), properties);
 }
 
+/** @type {(target: Element, attributes: Record<string, string | number | boolean>) => void} */
+export function setAttributes(target, attributes) {
+  for (const [key, value] of Object.entries(attributes)) target.setAttribute(key, String(value));
+}
+
+/** Leaves the same text alone, which a screen reader would otherwise announce again. */
+export function setText(/** @type {Element} */ target, /** @type {string} */ text) {
+  if (target.textContent !== text) target.textContent = text;
+}
+
+/**
+ * @param {Element} parent
+ * @param {keyof SVGElementTagNameMap} name
+ * @param {Record<string, string | number | boolean>} attributes
+ * @returns {SVGElement}
+ */
 export function addShape(parent, name, attributes) {
   const shape = document.createElementNS("http://www.w3.org/2000/svg", name);
-  for (const [key, value] of Object.entries(attributes)) shape.setAttribute(key, value);
+  setAttributes(shape, attributes);
   return parent.appendChild(shape);
 }
 
 /** A button that stands in a sentence. */
-export function offer(text, onclick) {
+export function inlineButton(/** @type {string} */ text, /** @type {() => void} */ onclick) {
   return element("button", { type: "button", className: "inline", textContent: text, onclick });
-}
-
-export function glossaryLink(term, text = term) {
-  return offer(text, () => lookUp(term));
-}
-
-export function lookUp(term) {
-  $("glossary").showModal();
-  for (const entry of $("glossary").querySelectorAll("dt")) {
-    if (entry.classList.toggle("sought", entry.textContent === term)) entry.scrollIntoView();
-  }
 }

@@ -1,82 +1,102 @@
-// The page's bots, run in the browser from the bundle that lies beside the page.
+// The page's bots, run in the browser from the bundle at the site's root.
 
-import { loadBundle } from "./runtime.js";
+import { loadBundle } from "../../export/javascript/runtime.js";
+import { download, lost } from "./download.js";
+
+/** @import { Bundle } from "../../export/javascript/types.d.ts" */
+/** @import { Bots } from "../types.d.ts" */
 
 const WASM = "ort-wasm-simd-threaded.wasm";
-const STALL_MS = 20_000;
-const LOST = "the connection was lost. What came is kept, so check the connection and try again";
+const LARGE = /\.(onnx|wasm)$|^manifest\.json$/;
 
-/** Whole files by name. They outlast a failed try. */
-const files = new Map();
-let tries = 0;
-let bundle;
+/** @implements {Bots} */
+export class BrowserBots {
+  #root;
+  #onReady;
+  /**
+   * Whole files by name. They outlast a failed try.
+   * @type {Map<string, Uint8Array>}
+   */
+  #files = new Map();
+  #imports = 0;
+  /** @type {Bundle | null} */
+  #loaded = null;
 
-const lost = () => {
-  throw new Error(LOST);
-};
+  constructor(/** @type {URL} */ root, /** @type {() => void} */ onReady) {
+    this.#root = root;
+    this.#onReady = onReady;
+  }
 
-async function download(file, count = () => {}) {
-  const stop = new AbortController();
-  const watch = () => setTimeout(() => stop.abort(), STALL_MS);
-  let watchdog = watch();
-  try {
-    const response = await fetch(encodeURIComponent(file), { cache: "no-cache", signal: stop.signal }).catch(lost);
-    if (!response.ok) throw new Error(`this site lacks its file ${file}`);
-    const [reader, chunks] = [response.body.getReader(), []];
-    for (let chunk; (chunk = (await reader.read().catch(lost)).value); ) {
-      clearTimeout(watchdog);
-      watchdog = watch();
-      chunks.push(chunk);
-      count(chunk.length);
+  /** @type {Bots["prepare"]} */
+  async prepare(progress) {
+    await this.#downloadLargeFiles(progress);
+    const [ort, { sha256 }] = await this.#importPackages();
+    // More threads would need headers that a plain host does not send.
+    Object.assign(ort.env.wasm, { numThreads: 1, wasmBinary: this.#files.get(WASM) });
+    try {
+      this.#loaded = await loadBundle(".", ort, {
+        read: async (file) => this.#files.get(file) ?? download(this.#root, file),
+        sha256: (data) => sha256.arrayBuffer(data), // over plain HTTP there is no Web Crypto
+      });
+    } finally {
+      this.#files.clear();
     }
-    return new Uint8Array(await new Blob(chunks).arrayBuffer());
-  } finally {
-    clearTimeout(watchdog);
+    this.#onReady();
   }
-}
 
-/** `progress` is told the bytes that have come, and their total. */
-export async function prepare(progress) {
-  const site = JSON.parse(new TextDecoder().decode(await download("site.json")));
-  const large = site.files.filter(({ file }) => /\.(onnx|wasm)$|^manifest\.json$/.test(file));
-  const total = large.reduce((sum, { bytes }) => sum + bytes, 0);
-  let loaded = 0;
-  for (const { file, bytes } of large) {
-    if (files.has(file)) loaded += bytes;
-    else files.set(file, await download(file, (more) => progress((loaded += more), total)));
+  /** @type {Bots["list"]} */
+  async list(board) {
+    const { id, rows, cols, bots } = this.#bundle;
+    if (board && (board.rows !== rows || board.cols !== cols)) {
+      throw new Error("no bot here plays on this board");
+    }
+    return { bundle: id, bundles: [id], board: { rows, cols }, bots, scripted: [] };
   }
-  // A browser remembers that an import failed, so each try asks under a name of its own.
-  const again = tries++ ? `?try=${tries}` : "";
-  const [ort, { sha256 }] = await Promise.all(
-    ["./onnxruntime.js", "./sha256.js"].map((name) => import(name + again).catch(lost)),
-  );
-  Object.assign(ort.env.wasm, { numThreads: 1, wasmBinary: files.get(WASM) }); // threads need headers
-  try {
-    bundle = await loadBundle(".", ort, {
-      read: async (file) => files.get(file) ?? download(file),
-      sha256: (data) => sha256.arrayBuffer(data), // over plain HTTP there is no Web Crypto
-    });
-  } finally {
-    files.clear();
+
+  /** @type {Bots["move"]} */
+  async move({ bot, lines, lead, seed, bundle }) {
+    if (bundle !== this.#bundle.id) throw new Error("it is no longer here");
+    return this.#bundle.move(bot, lines, lead, seed);
   }
-  navigator.serviceWorker?.register("offline.js").catch(() => {});
-}
 
-export async function list(board = bundle) {
-  const { id, rows, cols, bots } = bundle;
-  if (board.rows !== rows || board.cols !== cols) throw new Error("no bot here plays on this board");
-  return { bundle: id, bundles: [id], board: { rows, cols }, bots, scripted: [] };
-}
+  /** @type {Bots["review"]} */
+  async review({ moves }) {
+    return this.#bundle.review(moves);
+  }
 
-export async function move({ bot, lines, lead, seed, bundle: id }) {
-  if (id !== bundle.id) throw new Error("it is no longer here");
-  return bundle.move(bot, lines, lead, seed);
-}
+  /** @type {Bots["nextLevel"]} */
+  async nextLevel({ results }) {
+    return this.#bundle.nextLevel(results);
+  }
 
-export function review({ moves }) {
-  return bundle.review(moves);
-}
+  get #bundle() {
+    if (!this.#loaded) throw new Error("the bots are not loaded yet");
+    return this.#loaded;
+  }
 
-export async function nextLevel({ results }) {
-  return bundle.nextLevel(results);
+  /** @type {Bots["prepare"]} */
+  async #downloadLargeFiles(progress) {
+    /** @type {{ files: { file: string, bytes: number }[] }} */
+    const site = JSON.parse(new TextDecoder().decode(await download(this.#root, "site.json")));
+    const large = site.files.filter(({ file }) => LARGE.test(file));
+    const total = large.reduce((sum, { bytes }) => sum + bytes, 0);
+    let loaded = 0;
+    const count = (/** @type {number} */ more) => {
+      loaded += more;
+      progress(loaded, total);
+    };
+    for (const { file, bytes } of large) {
+      if (this.#files.has(file)) loaded += bytes;
+      else this.#files.set(file, await download(this.#root, file, count));
+    }
+  }
+
+  /** The site's writer fetches these, so they are addresses and not files of the repository. */
+  #importPackages() {
+    this.#imports += 1;
+    // A browser remembers that an import failed, so each try asks under a name of its own.
+    const query = this.#imports > 1 ? `?try=${this.#imports}` : "";
+    const urls = ["onnxruntime.js", "sha256.js"].map((file) => new URL(file + query, this.#root));
+    return Promise.all(urls.map((url) => import(url.href).catch(lost)));
+  }
 }

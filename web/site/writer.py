@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import tarfile
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,12 +15,12 @@ from doublecross.export.runtime import Bundle
 from doublecross.server.page import page_files
 from doublecross.storage import DirectoryFormat, Document, decode, digest, sha256
 
-SITE = DirectoryFormat("site", "site.json", listing="files", version=1)
+SITE = DirectoryFormat("site", "site.json", listing="files", version=2, nested=True)
 
 _SECONDS_TO_FETCH = 600
 _AS_APP = b"""\
-    <link rel="manifest" href="app.webmanifest" />
-    <link rel="apple-touch-icon" href="icon.png" />
+    <link rel="manifest" href="web/site/app.webmanifest" />
+    <link rel="apple-touch-icon" href="web/site/icon.png" />
 """
 
 
@@ -78,8 +77,6 @@ def write_site(bundle: Bundle, out: Path, progress: Progress = quietly) -> dict[
     for done, package in enumerate(_PACKAGES):
         progress(f"fetching {package.spec}", done / len(_PACKAGES))
         contents |= _fetch(package)
-    runtime = files("doublecross.export.javascript").iterdir()
-    contents |= {file.name: file.read_bytes() for file in runtime if file.name.endswith(".js")}
     contents |= bundle.files | page_files("site")
     _make_installable(contents)
     listed = [{"file": name, "bytes": len(data)} for name, data in contents.items()]
@@ -88,9 +85,12 @@ def write_site(bundle: Bundle, out: Path, progress: Progress = quietly) -> dict[
 
 
 def _make_installable(contents: dict[str, bytes]) -> None:
-    """The service worker goes last, so that no browser keeps a site that is half replaced."""
+    """Add the service worker, at the root, since it controls only what lies beneath it.
+
+    It goes last, so that no browser keeps a site that is half replaced.
+    """
     contents["index.html"] = contents["index.html"].replace(b"  </head>", _AS_APP + b"  </head>")
-    worker = contents.pop("offline.js")
+    worker = contents.pop("web/site/offline.js")
     version = digest({name: sha256(data) for name, data in contents.items()})[:16]
     constants = (
         f'const VERSION = "{version}";\nconst FILES = {json.dumps([*contents, SITE.manifest])};\n'

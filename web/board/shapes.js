@@ -1,0 +1,83 @@
+// The SVG shapes that a board is drawn from.
+
+import { cornerOf, dotsOf, formatColumn } from "../../export/javascript/notation.js";
+import { addShape as add } from "../shell/dom.js";
+
+/** @import { Dot } from "../../export/javascript/notation.js" */
+/** @import { Size } from "../../export/javascript/types.d.ts" */
+/** @import { Chain } from "./chains.js" */
+/** @import { Game } from "./game.js" */
+
+const BOX = 100;
+
+export function viewBoxOf(/** @type {Size} */ { rows, cols }) {
+  return `-56 -56 ${cols * BOX + 94} ${rows * BOX + 94}`;
+}
+
+export function addLayer(/** @type {Element} */ parent) {
+  return add(parent, "g", { class: "decoration", "aria-hidden": true });
+}
+
+export function addBox(/** @type {Element} */ parent, /** @type {Dot} */ [row, col]) {
+  const group = add(parent, "g", { transform: `translate(${col * BOX} ${row * BOX})` });
+  add(group, "rect", { class: "fill", width: BOX, height: BOX });
+  add(group, "rect", { class: "badge", x: 28, y: 28, width: 44, height: 44, rx: 5 });
+  return { group, initial: add(group, "text", { x: 50, y: 50 }) };
+}
+
+/** It swallows a tap on the middle of a box, which could mean any of its sides. */
+export function addBoxCover(/** @type {Element} */ parent, /** @type {Dot} */ corner) {
+  const [cx, cy] = centre(corner);
+  add(parent, "circle", { class: "reach", cx, cy, r: 20 });
+}
+
+export function addLine(/** @type {Element} */ parent, /** @type {Dot[]} */ ends) {
+  const [x, y] = middle(ends);
+  const turn = ends[0][0] === ends[1][0] ? 0 : 90;
+  const transform = `translate(${x} ${y}) rotate(${turn})`;
+  const button = add(parent, "g", { role: "button", transform });
+  // The diamonds tile the board, so a tap picks the nearest line.
+  add(button, "path", { class: "target", d: "M-50 0 0-50 50 0 0 50z" });
+  add(button, "line", { class: "halo decoration", x1: -32, x2: 32 });
+  add(button, "line", { class: "stroke decoration", x1: -48, x2: 48 });
+  add(button, "path", { class: "sign decoration", d: "M-14 0 0-14 14 0 0 14z" });
+  return button;
+}
+
+export function addLabels(/** @type {Element} */ parent, /** @type {Dot[]} */ dots) {
+  for (const [row, col] of dots) {
+    if (!row) add(parent, "text", { x: col * BOX, y: -33 }).textContent = formatColumn(col);
+    if (!col) add(parent, "text", { x: -33, y: row * BOX }).textContent = String(row + 1);
+  }
+}
+
+export function addDot(/** @type {Element} */ parent, /** @type {Dot} */ [row, col]) {
+  const dot = add(parent, "g", { class: "dot", transform: `translate(${col * BOX} ${row * BOX})` });
+  add(dot, "circle", { class: "reach", r: 29 });
+  add(dot, "circle", { class: "wider reach", r: 44 });
+  add(dot, "circle", { class: "spot", r: 9 });
+  return dot;
+}
+
+/**
+ * A band through the middle of its boxes, and its length.
+ * @type {(parent: Element, game: Game, chain: Chain) => void}
+ */
+export function addChain(parent, game, { boxes, kind }) {
+  const group = add(parent, "g", { class: `chain ${kind}` });
+  const centres = boxes.map((box) => centre(cornerOf(game.board, box)));
+  const strokes = boxes.flatMap((box, n) =>
+    game.freeSides(box).map((line) => `M${centres[n]}L${middle(dotsOf(game.board, line))}`),
+  );
+  add(group, "path", { d: strokes.join("") });
+  const [x, y] = centres[0];
+  add(group, "text", { x, y }).textContent = String(boxes.length);
+}
+
+function centre(/** @type {Dot} */ [row, col]) {
+  return [(col + 0.5) * BOX, (row + 0.5) * BOX];
+}
+
+function middle(/** @type {Dot[]} */ [first, second]) {
+  return [1, 0].map((axis) => ((first[axis] + second[axis]) * BOX) / 2);
+}

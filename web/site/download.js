@@ -1,0 +1,38 @@
+// Fetching a site's large files over a connection that may stall.
+
+const STALL_MS = 20_000;
+
+/** @returns {never} */
+export function lost() {
+  throw new Error(
+    "the connection was lost. What came is kept, so check the connection and try again",
+  );
+}
+
+/**
+ * @param {URL} root
+ * @param {string} file A name at the site's root.
+ * @param {(bytes: number) => void} count Is told the size of each piece as it comes.
+ */
+export async function download(root, file, count = () => {}) {
+  const stop = new AbortController();
+  const watch = () => setTimeout(() => stop.abort(), STALL_MS);
+  let watchdog = watch();
+  try {
+    const url = new URL(encodeURIComponent(file), root);
+    const response = await fetch(url, { cache: "no-cache", signal: stop.signal }).catch(lost);
+    if (!response.ok || !response.body) throw new Error(`this site lacks its file ${file}`);
+    const reader = response.body.getReader();
+    const next = async () => (await reader.read().catch(lost)).value;
+    const chunks = [];
+    for (let chunk = await next(); chunk; chunk = await next()) {
+      clearTimeout(watchdog);
+      watchdog = watch();
+      chunks.push(chunk);
+      count(chunk.length);
+    }
+    return new Uint8Array(await new Blob(chunks).arrayBuffer());
+  } finally {
+    clearTimeout(watchdog);
+  }
+}
