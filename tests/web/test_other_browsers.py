@@ -1,4 +1,4 @@
-"""A whole game and its review in Firefox and in WebKit, where their WebDrivers are installed."""
+"""A whole game and its review in Firefox and in WebKit, through their WebDrivers."""
 
 import shutil
 import socket
@@ -9,10 +9,15 @@ from contextlib import contextmanager, suppress
 import httpx
 import psutil
 import pytest
+from programs import lacking
 
 DRIVERS = {
     "firefox": (["geckodriver"], {"moz:firefoxOptions": {"args": ["-headless"]}}),
     "webkit": (["xvfb-run", "--auto-servernum", "WebKitWebDriver"], {}),
+}
+PROGRAMS = {  # each under any of its names
+    "firefox": [["geckodriver"], ["firefox", "firefox-esr"]],
+    "webkit": [["WebKitWebDriver"], ["xvfb-run"], ["xauth"]],
 }
 BOX = "const b = arguments[0].getBoundingClientRect(); return [b.x, b.y, b.width, b.height]"
 
@@ -45,13 +50,13 @@ def session(command, capabilities):
                     process.kill()
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize("where", ["served", "static"])
 @pytest.mark.parametrize("name", DRIVERS)
 def test_a_whole_game_and_its_review(request, name, where):
     command, capabilities = DRIVERS[name]
-    if not shutil.which(command[-1]):
-        pytest.skip(f"needs {command[-1]}")
+    for names in PROGRAMS[name]:
+        if not any(map(shutil.which, names)):
+            lacking(" or ".join(names))
     with session(command, capabilities) as send:
 
         def click(selector):
