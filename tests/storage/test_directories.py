@@ -98,9 +98,9 @@ def test_a_file_name_may_not_leave_the_directory(tmp_path, name):
         BOX.read(tmp_path)
 
 
-@pytest.mark.parametrize("name", ["../x", "/x", "a/../../x", "a\\x", "c:/x", "a//x", "a/", "./x"])
+@pytest.mark.parametrize("name", ["../x", "{}/x", "a/../../x", "a\\x", "c:/x", "a//x", "a/", "./x"])
 def test_nor_may_a_nested_name(tmp_path, name):
-    out = tmp_path / "out"
+    out, name = tmp_path / "out", name.format(tmp_path)
     with pytest.raises(DoublecrossError, match="leaves the directory"):
         write(out, name, kind=TREE)
     assert tree(tmp_path) == set()
