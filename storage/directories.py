@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from doublecross.core.errors import DoublecrossError, quote
 from doublecross.storage.documents import Document, json_text, read_document
 from doublecross.storage.files import check_writable, reading, write_atomically
+from doublecross.storage.schemas import validated
 
 # Hidden files, what Windows leaves, and files named by `hashed_name`, which nothing can overwrite.
 _HARMLESS = re.compile(r"\..*|thumbs\.db|desktop\.ini|.+-[0-9a-f]{8}\.(onnx|safetensors)", re.I)
@@ -22,6 +23,11 @@ def is_vacant(directory: Path, ours: Container[str] = ()) -> bool:
     return directory.is_dir() and all(
         path.name in ours or _HARMLESS.fullmatch(path.name) for path in directory.iterdir()
     )
+
+
+@dataclass(frozen=True)
+class _Entry:
+    file: str
 
 
 @dataclass(frozen=True)
@@ -101,7 +107,7 @@ class DirectoryFormat:
         if not (plan := directory / self._plan).is_file():
             return set()
         with reading(plan, "list of files"):
-            planned = set(json.loads(plan.read_bytes()))
+            planned = validated(set[str], json.loads(plan.read_bytes()))
             self._check_names(planned)
         present = {path.name for path in directory.iterdir()}
         return {name for name in planned if name.partition("/")[0] in present}
@@ -113,7 +119,8 @@ class DirectoryFormat:
                 raise DoublecrossError(f"the file name {quote(name)} leaves the directory")
 
     def _files(self, document: Document) -> set[str]:
-        return {entry["file"] for entry in document[self.listing]}
+        entries = validated(list[_Entry], document.get(self.listing), self.listing)
+        return {entry.file for entry in entries}
 
 
 def _folders(names: Iterable[str]) -> set[str]:
