@@ -23,10 +23,8 @@ def varied_positions(board: Board, count: int) -> Positions:
 def check_parity(name: str, model: bytes, agent: NeuralAgent, positions: Positions) -> float:
     """Return the largest difference from torch, one position at a time and all at once."""
     opened, lines, lead = Model(model), positions.lines, positions.lead
-    run, wins = (
-        opened.run,
-        opened.judge(lines, lead)[1] - policy_and_chances(agent.network, positions)[1],
-    )
+    run, chances = opened.run, policy_and_chances(agent.network, positions)[1]
+    wins = opened.judge(lines, lead)[1] - chances
     singly = np.concatenate([run(*one) for one in zip(lines[:, None], lead[:, None], strict=True)])
     probs = np.stack([singly, run(lines, lead)])
     difference = float(np.abs(np.append(probs - agent.probabilities(positions), wins)).max())

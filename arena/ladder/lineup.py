@@ -70,9 +70,8 @@ def rate_lineup(bots: Mapping[str, Candidate], board: Board, out: Path, rater: R
         "pairs": pairs_to_json(results),
         "ratings": [{"name": name} | rating for name, rating in ratings.items()],
     }
-    return rater.with_dial(
-        Draft(Ladder(out, board, levels, round_robin, [], []), files), bots, empty
-    )
+    ladder = Ladder(out, board, levels, round_robin, panel=[], survey=[])
+    return rater.with_dial(Draft(ladder, files), bots, empty)
 
 
 def _new_name(player: Player, bot: Candidate, taken: Iterable[str]) -> str:
