@@ -19,6 +19,10 @@ T = TypeVar("T")
 class InvalidError(ValueError):
     """A value that is not of its declared type. `reading` takes it for a damaged file."""
 
+    def __init__(self, message: str, fault: str = "") -> None:
+        super().__init__(message)
+        self.fault = fault or message
+
 
 @dataclass(frozen=True)
 class Range:
@@ -92,8 +96,8 @@ def validated(kind: type[T], value: object, key: str = "") -> T:
         where = ".".join(str(part) for part in (key, *error["loc"]) if part != "")
         if error["type"] == "missing":
             raise InvalidError(f"it has no {quote(where)}") from None
-        fault = cause or error["msg"].removeprefix("Input ")
-        raise InvalidError(f"{where or 'it'} {fault}, got {quote(error['input'])}") from None
+        fault = str(cause or error["msg"].removeprefix("Input "))
+        raise InvalidError(f"{where or 'it'} {fault}, got {quote(error['input'])}", fault) from None
     return found
 
 
@@ -110,7 +114,7 @@ def conform(config: Any, prefix: str = "") -> None:
             plain = value.item() if isinstance(value, np.generic) else value
             object.__setattr__(config, field.name, validated(kind, plain, key))
         except InvalidError as error:
-            raise DoublecrossError(str(error)) from None
+            raise DoublecrossError(f"{key} {error.fault}, got {quote(value)}") from None
 
 
 @cache

@@ -5,7 +5,7 @@ from itertools import pairwise, product
 
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.arena.exam.habits import HABITS
-from doublecross.arena.ladder.config import MIN_GAMES, LadderConfig
+from doublecross.arena.ladder.config import EVEN, MIN_GAMES, LadderConfig
 from doublecross.arena.ladder.directory import Ladder, Level
 from doublecross.arena.ladder.panel import panel
 from doublecross.arena.ladder.specs import SHIPPED, open_ladder
@@ -116,7 +116,6 @@ def _pairings(ladder: Ladder) -> list[tuple[str, str]]:
 def _faults(ladder: Ladder, level: Level) -> list[str]:
     try:
         ladder.agent(level)
-        LadderConfig(names=[*ladder.targets], targets=[*ladder.targets.values()])
     except DoublecrossError as error:
         return [str(error)]
     rated, board = ladder.round_robin, asdict(ladder.board)
@@ -128,6 +127,9 @@ def _faults(ladder: Ladder, level: Level) -> list[str]:
         == (level.elo, level.interval),
         "some of its games are missing": all(
             pairing in ladder.pairs for pairing in _pairings(ladder) if level.name in pairing
+        ),
+        "it is an even step, and lacks a level on one side": (
+            level.target != EVEN or 1 < level.level < len(ladder.levels)
         ),
         "it was rated on another board": rated["board"] == board,
         "the levels are not those that were rated, in that order": (

@@ -113,7 +113,7 @@ def test_a_set_is_read_however_it_was_saved(tmp_path, encoding):
         ("[1]", "row 2: expected one JSON object"),
         ('{"rows": 1}', "row 2: expected a whole number for cols, got none"),
         ({"format": 2}, "row 2: it has format 2"),
-        ({"lines": "111110"}, "row 2: .* has 7 characters, got 6"),
+        ({"lines": "111110"}, "row 2: .* has 7 lines, got 6"),
         ({"lead": 1}, "row 2: a lead of 1 is impossible"),
         ({"moves": {"5": 2}}, "row 2: in moves, '6' has no value"),
         ({"moves": {"0": 2, "5": 2, "6": 2}}, "row 2: in moves, '0' is not a free line"),

@@ -76,8 +76,8 @@ def test_a_finished_game_has_no_moves(cli):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("0" * 59, "has 60 characters, got 59"),
-        ("010", "has 60 characters, got 3"),
+        ("0" * 59, "has 60 lines, got 59"),
+        ("010", "has 60 lines, got 3"),
         ("0" * 30 + "x" + "0" * 29, "only 0 and 1, got 'x' for line 30"),
         ("2" + "0" * 59, "only 0 and 1, got '2' for line 0"),
         ("a1-b1 a1-b2", "move 2: a1-b2 is a diagonal"),

@@ -22,7 +22,7 @@ QUICK = "steps=1", "threads=1", "evaluation.games=2", "evaluation.exam_positions
 def test_a_run_starts_from_any_bot_on_any_board(cli, fixtures, make_run, tmp_path, kind):
     spec = {
         "shipped": "Orion,temperature=0",
-        "ladder": f"{fixtures}/ladder-v1:level2",
+        "ladder": f"{fixtures}/ladder-v1-missed:level2",
         "step": f"{make_run('seed=1,ppo.clip=0.1')}@200",
         "file": str(fixtures / "checkpoint-v1.safetensors"),
     }[kind]
