@@ -125,16 +125,16 @@ def _faults(ladder: Ladder, level: Level) -> list[str]:
         "it is not the bot that played under this name": bots.get(level.name) == level.fingerprint,
         "its rating is not that of its games": ratings.get(level.name)
         == (level.elo, level.interval),
+        "it was rated on another board": rated["board"] == board,
+        "the levels are not those that were rated, in that order": (
+            list(bots) == [each.name for each in ladder.levels]
+            and ladder.levels.index(level) + 1 == level.level
+        ),
         "some of its games are missing": all(
             pairing in ladder.pairs for pairing in _pairings(ladder) if level.name in pairing
         ),
         "it is an even step, and lacks a level on one side": (
             level.target != EVEN or 1 < level.level < len(ladder.levels)
-        ),
-        "it was rated on another board": rated["board"] == board,
-        "the levels are not those that were rated, in that order": (
-            list(bots) == [each.name for each in ladder.levels]
-            and ladder.levels.index(level) + 1 == level.level
         ),
     }
     return [fault for fault, fine in agrees.items() if not fine]
