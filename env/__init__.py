@@ -21,6 +21,7 @@ from doublecross.core.notation import (
     parse_position,
 )
 from doublecross.env.engine import Games
+from doublecross.env.features import observe_features
 from doublecross.env.positions import Agent, Positions
 from doublecross.env.render import render_text
 from doublecross.env.solver.values import Solver
@@ -38,6 +39,7 @@ __all__ = [
     "Solver",
     "format_move",
     "format_position",
+    "observe_features",
     "parse_move",
     "parse_moves",
     "parse_position",

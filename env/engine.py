@@ -75,6 +75,12 @@ class Games:
         copy.mover, copy.over = self.mover[index], self.over[index]
         return copy
 
+    def put(self, which: Index, others: "Games") -> None:
+        """Replace these games by `others`, one for one."""
+        self.lines[which], self.owner[which] = others.lines, others.owner
+        self.score[which], self.mover[which] = others.score, others.mover
+        self.over[which] = others.over
+
     def reset(self, which: ArrayLike | None = None) -> None:
         """Empty the boards."""
         index = self._index(which)

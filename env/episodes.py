@@ -12,7 +12,9 @@ from numpy.typing import ArrayLike, NDArray
 from doublecross.core.board import Board
 from doublecross.core.errors import DoublecrossError, IllegalMoveError, quote
 from doublecross.env.engine import Games, Index, as_moves
+from doublecross.env.features import count_features, observe_features
 from doublecross.env.jit import compiled
+from doublecross.env.positions import Positions
 
 
 def one_of(name: str, value: str, choices: tuple[str, ...]) -> str:
@@ -30,15 +32,20 @@ class Episodes:
         forfeited: `[N]`, true where that seat ended the game with an illegal action.
     """
 
-    def __init__(self, board: Board, count: int, reward: str, strict: bool) -> None:
+    def __init__(
+        self, board: Board, count: int, reward: str, strict: bool, observation: str = "lines"
+    ) -> None:
         self.games = Games(board, count)
         self.seat = np.zeros(count, dtype=np.int64)
         self.forfeited = np.zeros(count, dtype=np.bool_)
         self._pays_for_win = one_of("reward", reward, ("boxes", "win")) == "win"
         self._strict = strict
+        self._has_features = one_of("observation", observation, ("lines", "features")) == "features"
 
     def observation_space(self) -> spaces.Space[Any]:
         board = self.games.board
+        if self._has_features:
+            return spaces.Box(-1, 1, (count_features(board),), np.float32)
         low = np.append(np.zeros(board.num_lines), -board.num_boxes).astype(np.float32)
         high = np.append(np.ones(board.num_lines), board.num_boxes).astype(np.float32)
         return spaces.Box(low, high, dtype=np.float32)
@@ -63,8 +70,12 @@ class Episodes:
         self.games.play(moves, which)
 
     def observe(self, seat: Index | None = None) -> NDArray[np.float32]:
-        """`[N, L + 1]`: the lines, then the seat's lead."""
-        return _observe(self.games.lines, self._lead(self.seat if seat is None else seat))
+        """`[N, L + 1]`: the lines, then the seat's lead. Or else their features."""
+        board, lines = self.games.board, self.games.lines
+        lead = self._lead(self.seat if seat is None else seat)
+        if self._has_features:
+            return observe_features(Positions(board.rows, board.cols, lines, lead))
+        return _observe(lines, lead)
 
     def masks(self) -> NDArray[np.int8]:
         """`[N, L]`: 1 for each legal action, so all 0 once a game has ended."""

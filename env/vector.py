@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from doublecross.core.board import Board
 from doublecross.core.checks import MAX_SEED, whole_number
 from doublecross.core.errors import DoublecrossError, quote
-from doublecross.env.engine import Index, as_moves
-from doublecross.env.positions import Agent
+from doublecross.env.engine import Games, Index, as_moves
+from doublecross.env.opponents import Opponents
 from doublecross.env.render import RENDER_MODES, check_render_mode, render
-from doublecross.env.versus import Versus
+from doublecross.env.versus import Start, Versus, read_start
 
 Observations = NDArray[np.float32]
 Flags = NDArray[np.bool_]
@@ -37,17 +37,19 @@ class DotsAndBoxesVectorEnv(VectorEnv[Observations, NDArray[np.int64], NDArray[A
         *,
         rows: int = 5,
         cols: int = 5,
-        opponent: Agent | str = "hard",
+        opponent: Opponents = "hard",
         seat: str = "random",
         reward: str = "boxes",
         strict: bool = False,
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
+        observation: str = "lines",
+        start: Start = None,
     ) -> None:
         board = Board(rows, cols)
         self.num_envs = num_envs
         self.render_mode = check_render_mode(render_mode)
-        self._versus = Versus(board, num_envs, opponent, seat, reward, strict)
+        self._versus = Versus(board, num_envs, opponent, seat, reward, strict, observation, start)
         self.single_observation_space = self._versus.observation_space()
         self.single_action_space = Discrete(board.num_lines)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
@@ -65,6 +67,7 @@ class DotsAndBoxesVectorEnv(VectorEnv[Observations, NDArray[np.int64], NDArray[A
         options: dict[str, Any] | None = None,
     ) -> tuple[Observations, dict[str, Any]]:
         chosen = self._chosen((options or {}).get("reset_mask"))
+        starts = read_start(self._versus.games.board, (options or {}).get("start"))
         if isinstance(seed, Sequence | np.ndarray):
             self._seed_each(seed, chosen)
         elif seed is not None and self._generators and not chosen.all():
@@ -72,7 +75,7 @@ class DotsAndBoxesVectorEnv(VectorEnv[Observations, NDArray[np.int64], NDArray[A
         elif seed is not None:
             super().reset(seed=seed)
             self._generators = []
-        self._start(chosen)
+        self._start(chosen, starts)
         return self._versus.observe(), self._info(chosen)
 
     def step(
@@ -87,6 +90,10 @@ class DotsAndBoxesVectorEnv(VectorEnv[Observations, NDArray[np.int64], NDArray[A
         truncated = self._steps >= self._most_steps
         return versus.observe(), rewards, versus.ended, truncated, self._info()
 
+    def set_opponent(self, opponent: Opponents) -> None:
+        """Episodes that begin from now on have this opponent, or one from this list."""
+        self._versus.rivals.replace(opponent)
+
     def action_masks(self) -> NDArray[np.int8]:
         """`[N, L]`: 1 for each legal action."""
         return self._versus.masks()
@@ -97,10 +104,13 @@ class DotsAndBoxesVectorEnv(VectorEnv[Observations, NDArray[np.int64], NDArray[A
         games = self._versus.games
         return tuple(render(games, self.render_mode, game) for game in range(self.num_envs))
 
-    def call(self, name: str, *_: Any, **__: Any) -> tuple[Any, ...]:
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """For each game, what a single environment gives for this method or attribute."""
         if name == "action_masks":
             return tuple(self.action_masks())
+        if name == "set_opponent":
+            self.set_opponent(*args, **kwargs)
+            return (None,) * self.num_envs
         if name == "render":
             return self.render() or (None,) * self.num_envs
         if name in ("observation_space", "action_space"):
@@ -113,7 +123,7 @@ class DotsAndBoxesVectorEnv(VectorEnv[Observations, NDArray[np.int64], NDArray[A
         return self.call(name)
 
     def close_extras(self, **_: Any) -> None:
-        self._versus.close()
+        self._versus.rivals.close()
 
     def _chosen(self, mask: object) -> Flags:
         chosen = np.ones(self.num_envs, dtype=np.bool_) if mask is None else np.array(mask)
@@ -141,10 +151,10 @@ class DotsAndBoxesVectorEnv(VectorEnv[Observations, NDArray[np.int64], NDArray[A
         elif len(which):
             yield which, self.np_random
 
-    def _start(self, chosen: Flags) -> None:
+    def _start(self, chosen: Flags, starts: Games | None = None) -> None:
         self._steps[chosen] = 0
         for which, rng in self._groups(chosen):
-            self._versus.start(which, rng)
+            self._versus.start(which, rng, starts)
 
     def _info(self, present: Flags | bool = True) -> dict[str, Any]:
         info = {
