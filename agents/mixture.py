@@ -1,6 +1,7 @@
-"""A player between two others."""
+"""A player between others."""
 
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,23 +11,39 @@ from doublecross.agents.protocols import RatedPolicy
 from doublecross.env import Board, Positions
 from doublecross.storage import digest
 
+P = TypeVar("P", bound=RatedPolicy)
+
 
 @dataclass(frozen=True)
-class Mixture:
-    """One draw from the two policies' mean, in which `upper` has the share `weight`."""
+class Mixture(Generic[P]):
+    """One draw from a weighted mean of policies. The shares add up to 1."""
 
-    lower: RatedPolicy
-    upper: RatedPolicy
-    weight: float
+    parts: tuple[P, ...]
+    shares: tuple[float, ...]
     home: Board | None = None
+
+    @classmethod
+    def between(
+        cls, lower: "P | Mixture[P]", upper: "P | Mixture[P]", weight: float, home: Board | None
+    ) -> "Mixture[P]":
+        """`upper` has the share `weight`. If both are mixes, a part of both is counted once."""
+        parts: dict[str, P] = {}
+        shares: dict[str, float] = {}
+        for whole, outer in (lower, 1 - weight), (upper, weight):
+            mix = whole if isinstance(whole, Mixture) else Mixture((whole,), (1.0,))
+            for part, share in zip(mix.parts, mix.shares, strict=True):
+                parts[part.fingerprint] = part
+                shares[part.fingerprint] = min(shares.get(part.fingerprint, 0) + outer * share, 1)
+        return cls(tuple(parts.values()), tuple(shares.values()), home)
 
     @property
     def fingerprint(self) -> str:
-        return digest([self.lower.fingerprint, self.upper.fingerprint, self.weight])
+        return digest([*(part.fingerprint for part in self.parts), *self.shares[1:]])
 
     def probabilities(self, positions: Positions) -> NDArray[np.float32]:
-        lower, upper = self.lower.probabilities(positions), self.upper.probabilities(positions)
-        return ((1 - self.weight) * lower + self.weight * upper).astype(np.float32)
+        pairs = zip(self.parts, self.shares, strict=True)
+        mean = sum(share * part.probabilities(positions) for part, share in pairs)
+        return np.asarray(mean, np.float32)
 
     def act(self, positions: Positions, rng: np.random.Generator) -> NDArray[np.int64]:
         return sample(self.probabilities(positions), rng)

@@ -8,6 +8,7 @@ from doublecross.env import Agent, DoublecrossError, IllegalMoveError, Positions
 from doublecross.env.engine import as_moves
 
 SAMPLES = 32
+MAX_TEMPERATURE = 100.0
 SHARP = 0.3
 """The temperature of a checkpoint outside training. At 1, the entropy bonus shows as blunders, and
 a bot should be weak for what it has not learned. This is still warm enough to vary its games."""

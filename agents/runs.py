@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _log = logging.getLogger(__name__)
 _SWEEP_FILE = "multirun.yaml"  # Hydra puts it beside a sweep's runs
-_CURRICULUM = "curriculum"
+_CURRICULUM, _PEOPLE = "curriculum", "people"
 WHOLE_GAME = "whole-game"
 """The stage of a curriculum that is an ordinary run. Of the others, only the end counts."""
 _NAME = re.compile(r"step-([0-9]+)\.safetensors")
@@ -22,6 +22,29 @@ _NAME = re.compile(r"step-([0-9]+)\.safetensors")
 
 def checkpoint_path(run: Path, step: int) -> Path:
     return run / "checkpoints" / f"step-{step:012d}.safetensors"
+
+
+def best_path(run: Path) -> Path:
+    return run / "best.safetensors"
+
+
+def require_best(run: Path) -> Path:
+    require_checkpoints(run)
+    if not best_path(run).exists():
+        raise DoublecrossError(
+            f"{run} has not kept its best weights: compare its checkpoints with "
+            f"doublecross arena {run}@all"
+        )
+    return best_path(run)
+
+
+def group_path(run: Path, group: str) -> Path:
+    """A pipeline's imitation of each group of people is a run of its own."""
+    return run / _PEOPLE / group
+
+
+def list_groups(run: Path) -> list[Path]:
+    return [group for group in sorted((run / _PEOPLE).glob("*/")) if list_checkpoints(group)]
 
 
 def stage_path(run: Path, stage: str) -> Path:

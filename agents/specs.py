@@ -16,8 +16,9 @@ from doublecross.agents.outside.engine import OutsideEngine
 from doublecross.agents.outside.outsider import MOVE_SECONDS
 from doublecross.agents.outside.user_class import UserClass
 from doublecross.agents.perfect import PerfectAgent
+from doublecross.agents.policy import MAX_TEMPERATURE
 from doublecross.agents.protocols import HasFingerprint, HasTemperature
-from doublecross.agents.runs import require_checkpoints, whole_checkpoints
+from doublecross.agents.runs import require_best, require_checkpoints, whole_checkpoints
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.core.checks import read_count
 from doublecross.core.errors import DoublecrossError, quote
@@ -25,12 +26,12 @@ from doublecross.env.positions import Agent
 from doublecross.env.solver.values import MAX_FREE_LINES
 from doublecross.storage import AnyPath, user_path
 
-MAX_TEMPERATURE = 100.0
 MAX_EVALUATIONS = 100_000
 _MAX_LENGTH = 4096
 _OPTION = re.compile(r"(.*),\s*(\w+)\s*=\s*([^/\\=]*)", re.S)
 _PERFECT = re.compile(r"perfect(?:\s*@\s*([^/\\]*))?", re.I)
-_AT_ALL = re.compile(r"(.+)@all((?:,[^/]*)?)", re.I | re.S)
+_AT_ALL = re.compile(r"(.+)@(?:all|last ?([0-9]{1,9}))((?:,[^/]*)?)", re.I | re.S)
+_AT_BEST = re.compile(r"(.+)@best", re.I | re.S)
 _AT_STEP = re.compile(r"(.+)@([0-9][0-9_,]{0,30})", re.S)
 
 
@@ -66,6 +67,11 @@ def load_agent(spec: AnyPath) -> Agent:
     return resolve(spec_of(spec)).agent
 
 
+def load_agents(spec: AnyPath) -> list[Agent]:
+    """The one that it names, or for `RUN@all` and `RUN@last10` one for each checkpoint."""
+    return [resolve(each).agent for each in expand(spec_of(spec))]
+
+
 def spec_of(text: AnyPath) -> str:
     """A spec as it is, or one for a path: `Path("juno")` is a file, and not the shipped bot."""
     if isinstance(text, str):
@@ -75,14 +81,17 @@ def spec_of(text: AnyPath) -> str:
 
 
 def expand(spec: str) -> list[str]:
-    """`RUN@all` as a spec for each whole checkpoint. Any other spec stands for itself."""
+    """`RUN@all` or `RUN@last10` as a spec for each whole checkpoint. Any other stands as it is."""
     every = _AT_ALL.fullmatch(spec.strip())
     if every is None or _exists(spec) or not _exists(every[1]):
         return [spec]
     run = user_path(every[1])
     whole = {path for path, _ in whole_checkpoints(run, "leaving it out")}
     steps = [step for step, path in require_checkpoints(run).items() if path in whole]
-    return [f"{every[1]}@{step}{every[2]}" for step in steps]
+    count = len(steps) if every[2] is None else int(every[2])
+    if not count:
+        raise DoublecrossError(f"{spec} names no checkpoint: write @last1 or more")
+    return [f"{every[1]}@{step}{every[3]}" for step in steps[-count:]]
 
 
 def resolve(spec: str, move_seconds: float = MOVE_SECONDS) -> Player:
@@ -175,10 +184,9 @@ def _resolve_name(spec: str) -> Player:
     path = _find_checkpoint(spec)
 
     # Imported late, because scripted bots play without torch.
-    from doublecross.agents.network.agent import NeuralAgent
-    from doublecross.agents.network.weights import Weights
+    from doublecross.agents.network.bot_files import load_bot
 
-    return Player(NeuralAgent(Weights.load(path)), f"the checkpoint {path}", untuned=True)
+    return Player(load_bot(path), f"the checkpoint {path}", untuned=True)
 
 
 def _perfect(horizon: str) -> Player:
@@ -194,6 +202,10 @@ def _find_checkpoint(spec: str) -> Path:
     if _exists(spec):
         path = user_path(spec)
         return next(whole_checkpoints(path))[0] if path.is_dir() else path
+    if (best := _AT_BEST.fullmatch(spec)) and _exists(best[1]):
+        return require_best(user_path(best[1]))
+    if (several := _AT_ALL.fullmatch(spec)) and _exists(several[1]):
+        raise DoublecrossError(f"{spec} is several players, and here one is wanted")
     at_step = _AT_STEP.fullmatch(spec)
     if at_step is None or not _exists(at_step[1]):
         raise _unknown(spec)
@@ -212,6 +224,6 @@ def _exists(text: str) -> bool:
 def _unknown(spec: str) -> DoublecrossError:
     return DoublecrossError(
         f"unknown agent {quote(spec, 200)}: expected {', '.join(SCRIPTED)}, mirror, a shipped bot "
-        "such as juno or level4.5, perfect@N, a checkpoint, RUN, RUN@STEP, LADDER:NAME, "
+        "such as juno or level4.5, perfect@N, a checkpoint, RUN, RUN@STEP, RUN@best, LADDER:NAME, "
         "BUNDLE:NAME, cmd:COMMAND or py:module:attribute"
     )

@@ -36,6 +36,7 @@ class DirectoryFormat:
 
     Attributes:
         listing: The manifest's key for a list of objects, each of which has a `file`.
+        also: The key of a second such list, which a manifest may leave out.
         nested: Whether files may lie in folders, with names such as `web/page.js`.
     """
 
@@ -44,6 +45,7 @@ class DirectoryFormat:
     listing: str
     version: int
     nested: bool = False
+    also: str | None = None
 
     def read(self, directory: Path) -> Document:
         path = directory / self.manifest
@@ -120,6 +122,8 @@ class DirectoryFormat:
 
     def _files(self, document: Document) -> set[str]:
         entries = validated(list[_Entry], document.get(self.listing), self.listing)
+        if self.also:
+            entries += validated(list[_Entry], document.get(self.also, []), self.also)
         return {entry.file for entry in entries}
 
 

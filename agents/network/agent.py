@@ -12,7 +12,7 @@ from torch import Tensor
 from doublecross.agents.network.base import MASKED, Judgement, Network, probabilities
 from doublecross.agents.network.features.geometry import Geometry, geometry
 from doublecross.agents.network.weights import Weights
-from doublecross.agents.policy import SHARP, sample
+from doublecross.agents.policy import sample
 from doublecross.env import Board, Positions
 
 _BOXES_PER_PASS = {"cpu": 8192, "cuda": 1 << 18}  # on a CPU, more would fall out of the cache
@@ -30,9 +30,10 @@ class NeuralAgent:
     """
 
     def __init__(
-        self, weights: Weights, temperature: float = SHARP, home: Board | None = None
+        self, weights: Weights, temperature: float | None = None, home: Board | None = None
     ) -> None:
-        self.weights, self.temperature, self.home = weights, temperature, home or weights.board
+        self.weights, self.home = weights, home or weights.board
+        self.temperature = weights.temperature if temperature is None else temperature
 
     def __reduce__(self) -> tuple[type["NeuralAgent"], tuple[Weights, float, Board]]:
         """A copy for another process leaves the built network behind."""

@@ -9,10 +9,12 @@ import torch
 
 from doublecross.agents.network.base import Network, architecture, new_network
 from doublecross.agents.network.shape import SIZE_LIMITS, Shape
+from doublecross.agents.policy import MAX_TEMPERATURE, SHARP
 from doublecross.env import Board, DoublecrossError
 from doublecross.storage import (
     Count,
     Document,
+    Range,
     Tensors,
     Whole,
     digest,
@@ -41,6 +43,8 @@ class _Header:
     network: _Sizes
     board: Annotated[Board, Whole()]
     step: Count
+    temperature: Annotated[float, Range(0, MAX_TEMPERATURE)] = SHARP
+    imitates: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,12 +54,16 @@ class Weights:
     Attributes:
         board: The board that it was trained on. It plays on any.
         step: Lines drawn in training games until then.
+        temperature: The one at which it is meant to play.
+        imitates: What it was trained to copy, in words.
     """
 
     shape: Shape
     tensors: Tensors
     board: Board
     step: int
+    temperature: float = SHARP
+    imitates: str | None = None
 
     @classmethod
     def of(cls, network: Network, board: Board, step: int) -> "Weights":
@@ -65,9 +73,17 @@ class Weights:
     @classmethod
     def load(cls, path: Path) -> "Weights":
         with reading(path, "checkpoint"):
-            if path.is_file() and path.stat().st_size > _MAX_BYTES:
-                raise ValueError(f"it is larger than {_MAX_BYTES >> 30} GB")
-            return cls.from_parts(*unpack_tensors(path, FORMAT))
+            return cls.from_parts(*unpack_checkpoint(path))
+
+    @classmethod
+    def from_folder(cls, entry: object, tensors: Tensors, folder: str) -> "Weights":
+        """One of several networks in a file, whose tensors are named `FOLDER/NAME`."""
+        prefix = f"{folder}/"
+        own = {k.removeprefix(prefix): t for k, t in tensors.items() if k.startswith(prefix)}
+        return cls.from_parts(entry, own)
+
+    def in_folder(self, folder: str) -> Tensors:
+        return {f"{folder}/{name}": tensor for name, tensor in self.tensors.items()}
 
     @classmethod
     def from_parts(cls, entry: object, tensors: Tensors) -> "Weights":
@@ -84,10 +100,12 @@ class Weights:
             raise ValueError("its tensors do not fit the network that it names")
         if not all(np.isfinite(t).all() for t in tensors.values()):
             raise ValueError("some of its weights are not finite")
-        return cls(shape, tensors, header.board, header.step)
+        return cls(shape, tensors, header.board, header.step, header.temperature, header.imitates)
 
     def header(self) -> Document:
-        origin = {"board": asdict(self.board), "step": self.step}
+        origin = {"board": asdict(self.board), "step": self.step, "temperature": self.temperature}
+        if self.imitates:
+            origin["imitates"] = self.imitates
         return {"format": FORMAT} | self._architecture() | origin
 
     def to_bytes(self) -> bytes:
@@ -109,3 +127,10 @@ class Weights:
             "architecture_version": architecture(self.shape.architecture).version,
             "network": {size: getattr(self.shape, size) for size in SIZE_LIMITS},
         }
+
+
+def unpack_checkpoint(path: Path) -> tuple[Document, Tensors]:
+    """Call this inside `reading`."""
+    if path.is_file() and path.stat().st_size > _MAX_BYTES:
+        raise ValueError(f"it is larger than {_MAX_BYTES >> 30} GB")
+    return unpack_tensors(path, FORMAT)

@@ -66,22 +66,34 @@ class UserClass(Outsider):
             raise NoMoveError(f"returned nonsense: {quote(answer)}") from None
 
 
-@lru_cache
-def _load(target: str) -> Agent:
-    """The attribute if it is an agent, or else what calling it gives. Once in each process."""
+def import_target(target: str) -> object:
+    """What `module:attribute` names. The module may be in the current directory."""
     module, _, attribute = target.partition(":")
     if not (module and attribute):
         raise DoublecrossError(f"expected py:module:attribute, got {quote('py:' + target)}")
     if (here := str(Path.cwd())) not in sys.path:
         sys.path.append(here)
     module = module.removesuffix(".py").removeprefix("./").replace("/", ".")
+    with _loading(target):
+        return resolve_name(f"{module}:{attribute}")
+
+
+@contextmanager
+def _loading(target: str) -> Iterator[None]:
     try:
         with redirect_stdout(sys.stderr):
-            found = resolve_name(f"{module}:{attribute}")
-            if isinstance(found, type) or (callable(found) and not isinstance(found, Agent)):
-                found = found()
+            yield
     except (Exception, SystemExit) as error:
         raise DoublecrossError(f"cannot load py:{target}: {quote(error, 200)}") from None
+
+
+@lru_cache
+def _load(target: str) -> Agent:
+    """The attribute if it is an agent, or else what calling it gives. Once in each process."""
+    found = import_target(target)
+    if callable(found) and (isinstance(found, type) or not isinstance(found, Agent)):
+        with _loading(target):
+            found = found()
     if not isinstance(found, Agent):
         raise DoublecrossError(f"py:{target} is not an agent: it has no act(positions, rng)")
     return found
