@@ -4,14 +4,15 @@ from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
 
+from doublecross.agents.network import bot_files
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.arena.ladder.specs import open_ladder
 from doublecross.core.errors import refusing_system_errors
 from doublecross.core.manifest import FORMAT, MANIFEST, Bot, bundle_id
 from doublecross.core.progress import Progress, quietly
-from doublecross.env import format_position
+from doublecross.env import Board, format_position
 from doublecross.export import packaged
-from doublecross.export.onnx_model import to_onnx
+from doublecross.export.onnx_model import mix_models, to_onnx
 from doublecross.export.parity import TOLERANCE, check_parity, varied_positions
 from doublecross.storage import AnyPath, DirectoryFormat, Document, hashed_name, sha256, user_path
 
@@ -54,8 +55,7 @@ def write_bundle(ladder: Ladder, out: Path, progress: Progress = quietly) -> Doc
     bots, files, expected, traced = [], {}, {}, packaged.models(board)
     for done, (level, agent) in enumerate(zip(ladder.levels, agents, strict=True)):
         progress(f"exporting {level.name}", done / len(agents))
-        stored = traced.get(agent.fingerprint)
-        model = stored.read_bytes() if stored else to_onnx(agent, board)
+        model = _model(agent, board, traced)
         check_parity(level.name, model, agent, checked)
         file = hashed_name(level.name, model, ".onnx")
         files[file] = model
@@ -79,3 +79,12 @@ def write_bundle(ladder: Ladder, out: Path, progress: Progress = quietly) -> Doc
     }
     BUNDLE.write(out, manifest, files)
     return manifest
+
+
+def _model(bot: bot_files.Bot, board: Board, traced: dict[str, Path]) -> bytes:
+    """`traced` has the models that need not be traced again, by their fingerprints."""
+    parts = []
+    for agent, share in bot_files.networks_of(bot):
+        stored = traced.get(agent.fingerprint)
+        parts.append((stored.read_bytes() if stored else to_onnx(agent, board), share))
+    return mix_models(parts) if len(parts) > 1 else parts[0][0]

@@ -2,6 +2,7 @@
 
 import logging
 import warnings
+from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any
 
@@ -32,6 +33,28 @@ def to_onnx(agent: NeuralAgent, board: Board) -> bytes:
     onnx.checker.check_model(model, full_check=True)
     data: bytes = model.SerializeToString()
     return data
+
+
+def mix_models(parts: Sequence[tuple[bytes, float]]) -> bytes:
+    """One model whose outputs are the means of these models', each with its share."""
+    mixed = onnx.load_from_string(parts[0][0])
+    graph, make = mixed.graph, onnx.helper.make_node
+    del graph.node[:], graph.initializer[:]
+    inputs, outputs = ([value.name for value in each] for each in (graph.input, graph.output))
+    for number, (data, share) in enumerate(parts):
+        own = f"part{number}/"
+        part = onnx.compose.add_prefix(onnx.load_from_string(data), own).graph
+        weight = onnx.numpy_helper.from_array(np.array(share, np.float32), f"{own}share")
+        graph.initializer.extend([*part.initializer, weight])
+        graph.node.extend(
+            [*(make("Identity", [name], [own + name]) for name in inputs), *part.node]
+        )
+        graph.node.extend(make("Mul", [own + n, weight.name], [f"{own}{n}/share"]) for n in outputs)
+    for name in outputs:
+        graph.node.append(make("Sum", [f"part{n}/{name}/share" for n in range(len(parts))], [name]))
+    onnx.checker.check_model(mixed, full_check=True)
+    model: bytes = mixed.SerializeToString()
+    return model
 
 
 class _Bot(nn.Module):

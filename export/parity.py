@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from doublecross.agents.network.agent import NeuralAgent, policy_and_chances
+from doublecross.agents.network.agent import policy_and_chances
+from doublecross.agents.network.bot_files import Bot, networks_of
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.arena.games.openings import play_openings
 from doublecross.env import Board, DoublecrossError, Positions
@@ -20,10 +21,11 @@ def varied_positions(board: Board, count: int) -> Positions:
     return play_openings(board, bots, seats, length, np.random.default_rng(0))
 
 
-def check_parity(name: str, model: bytes, agent: NeuralAgent, positions: Positions) -> float:
+def check_parity(name: str, model: bytes, agent: Bot, positions: Positions) -> float:
     """Return the largest difference from torch, one position at a time and all at once."""
     opened, lines, lead = Model(model), positions.lines, positions.lead
-    run, chances = opened.run, policy_and_chances(agent.network, positions)[1]
+    run, parts = opened.run, networks_of(agent)
+    chances = sum(share * policy_and_chances(own.network, positions)[1] for own, share in parts)
     wins = opened.judge(lines, lead)[1] - chances
     singly = np.concatenate([run(*one) for one in zip(lines[:, None], lead[:, None], strict=True)])
     probs = np.stack([singly, run(lines, lead)])

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from doublecross.arena.ladder.calibration import Calibration
 from doublecross.arena.ladder.config import LadderConfig
 from doublecross.arena.ladder.directory import Ladder
+from doublecross.arena.ladder.guests import Guests
 from doublecross.arena.ladder.rating import Draft
 from doublecross.arena.ladder.report.page import REPORT, render_report
 from doublecross.arena.ladder.verdicts import own_up
@@ -38,7 +39,8 @@ def build_ladder(
     if not (paths := user_paths(runs)):
         raise DoublecrossError("a ladder needs at least one training run")
     with Workers(workers) as pool:
-        draft = Calibration(config, seed, pool, progress or quietly).build(paths, user_path(out))
+        calibration = Calibration(config, seed, pool, progress or quietly, Guests.invite(config))
+        draft = calibration.build(paths, user_path(out))
     return publish(draft, config.strict)
 
 

@@ -2,15 +2,21 @@
 
 import logging
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from doublecross.arena.exam.skills import SkillTest
-from doublecross.arena.ladder.config import EVEN, STRONGEST, LadderConfig
+from doublecross.arena.ladder.config import EVEN, GIVEN, PEOPLE, STRONGEST, LadderConfig
 from doublecross.arena.ladder.directory import LADDER, Ladder
+from doublecross.arena.ladder.guests import Guests
 from doublecross.arena.ladder.rating import Draft, Rater, unrated
-from doublecross.arena.ladder.selection.candidates import Candidate, load_candidates
+from doublecross.arena.ladder.selection.candidates import (
+    Candidate,
+    load_candidates,
+    load_imitations,
+)
 from doublecross.arena.ladder.selection.levels import Selection
+from doublecross.arena.ladder.selection.people import place_imitations
 from doublecross.arena.ladder.selection.survey import mean_margin, survey
 from doublecross.arena.ladder.selection.trials import Trials
 from doublecross.arena.ladder.verdicts import disorder, keep_marks
@@ -33,12 +39,17 @@ class Calibration:
     seed: int
     workers: Workers
     progress: Progress = quietly
+    guests: Guests = field(default_factory=Guests)
 
     def build(self, runs: Sequence[Path], out: Path) -> Draft:
         """A new ladder, from the runs' checkpoints."""
         LADDER.check_destination(out)
+        if unchosen := {GIVEN, PEOPLE}.intersection(self.config.levels().values()):
+            raise DoublecrossError(
+                f"a new ladder cannot choose a level whose target is {min(unchosen)}"
+            )
         candidates = load_candidates(runs)
-        return self._rising(candidates[0].agent.weights.board, candidates, {}, out)
+        return self._rising(candidates[0].board, candidates, {}, out, load_imitations(runs))
 
     def revise(
         self,
@@ -68,31 +79,38 @@ class Calibration:
         if board:
             astray = self._astray(board, bots, out) - replaced.keys()
             kept = {name: bot for name, bot in picks.items() if name not in astray}
-            draft = self._rising(board, candidates, kept, out)
+            config = self.config.to_choose(bots.keys() - kept.keys())
+            draft = replace(self, config=config)._rising(board, candidates, kept, out)
             curve = old.survey if board == old.board else draft.ladder.survey
             return replace(draft, ladder=replace(draft.ladder, survey=curve))
         curve = old.survey
         if retuned:
-            picks, surveyed = self._choose(old.board, candidates, picks)
+            picks, surveyed, _ = self._choose(old.board, candidates, picks)
             new_runs = {each.run for each in offered} - {point["run"] for point in curve}
             curve = [*curve, *(point for point in surveyed if point["run"] in new_runs)]
         draft = self._rater.rate(replace(old, survey=curve), picks, out)
-        if fault := disorder(draft.ladder, beside=set(retuned)):
-            raise FailedError(f"the levels do not rise, so no ladder was written: {fault}")
+        _require_rising(draft.ladder, beside=set(retuned))
         draft = replace(draft, ladder=keep_marks(old, draft.ladder, self.config.rating_games))
         return self._rater.with_dial(draft, picks, old)
 
     @property
     def _rater(self) -> Rater:
-        return Rater(self.config, self.seed, self.workers, self.progress)
+        return Rater(self.config, self.seed, self.workers, self.progress, guests=self.guests)
 
     def _rising(
-        self, board: Board, candidates: Sequence[Candidate], kept: Picks, out: Path
+        self,
+        board: Board,
+        candidates: Sequence[Candidate],
+        kept: Picks,
+        out: Path,
+        imitations: Sequence[Candidate] = (),
     ) -> Draft:
         """Choose and rate a whole ladder, whose levels must come out in order."""
 
         def attempt(rater: Rater) -> tuple[Draft, Picks]:
-            picks, curve = replace(self, config=rater.config)._choose(board, candidates, kept)
+            chooser = replace(self, config=rater.config)
+            picks, curve, people = chooser._choose(board, candidates, kept, imitations)
+            rater = replace(rater, config=rater.config.retargeted(dict.fromkeys(people, PEOPLE)))
             return rater.rate(unrated(out, board, self.seed, curve), picks, out), picks
 
         rater, usual = self._rater, self.config.at_least_usual()
@@ -101,8 +119,7 @@ class Calibration:
             _log.info("On so few games the levels do not rise, so they are chosen again on more.")
             rater = replace(rater, config=usual, stream=_SECOND_RATING_STREAM)
             draft, picks = attempt(rater)
-        if fault := disorder(draft.ladder):
-            raise FailedError(f"the levels do not rise, so no ladder was written: {fault}")
+        _require_rising(draft.ladder)
         return rater.with_dial(draft, picks, draft.ladder)
 
     def _astray(self, board: Board, bots: Picks, out: Path) -> set[str]:
@@ -119,19 +136,36 @@ class Calibration:
         return astray
 
     def _choose(
-        self, board: Board, candidates: Sequence[Candidate], kept: Picks
-    ) -> tuple[Picks, list[Document]]:
-        """The bots, and the learning curve that the survey saw."""
+        self,
+        board: Board,
+        candidates: Sequence[Candidate],
+        kept: Picks,
+        imitations: Sequence[Candidate] = (),
+    ) -> tuple[Picks, list[Document], Picks]:
+        """The bots, the learning curve that the survey saw, and which of them are imitations."""
         config = self.config
         if len(kept) == len(config.names):
-            return kept, []
+            return kept, [], {}
         practice = SkillTest.practice(board, min(config.tuning_games, _MOST_PRACTICE), self.seed)
         seed = self.seed, _SELECTION_STREAM
-        trials = Trials(board, practice, config.tuning_games, seed, self.workers)
+        trials = Trials(
+            board, practice, config.tuning_games, seed, self.workers, self.guests.agents
+        )
         margins = survey(trials, candidates, config.survey_games, self.progress)
         curve = [
             {"run": each.run, "step": each.step, "margin": round(mean_margin(trials, each), 2)}
             for each in dict.fromkeys(candidates)
             if not each.swept
         ]
-        return Selection(trials, margins, config, kept, self.progress).choose(), curve
+        picks = Selection(trials, margins, config, kept, self.progress).choose()
+        people = place_imitations(trials, picks, imitations, config) if imitations else {}
+        if people:
+            fixed = {name: picks[name] for name, aim in config.levels().items() if aim != EVEN}
+            config = config.retargeted(dict.fromkeys(people, PEOPLE))
+            picks = Selection(trials, margins, config, fixed | people, self.progress).choose()
+        return picks, curve, people
+
+
+def _require_rising(ladder: Ladder, beside: set[str] | None = None) -> None:
+    if fault := disorder(ladder, beside):
+        raise FailedError(f"the levels do not rise, so no ladder was written: {fault}")

@@ -1,16 +1,18 @@
 """Whether a ladder is still what was rated, and still plays as its figures say."""
 
+import logging
 from dataclasses import asdict, dataclass, field
 from itertools import pairwise, product
 
-from doublecross.agents.scripted import SCRIPTED
-from doublecross.arena.exam.habits import HABITS
-from doublecross.arena.ladder.config import EVEN, MIN_GAMES, LadderConfig
+from doublecross.arena.games.habits import ALL_HABITS, BLUNDERS_THREE
+from doublecross.arena.ladder.config import EVEN, MIN_GAMES, LadderConfig, model_of
 from doublecross.arena.ladder.directory import Ladder, Level
+from doublecross.arena.ladder.guests import Guests
 from doublecross.arena.ladder.panel import panel
 from doublecross.arena.ladder.specs import SHIPPED, open_ladder
 from doublecross.arena.ladder.verdicts import has_kept_mark, judge, limits_of
 from doublecross.arena.ladder.verification import (
+    judge_of,
     measure_habits,
     panel_pairings,
     play_pairings,
@@ -26,6 +28,8 @@ from doublecross.storage import AnyPath, Document
 
 _STREAM = 203
 _FALSE_ALARMS = 0.001  # for a whole check
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -73,13 +77,21 @@ def _check(ladder: Ladder, games: int, seed: int, workers: Workers, progress: Pr
         return Check(ladder, faults, [], [])
 
     bots = {level.name: ladder.agent(level) for level in ladder.levels}
-    models = [(lv.name, SCRIPTED[lv.target].name) for lv in ladder.levels if lv.target in SCRIPTED]
+    models = [(lv.name, model) for lv in ladder.levels if (model := model_of(lv.target))]
     wanted = dict.fromkeys([*pairwise(bots), *models, *product(bots, panel(ladder.criteria))])
+    guests, stream = Guests.of(ladder), (seed, _STREAM)
+    for spec in guests.absent:
+        _log.warning(
+            "the games against %s are not played again: the ladder has no copy of it", spec
+        )
+    pairings = [(a, b) for a, b in wanted if b not in guests.absent]
     results = play_pairings(
-        bots, [*wanted], ladder.board, games, (seed, _STREAM), workers, progress
+        bots, pairings, ladder.board, games, stream, workers, progress, guests.agents
     )
-    shown = measure_habits(list(bots.values()), ladder.board, games, (seed, _STREAM), workers)
-    chance = _FALSE_ALARMS / (len(results) + len(bots) * len(HABITS))
+    top = judge_of(bots[ladder.levels[-1].name])
+    judges = {n: top for n, level in enumerate(ladder.levels) if BLUNDERS_THREE in level.habits}
+    shown = measure_habits(list(bots.values()), ladder.board, games, stream, workers, judges)
+    chance = _FALSE_ALARMS / (len(results) + len(bots) * len(ALL_HABITS))
 
     pairs = []
     for (a, b), result in results.items():
@@ -93,7 +105,7 @@ def _check(ladder: Ladder, games: int, seed: int, workers: Workers, progress: Pr
             was = level.habits.get(habit)
             if was is not None and _p_value((was, level.habits["games"]), (share, games)) < chance:
                 faults[level.name].append(
-                    f"it {HABITS[habit].does} in {share:.1%} of games, not {was:.1%}"
+                    f"it {ALL_HABITS[habit].does} in {share:.1%} of games, not {was:.1%}"
                 )
             limit = limits_of(ladder, level).get(habit) if level.habits else None
             figures = {"published": was, "share": share, "games": games, "limit": limit}

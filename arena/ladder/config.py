@@ -1,7 +1,7 @@
 """The ladder's levels, what is asked of them, and how many games are spent on them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from typing import Annotated, Any
 from unicodedata import category
@@ -14,6 +14,8 @@ from doublecross.core.errors import JOINERS, DoublecrossError, quote
 from doublecross.storage import Document, Range, Share, conform, validated
 
 EVEN, STRONGEST = "even", "strongest"
+GIVEN, PEOPLE = "given", "people"
+"""The targets of levels that are not chosen to hit a mark: a user's own bot, and an imitation."""
 NAMES = ("Altair", "Halley", "Nova", "Zhao", "Juno", "Lyra", "Rigel", "Orion")
 USUAL = dict(zip(NAMES, ("easy", EVEN, EVEN, "medium", "hard", EVEN, EVEN, STRONGEST), strict=True))
 """The default levels, with their targets."""
@@ -26,7 +28,7 @@ _Games = Annotated[int, Range(2, MAX_GAMES)]
 _GAME_COUNTS = "survey_games", "tuning_games", "rating_games"
 _HABIT_KEYS = (
     *("max_early_third_side", "max_gives_three", "max_passes_box"),
-    *("novice_gives_three", "novice_passes_box"),
+    *("novice_gives_three", "novice_passes_box", "max_declines_capture", "max_blunders_three"),
 )
 _TAKEN = re.compile(rf"{'|'.join(SCRIPTED)}|careless|predictable", re.I)
 
@@ -43,6 +45,22 @@ def _is_word(text: str) -> bool:
     """In many scripts a vowel is a mark on a letter, which `isalnum` refuses."""
     marks = {c for c in text if category(c).startswith("M") or c in JOINERS}
     return text[:1].isalnum() and all(c.isalnum() or c in marks for c in text)
+
+
+def model_of(target: str) -> str | None:
+    """The name of the player that a level with this target is to be even with, if there is one."""
+    return None if target in ("", EVEN, STRONGEST, GIVEN, PEOPLE) else opponent_name(target)
+
+
+def opponent_name(spec: str) -> str:
+    """A scripted bot goes by its name in a ladder's games, and any other player by its spec."""
+    word = spec.strip().lower()
+    return word.title() if word in (*SCRIPTED, "careless") else spec.strip()
+
+
+def _as_target(text: str) -> str:
+    word = text.strip().lower()
+    return word if word in (*SCRIPTED, "careless", EVEN, STRONGEST, GIVEN, PEOPLE) else text.strip()
 
 
 def is_taken(name: str, others: Iterable[str]) -> bool:
@@ -66,7 +84,10 @@ class Criteria:
     max_passes_box: Share = 0.01
     novice_gives_three: Share = 0.15
     novice_passes_box: Share = 0.03
+    max_declines_capture: Share = 0.02
+    max_blunders_three: Share = 0.03
     mirror: bool = True
+    panel: list[str] = field(default_factory=lambda: ["careless"])
 
     def __post_init__(self) -> None:
         conform(self, "ladder.")
@@ -105,7 +126,7 @@ class LadderConfig(Criteria):
                 f"ladder.preset must be {' or '.join(PRESETS)}, got {quote(self.preset)}"
             )
         if self.targets is not None:
-            self._check_targets([str(target).lower() for target in self.targets])
+            self._check_targets([_as_target(target) for target in self.targets])
 
     def scaled(self, games: int) -> "LadderConfig":
         """With this many games a published pair, and selection's games in proportion."""
@@ -128,16 +149,30 @@ class LadderConfig(Criteria):
         return replace(own, mirror=self.mirror and "mirror" not in self.names)
 
     def levels(self) -> dict[str, str]:
-        """Each name's target: a scripted bot to play like, an even step, or the strongest."""
+        """Each name's target: a player to be even with, an even step, or the strongest."""
         count = len(self.names)
         targets = ["easy", *[EVEN] * (count - 2), STRONGEST]
         if self.targets is not None:
-            targets = [target.lower() for target in self.targets]
+            targets = [_as_target(target) for target in self.targets]
         elif self.preset.lower() == "anchored" and count > 2:
             targets[count // 2] = "hard"
             if count > 3:
                 targets[count // 2 - 1] = "medium"
         return dict(zip(self.names, targets, strict=True))
+
+    def retargeted(self, targets: Mapping[str, str]) -> "LadderConfig":
+        """With these targets for the levels that they name."""
+        return (
+            replace(self, targets=[*(self.levels() | dict(targets)).values()]) if targets else self
+        )
+
+    def to_choose(self, names: Iterable[str]) -> "LadderConfig":
+        """With a mark to hit for each of these levels, if it has none."""
+        usual = replace(self, targets=None, preset="equal").levels()
+        own = self.levels()
+        return self.retargeted(
+            {name: usual[name] for name in names if own[name] in (GIVEN, PEOPLE)}
+        )
 
     def _check_targets(self, targets: list[str]) -> None:
         if len(targets) != len(self.names):
@@ -145,11 +180,14 @@ class LadderConfig(Criteria):
                 f"ladder.targets needs one for each of the {len(self.names)} ladder.names, "
                 f"got {len(targets)}"
             )
-        fixed, order = [target for target in targets if target != EVEN], [*SCRIPTED, STRONGEST]
-        if fixed != [target for target in order if target in fixed]:
+        order = [*SCRIPTED, STRONGEST]
+        fixed = [target for target in targets if target in order]
+        if fixed != [target for target in order if target in fixed] or STRONGEST in targets[:-1]:
             raise DoublecrossError(
-                f"ladder.targets must be {EVEN} or, once each and in this order, "
-                f"{', '.join(order)}; got {quote(targets, 200)}"
+                f"ladder.targets may have, once each and in this order, {', '.join(order)}; "
+                f"got {quote(targets, 200)}"
             )
+        if not all(targets):
+            raise DoublecrossError("one of ladder.targets is empty")
         if EVEN in (targets[0], targets[-1]):
             raise DoublecrossError(f"the first and last of ladder.targets cannot be {EVEN}")

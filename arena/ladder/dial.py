@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logit
 
-from doublecross.agents.mixture import Mixture
 from doublecross.agents.protocols import RatedPolicy
 from doublecross.arena.matches.blocks import MAX_GAMES, Match
 from doublecross.arena.matches.schedule import play_matches
@@ -80,8 +79,13 @@ def _terms(weight: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.stack([weight, bend, bend * (1 - 2 * weight)], axis=1)
 
 
-class _Quick(Mixture):
-    """The same policy for one forward pass a move: it first draws which of the two is to choose."""
+@dataclass(frozen=True)
+class _Quick:
+    """Their mix, for one forward pass a move: it first draws which of the two is to choose."""
+
+    lower: RatedPolicy
+    upper: RatedPolicy
+    weight: float
 
     def act(self, positions: Positions, rng: np.random.Generator) -> NDArray[np.int64]:
         upper, lines = rng.random(len(positions)) < self.weight, np.empty(len(positions), np.int64)

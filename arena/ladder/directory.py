@@ -8,10 +8,10 @@ from pathlib import Path
 from statistics import mode
 from typing import TYPE_CHECKING, Annotated
 
-from doublecross.agents.specs import MAX_TEMPERATURE
-from doublecross.arena.exam.habits import HABITS
+from doublecross.agents.policy import MAX_TEMPERATURE
+from doublecross.arena.games.habits import ALL_HABITS
 from doublecross.arena.ladder.config import Criteria, check_name
-from doublecross.arena.ladder.entries import Miss, Pair, RoundRobin, Source, SurveyPoint
+from doublecross.arena.ladder.entries import Guest, Miss, Pair, RoundRobin, Source, SurveyPoint
 from doublecross.core.checks import check_range
 from doublecross.core.dial import read_dial
 from doublecross.core.errors import DoublecrossError, quote
@@ -29,9 +29,9 @@ from doublecross.storage import (
 )
 
 if TYPE_CHECKING:
-    from doublecross.agents.network.agent import NeuralAgent
+    from doublecross.agents.network.bot_files import Bot
 
-LADDER = DirectoryFormat("ladder", "ladder.json", listing="levels", version=1)
+LADDER = DirectoryFormat("ladder", "ladder.json", listing="levels", version=1, also="guests")
 MIN_TEMPERATURE = 0.01
 
 _SHIPPED = Path(str(files("doublecross.checkpoints")))
@@ -61,8 +61,8 @@ class Level:
         check_range(f"the number of ends of {self.name}'s interval", len(self.interval), 2, 2)
         if self.habits:
             check_range(f"{self.name}'s games for its habits", self.habits.get("games"), 1)
-            for habit in HABITS:
-                check_range(f"{self.name}'s {habit}", self.habits.get(habit), 0, 1)
+            for habit in ALL_HABITS.keys() & self.habits.keys():
+                check_range(f"{self.name}'s {habit}", self.habits[habit], 0, 1)
 
     def answers_to(self, name: str) -> bool:
         return str(name).strip().lower() in (self.name.lower(), f"level{self.level}")
@@ -80,6 +80,7 @@ class Ladder:
     survey: list[SurveyPoint] = field(repr=False)
     criteria: Criteria = field(default_factory=Criteria)
     dial: list[list[float]] = field(default_factory=list, repr=False)
+    guests: list[Guest] = field(default_factory=list, repr=False)
 
     @classmethod
     def load(cls, directory: Path) -> "Ladder":
@@ -135,15 +136,17 @@ class Ladder:
         names = ", ".join(level.name for level in self.levels)
         raise DoublecrossError(f"the ladder has no bot {quote(name)}; it has {names}")
 
-    def agent(self, level: Level) -> "NeuralAgent":
+    def agent(self, level: Level) -> "Bot":
         """Load a level's bot, which must be the very one that was rated."""
         # Imported late, because a ladder's names are looked up by commands that need no torch.
         from doublecross.agents.network.agent import NeuralAgent
-        from doublecross.agents.network.weights import Weights
+        from doublecross.agents.network.bot_files import load_bot, main_network
 
-        weights = Weights.load(self.directory / level.file)
-        agent = NeuralAgent(weights, level.temperature, self.board)
-        if agent.fingerprint != level.fingerprint:
+        agent = load_bot(self.directory / level.file, self.board)
+        if isinstance(agent, NeuralAgent):
+            agent = agent.at(level.temperature)
+        temperature = main_network(agent).temperature
+        if (agent.fingerprint, temperature) != (level.fingerprint, level.temperature):
             raise DoublecrossError(
                 f"{level.name} in {self.directory} is not the bot that was rated: "
                 "its weights or its temperature have changed"

@@ -21,6 +21,11 @@ class _Miss(TypedDict):
     advice: str
 
 
+class _Guest(TypedDict):
+    name: str
+    file: str
+
+
 class _Outcomes(TypedDict):
     games: Count
     wins: Count
@@ -51,6 +56,7 @@ class _Rating(TypedDict):
 Source = Annotated[Document, Holding(_Source)]
 SurveyPoint = Annotated[Document, Holding(_SurveyPoint)]
 Miss = Annotated[Document, Holding(_Miss)]
+Guest = Annotated[Document, Holding(_Guest)]
 Pair = Annotated[Document, Holding(_Pair)]
 
 

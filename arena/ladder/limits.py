@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from doublecross.arena.ladder.config import USUAL, Criteria
+from doublecross.arena.games.habits import BLUNDERS_THREE
+from doublecross.arena.ladder.config import EVEN, GIVEN, STRONGEST, USUAL, Criteria
 
 COMPETENT = 0.35
 """A bot that scores this much against Medium is expected to take its boxes, and to keep them."""
@@ -17,12 +18,15 @@ def habit_limits(
     """The most games in which the level `name` may show each habit that is limited for it.
 
     In the usual ladder they go by its name. In any other they go by its scores against `medium`
-    and `hard`: a beginner has every habit, and a player beyond Hard may sacrifice on purpose.
+    and `hard`: a beginner has every habit. A player beyond Hard may sacrifice on purpose, so it is
+    judged only by lapses that cannot be sacrifices. One that stands for people has their habits.
     """
     if targets == USUAL:
         novice, competent = name == "Nova", name in ("Zhao", "Juno")
+        strong = name in ("Lyra", "Rigel", "Orion")
     else:
-        limited = hard <= _BEYOND_HARD and targets[name] not in ("random", "easy")
+        judged = targets[name] in (EVEN, STRONGEST, GIVEN, "medium", "hard")
+        limited, strong = judged and hard <= _BEYOND_HARD, judged and hard > _BEYOND_HARD
         novice, competent = limited and medium >= _NOVICE, limited and medium >= COMPETENT
     limits = {}
     if novice:
@@ -32,4 +36,7 @@ def habit_limits(
         limits["early_third_side"] = criteria.max_early_third_side
         limits["gives_three"] = criteria.max_gives_three
         limits["passes_box"] = criteria.max_passes_box
+    if strong:
+        limits["declines_capture"] = criteria.max_declines_capture
+        limits[BLUNDERS_THREE] = criteria.max_blunders_three
     return {habit: limit for habit, limit in limits.items() if limit < 1}

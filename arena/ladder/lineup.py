@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from itertools import count
 from pathlib import Path
 
+from doublecross.agents.network.bot_files import main_network
 from doublecross.agents.players import Entry, introduce, load_player, name_of
 from doublecross.agents.specs import Player
 from doublecross.arena.ladder.config import MAX_LEVELS, MAX_NAME, check_name, is_taken
@@ -42,7 +43,7 @@ def load_lineup(
         if twins := [other for other in bots if bots[other] == bot]:
             raise DoublecrossError(f"{twins[0]} and {name} would be the same bot")
         players[name], bots[name] = player, bot
-    boards = {bot.agent.home: name for name, bot in bots.items()}
+    boards = {main_network(bot.agent).home: name for name, bot in bots.items()}
     if board is None and len(boards) > 1:
         listed = ", ".join(f"{name} is for {each}" for each, name in boards.items())
         raise DoublecrossError(f"a bundle is for one board, so choose it with --board: {listed}")

@@ -7,7 +7,7 @@ from doublecross.agents.careless import CARELESS
 from doublecross.agents.mirror import MIRROR
 from doublecross.agents.perfect import PerfectAgent
 from doublecross.agents.scripted import SCRIPTED
-from doublecross.arena.ladder.config import Criteria
+from doublecross.arena.ladder.config import Criteria, opponent_name
 from doublecross.env import Agent, Positions
 
 _PANEL: dict[str, Agent] = {
@@ -20,7 +20,8 @@ _PANEL: dict[str, Agent] = {
 
 def panel(criteria: Criteria) -> list[str]:
     """Each must find every level at least as hard as the one below."""
-    return [*_PANEL, "mirror"] if criteria.mirror else [*_PANEL]
+    members = [*map(opponent_name, criteria.panel), *list(_PANEL)[1:]]
+    return list(dict.fromkeys([*members, "mirror"] if criteria.mirror else members))
 
 
 class Predictable:

@@ -1,16 +1,20 @@
 """Rating chosen bots on fresh games, and setting the dial between them."""
 
 from collections.abc import Mapping, Set
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 
+from doublecross.agents.network.bot_files import Bot, pack_bot
+from doublecross.arena.games.habits import BLUNDERS_THREE
 from doublecross.arena.ladder import dial
 from doublecross.arena.ladder.config import LadderConfig
 from doublecross.arena.ladder.directory import Ladder, Level
+from doublecross.arena.ladder.guests import Guests
 from doublecross.arena.ladder.selection.candidates import Candidate
-from doublecross.arena.ladder.verdicts import judge
+from doublecross.arena.ladder.verdicts import judge, limits_of
 from doublecross.arena.ladder.verification import (
+    judge_of,
     measure_habits,
     measure_skills,
     panel_pairings,
@@ -47,14 +51,14 @@ def new_level(
     number: int, name: str, pick: Candidate, rating: Document, target: str
 ) -> tuple[Level, bytes]:
     """A level that is not yet judged, and its file."""
-    data = pick.agent.weights.to_bytes()
+    data = pack_bot(pick.agent)
     level = Level(
         level=number,
         name=name,
         file=hashed_name(name, data, ".safetensors"),
-        temperature=pick.agent.temperature,
+        temperature=pick.temperature,
         fingerprint=pick.fingerprint,
-        source={"run": pick.run, "step": pick.step},
+        source={"run": pick.run, "step": pick.step, "origin": pick.origin},
         elo=rating["elo"],
         interval=rating["interval"],
         target=target,
@@ -72,6 +76,7 @@ class Rater:
     workers: Workers
     progress: Progress
     stream: int = RATING_STREAM
+    guests: Guests = field(default_factory=Guests)
 
     def rate(self, old: Ladder, picks: Mapping[str, Candidate], out: Path) -> Draft:
         """A level whose bot `old` has keeps its file and its figures. The others get new ones."""
@@ -80,19 +85,35 @@ class Rater:
         ratings = {each["name"]: each for each in round_robin["ratings"]}
         bots = {name: pick.agent for name, pick in picks.items()}
         skills, levels, files = measure_skills(bots, old.board, self.workers), [], {}
-        games, seed = self.config.rating_games, (self.seed, self.stream)
-        habits = measure_habits(list(bots.values()), old.board, games, seed, self.workers)
         for index, (name, target) in enumerate(self.config.levels().items()):
             if level := same.get(name):
                 data = (old.directory / level.file).read_bytes()
             else:
                 level, data = new_level(index + 1, name, picks[name], ratings[name], target)
             files[level.file] = data
-            level = replace(level, skills=level.skills or skills[name])
-            levels.append(replace(level, habits=level.habits or habits[index] | {"games": games}))
-        criteria = self.config.criteria
-        ladder = Ladder(out, old.board, levels, round_robin, panel, old.survey, criteria)
-        return Draft(judge(ladder), files)
+            levels.append(replace(level, target=target, skills=level.skills or skills[name]))
+        (guests, copies), criteria = self.guests.copies(), self.config.criteria
+        ladder = Ladder(
+            out, old.board, levels, round_robin, panel, old.survey, criteria, [], guests
+        )
+        return Draft(judge(self._with_habits(ladder, [*bots.values()])), files | copies)
+
+    def _with_habits(self, ladder: Ladder, bots: list[Bot]) -> Ladder:
+        """A level keeps its figures, if it has one for each habit that it is judged by."""
+        limits = [limits_of(ladder, level) for level in ladder.levels]
+        new = [
+            index
+            for index, level in enumerate(ladder.levels)
+            if not level.habits or limits[index].keys() - level.habits.keys()
+        ]
+        judges = {n: judge_of(bots[-1]) for n, at in enumerate(new) if BLUNDERS_THREE in limits[at]}
+        games, seed = self.config.rating_games, (self.seed, self.stream)
+        measured = [bots[index] for index in new]
+        habits = measure_habits(measured, ladder.board, games, seed, self.workers, judges)
+        levels = list(ladder.levels)
+        for index, shares in zip(new, habits, strict=True):
+            levels[index] = replace(levels[index], habits=shares | {"games": games})
+        return replace(ladder, levels=levels)
 
     def with_dial(self, draft: Draft, picks: Mapping[str, Candidate], old: Ladder) -> Draft:
         """A step between two bots that `old` has keeps its weights."""
@@ -120,7 +141,9 @@ class Rater:
         rated, panel = rated_pairings(targets), panel_pairings(targets, self.config.criteria)
         wanted = [pairing for pairing in (*rated, *panel) if pairing not in pairs]
         seed, games = (self.seed, self.stream), self.config.rating_games
-        results = play_pairings(bots, wanted, old.board, games, seed, self.workers, self.progress)
+        results = play_pairings(
+            bots, wanted, old.board, games, seed, self.workers, self.progress, self.guests.agents
+        )
         pairs |= zip(results, pairs_to_json(results), strict=True)
 
         ratings = {each["name"]: each for each in old.round_robin["ratings"]}

@@ -1,19 +1,23 @@
 """Changing some of a ladder's levels and no others, as one call."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import asdict, dataclass
+from itertools import pairwise
 
 from doublecross.agents.players import Entrant, introduce, load_player, name_of
+from doublecross.agents.specs import Player
 from doublecross.arena.ladder.build import publish
 from doublecross.arena.ladder.calibration import Calibration
-from doublecross.arena.ladder.config import MIN_GAMES, LadderConfig
+from doublecross.arena.ladder.config import GIVEN, MIN_GAMES, PEOPLE, LadderConfig
 from doublecross.arena.ladder.directory import Ladder
+from doublecross.arena.ladder.guests import Guests
 from doublecross.arena.ladder.selection.candidates import as_candidate
-from doublecross.arena.ladder.specs import open_ladder
+from doublecross.arena.ladder.specs import open_ladder, player_at
 from doublecross.arena.matches.blocks import MAX_GAMES
 from doublecross.arena.matches.workers import Workers
 from doublecross.core.board import Board, as_board
-from doublecross.core.checks import MAX_SEED, whole_number
+from doublecross.core.checks import MAX_SEED, check_range, whole_number
+from doublecross.core.dial import parse_setting
 from doublecross.core.errors import DoublecrossError, quote, refusing_system_errors
 from doublecross.core.progress import Progress, quietly
 from doublecross.storage import AnyPath, Document, user_path, user_paths
@@ -43,16 +47,18 @@ def revise_ladder(
     seed: int = 0,
     workers: int | None = None,
     board: Board | str | None = None,
+    levels: Sequence[float] | None = None,
     progress: Progress | None = None,
 ) -> Revision:
     """Write `ladder` to `out`, which may be its own directory, with some levels changed.
 
     Args:
-        replace: The new bot for each of these levels.
+        replace: The new bot for each of these levels. `level2.7` is on this ladder's own dial.
         retune: Levels to choose again, among the ladder's own networks and those of `runs`.
         games: For each new pair; by default, as many as the ladder was rated with, or
             with `board` as many as a new ladder gets.
         board: Rate every level afresh on this board, and retune those that miss there.
+        levels: For every level, the setting of the dial that is to take its place.
 
     Raises:
         FailedError: If a retuned level, or any on `board`, is out of order; or with `strict` if
@@ -61,6 +67,9 @@ def revise_ladder(
     old, seed = open_ladder(ladder), whole_number("seed", seed, 0, MAX_SEED)
     if not isinstance(given := replace or {}, Mapping):
         raise DoublecrossError(f"replace must give a bot for each name, got {quote(replace)}")
+    if levels is not None and (given or retune or board):
+        raise DoublecrossError("levels sets every level, so it goes with no other change")
+    given = given if levels is None else _settings(old, levels)
     retuned = [old.require(name).name for name in ([retune] if isinstance(retune, str) else retune)]
     named = [*retuned, *(old.require(name).name for name in given)]
     if len(set(named)) < len(named):
@@ -69,12 +78,25 @@ def revise_ladder(
     if (paths := user_paths(runs)) and not (retuned or onto):
         raise DoublecrossError("runs are for retuning, and no level is to be retuned")
     config = _config(old, LadderConfig.rating_games if onto and games is None else games, strict)
-    loaded = {name: (name_of(bot), load_player(bot)) for name, bot in given.items()}
+    loaded = {
+        name: (name_of(bot), _load(old, bot, levels is not None)) for name, bot in given.items()
+    }
     replaced = {old.require(name).name: as_candidate(*entry) for name, entry in loaded.items()}
     introduce(dict(loaded.values()))
+    moved = [
+        lv
+        for lv in old.levels
+        if lv.name in replaced and replaced[lv.name].fingerprint != lv.fingerprint
+    ]
+    own_choice = {lv.name: GIVEN for lv in moved if levels is not None or lv.target == PEOPLE}
+    config = config.retargeted(own_choice).to_choose(retuned)
+    if (guests := Guests.of(old)).absent:
+        raise DoublecrossError(
+            f"the ladder has no copy of {guests.absent[0]}, which judged it: build it again"
+        )
 
     with Workers(workers) as pool:
-        calibration = Calibration(config, seed, pool, progress or quietly)
+        calibration = Calibration(config, seed, pool, progress or quietly, guests)
         draft = calibration.revise(old, user_path(out), replaced, retuned, paths, onto)
     new = publish(draft, strict)
     changes = {
@@ -82,6 +104,28 @@ def revise_ladder(
         for before, level in zip(old.levels, new.levels, strict=True)
     }
     return Revision(new, changes)
+
+
+def _settings(old: Ladder, levels: Sequence[float]) -> dict[str, str]:
+    count = len(old.levels)
+    if isinstance(levels, str) or not isinstance(levels, Sized) or len(levels) != count:
+        raise DoublecrossError(
+            f"expected a setting for each of {count} levels, got {quote(levels)}"
+        )
+    for setting in levels:
+        check_range("a setting of the dial", setting, 1, count)
+    if any(lower >= upper for lower, upper in pairwise(levels)):
+        raise DoublecrossError(f"the settings must rise, got {quote(list(levels), 200)}")
+    return {lv.name: f"level{setting:g}" for lv, setting in zip(old.levels, levels, strict=True)}
+
+
+def _load(old: Ladder, bot: Entrant, on_own_dial: bool) -> Player:
+    """`level5` is a shipped bot, as everywhere. A setting between two levels is this ladder's."""
+    setting = parse_setting(bot) if isinstance(bot, str) else None
+    if setting is None or not (on_own_dial or setting % 1):
+        return load_player(bot)
+    check_range("a setting of the dial", setting, 1, len(old.levels))
+    return player_at(old, setting, "the ladder that is revised")
 
 
 def _config(old: Ladder, games: int | None, strict: bool) -> LadderConfig:

@@ -41,7 +41,7 @@ def resolve(spec: str) -> Player | None:
     where = f"the ladder {place}" if colon and place.lower() != SHIPPED else "the shipped ladder"
     if setting is not None:
         if 1 <= setting <= len(ladder.levels):
-            return _at(ladder, setting, where)
+            return player_at(ladder, setting, where)
         if colon or not os.path.exists(name):  # noqa: PTH110
             levels = f"its levels run from 1 to {len(ladder.levels)}"
             raise DoublecrossError(f"{where} has no bot {name.strip()!r}: {levels}")
@@ -54,11 +54,13 @@ def _player(ladder: Ladder, level: Level, where: str) -> Player:
     return LevelPlayer(ladder.agent(level), origin, level)
 
 
-def _at(ladder: Ladder, number: float, where: str) -> Player:
+def player_at(ladder: Ladder, number: float, where: str) -> Player:
     index, fraction = int(number) - 1, number % 1
     if not fraction:
         return _player(ladder, ladder.levels[index], where)
     lower, upper = ladder.levels[index : index + 2]
     weight = upper_weight(ladder.dial, number)
     origin = f"level {number:g} of {where}: {upper.name} for {weight:.0%}, and {lower.name}"
-    return Player(Mixture(ladder.agent(lower), ladder.agent(upper), weight, ladder.board), origin)
+    return Player(
+        Mixture.between(ladder.agent(lower), ladder.agent(upper), weight, ladder.board), origin
+    )

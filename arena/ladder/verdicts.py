@@ -5,10 +5,9 @@ from collections.abc import Iterator, Set
 from dataclasses import asdict, dataclass, replace
 from itertools import pairwise
 
-from doublecross.agents.scripted import SCRIPTED
-from doublecross.arena.exam.habits import HABITS
 from doublecross.arena.exam.skills import free_box_misses
-from doublecross.arena.ladder.config import EVEN, LadderConfig
+from doublecross.arena.games.habits import ALL_HABITS, BLUNDERS_THREE
+from doublecross.arena.ladder.config import EVEN, PEOPLE, LadderConfig, model_of
 from doublecross.arena.ladder.directory import Ladder, Level
 from doublecross.arena.ladder.limits import COMPETENT, habit_limits
 from doublecross.arena.ladder.panel import panel
@@ -119,8 +118,7 @@ def _for_more_room(ladder: Ladder) -> str:
 def _aim(ladder: Ladder, index: int) -> Iterator[Miss]:
     level, tolerance = ladder.levels[index], ladder.criteria.tolerance
     retune = f"retune {level.name} on more games, or {_DENSER}"
-    if level.target in SCRIPTED:
-        model = SCRIPTED[level.target].name
+    if model := model_of(level.target):
         score = ladder.score(level.name, model)
         if round(abs(score - 0.5), 9) > tolerance:
             longer = f"train for longer, so that the levels above it have room; or {retune}"
@@ -171,7 +169,7 @@ def _play(ladder: Ladder, level: Level) -> Iterator[Miss]:
         free_box_misses(level.skills),
         ladder.score(level.name, "Medium") >= COMPETENT,
     )
-    if competent and missed > ladder.criteria.max_free_box_misses:
+    if competent and level.target != PEOPLE and missed > ladder.criteria.max_free_box_misses:
         yield Miss(f"passes over {missed:.1%} of free boxes", _DENSER)
     distinct = ladder.pairs[level.name, "Predictable"]["distinct"]
     if distinct < ladder.criteria.min_distinct:
@@ -181,6 +179,11 @@ def _play(ladder: Ladder, level: Level) -> Iterator[Miss]:
 
 def _habits(ladder: Ladder, level: Level) -> Iterator[Miss]:
     for habit, limit in limits_of(ladder, level).items():
-        if (share := level.habits[habit]) > limit:
-            problem = f"{HABITS[habit].does} in {share:.1%} of games, where {limit:.1%} is allowed"
-            yield Miss(problem, f"{_CURRICULUM}; if it did, raise curriculum.games")
+        if (share := level.habits.get(habit, 1)) > limit:
+            does, advice = (
+                ALL_HABITS[habit].does,
+                f"{_CURRICULUM}; if it did, raise curriculum.games",
+            )
+            if habit in ("declines_capture", BLUNDERS_THREE):
+                advice = "train it on for a few seconds, with init and a higher teacher.basics"
+            yield Miss(f"{does} in {share:.1%} of games, where {limit:.1%} is allowed", advice)

@@ -1,15 +1,23 @@
 """The fresh games and tests behind a ladder's published figures."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from itertools import combinations, product
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
-from doublecross.arena.exam.habits import HABITS, find_habits
 from doublecross.arena.exam.skills import SkillTest
-from doublecross.arena.ladder.config import Criteria
+from doublecross.arena.games.habits import (
+    ALL_HABITS,
+    BLUNDERS_THREE,
+    HABITS,
+    count_blunders,
+    find_lapses,
+)
+from doublecross.arena.ladder.config import Criteria, model_of
 from doublecross.arena.ladder.panel import OPPONENTS, panel
 from doublecross.arena.matches.blocks import Match
 from doublecross.arena.matches.schedule import play_matches, set_up
@@ -18,9 +26,14 @@ from doublecross.arena.stats.results import MatchResult
 from doublecross.core.progress import Progress
 from doublecross.env import Agent, Board
 
+if TYPE_CHECKING:
+    from doublecross.agents.network.bot_files import Bot
+    from doublecross.agents.network.searcher import SearchingAgent
+
 Pairing = tuple[str, str]
 
 _HABITS_STREAM = 205
+_JUDGED_AGAINST, _JUDGES_POSITIONS = ALL_HABITS[BLUNDERS_THREE].opponent, 32
 
 
 def yardsticks(targets: Collection[str]) -> list[str]:
@@ -35,7 +48,9 @@ def rated_pairings(targets: Mapping[str, str]) -> list[Pairing]:
 def panel_pairings(targets: Mapping[str, str], criteria: Criteria) -> list[Pairing]:
     """The other games that a level is judged by, which do not count towards its rating."""
     rated, others = yardsticks(targets.values()), [*panel(criteria), "Predictable"]
-    return list(product(targets, [name for name in others if name not in rated]))
+    models = [(name, model) for name, aim in targets.items() if (model := model_of(aim))]
+    pairings = dict.fromkeys([*product(targets, others), *models])
+    return [(name, other) for name, other in pairings if other not in rated]
 
 
 def play_pairings(
@@ -46,9 +61,10 @@ def play_pairings(
     seed: tuple[int, ...],
     workers: Workers,
     progress: Progress,
+    guests: Mapping[str, Agent] | None = None,
 ) -> dict[Pairing, MatchResult]:
     # The bots come first, for their seeds, and last, since one may be called mirror.
-    matches = set_up({**bots, **OPPONENTS, **bots}, pairings, games, board, seed)
+    matches = set_up({**bots, **OPPONENTS, **(guests or {}), **bots}, pairings, games, board, seed)
     return play_matches(matches, workers, progress)
 
 
@@ -62,32 +78,48 @@ def measure_skills(
 
 
 def measure_habits(
-    bots: Sequence[Agent], board: Board, games: int, seed: tuple[int, ...], workers: Workers
+    bots: Sequence[Agent],
+    board: Board,
+    games: int,
+    seed: tuple[int, ...],
+    workers: Workers,
+    judges: Mapping[int, "SearchingAgent"] | None = None,
 ) -> list[dict[str, float]]:
-    """For each bot, the share of games that show each habit, against that habit's opponent."""
+    """For each bot, the share of games that show each habit, against that habit's opponent.
+
+    A bot's gifts of three are judged too, if `judges` has one under its index.
+    """
     rivals = list(dict.fromkeys(habit.opponent for habit in HABITS.values()))
-    matches = {
-        (number, rival): Match(
-            bot,
-            OPPONENTS[rival],
-            games,
-            board,
-            (*seed, _HABITS_STREAM, number, rivals.index(rival)),
-        )
-        for number, bot in enumerate(bots)
-        for rival in rivals
-    }
-    tasks = (partial(_habits, match) for match in matches.values())
-    shown = dict(zip(matches, workers.map(tasks), strict=True))
+    tasks = {}
+    for (number, bot), (place, rival) in product(enumerate(bots), enumerate(rivals)):
+        match = Match(bot, OPPONENTS[rival], games, board, (*seed, _HABITS_STREAM, number, place))
+        judge = judges.get(number) if judges and rival == _JUDGED_AGAINST else None
+        tasks[number, rival] = partial(_habits, match, judge)
+    shown = dict(zip(tasks, workers.map(tasks.values()), strict=True))
     return [
-        {key: shown[number, habit.opponent][key] for key, habit in HABITS.items()}
+        {
+            key: shown[number, habit.opponent][key]
+            for key, habit in ALL_HABITS.items()
+            if key in shown[number, habit.opponent]
+        }
         for number in range(len(bots))
     ]
 
 
-def _habits(match: Match) -> dict[str, float]:
-    counts = np.zeros(len(HABITS))
+def judge_of(top: "Bot") -> "SearchingAgent":
+    """Who tells a ladder's sacrifices from its blunders."""
+    from doublecross.agents.network.bot_files import main_network  # late, because they need torch
+    from doublecross.agents.network.searcher import SearchingAgent
+
+    return SearchingAgent(main_network(top), _JUDGES_POSITIONS)
+
+
+def _habits(match: Match, judge: "SearchingAgent | None") -> dict[str, float]:
+    counts, gift = Counter[str](), list(HABITS).index("gives_three")
     for first in match.blocks():
         moves = match.play(first).moves
-        counts += find_habits(match.board, moves, np.arange(len(moves)) % 2).sum(axis=0)
-    return dict(zip(HABITS, (counts / match.games).round(6).tolist(), strict=True))
+        lapses = find_lapses(match.board, moves, np.arange(len(moves)) % 2)
+        counts.update(dict(zip(HABITS, lapses.any(axis=1).sum(axis=0).tolist(), strict=True)))
+        if judge:
+            counts[BLUNDERS_THREE] += count_blunders(match.board, moves, lapses[..., gift], judge)
+    return {habit: round(count / match.games, 6) for habit, count in counts.items()}

@@ -66,7 +66,7 @@ class Match:
 
     def blocks(self) -> range:
         """The number of each block's first game."""
-        return range(0, self.games, min(self.largest_block, *map(_at_once, (self.a, self.b))))
+        return range(0, self.games, min(self.largest_block, *map(games_at_once, (self.a, self.b))))
 
     def block_size(self, first: int) -> int:
         return min(self.blocks().step, self.games - first)
@@ -101,7 +101,7 @@ class Match:
         return block
 
 
-def _at_once(agent: Agent) -> int:
+def games_at_once(agent: Agent) -> int:
     """A power of two from 2, so that a block holds whole pairs, from one page of the book."""
     wanted = agent.games_at_once if isinstance(agent, HasBatchSize) else _GAMES_AT_ONCE
     return 1 << max(int(wanted), 2).bit_length() - 1

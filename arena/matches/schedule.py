@@ -48,6 +48,7 @@ def play_matches(
     progress: Progress = quietly,
     saved: SavedTournament | None = None,
     sprt: Sprt | None = None,
+    watch: Callable[[Pairing, Match, int, Block], None] | None = None,
 ) -> dict[Pairing, MatchResult]:
     """Play the matches, less the games that `saved` has. `sprt` may end a lone match early."""
 
@@ -76,6 +77,8 @@ def play_matches(
         if sprt:
             block = block.head(sprt.weigh(block.margins(match.board), block.forfeits))
         tally.add(block)
+        if watch:
+            watch(key, match, first, block)
         if saved and new:
             saved.append(key, match, block)
         _refuse_broken(key, tally.result)

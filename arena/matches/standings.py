@@ -18,6 +18,7 @@ class Standings:
         matches: By the two players' names, each counted for the first.
         first_move: What it is worth to be Blue.
         anchor: The player whose rating is fixed at 1500. Without one, their mean is.
+        habits: By name, if they were asked for.
     """
 
     board: Board
@@ -28,6 +29,7 @@ class Standings:
     first_move: Rating
     anchor: str | None
     sprt: Sprt | None
+    habits: dict[str, Document] | None = None
 
     @property
     def warnings(self) -> list[str]:
@@ -45,6 +47,7 @@ class Standings:
             "groups": connected_groups(self.matches),
             "warnings": self.warnings,
             **({"sprt": self.sprt.to_json()} if self.sprt else {}),
+            **({"habits": self.habits} if self.habits else {}),
         }
 
 

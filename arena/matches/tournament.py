@@ -27,6 +27,7 @@ from doublecross.agents.scripted import SCRIPTED
 from doublecross.agents.specs import Player
 from doublecross.arena.games.openings import Book
 from doublecross.arena.matches.blocks import MAX_GAMES
+from doublecross.arena.matches.habits import HabitTally
 from doublecross.arena.matches.saved import begun_with, open_tournament
 from doublecross.arena.matches.schedule import pairings, play_matches, set_up
 from doublecross.arena.matches.standings import Standings
@@ -62,6 +63,7 @@ def play_tournament(
     workers: int | None = None,
     move_time: float = MOVE_SECONDS,
     start_time: float = START_SECONDS,
+    habits: bool = False,
     progress: Progress | None = None,
 ) -> Standings:
     """Play every pairing, and rate the players. The arguments are `doublecross arena`'s flags.
@@ -105,15 +107,21 @@ def play_tournament(
         "gauntlet": challengers,
         "sprt": sprt and sprt.settings(),
     }
+    tally = HabitTally() if habits else None
     with open_tournament(directory, settings) if directory else nullcontext() as saved, pool:
-        results = play_matches(matches, pool, progress or quietly, saved, sprt)
+        results = play_matches(
+            matches, pool, progress or quietly, saved, sprt, tally.add if tally else None
+        )
     if saved and saved.restored:
         _log.info("Resumed: %s games were already in %s", f"{saved.restored:,}", directory)
 
     anchor = next((name for name, agent in agents.items() if agent is SCRIPTED["hard"]), None)
     fitted, first_move = fit_ratings(results, {} if anchor is None else {anchor: ANCHOR_ELO})
     ratings = {name: fitted[name] for name in agents}
-    standings = Standings(board, seed, book.length, results, ratings, first_move, anchor, sprt)
+    shown = tally.by_player() if tally else None
+    standings = Standings(
+        board, seed, book.length, results, ratings, first_move, anchor, sprt, shown
+    )
     if directory:
         _write_tables(directory, standings.to_json())
     return standings

@@ -1,5 +1,6 @@
 """What a fit says of each player, each bot and each step."""
 
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -123,7 +124,19 @@ class Findings:
         """Settings of the dial that are even steps for these people, once all are judged."""
         if self.too_few or not self.steps:
             return None
-        inner = np.linspace(self._rising[0], self._rising[-1], _EVEN_LEVELS)[1:-1]
+        return self._even(_EVEN_LEVELS)
+
+    @property
+    def command(self) -> str | None:
+        """What makes a ladder of even steps for these people, with as many levels as theirs."""
+        if self.even_levels is None:
+            return None
+        settings = ",".join(f"{each:g}" for each in self._even(len(self.bots)))
+        ladder = shlex.quote(self.rated.ladder or "LADDER")
+        return f"doublecross ladder --from {ladder} --levels {settings} --out even-ladder"
+
+    def _even(self, count: int) -> list[float]:
+        inner = np.linspace(self._rising[0], self._rising[-1], count)[1:-1]
         return [1.0, *self._on_dial(inner).round(2).tolist(), float(len(self.bots))]
 
     def parts(self) -> Document:
@@ -135,6 +148,7 @@ class Findings:
             "steps": self.steps,
             "advice": self.advice,
             "even_levels": self.even_levels,
+            "command": self.command,
             "too_few": self.too_few,
             "skipped": (row._asdict() for row in self.skipped),
         }

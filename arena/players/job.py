@@ -64,7 +64,9 @@ def _rated(bundle: AnyPath) -> Rated:
         found = _elos_at(name)
         return name.lower() == bundle_id or (found == elos if found else Path(name).name == place)
 
-    return Rated(board, elos, is_named)
+    beside = SHIPPED if place == SHIPPED else str(user_path(bundle).parent / "ladder")
+    places = (each for each in (beside, SHIPPED) if _elos_at(each) == elos)
+    return Rated(board, elos, is_named, next(places, None))
 
 
 def _elos_at(place: str) -> dict[str, float] | None:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from doublecross.arena.exam import habits
 from doublecross.arena.exam.skills import TITLES
+from doublecross.arena.games import habits
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.arena.ladder.panel import panel
 from doublecross.arena.ladder.report.charts import learning_curve, ratings_chart
@@ -24,7 +24,7 @@ def render_report(ladder: Ladder) -> dict[str, bytes]:
         players=[rated["name"] for rated in ladder.round_robin["ratings"]],
         games=sorted({pair["games"] for pair in ladder.pairs.values()}),
         panel=panel(ladder.criteria),
-        habits=habits.HABITS,
+        habits=habits.ALL_HABITS,
         limits={level.name: limits_of(ladder, level) for level in ladder.levels},
         skills={key: title for key, title in TITLES.items() if key in ladder.levels[0].skills},
         ratings_chart=picture,

@@ -1,12 +1,21 @@
 """The checkpoints that a ladder may be built from."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from doublecross.agents.mixture import Mixture
 from doublecross.agents.network.agent import NeuralAgent
+from doublecross.agents.network.bot_files import Bot, as_bot, main_network, networks_of
 from doublecross.agents.policy import SHARP
-from doublecross.agents.runs import WHOLE_GAME, find_runs, list_stages, whole_checkpoints
+from doublecross.agents.runs import (
+    WHOLE_GAME,
+    find_runs,
+    list_groups,
+    list_stages,
+    whole_checkpoints,
+)
 from doublecross.agents.specs import Player
 from doublecross.arena.ladder.directory import MIN_TEMPERATURE
 from doublecross.arena.ladder.specs import LevelPlayer
@@ -17,14 +26,14 @@ _TEMPERATURES = 0.2, 0.25, SHARP, 0.35, 0.42, 0.5, 0.6, 0.75, 1.0, 1.3
 
 @dataclass(frozen=True)
 class Candidate:
-    """A checkpoint at some temperature. Two are equal if they are the same bot.
+    """A checkpoint at some temperature, or a mix of such. Two are equal if they are the same bot.
 
     Attributes:
         run: Its run's name; for a stage of a curriculum, `RUN/STAGE`.
         swept: Whether it is one of a series of temperatures, and not of checkpoints.
     """
 
-    agent: NeuralAgent = field(compare=False)
+    agent: Bot = field(compare=False)
     run: str = field(compare=False)
     swept: bool = field(default=False, compare=False)
     fingerprint: str = field(init=False)
@@ -34,26 +43,51 @@ class Candidate:
 
     @property
     def step(self) -> int:
-        return self.agent.weights.step
+        return main_network(self.agent).weights.step
+
+    @property
+    def temperature(self) -> float:
+        return main_network(self.agent).temperature
+
+    @property
+    def board(self) -> Board:
+        """The one that it was trained on."""
+        return main_network(self.agent).weights.board
+
+    @property
+    def origin(self) -> str:
+        """Where it came from, in words."""
+        if isinstance(self.agent, Mixture):
+            return "a setting of the dial"
+        if source := self.agent.weights.imitates:
+            return f"an imitation of {source}"
+        return "the curriculum" if "/" in self.run else "self-play"
 
     def at(self, temperature: float) -> "Candidate":
-        return replace(self, agent=self.agent.at(round(temperature, 3)))
+        return replace(self, agent=main_network(self.agent).at(round(temperature, 3)))
 
     def sweep(self) -> list["Candidate"]:
-        """Its network at each of a series of temperatures."""
-        return [replace(self, swept=True).at(temperature) for temperature in _TEMPERATURES]
+        """Each of its networks at each of a series of temperatures."""
+        each = [replace(self, agent=agent, swept=True) for agent, _ in networks_of(self.agent)]
+        return [own.at(temperature) for own in each for temperature in _TEMPERATURES]
 
 
 def as_candidate(spec: str, player: Player) -> Candidate:
     """A user's own choice, which must be one that a bundle can hold."""
-    if not isinstance(player.agent, NeuralAgent) or player.agent.temperature < MIN_TEMPERATURE:
+    if (bot := as_bot(player.agent)) is None:
+        copy = shlex.quote(f"imitate.agent={spec}")
+        raise DoublecrossError(
+            f"a level is a network, and {spec} is {player}; to train a network that plays like it, "
+            f"run: doublecross train {copy} out=DIR"
+        )
+    if main_network(bot).temperature < MIN_TEMPERATURE:
         raise DoublecrossError(
             f"a level is a checkpoint at a temperature of {MIN_TEMPERATURE} or more, "
             f"and {spec} is {player}"
         )
     if isinstance(player, LevelPlayer):
-        return Candidate(player.agent, player.level.source["run"])
-    return Candidate(player.agent, Path(spec.partition(",temperature")[0]).name)
+        return Candidate(bot, player.level.source["run"])
+    return Candidate(bot, Path(spec.partition(",temperature")[0]).name)
 
 
 def load_candidates(runs: Sequence[Path], board: Board | None = None) -> list[Candidate]:
@@ -66,11 +100,22 @@ def load_candidates(runs: Sequence[Path], board: Board | None = None) -> list[Ca
         for stage in list_stages(run):
             found = _checkpoints(stage, f"{name}/{stage.name}")
             candidates += found if stage.name == WHOLE_GAME else found[-1].sweep()
-    boards = {candidate.agent.weights.board: candidate.run for candidate in candidates}
+    boards = {candidate.board: candidate.run for candidate in candidates}
     if len(boards := boards | ({board: "the ladder"} if board else {})) > 1:
         listed = ", ".join(f"{run} on {board}" for board, run in boards.items())
         raise DoublecrossError(f"a ladder is for one board, but these differ: {listed}")
     return candidates
+
+
+def load_imitations(runs: Sequence[Path]) -> list[Candidate]:
+    """What a pipeline made of each group of a site's people."""
+    groups = {g.resolve(): run for run in find_runs(runs) for g in list_groups(run)}
+    return [
+        Candidate(
+            NeuralAgent(next(whole_checkpoints(group))[1]), f"{run.resolve().name}/{group.name}"
+        )
+        for group, run in groups.items()
+    ]
 
 
 def _checkpoints(run: Path, name: str) -> list[Candidate]:

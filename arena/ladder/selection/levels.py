@@ -11,8 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from doublecross.agents.scripted import SCRIPTED
-from doublecross.arena.ladder.config import EVEN, STRONGEST, LadderConfig
+from doublecross.arena.ladder.config import EVEN, STRONGEST, LadderConfig, opponent_name
 from doublecross.arena.ladder.selection.candidates import Candidate
 from doublecross.arena.ladder.selection.search import ROOM, Goal, Search
 from doublecross.arena.ladder.selection.survey import look_at, mean_margin
@@ -58,8 +57,8 @@ class Selection:
         return self._search(level, weights, _NEVER_TOO_STRONG).race(leaders)
 
     def _copy(self, level: int) -> Candidate:
-        """Match a scripted bot, unless that leaves no room for the levels above."""
-        model = SCRIPTED[self._targets[level]].name
+        """Match another player, unless that leaves no room for the levels above."""
+        model = opponent_name(self._targets[level])
         pick = self._search(level, {model: 1}, 0).find(self._ranked)
         above = min((at for at in self._chosen if at > level), default=None)
         if above is None:
@@ -101,7 +100,7 @@ class Selection:
     def _assign(self, level: int, pick: Candidate) -> None:
         self._chosen.pop(level, None)
         while pick in self._chosen.values():
-            pick = pick.at(pick.agent.temperature * 1.05 + 0.001)
+            pick = pick.at(pick.temperature * 1.05 + 0.001)
         self._chosen[level] = pick
 
     def _announce(self, level: int) -> None:

@@ -12,6 +12,7 @@ from statistics import NormalDist
 
 from doublecross.agents.policy import SHARP
 from doublecross.arena.exam.skills import free_box_misses
+from doublecross.arena.games.habits import BLUNDERS_THREE
 from doublecross.arena.ladder.config import LadderConfig
 from doublecross.arena.ladder.limits import COMPETENT, habit_limits
 from doublecross.arena.ladder.panel import panel
@@ -84,7 +85,7 @@ class Search:
         ]
         # A stage is meant for the usual temperature, but its other selves may crowd it out.
         meant = [
-            next((each for each in side if each.swept and each.agent.temperature == SHARP), None)
+            next((each for each in side if each.swept and each.temperature == SHARP), None)
             for side in (ranked[high:][: 3 * size], ranked[:high][: -3 * size : -1])
         ]
         shortlist = [*near, *filter(None, [*careful, *meant, incumbent])]
@@ -129,7 +130,7 @@ class Search:
 
     def _warm(self, candidate: Candidate) -> Candidate:
         """Bisect its temperature, between too strong and too weak or too careless."""
-        cold, tried = candidate.agent.temperature, [candidate]
+        cold, tried = candidate.temperature, [candidate]
         hot = cold * _NEXT_IN_SWEEP if candidate.swept and cold < 1 else _SOFTEST
         for _ in range(self.config.refinements):
             # Lean towards the cold end: the neighbouring checkpoint is seldom far away.
@@ -162,7 +163,7 @@ class Search:
         return cost
 
     def _heat(self, candidate: Candidate) -> float:
-        warmth = math.log(candidate.agent.temperature / SHARP)
+        warmth = math.log(candidate.temperature / SHARP)
         return _OFF_DESIGN * abs(warmth) if candidate.swept else _HEAT * max(warmth, 0)
 
     def _carelessness(self, candidate: Candidate) -> float:
@@ -175,6 +176,7 @@ class Search:
         limits = habit_limits(
             config, config.levels(), self.goal.name, medium + _DOUBT, hard - _DOUBT
         )
+        limits.pop(BLUNDERS_THREE, None)  # that takes a search of every gift, and is seldom missed
         used = [trials.habits(candidate)[habit] / max(most, 1e-9) for habit, most in limits.items()]
         cap = _NEEDLESS if candidate.swept else 1
         return _BAD_HABIT * min(max(2 * max(used, default=0) - 1, 0), cap)

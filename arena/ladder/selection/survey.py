@@ -54,7 +54,7 @@ def survey(
 def _place(candidate: Candidate) -> tuple[str, int, int, float]:
     """Its series, by the first two, and its place there, where later should be stronger."""
     series = candidate.step if candidate.swept else -1
-    return candidate.run, series, candidate.step, -candidate.agent.temperature
+    return candidate.run, series, candidate.step, -candidate.temperature
 
 
 def _less_the_outgrown(margins: dict[Candidate, float]) -> dict[Candidate, float]:

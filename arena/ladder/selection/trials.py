@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
@@ -14,7 +14,7 @@ from doublecross.arena.ladder.verification import measure_habits
 from doublecross.arena.matches.blocks import Match
 from doublecross.arena.matches.schedule import play_matches
 from doublecross.arena.matches.workers import Workers
-from doublecross.env import Board
+from doublecross.env import Agent, Board
 
 Opponent = Candidate | str
 """Another candidate, or the name of a scripted bot or of a member of the panel."""
@@ -63,7 +63,9 @@ class Trials:
         habit_games: int,
         seed: tuple[int, ...],
         workers: Workers,
+        guests: Mapping[str, Agent] | None = None,
     ) -> None:
+        self._opponents = OPPONENTS | dict(guests or {})
         self._board, self._practice, self._seed, self._workers = board, practice, seed, workers
         self._evidence: dict[tuple[Opponent, Opponent], Evidence] = defaultdict(Evidence)
         self._skills: dict[Candidate, dict[str, float]] = {}
@@ -79,7 +81,7 @@ class Trials:
         matches = {}
         for a, b in dict.fromkeys(pairs):
             if a != b and (wanted := games - self[a, b].games) > 0:
-                opponent = OPPONENTS[b] if isinstance(b, str) else b.agent
+                opponent = self._opponents[b] if isinstance(b, str) else b.agent
                 seed = (*self._seed, next(self._matches))
                 matches[a, b] = Match(a.agent, opponent, wanted + wanted % 2, self._board, seed)
         for (a, b), result in play_matches(matches, self._workers).items():

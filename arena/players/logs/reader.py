@@ -43,11 +43,13 @@ class Rated:
     Attributes:
         elos: Its bots' ratings by name, weakest first.
         is_named: Whether a bundle's id or path, as a log gives it, means these bots.
+        ladder: Where it is, if that is known.
     """
 
     board: Board
     elos: dict[str, float]
     is_named: Callable[[str], bool]
+    ladder: str | None = None
 
 
 class _NoEvidenceError(UnusableError):

@@ -5,6 +5,7 @@ import pytest
 from scipy.special import expit
 
 from doublecross.agents import load_agent
+from doublecross.agents.mixture import Mixture
 from doublecross.arena.ladder.dial import _TRIED, _Quick, even_weights
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.env import Board, Positions
@@ -38,7 +39,7 @@ def test_a_whole_number_is_that_level_and_every_setting_is_its_own_bot():
 
 
 def test_a_ladder_without_a_dial_mixes_by_the_fraction(fixtures):
-    assert load_agent(f"{fixtures / 'ladder-v1-missed'}:level2.25").weight == 0.25
+    assert load_agent(f"{fixtures / 'ladder-v1-missed'}:level2.25").shares == (0.75, 0.25)
 
 
 def test_calibration_plays_the_policy_that_it_calibrates():
@@ -46,4 +47,6 @@ def test_calibration_plays_the_policy_that_it_calibrates():
     lines = np.tile([1, 0, 1, 0, 1, 0, 0], (4000, 1))
     positions = Positions(1, 2, lines, np.zeros(len(lines)))
     drawn = np.bincount(mix.act(positions, np.random.default_rng(0))) / len(lines)
-    assert drawn == pytest.approx(mix.probabilities(positions)[0], abs=0.025)
+    assert drawn == pytest.approx(
+        Mixture((mix.lower, mix.upper), (0.7, 0.3)).probabilities(positions)[0], abs=0.025
+    )

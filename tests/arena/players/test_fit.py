@@ -64,6 +64,8 @@ def test_the_steps_beside_a_weak_bot_are_named_and_the_dial_evens_them(fit, weak
     assert advice >= {("weaker", "Lyra"), (fault, "Juno", "Lyra"), ("too steep", "Lyra", "Rigel")}
     steps = np.diff(np.interp(found.even_levels, sites.LEVELS, true))
     assert abs(steps - steps.mean()).max() < weaker / 2
+    settings = ",".join(f"{each:g}" for each in found.even_levels)
+    assert f"doublecross ladder --from shipped --levels {settings} --out" in found.command
 
 
 def test_who_chooses_a_bot_says_nothing_of_its_strength(fit):

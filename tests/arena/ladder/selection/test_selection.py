@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from doublecross.arena.exam.habits import HABITS
+from doublecross.arena.games.habits import HABITS
 from doublecross.arena.ladder.config import LadderConfig
 from doublecross.arena.ladder.panel import panel
 from doublecross.arena.ladder.selection.candidates import Candidate

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from doublecross.agents import load_agent
-from doublecross.arena.exam.habits import HABITS, find_habits
+from doublecross.arena.games.habits import HABITS, find_habits
 from doublecross.arena.ladder.verification import measure_habits
 from doublecross.arena.matches.workers import Workers
 from doublecross.env import Board, parse_moves
