@@ -26,6 +26,8 @@ hydra:
         minutes=M     bound the training by time,
         steps=N       or by lines drawn in training games
         init=SPEC     start from a checkpoint or a bot, as in init=orion
+        imitate.games=FILE   learn to play as the people in these games do
+        imitate.agent=SPEC   learn to play as this agent does
         -m            sweep over values, as in seed=1,2,3
         --json        print the result as one JSON document
 

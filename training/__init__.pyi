@@ -1,7 +1,9 @@
 from .config import CurriculumConfig as CurriculumConfig
 from .config import EvaluationConfig as EvaluationConfig
+from .config import ImitateConfig as ImitateConfig
 from .config import OpponentsConfig as OpponentsConfig
 from .config import PPOConfig as PPOConfig
+from .config import StyleConfig as StyleConfig
 from .config import TeacherConfig as TeacherConfig
 from .config import TrainConfig as TrainConfig
 from .trainer import StoppedError as StoppedError

@@ -45,6 +45,7 @@ class PPOConfig:
     skip_forced: Share = 0.95
     shortest_opening: Share = 0.3
     longest_opening: float = 0.5
+    hold: Annotated[float, Range(0, 1000)] = 0.0
 
     def __post_init__(self) -> None:
         conform(self, "ppo.")
@@ -62,6 +63,7 @@ class TeacherConfig:
     memory: Annotated[int, Range(1, 10_000_000)] = 250_000
     exact_lines: Annotated[int, Range(0, 64)] = 64
     search_moves: Annotated[int, Range(0, 32)] = 0
+    basics: Annotated[float, Range(0, 1000)] = 2.0
 
     def __post_init__(self) -> None:
         conform(self, "teacher.")
@@ -101,6 +103,55 @@ class EvaluationConfig:
 
 
 @dataclass(frozen=True)
+class ImitateConfig:
+    """Whom a run is to copy, in place of playing itself: the players of `games`, or an `agent`.
+
+    Attributes:
+        bundle: The bots that those games were played against.
+    """
+
+    games: list[str] | None = None
+    players: list[str] | None = None
+    agent: str | None = None
+    bundle: str = "shipped"
+
+    def __post_init__(self) -> None:
+        for key in "games", "players":
+            if (given := getattr(self, key)) is not None:
+                each = given if isinstance(given, list | tuple) else [given]
+                object.__setattr__(self, key, [_text_if_path(item) for item in each])
+        object.__setattr__(self, "agent", _spec_if_path(self.agent))
+        object.__setattr__(self, "bundle", _text_if_path(self.bundle))
+        conform(self, "imitate.")
+        if [] in (self.games, self.players):
+            raise DoublecrossError("imitate.games and imitate.players cannot be empty")
+        if self.games and self.agent:
+            raise DoublecrossError("give imitate.games or imitate.agent, and not both")
+        if self.players and not self.games:
+            raise DoublecrossError("imitate.players chooses among imitate.games, so give those too")
+
+    @property
+    def is_on(self) -> bool:
+        return bool(self.games or self.agent)
+
+
+@dataclass(frozen=True)
+class StyleConfig:
+    """A further reward for each move: the name of a built-in one, or `py:module:function`."""
+
+    reward: str | None = None
+    weight: Annotated[float, Range(0, 1000)] = 1.0
+
+    def __post_init__(self) -> None:
+        if callable(function := self.reward):  # a run stores its config, so it goes by its name
+            name = f"{function.__module__}:{getattr(function, '__qualname__', '?')}"
+            if not re.fullmatch(r"[\w.]+:[\w.]+", name):
+                raise DoublecrossError("style.reward must be a function at the top of a module")
+            object.__setattr__(self, "reward", f"py:{name}")
+        conform(self, "style.")
+
+
+@dataclass(frozen=True)
 class TrainConfig:
     out: str | Path
     seed: Annotated[int, Range(0, MAX_SEED)] = 0
@@ -119,12 +170,12 @@ class TrainConfig:
     teacher: TeacherConfig = field(default_factory=TeacherConfig)
     opponents: OpponentsConfig = field(default_factory=OpponentsConfig)
     evaluation: EvaluationConfig = field(default_factory=EvaluationConfig)
+    imitate: ImitateConfig = field(default_factory=ImitateConfig)
+    style: StyleConfig = field(default_factory=StyleConfig)
 
     def __post_init__(self) -> None:
         # From here on they are text, as the run's record stores them.
-        object.__setattr__(
-            self, "out", fspath(self.out) if isinstance(self.out, PathLike) else self.out
-        )
+        object.__setattr__(self, "out", _text_if_path(self.out))
         object.__setattr__(self, "init", _spec_if_path(self.init))
         object.__setattr__(self, "board", as_board(self.board))
         conform(self)
@@ -135,6 +186,11 @@ class TrainConfig:
                 f"device must be auto, cpu, cuda or cuda:N, got {quote(self.device)}"
             )
         _check_choice("precision", self.precision, _PRECISIONS)
+        if self.imitate.is_on and (self.ppo.hold or self.style.reward):
+            raise DoublecrossError(
+                "ppo.hold and style.reward are for self-play: imitate first, and then train from "
+                "that run with init"
+            )
 
 
 @dataclass(frozen=True)
@@ -159,6 +215,10 @@ def run_directory(config: TrainConfig) -> Path:
     if not isinstance(config, TrainConfig):
         raise DoublecrossError(f"expected a TrainConfig, got {quote(config)}")
     return user_path(config.out)
+
+
+def _text_if_path(value: object) -> object:
+    return fspath(value) if isinstance(value, PathLike) else value
 
 
 def _spec_if_path(value: object) -> object:

@@ -31,3 +31,16 @@ def lambda_returns(
         blended = (1 - gae_lambda) * values[t] + gae_lambda * returns[t]
         ahead = np.where(has_value[t], blended, returns[t])
     return returns
+
+
+def own_returns(rewards: Floats, moves_again: NDArray[np.bool_], fading: float) -> Floats:
+    """Each move's reward `[T, N]`, and its mover's later ones, fading with each of their moves.
+
+    The opponent neither pays nor earns these, so the value cannot hold them.
+    """
+    returns = np.empty_like(rewards)
+    mover = other = np.zeros_like(rewards[0])  # what lies ahead of each, after a move
+    for t in reversed(range(len(rewards))):
+        mover, other = np.where(moves_again[t], (mover, other), (other, mover))
+        mover = returns[t] = rewards[t] + fading * mover
+    return returns

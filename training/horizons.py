@@ -71,8 +71,7 @@ def _third_sides(moves: Moves) -> Worth:
 
 
 def _shortest_chain(moves: Moves) -> Worth:
-    worth: Worth = _third_sides(moves) - 3 * np.log(moves.given.clip(min=1)) * ~moves.takes
-    return worth
+    return _third_sides(moves) - np.where(moves.takes, 0, 3 * np.log(moves.given.clip(min=1)))
 
 
 HORIZONS: dict[str, Callable[[Moves], Worth]] = {

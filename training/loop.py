@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 
@@ -15,13 +16,17 @@ from doublecross.agents.specs import Player
 from doublecross.arena.exam.questions import Question
 from doublecross.arena.matches.match import play_match
 from doublecross.env import DoublecrossError
-from doublecross.storage import user_path
-from doublecross.training import ppo, schedule
-from doublecross.training.config import StageConfig, TrainConfig
+from doublecross.storage import Document, user_path
+from doublecross.training import schedule
+from doublecross.training.config import TrainConfig
 from doublecross.training.evaluation import check_score, evaluate, small_exam
-from doublecross.training.horizons import within_horizon
-from doublecross.training.opponents import LEARNER, Seating, draw_seating, fixed_opponents
-from doublecross.training.rollout import DivergedError, collect
+from doublecross.training.imitation.demonstrations import Demonstrations
+from doublecross.training.imitation.from_agent import FromAgent, source_agent
+from doublecross.training.imitation.from_games import FromGames
+from doublecross.training.imitation.reading import keep_demonstrations, read_demonstrations
+from doublecross.training.method import Method, Workshop
+from doublecross.training.opponents import fixed_opponents
+from doublecross.training.rollout import DivergedError
 from doublecross.training.run import directory
 from doublecross.training.run.curves import Curves
 from doublecross.training.run.hardware import Hardware
@@ -29,9 +34,9 @@ from doublecross.training.run.record import record_start
 from doublecross.training.run.start import AT_TEMPERATURE_ONE, open_run
 from doublecross.training.run.state import Snapshot, State
 from doublecross.training.run.team import Team
+from doublecross.training.selfplay import SelfPlay
 from doublecross.training.stopwatch import Stopwatch
-from doublecross.training.teachers.search import advise
-from doublecross.training.teachers.solver import Teacher
+from doublecross.training.styles import load_style
 
 _UPDATE_STREAM = 101  # keeps training's games apart from evaluation's and the arena's
 
@@ -45,11 +50,13 @@ class Report:
     Attributes:
         done: The share of the budget that is spent.
         scalars: The latest value of everything that TensorBoard is given.
+        notes: What its method of learning has found.
     """
 
     counters: schedule.Counters
     done: float
     scalars: dict[str, float]
+    notes: Document
 
 
 def run_loop(
@@ -64,24 +71,36 @@ def run_loop(
     true in any process. Only the leader calls `on_update`, and every process returns its report.
     """
     run, team = user_path(config.out), team or Team.from_environment()
+    style = load_style(config.style)
     with (
         Hardware.choose(config, team).in_use() as hardware,
         fixed_opponents(config.opponents) as fixed,
+        source_agent(config) as source,
         ExitStack() as held,
     ):
         exam: list[Question] = []
 
-        def start() -> Snapshot:
+        def start() -> tuple[Snapshot, Demonstrations | None]:
             scored = config.evaluation.score.lower().startswith("exam")
             if scored:
                 exam.extend(small_exam(config))
                 check_score(config, exam)
+            is_new = config.imitate.games and not directory.has_state(run)
+            games = read_demonstrations(config) if is_new else None
             snapshot = held.enter_context(open_run(run, config))
+            if config.imitate.games:
+                games = keep_demonstrations(run, config, games, snapshot.counters.step)
             if not scored:  # it can take seconds, which a refusal should not wait for
                 exam.extend(small_exam(config))
-            return snapshot
+            return snapshot, games
 
-        trainer = _Trainer(config, run, hardware, fixed, team.from_leader(start), exam)
+        snapshot, games = team.from_leader(start)
+        method: Callable[[Workshop], Method] = partial(SelfPlay, style=style)
+        if games:
+            method = partial(FromGames, games=games)
+        elif source:
+            method = partial(FromAgent, source=source)
+        trainer = _Trainer(config, run, hardware, fixed, snapshot, exam, method)
         try:
             report = trainer.train(on_update, should_stop)
         except DivergedError as error:
@@ -101,6 +120,7 @@ class _Trainer:
         fixed: list[Player],
         start: Snapshot,
         exam: list[Question],
+        method: Callable[[Workshop], Method],
     ) -> None:
         self.config, self.run, self.hardware, self.team = config, run, hardware, hardware.team
         self.start, self.exam = start, exam
@@ -109,15 +129,20 @@ class _Trainer:
             for spec, player in zip(config.opponents.fixed, fixed, strict=True)
         ]
         self.state, self.stopwatch = State.restore(start, hardware), Stopwatch()
-        self.teacher = Teacher(config.teacher, config.board, hardware.teachers)
+        agents, self._make_method = [player.agent for player in self.fixed], method
+        self.method = method(Workshop(config, hardware, self.state, agents, self.stopwatch))
 
     def train(self, on_update: Callable[[Report], None], should_stop: Callable[[], bool]) -> Report:
         config, counters, leads = self.config, self.state.counters, self.team.leads
         if schedule.finished(config, counters):
-            if leads and counters.checkpoint_step != counters.step:  # its budget was cut
+            if counters.checkpoint_step != counters.step or self.method.is_unfinished:
+                self.method.at_checkpoint()  # its budget was cut
+                self.method.finish()
                 self._mark_checkpoint()
-                self._save(checkpoint=True)
-            return Report(counters, 1.0, evaluate(config, self.state, self.exam, self.team))
+                if leads:
+                    self._save(checkpoint=True)
+            scalars = evaluate(config, self.state, self.exam, self.team)
+            return Report(counters, 1.0, scalars, self.state.notes)
 
         curves = self._begin() if leads else None
         self._compile()
@@ -131,11 +156,15 @@ class _Trainer:
             stop = any(self.team.gather(should_stop()))
             last = schedule.finished(config, counters)
             measure = last or schedule.evaluation_due(config, counters)
-            if measure:
-                counters.evaluation_step = counters.step
-                with self.stopwatch("evaluation"):
-                    scalars |= evaluate(config, self.state, self.exam, self.team)
             checkpoint = last or schedule.checkpoint_due(config, counters)
+            with self.stopwatch("evaluation"):
+                scalars |= self.method.at_checkpoint() if checkpoint else {}
+                if last:
+                    self.method.finish()
+                if measure:
+                    counters.evaluation_step = counters.step
+                    scalars |= evaluate(config, self.state, self.exam, self.team)
+                    self.method.after_evaluation(scalars)
             if checkpoint:
                 self._mark_checkpoint()
 
@@ -150,7 +179,8 @@ class _Trainer:
                     saved_at = counters.seconds
 
             latest = latest | scalars
-            report = Report(replace(counters), schedule.budget_spent(config, counters), latest)
+            done = schedule.budget_spent(config, counters)
+            report = Report(replace(counters), done, latest, self.state.notes)
             if leads:
                 on_update(report)
             if last or stop:
@@ -171,47 +201,27 @@ class _Trainer:
     def _compile(self) -> None:
         """Rehearse on a copy. A first start compiles for longer than a short run's whole budget."""
         config, hardware = self.config, replace(self.hardware, team=Team())
-        state = State.restore(Snapshot({}, self.state.weights(config.board)), hardware)
-        rng, seating = np.random.default_rng(0), Seating(np.full((1, 2), LEARNER), [])
-        batch, played = collect(
-            state.network, config.board, seating, config.ppo, rng, Stopwatch(), hardware.mixed
+        # With no fixed opponent, which may be an engine; and at its end, where every teacher works.
+        config = replace(config, opponents=replace(config.opponents, fixed_share=0), steps=1)
+        copy = Snapshot(
+            {}, self.state.weights(config.board), schedule.Counters(1), kept=self.state.kept
         )
-        self.teacher.begin(played, rng)()
-        advice = advise(state.network, config.board, batch, config.teacher, rng, hardware.mixed)
-        ppo.update(state, batch, config, rng, hardware, advice)
+        shop = Workshop(config, hardware, State.restore(copy, hardware), [], Stopwatch())
+        self._make_method(shop).learn(1, np.random.default_rng(0))
         play_match(NeuralAgent(self.start.weights), SCRIPTED["hard"], games=1, board=config.board)
 
     def _learn(self) -> dict[str, float]:
-        """Play one update's games and learn from them."""
-        config, state, hardware, team = self.config, self.state, self.hardware, self.team
-        counters, board, started = state.counters, config.board, perf_counter()
-        rng = np.random.default_rng([config.seed, _UPDATE_STREAM, counters.updates, team.rank])
-        games = schedule.games_in_update(config, counters, hardware.games, team.size)
-
-        with self.stopwatch("opponents"):
-            fixed = [player.agent for player in self.fixed]
-            pool = [weights for weights in state.pool if weights.step < counters.step]
-            seating = draw_seating(config.opponents, games, fixed, pool, rng)
-        batch, played = collect(
-            state.network, board, seating, config.ppo, rng, self.stopwatch, hardware.mixed
+        """Make one update, and count it."""
+        config, counters, team, started = (
+            self.config,
+            self.state.counters,
+            self.team,
+            perf_counter(),
         )
-        if isinstance(config, StageConfig):
-            batch = within_horizon(batch, board, config.horizon)
-        wait_for_lessons = self.teacher.begin(played, rng)
-        advice = None
-        if schedule.search_due(config, counters):
-            with self.stopwatch("search"):
-                advice = advise(state.network, board, batch, config.teacher, rng, hardware.mixed)
-        with self.stopwatch("learning"):
-            scalars = ppo.update(state, batch, config, rng, hardware, advice)
-        with self.stopwatch("teacher"):
-            lessons = wait_for_lessons()
-            state.lessons = state.lessons.extended(team.share(lessons), config.teacher.memory)
-        if len(lessons.lead):
-            scalars["teacher/horizon"] = float((lessons.lines == 0).sum(axis=1).max())
-            scalars["teacher/lessons"] = len(lessons.lead) / games
-
-        moves = games * team.size * board.num_lines
+        rng = np.random.default_rng([config.seed, _UPDATE_STREAM, counters.updates, team.rank])
+        games = schedule.games_in_update(config, counters, self.method.most_games, team.size)
+        scalars = self.method.learn(games, rng)
+        moves = games * team.size * config.board.num_lines
         counters.step += moves
         counters.updates += 1
         return scalars | {"speed/moves_per_second": moves / (perf_counter() - started)}
@@ -219,6 +229,7 @@ class _Trainer:
     def _mark_checkpoint(self) -> None:
         state = self.state
         state.counters.checkpoint_step = state.counters.step
+        state.pool[:] = [each for each in state.pool if each.step != state.counters.step]
         state.pool.append(state.weights(self.config.board))
         del state.pool[: -self.config.opponents.pool_size]
 

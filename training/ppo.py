@@ -7,9 +7,11 @@ from doublecross.agents.network.agent import forward
 from doublecross.agents.network.base import Judgement
 from doublecross.training import schedule
 from doublecross.training.config import TrainConfig
-from doublecross.training.rollout import Batch, DivergedError
+from doublecross.training.descent import descend
+from doublecross.training.rollout import Batch
 from doublecross.training.run.hardware import Hardware
 from doublecross.training.run.state import State
+from doublecross.training.teachers.drills import Drills
 from doublecross.training.teachers.losses import advice_loss, lesson_loss
 from doublecross.training.teachers.search import Advice
 
@@ -21,6 +23,7 @@ def update(
     rng: np.random.Generator,
     hardware: Hardware,
     advice: Advice | None = None,
+    drills: Drills | None = None,
 ) -> dict[str, float]:
     """Learn from one batch, and return the figures to log."""
     network, ppo, team = state.network, config.ppo, hardware.team
@@ -33,7 +36,8 @@ def update(
         return scalars
 
     residuals = batch.returns - batch.values
-    normalised = (residuals - residuals.mean()) / (residuals.std() + 1e-8)
+    gains = residuals + batch.bonus
+    normalised = (gains - gains.mean()) / (gains.std() + 1e-8)
     actions, old_log_probs, returns, advantages = (
         torch.as_tensor(column, device=network.device)
         for column in (batch.actions, batch.log_probs, batch.returns, normalised)
@@ -44,10 +48,11 @@ def update(
         drawn = state.lessons.draw(round(size * per_move), rng)
         for step, rows in enumerate(np.array_split(rng.permutation(size), steps)):
             lessons = drawn.rows(slice(step, None, steps))
-            lines = np.concatenate([batch.lines[rows], lessons.lines])
-            lead = np.concatenate([batch.lead[rows], lessons.lead])
+            drilled = (drills or Drills.none(config.board)).rows(slice(step, None, steps))
+            lines = np.concatenate([batch.lines[rows], lessons.lines, drilled.lines])
+            lead = np.concatenate([batch.lead[rows], lessons.lead, drilled.lead])
             judged = forward(network, config.board, lines, lead, hardware.mixed)
-            own, taught = _split(judged, len(rows))
+            own, taught, practised = _split(judged, len(rows), len(lessons.lead))
             log_policy, values = own.logits, own.values
 
             log_ratio = log_policy.gather(1, actions[rows, None])[:, 0] - old_log_probs[rows]
@@ -61,18 +66,14 @@ def update(
             if len(lessons.lead):
                 figures["loss/lessons"] = lesson_loss(taught, lessons, ppo.win_reward)
                 loss = loss + config.teacher.weight * figures["loss/lessons"]
+            if len(drilled.lead):
+                figures[f"loss/{drilled.kind}"] = drilled.loss(practised.logits)
+                loss = loss + drilled.weight * figures[f"loss/{drilled.kind}"]
             if advice:
                 figures["loss/search"] = advice_loss(own, Advice._make(c[rows] for c in advice))
                 loss = loss + config.teacher.weight * figures["loss/search"]
 
-            loss.backward()  # type: ignore[no-untyped-call]
-            gradients = [p.grad for p in network.parameters() if p.grad is not None]
-            loss = loss.detach()
-            team.average([loss, *gradients])
-            norm = torch.nn.utils.clip_grad_norm_(network.parameters(), ppo.max_grad_norm)
-            if not (loss + norm).isfinite():
-                raise DivergedError("the loss is not finite")
-            state.optimiser.step(rate, rate * ppo.matrix_rate_factor, ppo.weight_decay)
+            loss = descend(state, loss, config, team)
 
             with torch.no_grad():
                 figures["loss/total"] = loss
@@ -87,9 +88,9 @@ def update(
     }
 
 
-def _split(judged: Judgement, count: int) -> tuple[Judgement, Judgement]:
-    """The first `count` rows and the rest, with the log policy in place of the logits."""
+def _split(judged: Judgement, moves: int, lessons: int) -> list[Judgement]:
+    """The moves' rows, the lessons' and the rest, with the log policy in place of the logits."""
     heads = judged._replace(logits=judged.logits.log_softmax(dim=1))
-    parts = [(None, None) if head is None else head.tensor_split([count]) for head in heads]
-    first, rest = map(Judgement._make, zip(*parts, strict=True))
-    return first, rest
+    cuts = [moves, moves + lessons]
+    parts = [[None] * 3 if head is None else head.tensor_split(cuts) for head in heads]
+    return list(map(Judgement._make, zip(*parts, strict=True)))

@@ -12,12 +12,13 @@ from doublecross.agents.network.agent import REWARD_PER_BOX, evaluate
 from doublecross.agents.network.base import Network
 from doublecross.agents.policy import sample
 from doublecross.agents.scripted import SCRIPTED
-from doublecross.env import Board, DoublecrossError, Games
+from doublecross.env import Agent, Board, DoublecrossError, Games, Positions
 from doublecross.env.forced import NONE, forced_lines
 from doublecross.training.config import PPOConfig
-from doublecross.training.gae import Floats, lambda_returns
+from doublecross.training.gae import Floats, lambda_returns, own_returns
 from doublecross.training.opponents import LEARNER, Seating
 from doublecross.training.stopwatch import Stopwatch
+from doublecross.training.styles import Style
 
 _OPENER = -2  # in place of a player's number
 
@@ -35,6 +36,7 @@ class Batch(NamedTuple):
     log_probs: Floats  # [M]
     values: Floats  # [M]
     returns: Floats  # [M]
+    bonus: Floats | float = 0.0  # [M], what a style adds to each one's advantage
 
 
 class Played(NamedTuple):
@@ -53,6 +55,8 @@ def collect(
     rng: np.random.Generator,
     stopwatch: Stopwatch,
     mixed: bool = False,
+    opener: Agent = SCRIPTED["medium"],
+    style: Style | None = None,
 ) -> tuple[Batch, Played]:
     games = Games(board, len(seating.seats))
     each = np.arange(len(games))
@@ -65,7 +69,7 @@ def collect(
     opening = (rng.uniform(*lengths, len(games)) * board.num_lines).round()
     opening *= rng.random(len(games)) < config.opening_share
     skips = rng.random(size) < config.skip_forced
-    others = {_OPENER: SCRIPTED["medium"]} | dict(enumerate(seating.opponents))
+    others = {_OPENER: opener} | dict(enumerate(seating.opponents))
 
     for t in range(board.num_lines):
         with stopwatch("environment"):
@@ -94,4 +98,12 @@ def collect(
     rewards[-1] += config.win_reward * np.sign(lead[-1] + boxes[-1])
     returns = lambda_returns(rewards, values, boxes > 0, chosen, config.gae_lambda)
     columns = lines, lead, actions, log_probs, values, returns
-    return Batch._make(column[chosen] for column in columns), Played(actions.T, lead.T, forced.T)
+    batch = Batch._make([*(column[chosen] for column in columns), 0.0])
+    if style and len(batch.actions):
+        extra = np.zeros_like(rewards)
+        extra[chosen] = style(
+            Positions(board.rows, board.cols, batch.lines, batch.lead), batch.actions
+        )
+        bonus = own_returns(extra * REWARD_PER_BOX, boxes > 0, config.gae_lambda)
+        batch = batch._replace(bonus=bonus[chosen])
+    return batch, Played(actions.T, lead.T, forced.T)

@@ -24,6 +24,7 @@ class TrainResult:
     Attributes:
         wins: The share that its last checkpoint won, of `games` against each scripted bot.
         score: The last value of the curve that `evaluation.score` names.
+        imitation: For an imitation, how it compares with its source.
     """
 
     out: Path
@@ -33,9 +34,11 @@ class TrainResult:
     games: int
     wins: dict[str, float]
     score: float
+    imitation: Document | None = None
 
     def to_json(self) -> Document:
-        return vars(self) | {"out": str(self.out), "checkpoint": str(self.checkpoint)}
+        found = {key: value for key, value in vars(self).items() if value is not None}
+        return found | {"out": str(self.out), "checkpoint": str(self.checkpoint)}
 
 
 @refusing_system_errors()
@@ -63,6 +66,7 @@ def train(
         games=config.evaluation.games,
         wins={name: report.scalars[f"wins/{name}"] for name in YARDSTICKS},
         score=report.scalars[config.evaluation.score.lower()],
+        imitation=report.notes.get("imitation"),
     )
 
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from doublecross.agents.network.weights import Weights
-from doublecross.agents.runs import checkpoint_path, list_checkpoints
+from doublecross.agents.runs import best_path, checkpoint_path, list_checkpoints
 from doublecross.env import DoublecrossError
 from doublecross.storage import DamagedError, write_atomically
-from doublecross.training.run.state import Snapshot
+from doublecross.training.run.state import BEST, Snapshot
 
 STATE, PREVIOUS_STATE = "state.safetensors", "state.previous.safetensors"
 _ASIDE = "set-aside"
@@ -78,6 +78,7 @@ def repair(run: Path, snapshot: Snapshot, damage: DamagedError | None) -> None:
             save_checkpoint(run, weights)
     if snapshot.pool and not checkpoint_path(run, snapshot.pool[-1].step).exists():
         save_checkpoint(run, snapshot.pool[-1])
+    _save_best(run, snapshot)
 
 
 def save(run: Path, snapshot: Snapshot, *, checkpoint: bool) -> None:
@@ -85,6 +86,12 @@ def save(run: Path, snapshot: Snapshot, *, checkpoint: bool) -> None:
     write_atomically(run / STATE, snapshot.to_bytes(), run / PREVIOUS_STATE)
     if checkpoint:
         save_checkpoint(run, snapshot.weights)
+    _save_best(run, snapshot)
+
+
+def _save_best(run: Path, snapshot: Snapshot) -> None:
+    if best := snapshot.kept.get(BEST):
+        write_atomically(best_path(run), best.to_bytes())
 
 
 def save_checkpoint(run: Path, weights: Weights) -> None:

@@ -16,12 +16,12 @@ from doublecross.core.errors import DoublecrossError, quote
 from doublecross.storage import Document
 from doublecross.training.config import TrainConfig, flatten
 from doublecross.training.run import directory
-from doublecross.training.run.state import Snapshot
+from doublecross.training.run.state import ANCHOR, Snapshot
 
 AT_TEMPERATURE_ONE = "checkpoints_at_temperature_1"
 """In the stored settings: the fixed opponents that, if they are bare checkpoints, play at 1."""
 
-_LEARNING_KEYS = ("ppo.", "teacher.", "opponents.")
+_LEARNING_KEYS = ("ppo.", "teacher.", "opponents.", "style.")
 
 _log = logging.getLogger(__name__)
 
@@ -51,6 +51,8 @@ def _first(run: Path, config: TrainConfig) -> Snapshot:
             f"weights, with init={run} and another out"
         )
     if config.init is None:
+        if config.ppo.hold:
+            raise DoublecrossError("ppo.hold holds a run near its init, so give init=SPEC")
         weights = Weights.of(
             new_network(config.network.over(Shape()), config.seed), config.board, 0
         )
@@ -67,7 +69,11 @@ def _first(run: Path, config: TrainConfig) -> Snapshot:
     weights = _grown(player.agent.weights, config)
     _log.info("init is %s", player)
     origin = {"init_fingerprint": player.agent.fingerprint}
-    return Snapshot(_settings(config, weights) | origin, weights)
+    kept = {}
+    if config.ppo.hold:
+        weights = replace(weights, temperature=player.agent.temperature)
+        kept[ANCHOR] = replace(player.agent.weights, temperature=weights.temperature)
+    return Snapshot(_settings(config, weights) | origin, weights, kept=kept)
 
 
 def _grown(old: Weights, config: TrainConfig) -> Weights:
@@ -92,6 +98,12 @@ def _resumed(run: Path, config: TrainConfig, stored: Snapshot) -> Snapshot:
         "seed": (stored.config.get("seed"), config.seed),
         "init": (init or "unset", config.init or init or "unset"),
     }
+    before = flatten(stored.config)
+    for key in "games", "players", "agent":
+        asked = getattr(config.imitate, key)
+        kept[f"imitate.{key}"] = before.get(f"imitate.{key}") or "unset", asked or "unset"
+    if ANCHOR not in stored.kept:
+        kept["ppo.hold"] = 0, config.ppo.hold
     if difference := _difference(kept):
         raise DoublecrossError(
             f"cannot resume {run}: {difference}; give the same settings, or another out"
@@ -101,7 +113,7 @@ def _resumed(run: Path, config: TrainConfig, stored: Snapshot) -> Snapshot:
     settings[AT_TEMPERATURE_ONE] = [
         spec for spec in _at_temperature_one(stored.config) if spec in config.opponents.fixed
     ]
-    before, now = flatten(stored.config), flatten(settings)
+    now = flatten(settings)
     changed = [
         f"{key}={now[key]} (it was {before[key]})"
         for key in now

@@ -4,7 +4,7 @@ No generator is stored, because each update draws from one made from the seed an
 Nor is any schedule: they are functions of the counters.
 """
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -28,6 +28,8 @@ from doublecross.training.schedule import Counters
 from doublecross.training.teachers.lessons import Lessons
 
 FORMAT = 1
+BEST, ANCHOR = "best", "anchor"
+_EXAMPLES = "examples/"
 _LESSONS = [f"lessons/{column}" for column in Lessons._fields]
 
 
@@ -37,6 +39,8 @@ class _Header:
     weights: Document
     counters: Annotated[Counters, Whole()]
     pool: list[Document]
+    kept: dict[str, Document] = field(default_factory=dict)
+    notes: Document = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +51,9 @@ class Snapshot:
         config: The settings that it was trained with, less `out`.
         pool: The latest checkpoints, earliest first.
         moments: The optimiser's, as `MOMENT/PARAMETER`.
+        kept: The `BEST` weights so far, and the `ANCHOR` that it is held near.
+        notes: What its method of learning has found so far.
+        examples: The positions that an agent has labelled for it, by column.
     """
 
     config: Document
@@ -55,6 +62,9 @@ class Snapshot:
     pool: list[Weights] = field(default_factory=list)
     moments: Tensors = field(default_factory=dict)
     lessons: Lessons | None = None
+    kept: dict[str, Weights] = field(default_factory=dict)
+    notes: Document = field(default_factory=dict)
+    examples: Tensors = field(default_factory=dict)
 
     @classmethod
     def load(cls, path: Path) -> "Snapshot":
@@ -63,18 +73,22 @@ class Snapshot:
             header = validated(_Header, entry)
 
             def weights(folder: str, described: Document) -> Weights:
-                own = {
-                    k.removeprefix(folder): t for k, t in tensors.items() if k.startswith(folder)
-                }
-                return Weights.from_parts(described, own)
+                return Weights.from_folder(described, tensors, folder)
 
             return cls(
                 header.config,
-                weights("weights/", header.weights),
+                weights("weights", header.weights),
                 header.counters,
-                [weights(f"pool/{n}/", member) for n, member in enumerate(header.pool)],
+                [weights(f"pool/{n}", member) for n, member in enumerate(header.pool)],
                 {key: t for key, t in tensors.items() if key.split("/")[0] in MOMENTS},
                 _lessons(tensors) if _LESSONS[0] in tensors else None,
+                {name: weights(f"kept/{name}", each) for name, each in header.kept.items()},
+                header.notes,
+                {
+                    k.removeprefix(_EXAMPLES): t
+                    for k, t in tensors.items()
+                    if k.startswith(_EXAMPLES)
+                },
             )
 
     def to_bytes(self) -> bytes:
@@ -84,13 +98,14 @@ class Snapshot:
             "weights": self.weights.header(),
             "counters": asdict(self.counters),
             "pool": [member.header() for member in self.pool],
+            "kept": {name: weights.header() for name, weights in self.kept.items()},
+            "notes": self.notes,
         }
         networks = {"weights": self.weights} | {f"pool/{n}": w for n, w in enumerate(self.pool)}
-        tensors = {
-            f"{folder}/{name}": tensor
-            for folder, weights in networks.items()
-            for name, tensor in weights.tensors.items()
-        }
+        networks |= {f"kept/{name}": weights for name, weights in self.kept.items()}
+        tensors = {_EXAMPLES + column: tensor for column, tensor in self.examples.items()}
+        for folder, weights in networks.items():
+            tensors |= weights.in_folder(folder)
         if self.lessons:
             tensors |= dict(zip(_LESSONS, self.lessons._asdict().values(), strict=True))
         return pack_tensors(header, tensors | self.moments)
@@ -113,18 +128,42 @@ class State:
     counters: Counters
     pool: list[Weights]
     lessons: Lessons
+    kept: dict[str, Weights]
+    notes: Document
+    examples: Tensors
+    temperature: float
+    imitates: str | None
 
     @classmethod
     def restore(cls, snapshot: Snapshot, hardware: Hardware) -> "State":
-        network = snapshot.weights.network().to(hardware.device)
-        optimiser = Optimiser(network, snapshot.moments, hardware.mixed)
-        lessons = snapshot.lessons or Lessons.none(snapshot.weights.board)
-        return cls(network, optimiser, snapshot.counters, snapshot.pool, lessons)
+        weights = snapshot.weights
+        network = weights.network().to(hardware.device)
+        return cls(
+            network,
+            Optimiser(network, snapshot.moments, hardware.mixed),
+            snapshot.counters,
+            snapshot.pool,
+            snapshot.lessons or Lessons.none(weights.board),
+            dict(snapshot.kept),
+            dict(snapshot.notes),
+            snapshot.examples,
+            weights.temperature,
+            weights.imitates,
+        )
 
     def weights(self, board: Board) -> Weights:
         """A copy of the network as it stands."""
-        return Weights.of(self.network, board, self.counters.step)
+        weights = Weights.of(self.network, board, self.counters.step)
+        return replace(weights, temperature=self.temperature, imitates=self.imitates)
+
+    def offer_best(self, board: Board, curve: str, score: float) -> None:
+        """Keep the weights if they score as well as any have, by this curve."""
+        if self.notes.get("best_by") != curve or score >= self.notes["best_score"]:
+            self.kept[BEST] = self.weights(board)
+            self.notes |= {"best_by": curve, "best_score": score}
 
     def snapshot(self, config: Document, board: Board) -> Snapshot:
-        weights, moments = self.weights(board), self.optimiser.moments()
-        return Snapshot(config, weights, self.counters, self.pool, moments, self.lessons)
+        learning = self.counters, self.pool, self.optimiser.moments(), self.lessons
+        return Snapshot(
+            config, self.weights(board), *learning, self.kept, self.notes, self.examples
+        )

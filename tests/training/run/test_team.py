@@ -18,14 +18,14 @@ from doublecross.training import ppo
 rank, attempt = os.environ["RANK"], os.environ["TORCHELASTIC_RESTART_COUNT"]
 faults, update, updates = json.loads(sys.argv[1]), ppo.update, 0
 
-def watched(state, batch, config, rng, hardware, advice):
+def watched(state, batch, config, rng, hardware, *more):
     global updates
     if hardware.team.size == 1:  # the rehearsal
-        return update(state, batch, config, rng, hardware, advice)
+        return update(state, batch, config, rng, hardware, *more)
     updates += 1
     if fault := faults.get(f"attempt {attempt}, rank {rank}, update {updates}"):
         signal.raise_signal(signal.Signals[fault])
-    scalars = update(state, batch, config, rng, hardware, advice)
+    scalars = update(state, batch, config, rng, hardware, *more)
     with open(f"rank{rank}.txt", "a") as log:
         weights = state.weights(config.board)
         print(sha256(batch.lines.tobytes()), weights.fingerprint(0.3), file=log)
