@@ -1,16 +1,18 @@
 """Training, calibration and export, as one call."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from doublecross.arena.ladder.build import build_ladder, checked_config
 from doublecross.arena.ladder.config import LadderConfig
 from doublecross.arena.ladder.directory import LADDER, Ladder
+from doublecross.arena.ladder.guests import Guests
 from doublecross.core.errors import DoublecrossError, quote, refusing_system_errors
 from doublecross.core.progress import Progress, quietly
 from doublecross.export.bundle import BUNDLE, Exported, export_bundle
+from doublecross.pipeline.people import find_groups, train_groups
 from doublecross.storage import Document
-from doublecross.training.config import CurriculumConfig, TrainConfig, run_directory
+from doublecross.training.config import CurriculumConfig, ImitateConfig, TrainConfig, run_directory
 from doublecross.training.curriculum import train_curriculum
 from doublecross.training.run.team import Team
 from doublecross.training.trainer import TrainResult, train
@@ -51,9 +53,16 @@ def run_pipeline(
     if leads := Team.from_environment().leads:
         LADDER.check_destination(out / "ladder")  # now, and not after hours of training
         BUNDLE.check_destination(out / "bundle")
-    trained = train(config, progress=during("train"), should_stop=should_stop)
+        Guests.invite(levels)
+    main, groups = config, {}
+    if config.imitate.games:  # the people give some of the levels, and self-play the rest
+        main = replace(config, imitate=ImitateConfig())
+        groups = find_groups(config, during("people")) if leads else {}
+    trained = train(main, progress=during("train"), should_stop=should_stop)
     if not leads:
         return None
+    if groups:
+        train_groups(config, groups, during("people"), should_stop)
     train_curriculum(config, lower, during("curriculum"), should_stop)
     during("ladder")("reading the checkpoints", 0)
     built = build_ladder(

@@ -32,7 +32,9 @@ def imported():
 
 
 def test_whatever_is_imported_is_declared():
-    declared = {Requirement(each).name for each in SETTINGS["project"]["dependencies"]}
+    project = SETTINGS["project"]
+    wanted = [*project["dependencies"], *project["optional-dependencies"]["sb3"]]
+    declared = {Requirement(each).name for each in wanted}
     homes = packages_distributions()
     outside = set(imported()) - sys.stdlib_module_names - {"doublecross"}
     assert "torch" in outside

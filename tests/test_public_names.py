@@ -27,9 +27,11 @@ RELEASED = {
         parse_move(board,text) format_move(board,line) parse_moves(board,text)
         parse_position(board,text) format_position(lines) render_text(games,game)
         DoublecrossError NotationError IllegalMoveError BudgetError Solver(budget,table_megabytes)
+        observe_features(positions)
         Solver.value(board,lines) Solver.best_lines(board,lines) Solver.move_values(board,lines)
     """,
     "doublecross.env.aec": "DotsAndBoxesAECEnv(rows,cols,reward,strict,render_mode)",
+    "doublecross.env.sb3": "DotsAndBoxesVecEnv(num_envs) DotsAndBoxesVecEnv.set_opponent(opponent)",
     "doublecross.agents": "load_agent(spec) Closable HasBatchSize HasProbabilities",
     "doublecross.agents.network": """
         Network(shape) Network.judge Network.version Network.muon_parameters JointNetwork
@@ -40,13 +42,14 @@ RELEASED = {
         MatchResult.games MatchResult.wins MatchResult.draws MatchResult.losses MatchResult.score
         MatchResult.margin Check Ladder LadderConfig Revision Sprt(elo0,elo1,alpha,beta) Standings
         play_tournament(players,games,board,seed,gauntlet,openings,sprt,out,workers,move_time,
-            start_time)
+            start_time,habits)
         build_ladder(runs,out,config,seed,workers) check_ladder(ladder,games,seed,workers)
-        revise_ladder(ladder,out,replace,retune,runs,games,strict,seed,workers,board)
+        revise_ladder(ladder,out,replace,retune,runs,games,strict,seed,workers,board,levels)
     """,
     "doublecross.training": """
         train(config,progress,should_stop) TrainConfig(out) PPOConfig TeacherConfig OpponentsConfig
         CurriculumConfig(enabled,games) EvaluationConfig StoppedError TrainResult
+        ImitateConfig(games,players,agent,bundle) StyleConfig(reward,weight)
     """,
     "doublecross.export": """
         export_bundle(ladder,out,progress) Exported

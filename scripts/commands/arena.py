@@ -48,6 +48,7 @@ def run(arguments: list[str]) -> int:
             workers=args.workers,
             move_time=args.move_time,
             start_time=args.start_time,
+            habits=args.habits,
             progress=progress,
         )
     result = standings.to_json()
@@ -67,6 +68,7 @@ def _parse(arguments: list[str]) -> Namespace:
     parser = Parser("arena", __doc__)
     parser.add_argument("specs", nargs="+", metavar="SPEC", help="such as hard, juno or RUN@all")
     parser.add_argument("--csv", action="store_true", help="print the matches as CSV")
+    parser.add_argument("--habits", action="store_true", help="show how each player plays")
     parser.add_board("the players' own")
     parser.add_games(1, f"games a pairing ({GAMES}); with --sprt, the cap ({SPRT_GAMES})")
     parser.add_argument("--gauntlet", action="store_true", help="the first SPEC plays the rest")
@@ -109,6 +111,8 @@ def _parse(arguments: list[str]) -> Namespace:
     check_range("--start-time", args.start_time, 0, MAX_MOVE_SECONDS)
     if not args.sprt and any(getattr(args, key) is not None for key in _SPRT_FLAGS):
         parser.error("--elo0, --elo1, --alpha and --beta go with --sprt")
+    if args.habits and args.csv:
+        parser.error("--csv has only the matches: for the habits, choose --json")
     if args.json and args.csv:
         parser.error("choose --json or --csv; --out writes both")
     return args

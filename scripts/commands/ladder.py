@@ -1,12 +1,14 @@
 """Pick a ladder's levels from training runs and rate them; or revise a ladder, or check one."""
 
-from argparse import Namespace
+import re
+from argparse import ArgumentTypeError, Namespace
 from dataclasses import replace
 
 from doublecross import arena
 from doublecross.arena.ladder.config import MIN_GAMES, PRESETS, LadderConfig
 from doublecross.arena.ladder.specs import SHIPPED, is_ladder
 from doublecross.arena.ladder.verdicts import own_up
+from doublecross.core.dial import parse_setting
 from doublecross.core.errors import DoublecrossError, FailedError, quote
 from doublecross.scripts.flags import Parser
 from doublecross.scripts.hydra.ladder_file import read_ladder_config
@@ -18,7 +20,7 @@ from doublecross.storage import user_path
 
 def run(arguments: list[str]) -> None:
     args = _parse(arguments)
-    revising = args.replace or args.retune or args.board
+    revising = args.replace or args.retune or args.board or args.levels
     (_check if args.check else _revise if revising else _build)(args)
 
 
@@ -50,6 +52,7 @@ def _revise(args: Namespace) -> None:
             games=args.games,
             strict=args.strict,
             board=args.board,
+            levels=args.levels,
             seed=args.seed,
             workers=args.workers,
             progress=progress,
@@ -83,6 +86,16 @@ def _replacements(given: list[str]) -> dict[str, str]:
     return specs
 
 
+def _settings(text: str) -> list[float]:
+    """Parted by commas. Where semicolons or spaces part them, a comma may be a decimal point."""
+    text = re.sub(r"level *", "", text.strip(" []").lower())
+    words = re.split(r"\s*;\s*|,?\s+" if re.search(r";|[0-9]\s+[0-9]", text) else r"\s*,\s*", text)
+    settings = [parse_setting(f"level{word}") for word in words]
+    if None in settings:
+        raise ArgumentTypeError(f"expected settings such as 1,1.8,2.6, got {quote(text)}")
+    return [setting for setting in settings if setting is not None]
+
+
 def _parse(arguments: list[str]) -> Namespace:
     parser = Parser("ladder", __doc__)
     parser.add_argument("runs", nargs="*", metavar="RUN", help="a run's directory, or a sweep's")
@@ -105,6 +118,12 @@ def _parse(arguments: list[str]) -> Namespace:
         metavar="NAME",
         help="choose a level again, from the ladder's own networks and any RUN",
     )
+    part.add_argument(
+        "--levels",
+        type=_settings,
+        metavar="1,1.8,2.6,...",
+        help="give every level the bot at this setting of the ladder's dial",
+    )
     part.add_argument("--board", help="rate every level on this board, retuning where needed")
     part.add_argument("--from", dest="old", metavar="LADDER", help="the ladder (the one in --out)")
     parser.add_argument_group("checking a ladder").add_argument(
@@ -112,7 +131,8 @@ def _parse(arguments: list[str]) -> Namespace:
     )
     args = parser.parse_intermixed_args(arguments)
 
-    revising, configured = args.replace or args.retune or args.board, args.preset or args.config
+    revising = args.replace or args.retune or args.board or args.levels
+    configured = args.preset or args.config
     if args.check:
         args.runs += [args.out] if args.out else []
         if len(args.runs) > 1 or revising or configured or args.old:
@@ -126,5 +146,7 @@ def _parse(arguments: list[str]) -> Namespace:
     elif args.board and args.runs and not args.old and not is_ladder(args.out):
         parser.error("--board moves a ladder: build one from the RUN, and give that as --from")
     elif not revising and (args.old or not args.runs):
-        parser.error("expected a RUN; or, to change a ladder, --replace, --retune or --board")
+        parser.error(
+            "expected a RUN; or, to change a ladder, --replace, --retune, --levels or --board"
+        )
     return args

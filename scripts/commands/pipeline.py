@@ -20,7 +20,11 @@ def _run(config: Config) -> "pipeline.PipelineResult | None":
 
         def progress(status: str, done: float) -> None:
             stage, _, doing = status.partition(": ")
-            if stage not in ("train", "curriculum"):  # only a trainer has something to save
+            if stage not in (
+                "people",
+                "train",
+                "curriculum",
+            ):  # only a trainer has something to save
                 signals.lose_patience()
             show(stage, doing, done)
 

@@ -71,15 +71,17 @@ def normalise(argument: str, sweep: bool, config_dir: Path | None = None) -> lis
         close = ending or get_close_matches(name, [*TYPES, "preset"], n=1)
         hint = f"did you mean {close[0]}?" if close else "--help lists the keys"
         raise DoublecrossError(f"unknown key {quote(key)}: {hint}")
+    elif name == "imitate.games" and value and os.path.exists(user_path(value)):  # noqa: PTH110
+        value = f"[{quoted(value)}]"
     elif TYPES[name] in (list[str], list[str] | None):
         value = _lists(value, sweep)
     elif value.startswith(("'", '"')):
         pass
     elif is_count(name):
         value = _counts(name, value, sweep)
-    elif name == "out":
+    elif name in ("out", "imitate.bundle"):
         value = quoted(os.path.expanduser(value))  # noqa: PTH111 (pathlib would change "")
-    elif name == "init":
+    elif name in ("init", "imitate.agent", "style.reward"):
         specs = _items(value) if sweep and value else [value]
         value = ",".join("null" if spec.lower() in _UNSET else quoted(spec) for spec in specs)
     return [f"{key.lower()}={value}"]

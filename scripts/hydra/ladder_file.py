@@ -59,7 +59,7 @@ def _entries(node: yaml.Node | None) -> Iterator[tuple[str, Any]]:
 def _typed(key: str, value: Any) -> Any:
     if not isinstance(value, str) or value in ("", "null"):
         return value
-    if key in ("names", "targets"):
+    if key in ("names", "targets", "panel"):
         parts = re.split("[,;]", value) if re.search("[,;]", value) else value.split()
         return [part.strip() for part in parts if part.strip()]
     count = read_count(value) if is_count(f"ladder.{key}") else None

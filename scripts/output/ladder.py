@@ -1,9 +1,9 @@
 """A ladder, and a check of one, for people."""
 
 from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
-from doublecross.arena.exam.habits import HABITS
+from doublecross.arena.games.habits import ALL_HABITS
 from doublecross.arena.ladder.check import Check
-from doublecross.arena.ladder.config import EVEN
+from doublecross.arena.ladder.config import EVEN, PEOPLE, model_of
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.scripts.output.tables import elo, print_table, show
 
@@ -16,7 +16,7 @@ def print_ladder(ladder: Ladder, changes: dict[str, str] | None = None) -> None:
     for level in ladder.levels:
         name, target = level.name, level.target
         against = [f"{ladder.score(name, b):.0%}" if b else "" for b in (below, *yardsticks)]
-        goal = f"like {SCRIPTED[target].name}" if target in SCRIPTED else target
+        goal = f"like {model}" if (model := model_of(target)) else target
         goal += (" step" if target == EVEN else "") + ("" if level.target_met else ": MISSED")
         rows.append([level.level, name, elo(vars(level)), *against, goal])
         rows[-1] += [changes[name]] if changes else []
@@ -25,6 +25,10 @@ def print_ladder(ladder: Ladder, changes: dict[str, str] | None = None) -> None:
     print(f"Scores on {games:,} fresh games a pair, on {ladder.board}. Elo has Hard at 1500.")
     headings = ["Level", "Name", "Elo (95%)", "Below", *yardsticks, "Target"]
     print_table([*headings, "Bot"] if changes else headings, rows, left={1, 7, 8})
+    if PEOPLE in ladder.targets.values():
+        print()
+        for level in ladder.levels:
+            show(f"{level.name} came from {level.source.get('origin', level.source['run'])}.")
 
 
 def print_check(check: Check) -> None:
@@ -38,7 +42,10 @@ def print_check(check: Check) -> None:
         print()
         rows = []
         for each in check.habits:
-            habit, figures = HABITS[each["habit"]], (_percent(each[key]) for key in _HABIT_FIGURES)
+            habit, figures = (
+                ALL_HABITS[each["habit"]],
+                (_percent(each[key]) for key in _HABIT_FIGURES),
+            )
             rows.append([each["name"], habit.title, habit.opponent, *figures])
         headings = ["Level", "Habit", "Opponent", "Limit", "Published", now]
         print_table(headings, rows, left={0, 1, 2})

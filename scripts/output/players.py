@@ -39,3 +39,6 @@ def print_findings(findings: Findings) -> None:
         print("No bot or step differs from its published figure by more than these games can tell.")
     if levels := findings.even_levels:
         print(f"Evenly spaced for these players: {' '.join(f'level{each:g}' for each in levels)}")
+        show(f"To make them the levels: {findings.command}")
+        if findings.rated.ladder is None:
+            print("LADDER is the ladder that the bundle was exported from.")

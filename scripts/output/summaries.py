@@ -1,6 +1,7 @@
 """What a stage made, in brief, from its JSON."""
 
 from doublecross.agents.scripted import SCRIPTED
+from doublecross.arena.games.habits import HABITS
 from doublecross.scripts.output.tables import elo, print_table, show
 from doublecross.storage import Document
 
@@ -11,6 +12,22 @@ def print_trained(result: Document) -> None:
         f"Trained {result['out']} for {result['steps']:,} steps in {result['seconds']:.0f} s. "
         f"Wins in {result['games']} games each: {wins}."
     )
+    if imitation := result.get("imitation"):
+        _print_imitation(imitation)
+
+
+def _print_imitation(found: Document) -> None:
+    loss = (
+        f" Its loss on the games that were held out is {found['loss']:.2f}."
+        if "loss" in found
+        else ""
+    )
+    show(f"It imitates {found['source']}, at temperature {found['temperature']:g}.{loss}")
+    titles = [f"Score against {each['opponent']}" for each in found["scores"]]
+    titles += [HABITS[each["habit"]].title.capitalize() for each in found["habits"]]
+    figures = zip(titles, [*found["scores"], *found["habits"]], strict=True)
+    rows = [[title, f"{each['source']:.0%}", f"{each['bot']:.0%}"] for title, each in figures]
+    print_table(["", "Source", "Imitation"], rows, left={0})
 
 
 def print_bots(bots: list[Document]) -> None:

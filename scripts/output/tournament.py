@@ -1,5 +1,6 @@
 """A tournament's results, for people."""
 
+from doublecross.arena.games.habits import HABITS
 from doublecross.arena.matches.tables import COUNTS, ranking
 from doublecross.arena.stats.sprt import BETTER, NOT_BETTER
 from doublecross.env.engine import SEATS
@@ -26,6 +27,13 @@ def print_tournament(result: Document) -> None:
     show(f"Ratings, with {result['anchor'] or 'their mean'} at 1500. All intervals are 95%.")
     print_table(["Player", "Elo"], [[rated["name"], elo(rated)] for rated in ranking(result)], {0})
     print(f"Moving first is worth {elo(result['first_move'])}.")
+    if habits := result.get("habits"):
+        print("\nThe share of its games in which each does this, and their mean gap in boxes.")
+        rows = [
+            [name, *(f"{own[h]:.1%}" for h in HABITS), f"{own['gap']:.1f}"]
+            for name, own in habits.items()
+        ]
+        print_table(["Player", *(h.title.capitalize() for h in HABITS.values()), "Gap"], rows, {0})
     if test := result.get("sprt"):
         [pair], (low, high) = result["pairs"], test["bounds"]
         verdict = {
