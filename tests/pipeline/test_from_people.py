@@ -13,7 +13,10 @@ from doublecross.agents import load_agent
 from doublecross.arena import Ladder
 from doublecross.arena.games.records import Record
 from doublecross.arena.matches.blocks import Match
+from doublecross.core.progress import quietly
 from doublecross.env import Board
+from doublecross.pipeline.people import find_groups
+from doublecross.training import ImitateConfig, TrainConfig
 
 ROOT = Path(__file__).parents[2]
 people = runpy.run_path(ROOT / "benchmarks/people.py")
@@ -65,3 +68,8 @@ def test_the_pipeline_makes_a_level_of_a_group_with_games_enough(cli):
     assert "Mid came from an imitation of 600 games of one player" in out
     assert "Top came from self-play" in out
     assert "an imitation of 600 games" in Path("run/ladder/report.html").read_text()
+
+
+def test_a_list_of_groups_of_format_1_opens(fixtures):
+    config = TrainConfig(fixtures / "run-v1-people", imitate=ImitateConfig("log.jsonl"))
+    assert find_groups(config, quietly) == {"near-level2": (600, ["Ann"])}

@@ -25,9 +25,7 @@ from doublecross.training.rollout import Played
 
 _BASICS_PER_MOVE = 0.25  # drills, for each move that PPO learns from
 _HELD_PER_MOVE = 1.0
-# What a held position weighs: with many safe lines, with few, and with none. The middle ones are
-# rare, and what is learnt about the ending spills into them.
-_EARLY_HOLD, _MIDDLE_HOLD, _LATE_HOLD = 2.0, 12.0, 0.015
+_EARLY_HOLD, _LATE_HOLD = 12.0, 0.015  # what a position weighs, with a safe line and with none
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,8 +94,7 @@ def hold(
     """Play as the anchor does: above all while safe lines remain, which is where habits show."""
     seen = _sample(board, played.moves, max(round(_HELD_PER_MOVE * moves), 1), rng)
     target = evaluate(anchor, seen).logits.softmax(dim=1).numpy()
-    safe = LineKinds.of(seen).safe.sum(axis=1)
-    emphasis = np.select([safe >= EARLY, safe > 0], [_EARLY_HOLD, _MIDDLE_HOLD], _LATE_HOLD)
+    emphasis = np.where(LineKinds.of(seen).safe.any(axis=1), _EARLY_HOLD, _LATE_HOLD)
     return Drills("hold", weight, seen.lines, seen.lead, target, emphasis.astype(np.float32))
 
 

@@ -14,11 +14,11 @@ CORRIDOR = "a1-b1 a2-b2 b1-c1 b2-c2 c1-d1 c2-d2"  # three boxes, open at both en
     ("size", "moves", "blue", "red"),
     [
         ("5x5", "a1-b1 a1-a2 a2-b2 b1-b2", "early_third_side", ""),
-        ("5x5", "a1-b1 a1-a2 a2-b2 e6-f6", "early_third_side", "passes_box"),
+        ("5x5", "a1-b1 a1-a2 a2-b2 e6-f6", "early_third_side", "passes_box declines_capture"),
         ("2x2", "a1-b1 a1-a2 a2-b2 b1-b2", "", ""),  # there were eight safe lines
         ("5x5", f"{CORRIDOR} a1-a2", "early_third_side gives_three", ""),
         ("1x4", f"{CORRIDOR} a1-a2", "gives_three", ""),
-        ("1x3", f"{CORRIDOR} a1-a2 d1-d2", "", ""),  # there was none
+        ("1x3", f"{CORRIDOR} a1-a2 d1-d2", "", "declines_capture"),  # there was none
     ],
 )
 def test_a_habit_is_charged_to_the_player_who_had_a_choice(size, moves, blue, red):

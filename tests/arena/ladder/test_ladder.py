@@ -115,7 +115,12 @@ def test_a_habit_beyond_its_limit_is_a_miss(habit, share, names):
 
 @pytest.mark.parametrize(
     ("medium", "hard", "limits"),
-    [(0.11, 0, []), (0.12, 0, [0.15, 0.03]), (0.35, 0.6, [0.01, 0.01, 0.03]), (0.95, 0.61, [])],
+    [
+        (0.11, 0, []),
+        (0.12, 0, [0.15, 0.03]),
+        (0.35, 0.6, [0.01, 0.01, 0.03]),
+        (0.95, 0.61, [0.02, 0.03]),
+    ],
 )
 def test_other_ladders_limits_go_by_a_levels_scores(medium, hard, limits):
     targets = LadderConfig(preset="equal").levels()

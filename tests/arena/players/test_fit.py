@@ -52,8 +52,9 @@ def test_a_bot_that_is_200_elo_weaker_is_named(fit, habits):
 
 def test_a_ladder_that_is_really_shorter_is_found_so(fit):
     true = ELOS.mean() + 0.75 * (ELOS - ELOS.mean())
-    found = fit(sites.play_site(sites.USUAL, 0, true=true)[1])
-    assert span(found) == pytest.approx(0.75, abs=0.08) and found.advice
+    found = [fit(sites.play_site(sites.USUAL, seed, true=true)[1]) for seed in range(3)]
+    assert np.mean([*map(span, found)]) == pytest.approx(0.75, abs=0.08)
+    assert all(each.advice for each in found)
 
 
 @pytest.mark.parametrize(("weaker", "fault"), [(200, "too flat"), (500, "out of order")])

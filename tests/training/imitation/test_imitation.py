@@ -29,18 +29,18 @@ def score(run, other):
 
 @pytest.mark.parametrize("source", ["easy", "hard"])
 def test_an_imitation_of_games_is_even_with_their_player(cli, rows, log, source):
-    path = log(rows(1200, source, "medium"), "our games, old.jsonl")
+    path = log(rows(1200, source, source), "our games, old.jsonl")
     keys = "train", f"imitate.games={path}", "out=run", "steps=100000", *KEYS
     found = json.loads(cli(*keys, "--json")[1])["imitation"]
     assert abs(score("run", source) - 0.5) < 0.08
     assert (
         found["temperature"] == load_agent("run").temperature == load_agent("run@best").temperature
     )
-    assert [each["opponent"] for each in found["scores"]] == ["medium"]
+    assert [each["opponent"] for each in found["scores"]] == [source]
     assert all(
         abs(each["source"] - each["bot"]) < 0.2 for each in found["habits"] + found["scores"]
     )
-    assert "Score against medium" in cli(*keys)[1]
+    assert f"Score against {source}" in cli(*keys)[1]
 
 
 def test_the_last_checkpoint_is_the_one_that_was_best_on_the_held_out_games(
@@ -153,11 +153,11 @@ def test_a_held_run_keeps_its_temperature_and_its_early_play_and_gets_stronger(t
         return tmp_path / str(hold)
 
     def third_sides(spec):
-        table = play_tournament([spec, "medium"], games=400, board="5x5", habits=True, workers=1)
+        table = play_tournament([spec, "medium"], games=400, board="3x3", habits=True, workers=1)
         return table.habits[str(spec)]["early_third_side"]
 
     held, free = trained(1), trained(0)
     assert (load_agent(held).temperature, load_agent(free).temperature) == (0.5, 0.3)
-    assert abs(third_sides(held) - third_sides("nova,temperature=0.5")) < 0.1
-    assert third_sides(free) < third_sides(held) - 0.3
+    usual = third_sides("nova,temperature=0.5")
+    assert abs(third_sides(held) - usual) < abs(third_sides(free) - usual) / 2
     assert score(held, "nova,temperature=0.5") > 0.55

@@ -124,7 +124,7 @@ def test_a_bad_habit_rules_a_checkpoint_out_only_where_it_is_limited(choose, hab
     strengths = [*range(100, 1101, 100), 1150, 1200, 1500, 1700, 1900, 2100]
     assert {1150, 1700} <= {bot.base for bot in choose(strengths)}
     chosen = {bot.base for bot in choose(strengths, {1150: habit, 1700: habit})}
-    assert chosen & {1150, 1700} == {1700}
+    assert chosen & {1150, 1700} == {1150 if habit == "declines_capture" else 1700}
 
 
 def test_a_stage_is_not_warmed_past_its_limit_to_even_out_a_step(choose, monkeypatch):
