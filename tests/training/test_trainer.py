@@ -50,7 +50,7 @@ def test_tensorboard_gets_every_curve(trained):
     events = EventAccumulator(str(trained / "tensorboard")).Reload()
     expected = """loss/policy loss/value ppo/entropy ppo/kl ppo/clip_fraction ppo/explained_variance
         speed/moves_per_second time/environment time/forward time/learning
-        loss/lessons teacher/horizon teacher/lessons time/teacher
+        loss/basics loss/lessons teacher/horizon teacher/lessons time/teacher
         wins/easy wins/medium wins/hard exam/12-29 exam/free_box exam/double_deal"""
     assert set(expected.split()) <= set(events.Tags()["scalars"])
     wins = events.Scalars("wins/easy")
@@ -105,6 +105,7 @@ def test_the_pool_and_the_directory_keep_no_more_than_they_must(trained):
     pool = Snapshot.load(trained / "state.safetensors").pool
     assert [weights.step for weights in pool] == list(list_checkpoints(trained))[-8:]
     assert sorted(path.name for path in trained.glob("[!.]*")) == [
+        "best.safetensors",
         "checkpoints",
         "run.json",
         "state.previous.safetensors",

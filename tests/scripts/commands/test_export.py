@@ -39,8 +39,7 @@ def test_one_checkpoint_is_a_bundle_for_its_own_board(cli, make_run):
 @pytest.mark.parametrize(
     ("sources", "cause"),
     [
-        ("hard", "a level is a checkpoint"),
-        ("level4.5", "a level is a checkpoint"),
+        ("hard", "a level is a network"),
         ("run,temperature=0", "a level is a checkpoint"),
         ("juno level5", "would be the same bot"),
         ("juno run", "choose it with --board"),

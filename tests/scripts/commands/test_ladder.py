@@ -206,7 +206,7 @@ def test_a_bad_config_is_refused(refused, config, cause):
         ("--from shipped --retune nova a", "the ladder on 5x5"),
         ("--from shipped --retune bob", "no bot 'bob'"),
         ("--from shipped --replace orion", "NAME=SPEC"),
-        ("--from shipped --replace orion=hard", "a level is a checkpoint"),
+        ("--from shipped --replace orion=hard", "a level is a network"),
         ("--from shipped --replace orion=a,temperature=0", "a level is a checkpoint"),
         ("--from shipped --replace orion=a --retune level8", "Orion is to be changed twice"),
         ("--from shipped --retune nova --preset equal", "keeps its settings"),
