@@ -19,6 +19,8 @@ Entrants = Iterable[Entrant] | Mapping[str, Entrant]
 Entry = tuple[str, Entrant]
 """A name, and who plays under it."""
 
+CALLERS_OWN = "the caller's own agent"  # the origin of a player that has no spec
+
 _log = logging.getLogger(__name__)
 
 
@@ -44,7 +46,7 @@ def load_player(entrant: Entrant, move_seconds: float = MOVE_SECONDS) -> Player:
         raise DoublecrossError(
             f"a player is a spec, or an object with act(positions, rng), got {quote(entrant)}"
         )
-    return Player(entrant, "the caller's own agent")
+    return Player(entrant, CALLERS_OWN)
 
 
 def load_players(entries: Sequence[Entry], move_seconds: float = MOVE_SECONDS) -> dict[str, Player]:

@@ -206,7 +206,7 @@ def test_a_strict_ladder_that_misses_is_not_written():
         (lambda: build_ladder(["run"], "out", seed=-1), "seed must be"),
         (lambda: revise_ladder("shipped", "out", replace=["orion"]), "a bot for each name"),
         (lambda: revise_ladder("shipped", "out", runs="run"), "no level is to be retuned"),
-        (lambda: revise_ladder("shipped", "out", replace={"nova": FirstFreeLine()}), "checkpoint"),
+        (lambda: revise_ladder("shipped", "out", replace={"nova": FirstFreeLine()}), "agent=py:"),
         (lambda: check_ladder(games=0), "games must be"),
         (lambda: export_bundle("nowhere", "out"), "nowhere is not a ladder"),
         (lambda: export_bundle("shipped", "x" * 300), "too long"),

@@ -8,6 +8,7 @@ from pathlib import Path
 from doublecross.agents.mixture import Mixture
 from doublecross.agents.network.agent import NeuralAgent
 from doublecross.agents.network.bot_files import Bot, as_bot, main_network, networks_of
+from doublecross.agents.players import CALLERS_OWN
 from doublecross.agents.policy import SHARP
 from doublecross.agents.runs import (
     WHOLE_GAME,
@@ -75,7 +76,8 @@ class Candidate:
 def as_candidate(spec: str, player: Player) -> Candidate:
     """A user's own choice, which must be one that a bundle can hold."""
     if (bot := as_bot(player.agent)) is None:
-        copy = shlex.quote(f"imitate.agent={spec}")
+        named = f"py:MODULE:{spec}" if player.origin == CALLERS_OWN else spec
+        copy = shlex.quote(f"imitate.agent={named}")
         raise DoublecrossError(
             f"a level is a network, and {spec} is {player}; to train a network that plays like it, "
             f"run: doublecross train {copy} out=DIR"
