@@ -16,8 +16,10 @@ a bot should be weak for what it has not learned. This is still warm enough to v
 Chances = NDArray[np.float64]
 
 
-def policy_of(agent: Agent, positions: Positions, rng: np.random.Generator) -> Chances:
-    """`[N, L]`: the agent's own `probabilities`, or else the shares among `SAMPLES` moves."""
+def policy_of(
+    agent: Agent, positions: Positions, rng: np.random.Generator, samples: int = SAMPLES
+) -> Chances:
+    """`[N, L]`: the agent's own `probabilities`, or else the shares among `samples` moves."""
     shape = positions.lines.shape
     if isinstance(agent, HasProbabilities):
         chances = np.asarray(agent.probabilities(positions), dtype=np.float64)
@@ -26,11 +28,11 @@ def policy_of(agent: Agent, positions: Positions, rng: np.random.Generator) -> C
         return chances
     chances = np.zeros(shape)
     each = np.arange(len(positions))
-    for _ in range(SAMPLES):
+    for _ in range(samples):
         moves = as_moves(agent.act(positions, rng), len(positions))
         if ((moves < 0) | (moves >= shape[1])).any() or positions.lines[each, moves].any():
             raise IllegalMoveError("the agent chose a line that is not free")
-        chances[each, moves] += 1 / SAMPLES
+        chances[each, moves] += 1 / samples
     return chances
 
 

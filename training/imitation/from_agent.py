@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from doublecross.agents.network.agent import NeuralAgent, evaluate
 from doublecross.agents.outside.outsider import Outsider
 from doublecross.agents.policy import policy_of, sample
-from doublecross.agents.protocols import HasProbabilities, closing
+from doublecross.agents.protocols import closing
 from doublecross.agents.specs import load_agent
 from doublecross.arena.matches.blocks import games_at_once
 from doublecross.env import Agent, DoublecrossError, Games, Positions
@@ -110,11 +110,7 @@ class FromAgent(Imitation):
 
     def _label(self, positions: Positions, rng: np.random.Generator) -> NDArray[np.float32]:
         """`[N, L]`: the source's policy, or one move of its own."""
-        if isinstance(self._source, HasProbabilities):
-            labels = policy_of(self._source, positions, rng).astype(np.float32)
-        else:
-            labels = np.zeros(positions.lines.shape, np.float32)
-            labels[np.arange(len(positions)), self._source.act(positions, rng)] = 1
+        labels = policy_of(self._source, positions, rng, samples=1).astype(np.float32)
         if (labels * positions.lines).any() or (labels < 0).any():
             raise DoublecrossError("imitate.agent gives a chance to a line that is already drawn")
         return labels
