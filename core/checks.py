@@ -51,6 +51,12 @@ def exact_integer(name: str, value: object) -> int:
     raise MoveError(f"{name} must be a whole number, got {quote(value)}")
 
 
+def read_number(text: str) -> float:
+    """For JSON's `parse_float`: 5.0 is 5, as JavaScript reads it and as data frames mean it."""
+    number = float(text)
+    return int(number) if number.is_integer() else number
+
+
 def read_count(text: str) -> int | None:
     """A whole number as people type one: `1000`, `1,000`, `1_000`, `1e3` or `2.5e6`."""
     text = text.strip()

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .board import Board
+from .checks import read_number
 from .dial import read_dial
 from .errors import BundleError, quote
 from .notation import parse_position
@@ -114,7 +115,7 @@ class Manifest:
     def parse(cls, data: bytes, name: str) -> "Manifest":
         """`name` is what messages call the file."""
         try:
-            return cls._read(json.loads(data, parse_float=_number))
+            return cls._read(json.loads(data, parse_float=read_number))
         except BundleError as error:
             raise BundleError(f"{name} {error}") from None
         except (ArithmeticError, KeyError, RecursionError, TypeError, ValueError) as error:
@@ -165,12 +166,6 @@ def bundle_id(board: Board, bots: Sequence[Bot]) -> str:
         words = bot.level, bot.name, bot.sha256, *rating, int(bot.target_met)
         text.append(" ".join(map(str, words)))
     return sha256("\n".join(text).encode(errors="replace")).hexdigest()[:16]
-
-
-def _number(text: str) -> float:
-    """As in JavaScript, 5.0 is 5."""
-    number = float(text)
-    return int(number) if number.is_integer() else number
 
 
 def _field(entry: Any, key: str, *kinds: type) -> Any:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from doublecross.core.checks import read_number
 from doublecross.core.errors import DoublecrossError, quote
 from doublecross.storage.text import read_text
 
@@ -23,7 +24,7 @@ def read_document(path: Path, newest_format: int) -> Document:
 
 def parse_object(text: str) -> Document:
     try:
-        row = json.loads(text.lstrip("\N{ZERO WIDTH NO-BREAK SPACE}"), parse_float=_number)
+        row = json.loads(text.lstrip("\N{ZERO WIDTH NO-BREAK SPACE}"), parse_float=read_number)
     except ValueError:
         row = None
     if not isinstance(row, dict):
@@ -40,12 +41,6 @@ def parse_row(text: str, newest_format: int, required: Mapping[str, type]) -> Do
             found = quote(row[key]) if key in row else "none"
             raise DoublecrossError(f"expected {_KINDS[kind]} for {key}, got {found}")
     return row
-
-
-def _number(text: str) -> float:
-    """Data frames write 5 as 5.0."""
-    number = float(text)
-    return int(number) if number.is_integer() else number
 
 
 def check_format(document: object, newest: int) -> None:
