@@ -212,12 +212,8 @@ class _Trainer:
 
     def _learn(self) -> dict[str, float]:
         """Make one update, and count it."""
-        config, counters, team, started = (
-            self.config,
-            self.state.counters,
-            self.team,
-            perf_counter(),
-        )
+        config, counters, team = self.config, self.state.counters, self.team
+        started = perf_counter()
         rng = np.random.default_rng([config.seed, _UPDATE_STREAM, counters.updates, team.rank])
         games = schedule.games_in_update(config, counters, self.method.most_games, team.size)
         scalars = self.method.learn(games, rng)

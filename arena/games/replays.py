@@ -12,10 +12,8 @@ Moves = NDArray[np.integer[Any]]
 
 def games_before(board: Board, moves: Moves, numbers: NDArray[np.int64] | int) -> Games:
     """The games `[N, L]`, each as it stood before its move of that number, from 0."""
-    games, played = (
-        Games(board, len(moves)),
-        np.arange(moves.shape[1]) < np.reshape(numbers, (-1, 1)),
-    )
+    games = Games(board, len(moves))
+    played = np.arange(moves.shape[1]) < np.reshape(numbers, (-1, 1))
     games.replay(np.where(played, moves.astype(np.int64), -1))
     return games
 

@@ -180,10 +180,8 @@ def _play(ladder: Ladder, level: Level) -> Iterator[Miss]:
 def _habits(ladder: Ladder, level: Level) -> Iterator[Miss]:
     for habit, limit in limits_of(ladder, level).items():
         if (share := level.habits.get(habit, 1)) > limit:
-            does, advice = (
-                ALL_HABITS[habit].does,
-                f"{_CURRICULUM}; if it did, raise curriculum.games",
-            )
+            does = ALL_HABITS[habit].does
+            advice = f"{_CURRICULUM}; if it did, raise curriculum.games"
             if habit in ("declines_capture", BLUNDERS_THREE):
                 advice = "train it on for a few seconds, with init and a higher teacher.basics"
             yield Miss(f"{does} in {share:.1%} of games, where {limit:.1%} is allowed", advice)

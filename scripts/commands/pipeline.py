@@ -20,11 +20,8 @@ def _run(config: Config) -> "pipeline.PipelineResult | None":
 
         def progress(status: str, done: float) -> None:
             stage, _, doing = status.partition(": ")
-            if stage not in (
-                "people",
-                "train",
-                "curriculum",
-            ):  # only a trainer has something to save
+            # Only a trainer has something to save.
+            if stage not in ("people", "train", "curriculum"):
                 signals.lose_patience()
             show(stage, doing, done)
 

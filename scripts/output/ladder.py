@@ -42,10 +42,8 @@ def print_check(check: Check) -> None:
         print()
         rows = []
         for each in check.habits:
-            habit, figures = (
-                ALL_HABITS[each["habit"]],
-                (_percent(each[key]) for key in _HABIT_FIGURES),
-            )
+            habit = ALL_HABITS[each["habit"]]
+            figures = (_percent(each[key]) for key in _HABIT_FIGURES)
             rows.append([each["name"], habit.title, habit.opponent, *figures])
         headings = ["Level", "Habit", "Opponent", "Limit", "Published", now]
         print_table(headings, rows, left={0, 1, 2})
