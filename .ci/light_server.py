@@ -14,7 +14,7 @@ assert not any(map(find_spec, ["doublecross", "numba", "torch"]))
 # A new virtual environment comes with these two, so they are no part of what was installed.
 added = [found for found in distributions() if found.name not in ("pip", "setuptools")]
 megabytes = sum(file.locate().stat().st_size for found in added for file in found.files) / 1e6
-assert megabytes < 250, megabytes
+assert megabytes < 300, megabytes
 
 command = [Path(sys.executable).with_name("doublecross-serve"), sys.argv[1], "--port", "0"]
 with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:

@@ -79,3 +79,10 @@ def closing(agents: Iterable[Agent]) -> Iterator[None]:
             if isinstance(agent, Closable):
                 running.callback(agent.close)
         yield
+
+
+@runtime_checkable
+class CanSearch(Protocol):
+    def searching(self, evaluations: int) -> Agent:
+        """Itself, but looking at so many positions before each move."""
+        ...

@@ -17,16 +17,15 @@ from doublecross.agents.outside.outsider import MOVE_SECONDS
 from doublecross.agents.outside.user_class import UserClass
 from doublecross.agents.perfect import PerfectAgent
 from doublecross.agents.policy import MAX_TEMPERATURE
-from doublecross.agents.protocols import HasFingerprint, HasTemperature
+from doublecross.agents.protocols import CanSearch, HasFingerprint, HasTemperature
 from doublecross.agents.runs import require_best, require_checkpoints, whole_checkpoints
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.core.checks import read_count
 from doublecross.core.errors import DoublecrossError, quote
+from doublecross.core.solver.engine import MAX_EVALUATIONS, MAX_FREE_LINES
 from doublecross.env.positions import Agent
-from doublecross.env.solver.values import MAX_FREE_LINES
 from doublecross.storage import AnyPath, user_path
 
-MAX_EVALUATIONS = 100_000
 _MAX_LENGTH = 4096
 _OPTION = re.compile(r"(.*),\s*(\w+)\s*=\s*([^/\\=]*)", re.S)
 _PERFECT = re.compile(r"perfect(?:\s*@\s*([^/\\]*))?", re.I)
@@ -112,23 +111,20 @@ def resolve(spec: str, move_seconds: float = MOVE_SECONDS) -> Player:
         except DoublecrossError:
             raise error from None
     player = _resolve_name(base)
-    if not options:
-        return player
-
-    from doublecross.agents.network.agent import NeuralAgent
-    from doublecross.agents.network.searcher import SearchingAgent
-
-    if not isinstance(agent := player.agent, NeuralAgent):
-        wanted = "takes a temperature" if "temperature" in options else "can search"
-        raise DoublecrossError(
-            f"only a checkpoint or a ladder's bot {wanted}: {base} is {player.origin}"
-        )
     if "temperature" in options:
-        agent = agent.at(options["temperature"])
-        player = replace(player, agent=agent, untuned=False)
-    if evaluations := int(options.get("search", 0)):
+        from doublecross.agents.network.agent import NeuralAgent
+
+        if not isinstance(player.agent, NeuralAgent):
+            raise DoublecrossError(
+                f"only a checkpoint or a ladder's bot takes a temperature: {base} is "
+                f"{player.origin}"
+            )
+        player = replace(player, agent=player.agent.at(options["temperature"]), untuned=False)
+    if "search" in options and not isinstance(player.agent, CanSearch):
+        raise DoublecrossError(f"only a single network can search: {base} is {player.origin}")
+    if isinstance(player.agent, CanSearch) and (evaluations := int(options.get("search", 0))):
         origin = f"{player.origin}, searching {evaluations:,} positions a move"
-        return Player(SearchingAgent(agent, evaluations), origin, untuned=player.untuned)
+        return Player(player.agent.searching(evaluations), origin, untuned=player.untuned)
     return player
 
 

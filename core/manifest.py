@@ -46,6 +46,7 @@ class Bot:
     file: str
     sha256: str
     fingerprint: str
+    temperature: float
 
     @classmethod
     def read(cls, entry: Any) -> "Bot":
@@ -55,6 +56,8 @@ class Bot:
         low, high = _field(entry, "interval", list)
         if not all(type(end) in _NUMBER and math.isfinite(end) for end in (low, high)):
             raise ValueError(f"its interval is {quote(entry['interval'])}")
+        if (temperature := _field(entry, "temperature", *_NUMBER)) <= 0:
+            raise ValueError(f"its temperature is {temperature}")
         return cls(
             level=_field(entry, "level", int),
             name=_field(entry, "name", str),
@@ -65,6 +68,7 @@ class Bot:
             file=file,
             sha256=_field(entry, "sha256", str),
             fingerprint=_field(entry, "fingerprint", str),
+            temperature=temperature,
         )
 
 

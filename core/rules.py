@@ -43,6 +43,25 @@ def on_offer(board: Board, lines: NDArray[np.uint8]) -> int:
     return count_claimed(board, left) - count_claimed(board, lines)
 
 
+def is_forced(board: Board, lines: NDArray[np.uint8], line: int) -> bool:
+    """Whether a line is a capture that exact play always allows, since it spoils no double-deal."""
+    sides = [*(4 - lines[board.box_lines].sum(axis=1)).tolist(), 0]
+    box, beyond = sorted(board.line_boxes[line].tolist(), key=lambda each: sides[each] != 1)
+    if sides[box] != 1:
+        return False
+    boxes = 1
+    while sides[beyond] == 2:
+        line = next(n for n in board.box_lines[beyond].tolist() if n != line and not lines[n])
+        beyond, boxes = sum(board.line_boxes[line].tolist()) - beyond, boxes + 1
+    # Only the last two of a chain, or the last four of a loop, may be worth declining.
+    return boxes != (3 if sides[beyond] == 1 else 2)
+
+
+def is_decided(board: Board, position: Position) -> bool:
+    """Whether someone holds most of the boxes."""
+    return count_claimed(board, position.lines) + abs(position.lead) > board.num_boxes
+
+
 def replay(board: Board, lines: Sequence[int]) -> list[Position]:
     """A game's positions, from the empty board to the one after its last line."""
     positions = [Position(np.zeros(board.num_lines, np.uint8), 0)]

@@ -24,7 +24,7 @@ from doublecross.env.engine import Games
 from doublecross.env.features import observe_features
 from doublecross.env.positions import Agent, Positions
 from doublecross.env.render import render_text
-from doublecross.env.solver.values import Solver
+from doublecross.env.solver import Solver
 
 __all__ = [
     "Agent",

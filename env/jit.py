@@ -18,17 +18,14 @@ def compiled(function: Callable[P, R]) -> Callable[P, R]:
     return compiled_with()(function)
 
 
-def compiled_with(*signature: Any, **options: Any) -> Callable[[Callable[P, R]], Callable[P, R]]:
-    """As `compiled`, with numba's options. Given a signature, it compiles on import.
-
-    A recursive function needs one: without it, the cached code can crash the next process.
-    """
+def compiled_with(**options: Any) -> Callable[[Callable[P, R]], Callable[P, R]]:
+    """As `compiled`, with numba's options."""
 
     def compile_(function: Callable[P, R]) -> Callable[P, R]:
         try:
-            decorate = numba.njit(*signature, cache=True, nogil=True, **options)
+            decorate = numba.njit(cache=True, nogil=True, **options)
             return cast(Callable[P, R], decorate(function))
         except RuntimeError:  # numba found nowhere to keep its cache, as in a read-only container
-            return cast(Callable[P, R], numba.njit(*signature, nogil=True, **options)(function))
+            return cast(Callable[P, R], numba.njit(nogil=True, **options)(function))
 
     return compile_

@@ -13,7 +13,7 @@ from doublecross.agents.network.base import MASKED, Judgement, Network, probabil
 from doublecross.agents.network.features.geometry import Geometry, geometry
 from doublecross.agents.network.weights import Weights
 from doublecross.agents.policy import sample
-from doublecross.env import Board, Positions
+from doublecross.env import Agent, Board, Positions
 
 _BOXES_PER_PASS = {"cpu": 8192, "cuda": 1 << 18}  # on a CPU, more would fall out of the cache
 _TIE = 1e-5  # symmetric lines get logits that differ by rounding alone
@@ -46,6 +46,11 @@ class NeuralAgent:
     @cached_property
     def fingerprint(self) -> str:
         return self.weights.fingerprint(self.temperature)
+
+    def searching(self, evaluations: int) -> Agent:
+        from doublecross.agents.network.searcher import SearchingAgent  # which imports this module
+
+        return SearchingAgent(self, evaluations)
 
     def at(self, temperature: float) -> "NeuralAgent":
         """The same network at another temperature."""

@@ -17,7 +17,7 @@ from doublecross.arena.exam.sets import save_exam
 from doublecross.arena.games.openings import play_openings
 from doublecross.core.progress import Progress, quietly
 from doublecross.env import Agent, Board, BudgetError, DoublecrossError, Solver
-from doublecross.env.solver.values import DEFAULT_BUDGET, likely_work
+from doublecross.env.solver import DEFAULT_BUDGET
 from doublecross.storage import Document, check_writable
 
 MAX_COUNT = 10_000
@@ -104,10 +104,7 @@ def generate_exam(
 
 def _may_be_critical(solver: Solver, board: Board, lines: NDArray[np.uint8], lead: int) -> bool:
     """Who wins is far quicker to find than every move's value."""
-    work = solver.budget // 8
-    outcome = (
-        solver.outcome(board, lines, lead, work)[0] if likely_work(board, lines) < work else None
-    )
+    outcome, _ = solver.outcome(board, lines, lead, solver.budget // 8)
     if outcome is None:
         raise BudgetError("the position is beyond the budget")
     return outcome > 0

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doublecross.env import Board
-from doublecross.env.solver.values import DRAWN
+from doublecross.env.solver import DRAWN
 
 
 class Lessons(NamedTuple):

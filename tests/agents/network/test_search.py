@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from doublecross.agents import load_agent
-from doublecross.agents.network import tree
+from doublecross.agents.network import searcher
 from doublecross.agents.network.agent import NeuralAgent
 from doublecross.agents.network.searcher import SearchingAgent
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.arena import load_exam, play_match, take_exam
-from doublecross.env import Board, DoublecrossError, Games, Solver
+from doublecross.env import Board, DoublecrossError, Games, Positions, Solver
 from doublecross.env.forced import next_choices
 
 
@@ -25,17 +25,38 @@ def test_within_the_solvers_reach_even_an_untrained_network_keeps_every_win(nois
     assert take_exam(SearchingAgent(blind, 64), questions)["30-35"].score == 1
 
 
-def test_the_tree_alone_finds_wins_that_the_policy_misses(monkeypatch):
-    monkeypatch.setattr(tree, "WORK_PER_EVALUATION", 0)
-    questions = [q for q in load_exam() if "30-35" in q.answers][:40]
-    plain, searching = (take_exam(load_agent(s), questions) for s in ("lyra", "lyra,search=24"))
-    assert searching["30-35"].score > plain["30-35"].score + 0.05
+def test_beyond_a_proof_it_still_finds_wins_that_the_policy_misses():
+    questions = [q for q in load_exam() if "40-43" in q.answers][:60]
+    plain, searching = (take_exam(load_agent(s), questions) for s in ("rigel", "rigel,search=24"))
+    assert searching["40-43"].score > plain["40-43"].score + 0.05
+
+
+def test_in_a_lost_position_it_draws_the_line_that_the_network_would_answer_wrongly():
+    board, solver, positions = Board(), Solver(), reached(Board(), 27, 60).positions()
+    lost = [
+        n
+        for n, lines in enumerate(positions.lines)
+        if positions.lead[n] + solver.value(board, lines) < 0
+    ]
+    lines, lead, lyra = positions.lines[lost], positions.lead[lost], load_agent("lyra")
+
+    def recovered(agent):
+        position = lines, lead
+        for player in agent, lyra:
+            chosen = player.probabilities(Positions(5, 5, *position)).argmax(axis=1)
+            *position, same = next_choices(board, *position, chosen)
+        margins = position[1] + [solver.value(board, each) for each in position[0]]
+        return (np.where(same, -margins, margins) > 0).sum()
+
+    assert recovered(load_agent("lyra,search=128")) >= recovered(lyra) + 5
 
 
 def test_it_evaluates_no_more_positions_than_it_is_allowed(monkeypatch):
-    sizes, policy_and_chances = [], tree.policy_and_chances
+    sizes, policy_and_chances = [], searcher.policy_and_chances
     monkeypatch.setattr(
-        tree, "policy_and_chances", lambda n, p: sizes.append(len(p)) or policy_and_chances(n, p)
+        searcher,
+        "policy_and_chances",
+        lambda n, p: sizes.append(len(p)) or policy_and_chances(n, p),
     )
     load_agent("lyra,search=40").probabilities(reached(Board(), 6, 1).positions())
     assert 30 <= sum(sizes) <= 40 and len(sizes) <= 6
@@ -90,7 +111,7 @@ def test_a_spec_takes_both_options_in_either_order():
 @pytest.mark.parametrize(
     ("spec", "cause"),
     [
-        ("hard,search=8", "only a checkpoint or a ladder's bot can search"),
+        ("hard,search=8", "only a single network can search"),
         ("juno,search=many", "from 0 to 100000, got 'many'"),
         ("juno,search=100001", "from 0 to 100000"),
         ("juno,search=2,search=4", "search only once"),

@@ -6,7 +6,7 @@ from doublecross.agents.network.agent import policy_and_chances
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.env import Board, Games, Positions, Solver
 from doublecross.env.forced import NONE, forced_lines
-from doublecross.env.solver.values import DRAWN
+from doublecross.env.solver import DRAWN
 from doublecross.export.parity import varied_positions
 from doublecross.training.config import PPOConfig, TeacherConfig, TrainConfig
 from doublecross.training.loop import run_loop

@@ -1,8 +1,10 @@
+import json
 import pickle
 import signal
 import subprocess
 import sys
-import tracemalloc
+import threading
+import time
 from collections import Counter
 
 import numpy as np
@@ -99,9 +101,10 @@ def test_a_crowded_table_changes_no_value():
         assert small.move_values(board, lines) == Solver().move_values(board, lines)
 
 
-@pytest.mark.parametrize(
-    ("rows", "by_columns"), [(1, [-1, 0, -1, 0, -1]), (2, [0, 2, -2, 2, -2]), (3, [-1, -2, -3])]
-)
+EMPTY = [(1, [-1, 0, -1, 0, -1]), (2, [0, 2, -2, 2, -2]), (3, [-1, -2, -3])]
+
+
+@pytest.mark.parametrize(("rows", "by_columns"), EMPTY)
 def test_empty_boards(solver, rows, by_columns):
     boards = [Board(rows, cols + 1) for cols in range(len(by_columns))]
     assert [solver.value(board, drawn(board, [])) for board in boards] == by_columns
@@ -112,19 +115,19 @@ def test_the_2x2_board_is_won_from_the_border(solver):
     assert values == {line: 0 if line in (2, 3, 7, 10) else 2 for line in range(12)}
 
 
-@pytest.mark.parametrize(
-    ("size", "lines", "best", "value"),
-    [  # problems 3.1 to 3.7 and 12.15 of Berlekamp's The Dots and Boxes Game
-        ("3x3", "0 1 4 5 10 12 16 17 21 23", [8], 3),
-        ("3x3", "0 1 2 13 15 16 17 18 19 21 22 23", [9, 20], 5),
-        ("3x3", "0 1 2 13 15 16 17 18 19 21 22", [3], 3),
-        ("3x3", "0 1 2 4 5 9 12 17 19 21 23", [10, 11, 18], 1),
-        ("3x3", "1 2 3 4 7 8 9 12 14 16 19 20", [0], 3),
-        ("3x3", "5 7 8 9 13 14 17 20", [3, 10, 16, 22], 1),
-        ("3x3", "0 4 12 14 15 16 18 19 22", [5], 3),
-        ("5x5", "0 2 6 9 13 15 16 19 20 22 23 24 27 31 33 35 37 45 51 58", [43], 1),
-    ],
-)
+PROBLEMS = [  # problems 3.1 to 3.7 and 12.15 of Berlekamp's The Dots and Boxes Game
+    ("3x3", "0 1 4 5 10 12 16 17 21 23", [8], 3),
+    ("3x3", "0 1 2 13 15 16 17 18 19 21 22 23", [9, 20], 5),
+    ("3x3", "0 1 2 13 15 16 17 18 19 21 22", [3], 3),
+    ("3x3", "0 1 2 4 5 9 12 17 19 21 23", [10, 11, 18], 1),
+    ("3x3", "1 2 3 4 7 8 9 12 14 16 19 20", [0], 3),
+    ("3x3", "5 7 8 9 13 14 17 20", [3, 10, 16, 22], 1),
+    ("3x3", "0 4 12 14 15 16 18 19 22", [5], 3),
+    ("5x5", "0 2 6 9 13 15 16 19 20 22 23 24 27 31 33 35 37 45 51 58", [43], 1),
+]
+
+
+@pytest.mark.parametrize(("size", "lines", "best", "value"), PROBLEMS)
 def test_berlekamps_problems(solver, size, lines, best, value):
     board = Board.parse(size)
     lines = drawn(board, [int(line) for line in lines.split()])
@@ -159,10 +162,10 @@ def test_late_5x5_lines_whose_cost_is_easy_to_underrate(solver, position, line, 
     assert solver.move_values(board, lines)[line] == value
 
 
-@pytest.mark.parametrize(
-    ("chains", "loops", "for_control"),
-    [(2, [], 2), (3, [], 1), (0, [4, 4], 0), (2, [4], 2), (1, [6, 6], 3)],
-)
+ENDGAMES = [(2, [], 2), (3, [], 1), (0, [4, 4], 0), (2, [4], 2), (1, [6, 6], 3)]
+
+
+@pytest.mark.parametrize(("chains", "loops", "for_control"), ENDGAMES)
 def test_long_chains_and_loops(solver, chains, loops, for_control):
     board, lines = endgame(chains, loops)
     found = sorted((len(c.boxes), c.loop, c.open) for c in find_chains(board, lines))
@@ -188,14 +191,65 @@ def test_running_out_of_budget_is_an_error_and_spoils_nothing():
     assert solver.move_values(board, np.zeros(24)) == Solver().move_values(board, np.zeros(24))
 
 
-def test_memory_stays_within_the_table(solver):
-    solver.value(Board(1, 1), np.zeros(4))  # compile
-    tracemalloc.start()
-    Solver(table_megabytes=3).value(Board(2, 5), np.zeros(27))
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert 2 << 20 < peak < 3 << 20
+def test_memory_is_the_tables_and_is_clamped_to_what_webassembly_can_address(solver):
+    for megabytes, expected in (3, 2), (16_384, 2048):
+        own = Solver(table_megabytes=megabytes)
+        assert own.value(Board(2, 5), np.zeros(27)) == -2
+        assert 0 < own._engine._memory.data_len(own._engine._store) - (expected << 20) < 1 << 20
     assert len(pickle.dumps(solver)) < 200
+
+
+def test_a_search_frees_the_interpreter():
+    solver, turns = Solver(), 0
+    solver.value(Board(1, 1), np.zeros(4))
+    thread = threading.Thread(target=solver.outcome, args=(Board(3, 4), np.zeros(31), 0, 10**6))
+    thread.start()
+    while thread.is_alive():
+        turns += 1
+        time.sleep(0.001)
+    assert turns > 10
+
+
+def test_node_finds_the_same_values(node_project):
+    """The known problems, and random positions that an exhaustive search can check."""
+    rng, cases = np.random.default_rng(0), []
+    for size, lines, best, value in PROBLEMS:
+        board = Board.parse(size)
+        cases.append((board, drawn(board, [int(n) for n in lines.split()]), value, best))
+    for rows, by_columns in EMPTY:
+        boards = (Board(rows, cols + 1) for cols in range(len(by_columns)))
+        cases += [(b, drawn(b, []), v, None) for b, v in zip(boards, by_columns, strict=True)]
+    for chains, loops, for_control in ENDGAMES:
+        cases.append((*endgame(chains, loops), -for_control, None))
+    cases.append((Board(3, 4), np.zeros(31, int), 0, None))
+    for _ in range(300):
+        board = Board(*rng.integers(1, 5, 2))
+        lines = 1 - drawn(board, rng.integers(board.num_lines, size=14))
+        values = exhaustive(board, lines)
+        value = max(values.values())
+        cases.append((board, lines, value, [n for n in values if values[n] == value]))
+    script = """
+        import { readFileSync } from "node:fs";
+        import { Board } from "./node_modules/doublecross-runtime/board.js";
+        import { Engine } from "./node_modules/doublecross-runtime/engine.js";
+        for (const [rows, cols, lines, wantsBest] of JSON.parse(readFileSync(0))) {
+          const engine = new Engine(new Board(rows, cols));
+          const free = wantsBest ? [...lines.keys()].filter((line) => !lines[line]) : [];
+          await engine.afresh(async () => {
+            engine.work = 1e8;
+            engine.ask({ lines, lead: 0 });
+            engine.solve(free, 1, free.length);
+            const { values } = engine;
+            const best = free.filter((line) => values[line] === values.at(-1));
+            console.log(JSON.stringify([values.at(-1), wantsBest ? best : null]));
+          });
+        }"""
+    asked = json.dumps(
+        [(b.rows, b.cols, lines.tolist(), bool(best)) for b, lines, _, best in cases]
+    )
+    command = ["node", "--input-type=module", "--eval", script]
+    out = subprocess.check_output(command, input=asked, cwd=node_project, text=True)
+    assert [*map(json.loads, out.splitlines())] == [[value, best] for *_, value, best in cases]
 
 
 def test_a_random_best_line_is_uniform_over_the_best(solver):
@@ -213,8 +267,7 @@ def test_lines_that_do_not_fit_the_board_are_refused(solver, lines):
         solver.value(Board(2, 2), lines)
 
 
-def test_ctrl_c_stops_a_search_in_a_process_that_loads_the_compiled_cache(solver):
-    solver.value(Board(1, 1), np.zeros(4))
+def test_ctrl_c_stops_a_search():
     script = """
 import signal, threading
 from doublecross.env import Board, Solver

@@ -1,1 +1,0 @@
-"""Exact search: `values` is what callers use, and `search` its compiled core."""
