@@ -2,10 +2,11 @@
 
 import math
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,13 +18,14 @@ from doublecross.arena.ladder.specs import SHIPPED
 from doublecross.core.errors import MoveError
 from doublecross.core.manifest import MANIFEST
 from doublecross.core.progress import Progress, quietly
+from doublecross.core.solver.engine import SEARCH_VERSION, Judge
 from doublecross.env import Board, DoublecrossError, Positions
 from doublecross.export import packaged
 from doublecross.storage import digest, user_path
 
 if TYPE_CHECKING:  # every spec passes through this module, and few need onnxruntime
     from doublecross.export.runtime import Bundle
-    from doublecross.export.runtime.model import Mix, Model
+    from doublecross.export.runtime.model import Playing, Searcher
 
 
 @dataclass(frozen=True)
@@ -32,8 +34,9 @@ class BundleAgent:
 
     name: str
     board: Board
-    model: "Model | Mix"
+    model: "Playing"
     fingerprint: str
+    searcher: "Searcher | str"  # or why it cannot search
 
     def probabilities(self, positions: Positions) -> NDArray[np.float32]:
         """`[N, L]`: the chance that it draws each line."""
@@ -45,6 +48,13 @@ class BundleAgent:
 
     def act(self, positions: Positions, rng: np.random.Generator) -> NDArray[np.int64]:
         return sample(self.probabilities(positions), rng)
+
+    def searching(self, evaluations: int) -> "BundleAgent":
+        if isinstance(self.searcher, str):
+            raise DoublecrossError(self.searcher)
+        fingerprint = digest([self.fingerprint, {"search": evaluations, "version": SEARCH_VERSION}])
+        model = replace(self.searcher, evaluations=evaluations)
+        return replace(self, model=model, fingerprint=fingerprint)
 
     def close(self) -> None:
         self.model.close()
@@ -72,9 +82,25 @@ def resolve(spec: str) -> Player | None:
     bots = bundle.bots[math.floor(level) - 1 : math.ceil(level)]
     hashes = [bot.fingerprint for bot in bots]
     fingerprint = digest([*hashes, model.weight]) if isinstance(model, Mix) else hashes[0]
-    agent = BundleAgent(name, Board(bundle.rows, bundle.cols), model, fingerprint)
+    try:
+        searcher: Searcher | str = cast("Searcher", bundle.model(name, search=1))
+    except DoublecrossError as error:
+        searcher = str(error)
+    agent = BundleAgent(name, bundle.board, model, fingerprint, searcher)
     names = " and ".join(bot.name for bot in bots)
     return Player(agent, f"{names}, level {level:g} of the bundle {place}")
+
+
+@cache
+def shipped_judge(board: Board) -> Judge:
+    """The top shipped bot's view of positions. On its own board that needs no torch."""
+    if (ladder := Ladder.shipped()).board == board:
+        return open_bundle(SHIPPED).coach().judge
+
+    from doublecross.agents.network.bot_files import main_network
+    from doublecross.agents.network.searcher import judge_with
+
+    return judge_with(main_network(ladder.agent(ladder.levels[-1])), board)
 
 
 def _load(directory: Path) -> "Bundle":

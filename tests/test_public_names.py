@@ -60,7 +60,8 @@ RELEASED = {
         run_pipeline(config,ladder,progress,should_stop,curriculum) PipelineResult
     """,
     "doublecross.export.runtime": """
-        load_bundle(directory) Bundle.move(bot,lines,lead,seed) Bundle.probabilities(bot,lines,lead)
+        load_bundle(directory) Bundle.move(bot,lines,lead,seed,search)
+        Bundle.probabilities(bot,lines,lead,search) Bundle.analyze(lines,lead)
         Bot BundleError MoveError Bundle.close Bundle.has_coach Bundle.evaluate(lines,lead)
         Bundle.review(moves) Bundle.next_level(results)
     """,

@@ -15,6 +15,7 @@ from doublecross.arena.games.records import Record
 from doublecross.arena.games.text import read_moves
 from doublecross.core.notation import looks_like_position
 from doublecross.core.rules import check_lead, count_claimed
+from doublecross.core.solver.engine import MAX_FREE_LINES
 from doublecross.env import (
     Board,
     BudgetError,
@@ -27,7 +28,6 @@ from doublecross.env import (
 )
 from doublecross.env.chains import find_chains
 from doublecross.env.engine import SEATS
-from doublecross.env.solver.values import MAX_FREE_LINES
 from doublecross.storage import Document
 
 if TYPE_CHECKING:

@@ -1,18 +1,17 @@
-"""Going over a game with the solver, for the move that lost it."""
+"""The coach's review of a saved game, with its mistakes in boxes and how it ended."""
 
 from dataclasses import asdict, dataclass
 
-import numpy as np
-
 from doublecross.arena.games.records import Record
-from doublecross.env import BudgetError, Games, Solver
+from doublecross.core.coach import Coach, Review, ReviewedMove
+from doublecross.env import BudgetError, Solver
 from doublecross.env.engine import SEATS
 from doublecross.storage import Document
 
 
 @dataclass(frozen=True)
 class Mistake:
-    """A move that was not among the best.
+    """A move that is proved not to be among the best.
 
     Attributes:
         move: Its number in the game, from 1.
@@ -21,7 +20,7 @@ class Mistake:
     """
 
     move: int
-    seat: int
+    seat: str
     line: int
     best: list[int]
     before: int
@@ -29,62 +28,66 @@ class Mistake:
 
 
 @dataclass(frozen=True)
-class Review:
-    """What the solver makes of a game, from move `first` on: earlier ones are beyond its budget.
-
-    Attributes:
-        margin: Blue's final margin under perfect play from just before that move.
-        decisive: The loser's last move that turned a win or a draw into a loss; in a drawn or
-            unfinished game, the last that changed the result.
-    """
-
-    first: int
-    margin: int
-    mistakes: list[Mistake]
-    decisive: Mistake | None
-
-
-@dataclass(frozen=True)
 class SavedReview:
-    """A file's game, with its number there, and its review."""
+    """A file's game, with its number there. `moves` are those that its players chose."""
 
     number: int
     record: Record
     review: Review
+    mistakes: list[Mistake]
+
+    @property
+    def moves(self) -> list[ReviewedMove]:
+        return self.review.moves[self.record.opening :]
+
+    @property
+    def first_solved(self) -> ReviewedMove | None:
+        return next((move for move in self.moves if move.exact), None)
+
+    @property
+    def margin(self) -> int | None:
+        """Blue's under perfect play, from just before `first_solved`."""
+        if (first := self.first_solved) is None:
+            return None
+        return ((first.margin or 0) + (first.cost or 0)) * (1 if first.seat == "blue" else -1)
+
+    @property
+    def decisive(self) -> Mistake | None:
+        """The last mistake that changed the result."""
+        changed = {move.move for move in self.moves if move.before != move.after}
+        return next((each for each in reversed(self.mistakes) if each.move in changed), None)
+
+    @property
+    def forfeited_win(self) -> bool:
+        """Whether it is proved that a player who gave up had a won game."""
+        if self.record.forfeit is None or not self.review.moves:
+            return False
+        last = self.review.moves[-1]
+        return last.after == (last.seat == SEATS[self.record.forfeit.seat])
 
     def to_json(self) -> Document:
-        review = self.review
         return {
             "game": self.number,
             **self.record.to_json(),
-            "solved_from": review.first,
-            "margin": review.margin,
-            "mistakes": [asdict(each) | {"seat": SEATS[each.seat]} for each in review.mistakes],
-            "decisive": review.decisive and review.decisive.move,
+            "solved_from": self.first_solved and self.first_solved.move,
+            "margin": self.margin,
+            "mistakes": [asdict(each) for each in self.mistakes],
+            "decisive": self.decisive and self.decisive.move,
+            "forfeited_win": self.forfeited_win,
+            "review": asdict(self.review),
         }
 
 
-def review_game(record: Record, solver: Solver) -> Review:
-    """Solve backwards from the last position, for as long as the budget allows."""
-    board, game = record.board, Games(record.board)
-    history = []
-    for line in record.moves:
-        history.append((game.positions(), int(game.mover[0]), line))
-        game.play(line)
-    end = game.positions()
-    margin = (int(end.lead[0]) + solver.value(board, end.lines[0])) * (1 - 2 * int(game.mover[0]))
-
-    first, mistakes = len(history) + 1, []
-    for position, seat, line in reversed(history[record.opening :]):
-        lines, lead, sign = position.lines[0], int(position.lead[0]), 1 - 2 * seat
-        try:
-            before = lead + solver.value(board, lines)
-            best = solver.best_lines(board, lines) if before != sign * margin else [line]
-        except BudgetError:
-            break
-        first -= 1
-        if line not in best:
-            mistakes.append(Mistake(first, seat, line, best, before, sign * margin))
-        margin = sign * before
-    turning = (m for m in mistakes if np.sign(m.before) != np.sign(m.after))
-    return Review(first, margin, mistakes[::-1], next(turning, None))
+def review_game(number: int, record: Record, coach: Coach, solver: Solver) -> SavedReview:
+    """`solver` finds all the best lines for each mistake, where the coach gives one."""
+    review, mistakes = coach.review(record.moves), list[Mistake]()
+    solver.forget()
+    for move in reversed(review.moves[record.opening :]):
+        if move.cost and move.margin is not None:
+            try:
+                best = solver.best_lines(record.board, record.after(move.move - 1).lines[0])
+            except BudgetError:
+                best = [move.best]
+            before = move.margin + move.cost
+            mistakes.insert(0, Mistake(move.move, move.seat, move.line, best, before, move.margin))
+    return SavedReview(number, record, review, mistakes)

@@ -1,146 +1,224 @@
-// The coach. It is the twin of the Python runtime's coach.py, which gives the reasons.
+// The coach. It is the twin of core/coach.py, which gives the reasons.
 
-/** @import { Evaluation, Review, Slip } from "./types.d.ts" */
+import { EVERY_LINE, EXACT, JUDGE } from "./engine.js";
+import { causeOf, follow, GIFTS, SUBTLE } from "./slips.js";
+
+/** @import { Analysis, Evaluation, LineValue, Review, ReviewedMove } from "./types.d.ts" */
 /** @import { Board, Position } from "./board.js" */
-/** @import { Model } from "./models.js" */
+/** @import { Engine, Judge } from "./engine.js" */
 
-const TOOK_ALL = "took all where a double-deal wins";
-const CONTROL = "lost the fight for control";
-const TIE = 0.999;
-const [DOUBTED, DISLIKED, REJECTED] = [0.05, 1e-4, 1e-5];
-const COSTLY = 0.4;
-const DECIDED = 0.1;
-const TRUST = 0.7;
-const [FAVOURED_DISCOUNT, FAVOUR_POWER] = [0.9, 0.15];
-const HOPELESS = 0.003;
-const [SUSPECTS, TRIES, DEPTH] = [8, 3, 2];
-const UNTHINKABLE = 1e-12;
+const SEATS = /** @type {const} */ (["blue", "red"]);
+const [WORK, WORK_FOR_BETTER] = [1_500_000, 300_000];
+const [EVALUATIONS, SEARCHED, EVALUATIONS_EACH] = [64, 8, 16];
+const [TIE, REJECTED, COSTLY, DECIDED] = [1e-3, 3.4, 0.4, 0.1];
 
-const rounded = (/** @type {number} */ chance) => Math.floor(chance * 10_000 + 0.5) / 10_000;
+export class Coach {
+  #board;
+  #engine;
+  #judge;
 
-/** @type {(model: Model, position: Position) => Promise<Evaluation>} */
-export async function evaluate(model, position) {
-  const [{ win, best }] = await judge(model, [position]);
-  return { win, best };
-}
-
-/** @type {(model: Model, board: Board, lines: number[]) => Promise<Review>} */
-export async function review(model, board, lines) {
-  const positions = [{ lines: Array(board.numLines).fill(0), lead: 0 }];
-  const seats = [0];
-  for (const [n, line] of lines.entries()) {
-    const next = board.after(positions[n], line);
-    positions.push(next);
-    seats.push(next.boxes ? seats[n] : 1 - seats[n]);
-  }
-  const views = await judge(model, positions);
-  const wins = views.map(({ win }) => win);
-  const favour = lines.map((line, n) => views[n].probs[line] / views[n].most);
-
-  const second = wins.slice(0, -1);
-  const doubted = favour.flatMap((liked, n) => (liked < DOUBTED ? [n] : []));
-  const instead = doubted.map((n) => board.after(positions[n], views[n].best));
-  for (const [i, { win }] of (instead.length ? await judge(model, instead) : []).entries()) {
-    second[doubted[i]] = instead[i].boxes ? win : 1 - win;
+  constructor(
+    /** @type {Board} */ board,
+    /** @type {Engine} */ engine,
+    /** @type {Judge} */ judge,
+  ) {
+    this.#board = board;
+    this.#engine = engine;
+    this.#judge = judge;
   }
 
-  const [loser, opinions] = [loserOf(wins, seats), [[...wins], [...second]]];
-  const suspects = [...favour.keys()]
-    .filter((n) => seats[n] === loser && favour[n] < TIE && wins[n] > HOPELESS)
-    .slice(-SUSPECTS);
-  const starts = suspects.map((n) => ({ position: positions[n], probs: views[n].probs }));
-  for (const [i, chance] of (await lookAhead(model, board, starts)).entries()) {
-    for (const opinion of opinions) opinion[suspects[i]] = chance;
+  /** @returns {Promise<Evaluation>} */
+  evaluate(/** @type {Position} */ position) {
+    return this.#afresh(async () => {
+      const found = this.#engine.canReach(position) && this.#engine.best();
+      return found
+        ? proved(found.line, position.lead + found.value)
+        : this.#search(position, EVALUATIONS);
+    });
   }
-  const turning = turningPoint(opinions[0], opinions[1], seats, favour);
 
-  const moves = lines.map((line, n) => {
-    const { best, win: before } = views[n];
-    const after = rounded(seats[n] === seats[n + 1] ? wins[n + 1] : 1 - wins[n + 1]);
-    const fall = Math.min(before, second[n]) - after;
-    const costly = n + 1 === turning || (favour[n] < DISLIKED && fall >= COSTLY);
-    const found = costly || favour[n] < REJECTED ? cause(board, positions[n], line, best) : null;
-    const slip = costly || (found !== TOOK_ALL && found !== CONTROL) ? found : null;
-    const seat = /** @type {const} */ (["blue", "red"])[seats[n]];
-    return { move: n + 1, seat, line, best, before, after, slip };
-  });
-  return { moves, turning_point: turning };
-}
-
-async function judge(/** @type {Model} */ model, /** @type {Position[]} */ positions) {
-  const { probs: all, wins = [] } = await model(positions);
-  return positions.map(({ lines }, n) => {
-    const probs = all.subarray(n * lines.length, (n + 1) * lines.length);
-    const most = Math.max(...probs);
-    return { probs, most, best: probs.findIndex((p) => p >= TIE * most), win: rounded(wins[n]) };
-  });
-}
-
-function choices(/** @type {Float32Array} */ probs) {
-  const [lines, least] = [/** @type {number[]} */ ([]), UNTHINKABLE * Math.max(...probs)];
-  for (let left = [...probs]; lines.length < TRIES && Math.max(...left) > least; ) {
-    const tied = TIE * Math.max(...left);
-    lines.push(left.findIndex((p) => p >= tied));
-    left = left.map((p) => (p >= tied ? 0 : p));
+  /** @returns {Promise<Analysis>} */
+  analyze(/** @type {Position} */ position) {
+    return this.#afresh(async () => {
+      const engine = this.#engine;
+      const free = position.lines.flatMap((drawn, line) => (drawn ? [] : [line]));
+      const isSolved = engine.canReach(position) && engine.solve(free, EXACT, free.length);
+      const margins = engine.values.map((value) => (value === null ? null : position.lead + value));
+      const searched = isSolved
+        ? null
+        : await engine.search(position, this.#judge, EVALUATIONS, EVERY_LINE);
+      /** @type {LineValue[]} */
+      const lines = free.map((line) => {
+        const margin = margins[line];
+        if (margin !== null) return { line, win: result(margin), exact: true, margin };
+        if (!searched || (margins.at(-1) ?? 0) < 0) return { line, win: 0, exact: true, margin };
+        const [chance, exact] = [searched.chances[line], searched.proofs[line]];
+        return { line, win: exact ? chance : estimate(chance), exact, margin };
+      });
+      lines.sort((a, b) => b.win - a.win || (b.margin ?? -EXACT) - (a.margin ?? -EXACT));
+      return { lines };
+    });
   }
-  return lines;
+
+  /** @returns {Promise<Review>} */
+  review(/** @type {number[]} */ lines) {
+    return this.#afresh(async () => {
+      const positions = [{ lines: Array(this.#board.numLines).fill(0), lead: 0 }];
+      const seats = [0];
+      for (const [n, line] of lines.entries()) {
+        const next = this.#board.after(positions[n], line);
+        positions.push(next);
+        seats.push(next.boxes ? seats[n] : 1 - seats[n]);
+      }
+      const solved = this.#solveBackwards(positions, lines, seats);
+      const unsolved = positions.slice(0, positions.length - solved.length);
+      const { guesses, rejected } = await this.#estimate(unsolved, lines);
+      const views = [...guesses, ...solved];
+      const moves = movesOf(lines, seats, views);
+
+      const { win } = views[lines.length];
+      const turning = turningPoint(moves, seats[lines.length] ? 1 - win : win);
+      this.#engine.work = WORK_FOR_BETTER;
+      for (const [n, move] of [...moves.entries()].reverse()) {
+        if (move.cost || move === turning || (!move.exact && rejected[n])) {
+          await this.#explain(positions[n], move, move === turning);
+        }
+      }
+      return {
+        moves,
+        turning_point: turning?.move ?? null,
+        certain: turning?.exact ?? false,
+        solved_from: moves.find(({ exact }) => exact)?.move ?? null,
+      };
+    });
+  }
+
+  /** @type {<T>(job: () => Promise<T>) => Promise<T>} */
+  #afresh(job) {
+    return this.#engine.afresh(() => {
+      this.#engine.work = WORK;
+      return job();
+    });
+  }
+
+  /** @returns {Promise<Evaluation>} */
+  async #search(/** @type {Position} */ position, /** @type {number} */ evaluations) {
+    const { preferences, chances, outcome } = await this.#engine.search(
+      position,
+      this.#judge,
+      evaluations,
+      JUDGE,
+    );
+    const best = favourite(preferences);
+    const win = outcome === null ? estimate(chances[best]) : result(outcome);
+    return { win, best, exact: outcome !== null, margin: null };
+  }
+
+  /** @type {(positions: Position[], lines: number[], seats: number[]) => Evaluation[]} */
+  #solveBackwards(positions, lines, seats) {
+    /** @type {Evaluation[]} */
+    const views = [];
+    let later = 0;
+    for (const [n, position] of [...positions.entries()].reverse()) {
+      const value = this.#engine.canReach(position) ? this.#engine.value() : null;
+      if (value === null) break;
+      const margin = position.lead + value;
+      const isBest = !views.length || margin === (seats[n] === seats[n + 1] ? later : -later);
+      const best = isBest ? (lines[n] ?? -1) : this.#engine.best()?.line;
+      if (best === undefined) break;
+      views.unshift(proved(best, margin));
+      later = margin;
+    }
+    return views;
+  }
+
+  async #estimate(/** @type {Position[]} */ positions, /** @type {number[]} */ lines) {
+    const judged = positions.length ? await this.#judge(positions) : [];
+    /** @type {Evaluation[]} */
+    const guesses = judged.map(({ logits, win }) => ({
+      win: estimate(win),
+      best: favourite(logits),
+      exact: false,
+      margin: null,
+    }));
+    for (const n of [...positions.keys()].slice(-SEARCHED).reverse()) {
+      const { win, best } = await this.#search(positions[n], EVALUATIONS_EACH);
+      Object.assign(guesses[n], { win: estimate(win), best });
+    }
+    const rejected = judged.map(
+      ({ logits }, n) => logits[lines[n]] < Math.max(...logits) - REJECTED,
+    );
+    return { guesses, rejected };
+  }
+
+  /** @type {(position: Position, move: ReviewedMove, isTurning: boolean) => Promise<void>} */
+  async #explain(position, move, isTurning) {
+    const { line, best, before, after, exact } = move;
+    if (line === best) return;
+    const changesResult = exact ? before > after : isTurning || before - after >= COSTLY;
+    const cause = causeOf(this.#board, position, {
+      line,
+      best,
+      changesResult,
+      bestWins: before > 0.5,
+    });
+    if (!(exact || changesResult || GIFTS.includes(cause))) return;
+    const reply = async (/** @type {Position} */ then) => {
+      if (!exact) return favourite((await this.#judge([then]))[0].logits);
+      this.#engine.ask(then);
+      return this.#engine.best()?.line;
+    };
+    move.slip = cause;
+    move.better = await follow(this.#board, position, best, reply, exact && SUBTLE.includes(cause));
+  }
 }
 
-/** @typedef {{position: Position, probs: Float32Array}} Start */
+/** @type {(lines: number[], seats: number[], views: Evaluation[]) => ReviewedMove[]} */
+function movesOf(lines, seats, views) {
+  const moves = [];
+  for (const [n, line] of [...lines.entries()].reverse()) {
+    const [isSame, following] = [seats[n] === seats[n + 1], views[n + 1]];
+    const after = isSame ? following.win : rounded(1 - following.win);
+    if (!views[n].exact && following.exact && after > views[n].win) {
+      views[n] = { win: after, best: line, exact: after === 1, margin: null };
+    }
+    const { best, win: before, margin: most } = views[n];
+    const exact = most !== null && following.margin !== null;
+    const margin = exact ? (isSame ? following.margin : 0 - Number(following.margin)) : null;
+    const cost = exact ? most - Number(margin) : null;
+    const facts = { move: n + 1, seat: SEATS[seats[n]], line, best, before, after };
+    moves.unshift({ ...facts, slip: null, exact, margin, cost, better: null });
+  }
+  return moves;
+}
 
-/** @type {(model: Model, board: Board, starts: Start[]) => Promise<number[]>} */
-async function lookAhead(model, board, starts) {
-  const tries = starts.flatMap(({ position, probs }, start) =>
-    choices(probs).map((line) => ({ start, position, line, sign: 1, logOdds: 0 })),
+function turningPoint(/** @type {ReviewedMove[]} */ moves, /** @type {number} */ forBlue) {
+  if (forBlue > DECIDED && forBlue < 1 - DECIDED) return undefined;
+  const loser = SEATS[forBlue > 0.5 ? 1 : 0];
+  return moves.findLast(
+    ({ seat, before, after, line, best }) =>
+      seat === loser && before >= 0.5 && after < 0.5 && line !== best,
   );
-  for (let depth = 0; depth < DEPTH && tries.length; depth++) {
-    for (const each of tries.filter(({ position }) => position.lines.includes(0))) {
-      const next = board.after(each.position, each.line);
-      each.position = next;
-      if (!next.boxes) each.sign *= -1;
-    }
-    const positions = tries.map(({ position }) => position);
-    for (const [n, { best, win }] of (await judge(model, positions)).entries()) {
-      tries[n].line = best;
-      tries[n].logOdds += (tries[n].sign * Math.log((win + 1e-4) / (1 - win + 1e-4))) / DEPTH;
-    }
-  }
-  return starts.map((_, n) => {
-    const best = Math.max(...tries.filter(({ start }) => start === n).map((each) => each.logOdds));
-    return 1 / (1 + Math.exp(-best));
-  });
 }
 
-/** @type {(wins: number[], seats: number[]) => number | null} */
-function loserOf(wins, seats) {
-  const last = wins.length - 1;
-  if (wins[last] > DECIDED && wins[last] < 1 - DECIDED) return null;
-  return wins[last] > 0.5 ? 1 - seats[last] : seats[last];
+/** @type {(best: number, margin: number) => Evaluation} */
+function proved(best, margin) {
+  return { win: result(margin), best, exact: true, margin };
 }
 
-/** @type {(board: Board, position: Position, line: number, best: number) => Slip} */
-function cause(board, position, line, best) {
-  const [played, advised] = [line, best].map((each) => board.after(position, each));
-  if (played.boxes) return advised.boxes ? CONTROL : TOOK_ALL;
-  if (advised.boxes) return "passed over a box";
-  const [gives, needed] = [played, advised].map(({ lines }) => board.onOffer(lines));
-  if (gives <= needed) return CONTROL;
-  if (board.onOffer(position.lines)) return "passed over a box";
-  return needed ? "opened a longer chain than needed" : "drew a third side";
+function result(/** @type {number} */ margin) {
+  return (Math.sign(margin) + 1) / 2;
 }
 
-/** @type {(wins: number[], second: number[], seats: number[], favour: number[]) => number | null} */
-function turningPoint(wins, second, seats, favour) {
-  const loser = loserOf(wins, seats);
-  let [found, most, lostSince] = [0, 0, 1];
-  for (const [n, liked] of [...favour.entries()].reverse()) {
-    if (seats[n] !== loser) continue;
-    const [good, bad] = [wins[n] * second[n], (1 - wins[n]) * (1 - second[n])];
-    const odds = ((good + 1e-8) / (bad + 1e-8)) ** (TRUST / 2);
-    const discount = FAVOURED_DISCOUNT * liked ** FAVOUR_POWER;
-    const likelihood = ((lostSince * odds) / (1 + odds)) * (1 - discount);
-    if (liked < TIE && likelihood > most) [found, most] = [n + 1, likelihood];
-    lostSince /= 1 + odds;
-  }
-  return most > lostSince ? found : null;
+function rounded(/** @type {number} */ chance) {
+  return Math.floor(chance * 10_000 + 0.5) / 10_000;
+}
+
+function estimate(/** @type {number} */ chance) {
+  return Math.min(Math.max(rounded(chance), 0.0001), 0.9999);
+}
+
+function favourite(/** @type {number[]} */ logits) {
+  const most = Math.max(...logits);
+  return logits.findIndex((logit) => logit >= most - TIE);
 }

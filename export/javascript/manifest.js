@@ -4,7 +4,7 @@ import { Board } from "./board.js";
 import { BundleError, oneLine, quote } from "./errors.js";
 
 /** @import { Bot, Lines } from "./types.d.ts" */
-/** @typedef {Bot & { file: string, sha256: string }} Entry */
+/** @typedef {Bot & { file: string, sha256: string, temperature: number }} Entry */
 /** @typedef {(data: string | Uint8Array) => Promise<string>} Hash */
 
 export const MANIFEST = "manifest.json";
@@ -48,6 +48,7 @@ function readBot(/** @type {any} */ entry) {
   field(entry, "name", isText);
   field(entry, "sha256", isText);
   field(entry, "elo", Number.isFinite);
+  field(entry, "temperature", (value) => Number.isFinite(value) && value > 0);
   field(entry, "interval", (ends) => ends?.length === 2 && [...ends].every(Number.isFinite));
   field(entry, "target_met", (value) => typeof value === "boolean");
   return entry;

@@ -5,6 +5,7 @@ import { MANIFEST } from "./manifest.js";
 
 /** @import { OnnxRuntime } from "./types.d.ts" */
 /** @import { Position } from "./board.js" */
+/** @import { Judge } from "./engine.js" */
 /** @typedef {(batch: Position[]) => Promise<{ probs: Float32Array, wins?: Float32Array }>} Model */
 /** @typedef {{ probs: { data: Float32Array }, win?: { data: Float32Array } }} Outputs */
 /** @typedef {{ run(inputs: object): Promise<Outputs>, release(): Promise<void> }} Session */
@@ -72,4 +73,21 @@ export async function openModel(sessions, data, file, { positions, tolerance }, 
   throw new BundleError(
     `${file} differs from the golden positions in ${MANIFEST} by ${difference.toPrecision(2)}`,
   );
+}
+
+/**
+ * The logits are from before the model's temperature.
+ * @type {(model: Model, temperature: number) => Judge}
+ */
+export function judgeWith(model, temperature) {
+  return async (batch) => {
+    const { probs, wins = [] } = await model(batch);
+    return batch.map(({ lines: { length } }, n) => ({
+      logits: Array.from(
+        probs.subarray(n * length, (n + 1) * length),
+        (p) => temperature * Math.log(p),
+      ),
+      win: wins[n],
+    }));
+  };
 }

@@ -2,12 +2,13 @@
 // same seed the same moves. types.d.ts documents it.
 
 import { wholeNumber } from "./board.js";
-import { evaluate, review } from "./coach.js";
+import { Coach } from "./coach.js";
 import { levelOf, mix, weightAt } from "./dial.js";
+import { Engine, MAX_EVALUATIONS, PLAY } from "./engine.js";
 import { BundleError, MoveError, oneLine, quote } from "./errors.js";
 import { bundleId, MANIFEST, parseManifest } from "./manifest.js";
 import { nextLevel } from "./matching.js";
-import { openModel, Sessions } from "./models.js";
+import { judgeWith, openModel, Sessions } from "./models.js";
 import { parseMoves } from "./notation.js";
 
 export { linesFromArrays } from "./board.js";
@@ -16,6 +17,7 @@ export { BundleError, MoveError, parseMoves };
 
 /** @import { Bot, Options } from "./types.d.ts" */
 /** @import { Position } from "./board.js" */
+/** @import { Judge } from "./engine.js" */
 /** @import { Hash } from "./manifest.js" */
 /** @import { Model } from "./models.js" */
 
@@ -62,11 +64,32 @@ export async function loadBundle(directory, ort, options = {}) {
   const ratings = bots.map((bot) => bot.elo);
   const top = models[models.length - 1];
   const hasCoach = Boolean((await top(golden.positions.slice(0, 1))).wins);
-  const coach = () => {
-    if (hasCoach) return top;
+  const engine = new Engine(board);
+  /** @type {(index: number, use: string) => Judge} */
+  const guide = (index, use) => {
+    if (hasCoach) return judgeWith(models[index], bots[index].temperature);
     throw new BundleError(
-      `the bundle ${id} has no coach: it must be exported again, from its ladder`,
+      `the bundle ${id} has no ${use}: it must be exported again, from its ladder`,
     );
+  };
+  const coach = () => new Coach(board, engine, guide(bots.length - 1, "coach"));
+
+  /** @type {(bot: unknown, search: unknown) => (position: Position) => Promise<Float32Array>} */
+  const policyOf = (bot, search) => {
+    const [model, level] = [modelOf(bot), levelOf(bot, bots)];
+    const evaluations = Number(wholeNumber("search", search ?? 0));
+    if (!evaluations) return async (position) => (await model([position])).probs;
+    if (evaluations < 0 || evaluations > MAX_EVALUATIONS) {
+      throw new MoveError(`search must be from 0 to ${MAX_EVALUATIONS}, got ${evaluations}`);
+    }
+    if (level % 1)
+      throw new MoveError(`only a single network can search, and level${level} is two`);
+    const judge = guide(level - 1, "search");
+    return async (position) => {
+      const job = () => engine.search(position, judge, evaluations, PLAY);
+      const { preferences } = await engine.afresh(job, evaluations);
+      return softmax(preferences, bots[level - 1].temperature);
+    };
   };
   return {
     id,
@@ -74,18 +97,21 @@ export async function loadBundle(directory, ort, options = {}) {
     cols: board.cols,
     bots,
     hasCoach,
-    async move(bot, lines, lead, seed) {
-      const [model, position] = [modelOf(bot), board.position(lines, lead)];
+    async move(bot, lines, lead, seed, search) {
+      const [policy, position] = [policyOf(bot, search), board.position(lines, lead)];
       const share = await uniformShare(position, seed, hash);
-      return draw((await model([position])).probs, share);
+      return draw(await policy(position), share);
     },
-    async probabilities(bot, lines, lead) {
-      return (await modelOf(bot)([board.position(lines, lead)])).probs;
-    },
-    evaluate: async (lines, lead) => evaluate(coach(), board.position(lines, lead)),
-    review: async (moves) => review(coach(), board, parseMoves(board, moves)),
+    probabilities: async (bot, lines, lead, search) =>
+      policyOf(bot, search)(board.position(lines, lead)),
+    evaluate: async (lines, lead) => coach().evaluate(board.position(lines, lead)),
+    analyze: async (lines, lead) => coach().analyze(board.position(lines, lead)),
+    review: async (moves) => coach().review(parseMoves(board, moves)),
     nextLevel: (results) => nextLevel(ratings, withLevels(results, bots)),
-    release: () => sessions.release(),
+    async release() {
+      await engine.release();
+      await sessions.release();
+    },
   };
 }
 
@@ -110,6 +136,13 @@ async function uniformShare({ lines, lead }, seed, hash) {
   if (seed == null) return Math.random();
   const digest = await hash(`${wholeNumber("seed", seed)}:${lines.join("")}:${lead}`);
   return parseInt(digest.slice(0, 12), 16) / 2 ** 48;
+}
+
+function softmax(/** @type {number[]} */ logits, /** @type {number} */ temperature) {
+  const most = Math.max(...logits);
+  const weights = logits.map((logit) => Math.exp((logit - most) / temperature));
+  const total = weights.reduce((sum, weight) => sum + weight);
+  return Float32Array.from(weights, (weight) => weight / total);
 }
 
 function draw(/** @type {Float32Array} */ probs, /** @type {number} */ share) {

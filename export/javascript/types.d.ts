@@ -26,6 +26,20 @@ export interface Evaluation {
   /** The mover's chance of winning against a strong player, a draw counting half. */
   win: number;
   best: number;
+  /** Whether `win` is proved. It is then 0, 0.5 or 1. */
+  exact: boolean;
+  /** The mover's final margin under perfect play, if that is known. */
+  margin: number | null;
+}
+
+/** As an `Evaluation`, once the mover has drawn `line`. */
+export interface LineValue extends Omit<Evaluation, "best"> {
+  line: number;
+}
+
+export interface Analysis {
+  /** Every free line, best first. */
+  lines: LineValue[];
 }
 
 export type Slip =
@@ -33,7 +47,9 @@ export type Slip =
   | "drew a third side"
   | "opened a longer chain than needed"
   | "took all where a double-deal wins"
-  | "lost the fight for control";
+  | "took all where a double-deal gains more"
+  | "lost the fight for control"
+  | "left itself a worse ending";
 
 export interface ReviewedMove {
   /** Its number, from 1. */
@@ -45,12 +61,24 @@ export interface ReviewedMove {
   before: number;
   after: number;
   slip: Slip | null;
+  /** Whether it is proved. Only then are `margin` and `cost` known. */
+  exact: boolean;
+  /** The mover's final margin under perfect play after it. */
+  margin: number | null;
+  /** How much more `best` gives. */
+  cost: number | null;
+  /** For a slip: `best`, and the play that follows it. */
+  better: number[] | null;
 }
 
 export interface Review {
   moves: ReviewedMove[];
   /** The number of the move that lost the game. */
   turning_point: number | null;
+  /** Whether the turning point is proved. */
+  certain: boolean;
+  /** The number of the first move that is exact. */
+  solved_from: number | null;
 }
 
 export interface Bundle {
@@ -64,6 +92,7 @@ export interface Bundle {
    * @param bot A name, or a setting of the dial such as `level4.5`.
    * @param lead The bot's boxes minus its opponent's. It is needed once a box is claimed.
    * @param seed Makes the move repeatable, in every runtime. One seed may serve a whole game.
+   * @param search How many positions it may look at first.
    * @throws {MoveError} If the bot is unknown, the position is impossible or the game is over.
    */
   move(
@@ -71,13 +100,21 @@ export interface Bundle {
     lines: Lines,
     lead?: number | null,
     seed?: number | bigint | null,
+    search?: number | null,
   ): Promise<number>;
   /** The chance that the bot draws each line. */
-  probabilities(bot: string, lines: Lines, lead?: number | null): Promise<Float32Array>;
-  /** Without a coach, `evaluate` and `review` throw a `BundleError`. */
+  probabilities(
+    bot: string,
+    lines: Lines,
+    lead?: number | null,
+    search?: number | null,
+  ): Promise<Float32Array>;
+  /** Without a coach, `evaluate`, `analyze`, `review` and a search throw a `BundleError`. */
   readonly hasCoach: boolean;
-  /** The position as the top bot sees it. */
+  /** Who wins, and the best line: proved, or else estimated. */
   evaluate(lines: Lines, lead?: number | null): Promise<Evaluation>;
+  /** The same for every free line. */
+  analyze(lines: Lines, lead?: number | null): Promise<Analysis>;
   /** Goes over a game, finished or not. */
   review(moves: Moves): Promise<Review>;
   /**

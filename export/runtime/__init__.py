@@ -1,4 +1,4 @@
-"""Plays the bots of a bundle, with onnxruntime and numpy alone. `export/javascript` is its twin.
+"""Plays the bots of a bundle, without torch. `export/javascript` is its twin.
 
 The light distribution installs this folder, `core` and `server` under another top name. So they
 import only each other, and only relatively.

@@ -2,20 +2,24 @@
 
 import os
 from collections.abc import Iterable
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ...core.checks import exact_integer
+from ...core.coach import Analysis, Coach, Evaluation, Review
 from ...core.dial import parse_setting, upper_weight
 from ...core.errors import BundleError, MoveError, quote
 from ...core.manifest import MANIFEST, Bot, Golden, Manifest, manifest_path, read_file
 from ...core.notation import Moves, parse_moves
 from ...core.rules import Position, position_to_play
-from . import coach, matching
+from ...core.solver.engine import MAX_EVALUATIONS
+from . import matching
 from .draw import draw
-from .model import Mix, Model
+from .model import Mix, Model, Playing, Searcher
 
 
 class Bundle:
@@ -28,7 +32,12 @@ class Bundle:
         self._models = {bot.name.lower(): Model(files[bot.file]) for bot in self.bots}
 
     def move(
-        self, bot: str, lines: ArrayLike, lead: int | None = None, seed: int | None = None
+        self,
+        bot: str,
+        lines: ArrayLike,
+        lead: int | None = None,
+        seed: int | None = None,
+        search: int | None = None,
     ) -> int:
         """Return the line that a bot draws. After a capture it moves again, so ask again.
 
@@ -38,31 +47,36 @@ class Bundle:
                 free one.
             lead: The bot's boxes minus its opponent's. It is needed once a box is claimed.
             seed: Makes the move repeatable, in every runtime. One seed may serve a whole game.
+            search: How many positions it may look at first.
 
         Raises:
             MoveError: If the bot is unknown, the position is impossible or the game is over.
         """
-        model, position = self.model(bot), position_to_play(self.board, lines, lead)
+        model, position = self.model(bot, search), position_to_play(self.board, lines, lead)
         return draw(_probabilities(model, position), position, seed)
 
     def probabilities(
-        self, bot: str, lines: ArrayLike, lead: int | None = None
+        self, bot: str, lines: ArrayLike, lead: int | None = None, search: int | None = None
     ) -> NDArray[np.float32]:
         """`[L]`: the chance that the bot draws each line."""
-        return _probabilities(self.model(bot), position_to_play(self.board, lines, lead))
+        return _probabilities(self.model(bot, search), position_to_play(self.board, lines, lead))
 
-    def evaluate(self, lines: ArrayLike, lead: int | None = None) -> coach.Evaluation:
-        """The mover's chance of winning, and its best line, as the top bot sees them.
+    def evaluate(self, lines: ArrayLike, lead: int | None = None) -> Evaluation:
+        """The mover's chance of winning, and its best line: proved, or else estimated.
 
         Raises:
             BundleError: If the bundle was exported without a coach.
             MoveError: If the position is impossible or the game is over.
         """
-        return coach.evaluate(self._coach(), position_to_play(self.board, lines, lead))
+        return self.coach().evaluate(position_to_play(self.board, lines, lead))
 
-    def review(self, moves: Moves) -> coach.Review:
+    def analyze(self, lines: ArrayLike, lead: int | None = None) -> Analysis:
+        """The same for every free line, best first."""
+        return self.coach().analyze(position_to_play(self.board, lines, lead))
+
+    def review(self, moves: Moves) -> Review:
         """Go over a game, finished or not, given as a text or as a list of moves or lines."""
-        return coach.review(self._coach(), self.board, parse_moves(self.board, moves))
+        return self.coach().review(parse_moves(self.board, moves))
 
     def next_level(self, results: Iterable[tuple[float | str, float]]) -> float:
         """The setting of the dial at which a person should win about half.
@@ -77,12 +91,16 @@ class Bundle:
     def has_coach(self) -> bool:
         return self._models[self.bots[-1].name.lower()].knows_who_wins
 
-    def _coach(self) -> Model:
-        if not self.has_coach:
+    def coach(self) -> Coach:
+        top = self.bots[-1]
+        return Coach(self.board, partial(self._guide(top, "coach").judge, top.temperature))
+
+    def _guide(self, bot: Bot, use: str) -> Model:
+        if not (model := self._models[bot.name.lower()]).knows_who_wins:
             raise BundleError(
-                f"the bundle {self.id} has no coach: it must be exported again, from its ladder"
+                f"the bundle {self.id} has no {use}: it must be exported again, from its ladder"
             )
-        return self._models[self.bots[-1].name.lower()]
+        return model
 
     def close(self) -> None:
         """Give back the memory of the models' sessions. A later move opens its bot's again."""
@@ -106,9 +124,16 @@ class Bundle:
             f"unknown bot {quote(bot)}: expected {names}, or from level1 to level{len(self.bots)}"
         )
 
-    def model(self, bot: str) -> Model | Mix:
+    def model(self, bot: str, search: int | None = None) -> Playing:
         models, level = list(self._models.values()), self.level(bot)
         index, fraction = int(level) - 1, level % 1
+        if search is not None and (evaluations := exact_integer("search", search)):
+            if not 0 < evaluations <= MAX_EVALUATIONS:
+                raise MoveError(f"search must be from 0 to {MAX_EVALUATIONS}, got {evaluations}")
+            if fraction:
+                raise MoveError(f"only a single network can search, and level{level} is two")
+            own = self.bots[index]
+            return Searcher(self._guide(own, "search"), self.board, own.temperature, evaluations)
         if not fraction:
             return models[index]
         return Mix(models[index], models[index + 1], upper_weight(self._dial, level))
@@ -147,7 +172,7 @@ def _read_model(path: Path, bot: Bot) -> bytes:
     return data
 
 
-def _check_golden(path: Path, model: Model | Mix, golden: Golden, bot: Bot) -> None:
+def _check_golden(path: Path, model: Playing, golden: Golden, bot: Bot) -> None:
     try:
         probs = model.run(golden.lines, golden.lead)
         difference = float(np.abs(probs - golden.probs[bot.name]).max())
@@ -160,6 +185,6 @@ def _check_golden(path: Path, model: Model | Mix, golden: Golden, bot: Bot) -> N
         )
 
 
-def _probabilities(model: Model | Mix, position: Position) -> NDArray[np.float32]:
+def _probabilities(model: Playing, position: Position) -> NDArray[np.float32]:
     probs: NDArray[np.float32] = model.run(position.lines[None], np.array([position.lead]))[0]
     return probs

@@ -1,12 +1,15 @@
-"""One bot's ONNX model, and a mix of two."""
+"""One bot's ONNX model, a mix of two, and a model that searches."""
 
 import os
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from ...core.board import Board
+from ...core.solver.engine import search_policy
 
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # onnxruntime reads it as it is imported
 
@@ -40,9 +43,13 @@ class Model:
         """`[N, L]` probabilities, from `lines` `[N, L]` and `lead` `[N]`."""
         return self._outputs(["probs"], lines, lead)[0]
 
-    def judge(self, lines: NDArray[Any], lead: NDArray[Any]) -> list[NDArray[np.float32]]:
-        """The probabilities, and the mover's chance of winning `[N]`."""
-        return self._outputs(["probs", "win"], lines, lead)
+    def judge(
+        self, temperature: float, lines: NDArray[Any], lead: NDArray[Any]
+    ) -> tuple[NDArray[np.float64], NDArray[np.float32]]:
+        """The logits from before its `temperature`, and the mover's chance of winning `[N]`."""
+        probs, wins = self._outputs(["probs", "win"], lines, lead)
+        with np.errstate(divide="ignore"):
+            return temperature * np.log(probs, dtype=np.float64), wins
 
     @property
     def knows_who_wins(self) -> bool:
@@ -72,3 +79,23 @@ class Mix:
             each.run(lines, lead).astype(np.float64) for each in (self.lower, self.upper)
         )
         return ((1 - self.weight) * lower + self.weight * upper).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Searcher:
+    """Runs as a model does, but searches first."""
+
+    model: Model
+    board: Board
+    temperature: float
+    evaluations: int
+
+    def close(self) -> None:
+        self.model.close()
+
+    def run(self, lines: NDArray[Any], lead: NDArray[Any]) -> NDArray[np.float32]:
+        judge = partial(self.model.judge, self.temperature)
+        return search_policy(self.board, lines, lead, judge, self.evaluations, self.temperature)
+
+
+Playing = Model | Mix | Searcher

@@ -1,6 +1,8 @@
 """The coach and matching: in Python, in JavaScript and over HTTP."""
 
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import asdict
 
 import numpy as np
@@ -9,17 +11,17 @@ from starlette.testclient import TestClient
 
 from doublecross.agents import load_agent
 from doublecross.agents.careless import CARELESS
+from doublecross.arena import load_exam
+from doublecross.arena.games.records import Record
 from doublecross.arena.matches.blocks import Match
-from doublecross.core.rules import Position, replay
+from doublecross.core.rules import replay
 from doublecross.env import (
     Board,
-    Games,
-    Solver,
+    Positions,
     format_move,
     format_position,
-    parse_moves,
 )
-from doublecross.export.runtime import BundleError, MoveError, coach, load_bundle
+from doublecross.export.runtime import BundleError, MoveError, load_bundle
 from doublecross.scripts.served_bots import SERVED
 from doublecross.server.app import create_app
 
@@ -61,108 +63,116 @@ def test_every_runtime_gives_the_same_review(bundle, exported, ask_node, http, g
     assert in_node[0] == in_node[-1] and in_node[0]["turning_point"]
 
 
-def test_a_review_agrees_with_evaluate_and_with_the_rules(bundle, exported, ask_node, http, games):
-    game, review = Games(Board()), bundle.review(games[0])
-    for number, move in enumerate(review.moves, 1):
-        lines, lead = format_position(game.lines[0]), int(game.positions().lead[0])
-        seen = asdict(bundle.evaluate(lines, lead))
-        assert (move.move, move.seat) == (number, ("blue", "red")[game.mover[0]])
-        assert alike(seen, {"win": move.before, "best": move.best})
-        again = game.play(move.line)[0]
-        if number < 60:
-            following = review.moves[number].before
-            assert move.after == pytest.approx(following if again else 1 - following)
-        if number == 30:
-            assert alike(seen, ask_node(exported, calls=[["evaluate", lines, lead]])["results"][0])
-            answer = http.post("/v1/evaluate", json={"moves": games[0][:29]}).json()
-            assert answer == seen | {"bundle": bundle.id}
-    assert move.after == (game.score[0].argmax() == game.mover[0])
-
-
-def test_slips_are_seldom_best_moves_and_the_turning_point_is_the_losers(bundle, games):
-    solver, slips, wrongly = Solver(), 0, 0
-    for lines in games:
-        game, review = Games(Board()), bundle.review(lines)
-        for move in review.moves:
-            if move.slip and move.move > 28:
-                slips += 1
-                wrongly += move.line in solver.best_lines(Board(), game.lines[0])
-            game.play(move.line)
-        turning = review.moves[review.turning_point - 1]
-        assert turning.slip and turning.seat == ("blue", "red")[game.score[0].argmin()]
-    assert slips >= 10 and wrongly <= slips / 5
+def test_every_runtime_evaluates_and_analyzes_alike(bundle, exported, ask_node, http, games):
+    for position in replay(Board(), games[0])[2:50:13]:
+        lines, lead = format_position(position.lines), position.lead
+        for call in "evaluate", "analyze":
+            own = asdict(getattr(bundle, call)(lines, lead))
+            assert alike(own, ask_node(exported, calls=[[call, lines, lead]])["results"][0])
+            answer = http.post(f"/v1/{call}", json={"lines": lines, "lead": lead}).json()
+            assert answer == own | {"bundle": bundle.id}
 
 
 @pytest.mark.parametrize(
-    ("drawn", "line", "best", "cause"),
+    ("lines", "win"),
     [
-        ("a1-b1 a2-b2 a1-a2", "c3-d3", "b1-b2", "passed over a box"),
-        ("a1-b1 a2-b2", "a1-a2", "c3-d3", "drew a third side"),
-        ("a1b1 b1c1 a2b2 b2c2 c3d3 d2d3", "a1-a2", "c2-d2", "opened a longer chain than needed"),
-        ("a1b1 b1c1 a2b2 b2c2 a1a2", "b1-b2", "c1-c2", "took all where a double-deal wins"),
-        ("a1-b1", "b1-c1", "c3-d3", "lost the fight for control"),
+        ("111111110111101111111011010111111111111110111111011111101110", 1),
+        ("110111111011100111101111111111111010111101111101111110111111", 0),
     ],
 )
-def test_a_slips_cause(drawn, line, best, cause):
-    board = Board(2, 3)
-    *lines, line, best = parse_moves(board, f"{drawn} {line} {best}")
-    assert coach._cause(board, Position(replay(board, lines)[-1].lines, 0), line, best) == cause
+def test_a_late_position_is_proved_whatever_the_network_thinks(bundle, lines, win):
+    found = bundle.evaluate(lines, -9)
+    assert (found.win, found.exact, found.margin > 0) == (win, True, win)
 
 
-def test_the_turning_point_is_the_losers_last_move_from_a_won_position():
-    def turning_point(for_blue, favour):
-        seats = [0, 1] * 5 + [0]
-        wins = [1 - win if seat else win for win, seat in zip(for_blue, seats, strict=True)]
-        return coach._turning_point(wins, wins[:-1], seats, favour)
-
-    for_blue = [0.5, 0.9, 0.9, 0.1, 0.9, 0.95, 0.9, 0.2, 0.6, 0.02, 0]
-    assert turning_point(for_blue, [1, 1, 0, 0, 1, 1, 0, 1, 0.9, 1]) == 7
-    assert turning_point(for_blue, [1, 1, 0, 0, 1, 1, 0, 1, 0, 1]) == 9
-    assert turning_point([1 - win for win in for_blue], [0] * 10) == 6
-    assert turning_point([0.01] * 10 + [0], [0.5] * 10) is None
-    assert turning_point([*for_blue[:-1], 0.5], [0.5] * 10) is None
+def test_node_solves_the_exam(exported, ask_node):
+    exam = load_exam()
+    asked = [*(q for q in exam if (q.lines == 0).sum() <= 33)][::6]
+    calls = [["analyze", format_position(q.lines), q.lead] for q in asked]
+    assert len(calls) > 100
+    for question, found in zip(asked, ask_node(exported, calls=calls)["results"], strict=True):
+        assert {e["line"]: e["margin"] - question.lead for e in found["lines"]} == question.moves
 
 
-class Oracle:
-    """Exact on 3x3, but it takes the `blind` position for lost, and prefers a losing line there."""
+def test_every_runtime_searches_as_the_trainers_agent_does(bundle, exported, ask_node, http, games):
+    trainers, bundled = (load_agent(f"{spec},search=32") for spec in ("orion", f"{exported}:orion"))
+    assert trainers.fingerprint == bundled.fingerprint
+    differs = 0
+    for position in replay(Board(), games[1])[3:55:6]:
+        lines, lead = format_position(position.lines), position.lead
+        batch = Positions(5, 5, position.lines[None], np.array([lead]))
+        expected = trainers.probabilities(batch)[0]
+        calls = [["probabilities", "orion", lines, lead, 32], ["move", "orion", lines, lead, 7, 32]]
+        in_node, line = ask_node(exported, calls=calls)["results"]
+        own = bundle.probabilities("orion", lines, lead, search=32)
+        for found in own, bundled.probabilities(batch)[0], [*in_node.values()]:
+            assert abs(found - expected).max() < 1e-3
+        question = {"bot": "orion", "lines": lines, "lead": lead, "seed": 7, "search": 32}
+        assert http.post("/v1/move", json=question).json()["line"] == line
+        assert bundle.move("orion", lines, lead, seed=7, search=32) == line
+        differs += abs(own - bundle.probabilities("orion", lines, lead)).max() > 0.05
+    assert differs >= 3
 
-    def __init__(self, blind):
-        self.blind, self.solver = blind, Solver()
 
-    def judge(self, rows, leads):
-        probs, wins = np.zeros(rows.shape), (np.sign(leads) + 1) / 2
-        for n in np.flatnonzero(~rows.all(axis=1)):
-            values = self.solver.move_values(Board(3, 3), rows[n].astype(np.uint8))
-            keeps = leads[n] + np.array([*values.values()]) > 0
-            probs[n, [*values]], wins[n] = np.where(keeps, 1, 0.01), keeps.any()
-            probs[n] *= np.linspace(0.5, 1, 24)
-            if np.array_equal(rows[n], self.blind):
-                probs[n, [*values]], wins[n] = np.where(keeps, 0.5, 0.1), 0.01
-                probs[n, np.array([*values])[~keeps][-1]] = 1
-        return probs, wins
+@pytest.mark.parametrize(
+    ("bot", "search", "cause"),
+    [
+        ("level4.5", 8, "only a single network can search"),
+        ("orion", -1, "from 0 to"),
+        ("orion", 100_001, "from 0 to"),
+        ("orion", 1.5, "whole number"),
+    ],
+)
+def test_a_search_that_cannot_be_is_refused(bundle, exported, ask_node, http, bot, search, cause):
+    with pytest.raises(MoveError, match=cause):
+        bundle.move(bot, "0" * 60, search=search)
+    [answer] = ask_node(exported, calls=[["move", bot, "0" * 60, 0, 1, search]])["results"]
+    assert answer["error"] == "MoveError" and cause in answer["message"]
+    answer = http.post("/v1/move", json={"bot": bot, "moves": [], "search": search})
+    assert answer.status_code == 400 and cause in answer.text
 
 
-def test_a_look_ahead_finds_a_win_that_the_bot_does_not_see_at_once():
-    board, hidden = Board(3, 3), 0
-    for lines in Match(CARELESS, CARELESS, 12, Board(3, 3), 1).play(0).moves.tolist():
-        truth = coach.review(Oracle(None), board, lines).turning_point
-        if not truth:
-            continue
-        review = coach.review(Oracle(replay(board, lines)[truth - 1].lines), board, lines)
-        if review.moves[truth - 1].best != lines[truth - 1]:
-            hidden += 1
-            assert (review.moves[truth - 1].before, review.turning_point) == (0.01, truth)
-    assert hidden >= 5
+def test_the_server_caps_a_search_and_says_what_a_move_settles(http, games):
+    assert (
+        "0 to 512" in http.post("/v1/move", json={"bot": "orion", "moves": [], "search": 513}).text
+    )
+    assert (
+        "is scripted" in http.post("/v1/move", json={"bot": "hard", "moves": [], "search": 1}).text
+    )
+    for moves, forced in ("a1b1 a2b2 a1a2", True), ("a1b1 a2b2 b1c1 b2c2 a1a2", False):
+        answer = http.post("/v1/move", json={"bot": "hard", "moves": moves}).json()
+        assert (answer["boxes"], answer["forced"], answer["decided"]) == (1, forced, False)
+    for count in range(45, 60):
+        answer = http.post("/v1/move", json={"bot": "hard", "moves": games[0][:count]}).json()
+        after = Record.of(Board(), [*games[0][:count], answer["line"]])
+        assert answer["decided"] == (max(after.score) >= 13)
+
+
+def test_when_too_many_reviews_wait_the_next_is_put_off_and_moves_go_on(bundle, monkeypatch):
+    gate, review = threading.Event(), bundle.review
+    monkeypatch.setattr(bundle, "review", lambda moves: gate.wait(60) and review(moves))
+    with TestClient(create_app([bundle])) as http, ThreadPoolExecutor(9) as threads:
+        asked = [threads.submit(http.post, "/v1/review", json={"moves": []}) for _ in range(9)]
+        refused = next(as_completed(asked, 30)).result()
+        assert (refused.status_code, refused.headers["retry-after"]) == (503, "2")
+        assert http.post("/v1/move", json={"bot": "juno", "moves": []}).status_code == 200
+        gate.set()
+        assert sorted(each.result().status_code for each in asked) == [200] * 8 + [503]
+        assert http.post("/v1/review", json={"moves": []}).status_code == 200
 
 
 def test_a_bundle_without_a_coach_says_to_export_it_again(fixtures, ask_node, http):
     old = load_bundle(fixtures / "bundle-v1")
-    for call in lambda: old.evaluate("0" * 24), lambda: old.review([0]):
+    for call in (
+        lambda: old.evaluate("0" * 24),
+        lambda: old.review([0]),
+        lambda: old.move(old.bots[0].name, "0" * 24, search=4),
+    ):
         with pytest.raises(BundleError, match="must be exported again"):
             call()
     results = ask_node(fixtures / "bundle-v1", calls=[["evaluate", "0" * 24], ["review", [0]]])
     assert all("must be exported again" in each["message"] for each in results["results"])
-    for route in "evaluate", "review":
+    for route in "evaluate", "analyze", "review":
         answer = http.post(f"/v1/{route}", json={"moves": [0], "bundle": old.id})
         assert answer.status_code == 409 and "must be exported again" in answer.text
     assert [http.get(f"/v1/bots?board={b}").json()["coach"] for b in ("5x5", "3x3")] == [
@@ -171,12 +181,14 @@ def test_a_bundle_without_a_coach_says_to_export_it_again(fixtures, ask_node, ht
     ]
 
 
-def test_a_stored_bundle_with_a_coach_reviews_as_it_always_did(fixtures, ask_node):
+def test_a_stored_bundle_with_a_coach_judges_as_it_did_and_gains_the_solver(fixtures, ask_node):
     stored, golden = fixtures / "bundle-v1-coach", fixtures / "bundle-v1-coach.json"
-    lines, chances = json.loads(golden.read_text()).values()
+    (lines, chances), old = json.loads(golden.read_text()).values(), load_bundle(stored)
+    positions = replay(old.board, lines)[:-1]
+    rows = np.stack([p.lines for p in positions]), np.array([p.lead for p in positions])
+    assert alike(old.coach().judge(*rows)[1].tolist(), chances)
     [in_node] = ask_node(stored, calls=[["review", lines]])["results"]
-    for review in asdict(load_bundle(stored).review(lines)), in_node:
-        assert alike([move["before"] for move in review["moves"]], chances)
+    assert in_node == asdict(old.review(lines)) and in_node["solved_from"] == 1
 
 
 def test_next_level_finds_a_player_and_is_the_same_everywhere(bundle, exported, ask_node, http):

@@ -7,8 +7,10 @@ import time
 from pathlib import Path
 
 import pytest
+import wasmtime
 
 from doublecross.agents import load_agent
+from doublecross.core.solver import engine
 
 
 def test_scripted_games_bundles_and_help_do_not_import_torch(fixtures):
@@ -147,8 +149,10 @@ def test_what_does_not_fit_in_memory_is_refused(refused, tmp_path, monkeypatch):
         file.truncate(10 << 30)  # it takes no room on disk
     assert "it is larger than 2 GB" in refused("arena", "huge", "hard")
     (tmp_path / "huge").unlink()
-    monkeypatch.setattr("doublecross.env.solver.values._CACHE_LINE", 1 << 60)
-    assert "table of 16,384 MB does not fit" in refused(
+    limited = wasmtime.Store(engine._compiled()[0])
+    limited.set_limits(memory_size=100 << 20)
+    monkeypatch.setattr(wasmtime, "Store", lambda _: limited)
+    assert "table of 2,048 MB does not fit" in refused(
         "analyze", "0", "--board", "2x2", "--table", 16384
     )
 

@@ -1,4 +1,4 @@
-"""Plays the bots of a bundle, with onnxruntime and numpy alone."""
+"""Plays the bots of a bundle, with onnxruntime, wasmtime and numpy alone."""
 
 from .export.runtime import Bot, Bundle, BundleError, MoveError, load_bundle
 

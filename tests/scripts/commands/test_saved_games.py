@@ -2,14 +2,14 @@
 
 import json
 import re
+from dataclasses import asdict
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from doublecross.arena.games.records import Record
-from doublecross.arena.games.review import review_game
 from doublecross.env import Solver
+from doublecross.export.runtime import load_bundle
 
 # Blue opens the first of two chains of four. Red takes all of it, where a double-deal wins.
 GREEDY = {"rows": 2, "cols": 4, "opening": 12, "moves": [*range(12), *range(12, 22)]}
@@ -61,18 +61,33 @@ def test_analyze_finds_the_missed_double_deal(cli):
 def test_the_decisive_move_is_the_losers_and_the_winner_keeps_the_win_from_there(cli):
     cli("arena", "medium", "hard", "--games", "12", "--board", "3x3", "--out", "out")
     solver, found = Solver(), 0
-    for record in map(Record.from_row, Path("out/games.jsonl").read_text().splitlines()):
-        review = review_game(record, solver)
-        assert (review.first, review.margin) == (1, -3)
-        lost = sum((m.before - m.after) * (2 * m.seat - 1) for m in review.mistakes)
-        assert review.margin + lost == record.score[0] - record.score[1]
-        if mistake := review.decisive:
-            before = record.after(mistake.move - 1).positions()
+    for game in json.loads(cli("analyze", "out", "--json")[1])["games"]:
+        record, mistakes = Record.from_row(json.dumps(game)), game["mistakes"]
+        assert (game["solved_from"], game["margin"]) == (1, -3)
+        lost = sum((m["before"] - m["after"]) * (1 if m["seat"] == "red" else -1) for m in mistakes)
+        assert game["margin"] + lost == record.score[0] - record.score[1]
+        for m in (m for m in mistakes if m["move"] == game["decisive"]):
+            before = record.after(m["move"] - 1).positions()
             values = solver.move_values(record.board, before.lines[0])
-            assert before.lead[0] + values[mistake.line] == mistake.after < 0 < mistake.before
-            assert mistake.seat == np.argmin(record.score)
+            assert before.lead[0] + values[m["line"]] == m["after"] < 0 < m["before"]
+            assert m["seat"] != record.winner and game["review"]["turning_point"] == m["move"]
             found += 1
     assert found > 5
+    assert cli("analyze", "out")[1].count("lost the game") == found
+
+
+def test_its_review_is_the_runtimes_and_tells_estimates_from_proofs(cli, exported):
+    cli("arena", "easy", "hard", "--games", "1", "--out", "out")
+    game, shown = json.loads(cli("analyze", "out", "--json")[1]), cli("analyze", "out")[1]
+    assert game["review"] == asdict(load_bundle(exported).review(game["moves"]))
+    assert re.search(r"% +estimate +drew", shown) and re.search(r"\d +proof ", shown)
+
+
+@pytest.mark.parametrize(("seat", "is_won"), [("red", True), ("blue", False)])
+def test_it_says_when_someone_resigned_a_won_game(cli, seat, is_won):
+    write(GREEDY | {"moves": GREEDY["moves"][:15], "forfeit": {"seat": seat, "reason": "resigned"}})
+    assert json.loads(cli("analyze", "games.jsonl", "--json")[1])["forfeited_win"] == is_won
+    assert ("gave up a won game" in cli("analyze", "games.jsonl")[1]) == is_won
 
 
 def test_a_review_goes_back_only_as_far_as_its_budget(cli):
@@ -105,6 +120,6 @@ def test_a_bad_file_is_refused(refused, command, rows, cause):
 
 def test_a_game_must_be_named_and_be_there(refused):
     write(GREEDY, GREEDY)
-    assert "--game N" in refused("analyze", "games.jsonl")
+    assert "--game N" in refused("analyze", "games.jsonl", "--bot", "hard")
     assert "holds 2 games" in refused("replay", "games.jsonl", "--game", "3")
     assert "cannot read" in refused("analyze", "gone.jsonl")
