@@ -16,6 +16,7 @@ from .page import MEDIA_TYPES, page_files
 from .schema import (
     EXPECTED,
     Addressed,
+    Analyzed,
     Answer,
     Evaluated,
     Game,
@@ -29,6 +30,7 @@ from .schema import (
     Situation,
 )
 from .service import Policy, Service, UnknownError
+from .slow_lane import RETRY_SECONDS, BusyError, SlowLane
 from .watch import Watched
 
 _PAGE_HEADERS = {
@@ -48,13 +50,17 @@ def create_app(
     """The first bundle is the default. Pages from `origins`, or `*`, may call the API."""
     service, metrics = Service(bundles, scripted or {}), metrics or Metrics()
     service.warm_up()
+    slowly = SlowLane().run
     app = FastAPI(
         title="doublecross",
         summary="Moves from rated Dots and Boxes bots.",
         version=version(__name__.partition(".")[0]),
         docs_url=None,  # both viewers load their scripts from the web
         redoc_url=None,
-        responses={"4XX": {"model": Refusal, "description": "A request that is refused"}},
+        responses={
+            "4XX": {"model": Refusal, "description": "A request that is refused"},
+            "503": {"model": Refusal, "description": "Too many reviews and searches are waiting"},
+        },
         generate_unique_id_function=lambda route: route.name,
     )
 
@@ -63,25 +69,31 @@ def create_app(
         request.state.bundle = bundle.id
         return bundle
 
-    # A move takes less time than a hand-over to a thread would, so these run on the event loop.
+    # A plain move takes less time than a hand-over to a thread would, so it runs on the event loop.
     # The limit is the route's, because the app's own would answer outside CORS and `JsonBodies`.
     @app.post("/v1/move", response_model_exclude_none=True, max_body_size=MAX_BODY_BYTES)
     async def move(question: Question, request: Request) -> Answer:
         """The line that a bot draws in a position."""
         bundle = bundle_for(request, question)
         request.state.bot = service.find_bot(bundle, question.bot)
+        if question.search:
+            return await slowly(service.answer, bundle, request.state.bot, question)
         return service.answer(bundle, request.state.bot, question)
 
     @app.post("/v1/evaluate", max_body_size=MAX_BODY_BYTES)
     async def evaluate(position: Situation, request: Request) -> Evaluated:
         """The mover's chance of winning, and its best line."""
-        return service.evaluate(bundle_for(request, position), position)
+        return await slowly(service.evaluate, bundle_for(request, position), position)
 
-    # This one takes as long as dozens of moves, which must not wait for it.
+    @app.post("/v1/analyze", max_body_size=MAX_BODY_BYTES)
+    async def analyze(position: Situation, request: Request) -> Analyzed:
+        """The mover's chance of winning after each free line."""
+        return await slowly(service.analyze, bundle_for(request, position), position)
+
     @app.post("/v1/review", max_body_size=MAX_BODY_BYTES)
-    def review(game: Game, request: Request) -> Reviewed:
+    async def review(game: Game, request: Request) -> Reviewed:
         """Each move's chances and slip, and the move that lost the game."""
-        return service.review(bundle_for(request, game), game)
+        return await slowly(service.review, bundle_for(request, game), game)
 
     @app.post("/v1/next-level", max_body_size=MAX_BODY_BYTES)
     async def next_level(past: Results, request: Request) -> NextLevel:
@@ -107,7 +119,7 @@ def create_app(
 
     for name, data in page_files("server").items():
         _add_file(app, name, data)
-    for kind in (BundleError, MoveError, HTTPException, RequestValidationError):
+    for kind in (BundleError, BusyError, MoveError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _refuse)
     app.add_middleware(JsonBodies)
     if origins:
@@ -116,6 +128,7 @@ def create_app(
             allow_origins=origins,
             allow_methods=["GET", "POST"],
             allow_headers=["*"],
+            expose_headers=["retry-after"],
         )
     paths = {getattr(route, "path", "") for route in app.routes}
     app.add_middleware(Watched, metrics=metrics, routes=paths, log=log)
@@ -145,6 +158,8 @@ def _add_file(app: FastAPI, name: str, data: bytes) -> None:
 async def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         return refusal(400, _fault(error))
+    if isinstance(error, BusyError):
+        return refusal(503, str(error), {"retry-after": str(RETRY_SECONDS)})
     if not isinstance(error, HTTPException):
         statuses: dict[type, int] = {UnknownError: 404, BundleError: 409}
         return refusal(statuses.get(type(error), 400), str(error))

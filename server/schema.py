@@ -4,7 +4,9 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from ..export.runtime.coach import ReviewedMove
+from ..core.coach import LineValue, ReviewedMove
+
+MAX_SEARCH = 512  # about a second
 
 
 def _exact(value: Any) -> Any:
@@ -69,6 +71,12 @@ class Question(Situation):
         description="Up to 64 bits. Makes the move repeatable; one may serve a whole game.",
     )
     turn: bool = Field(default=False, description="Whether to return the bot's whole turn as well.")
+    search: Whole | None = Field(
+        default=None,
+        ge=0,
+        le=MAX_SEARCH,
+        description="How many positions the bot may look at first.",
+    )
 
 
 class Game(Addressed):
@@ -97,6 +105,7 @@ EXPECTED = {
     "rows": "a whole number",
     "cols": "a whole number",
     "turn": "true or false",
+    "search": f"a whole number from 0 to {MAX_SEARCH}",
 }
 """What a refusal says of each key of a request."""
 
@@ -105,6 +114,8 @@ class Move(BaseModel):
     line: int
     move: str = Field(description="The line's two dots, such as `b3-b4`.")
     boxes: int = Field(description="How many boxes it claims. After any, the bot moves again.")
+    forced: bool = Field(description="Whether it is a capture that exact play always allows.")
+    decided: bool = Field(description="Whether someone holds most of the boxes after it.")
 
 
 class Answer(Move):
@@ -120,12 +131,21 @@ class Answer(Move):
 class Evaluated(BaseModel):
     win: float = Field(description="The mover's chance against a strong player; a draw is half.")
     best: int = Field(description="The line that the coach would draw.")
+    exact: bool = Field(description="Whether `win` is proved.")
+    margin: int | None = Field(description="The mover's final margin under perfect play.")
+    bundle: str
+
+
+class Analyzed(BaseModel):
+    lines: list[LineValue] = Field(description="Every free line, best first.")
     bundle: str
 
 
 class Reviewed(BaseModel):
     moves: list[ReviewedMove]
     turning_point: int | None = Field(description="The number of the move that lost the game.")
+    certain: bool = Field(description="Whether the turning point is proved.")
+    solved_from: int | None = Field(description="The number of the first move that is proved.")
     bundle: str
 
 
@@ -147,7 +167,7 @@ class Listing(BaseModel):
     bundle: str = Field(description="The id to pin for the whole of a game.")
     board: Size
     bots: list[RatedBot] = Field(description="The bundle's bots, weakest first.")
-    coach: bool = Field(description="Whether it can evaluate and review.")
+    coach: bool = Field(description="Whether it can evaluate, analyze, review and search.")
     scripted: list[str] = Field(description="The scripted bots, which play on the same board.")
     boards: list[str] = Field(description="All the boards that are served, such as `5x5`.")
     bundles: list[str] = Field(description="The ids of all that are served, the default first.")

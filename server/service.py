@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from ..core.board import parse_size
 from ..core.errors import quote
 from ..core.notation import format_move, parse_moves
-from ..core.rules import Position, play, position_to_play, replay
+from ..core.rules import Position, is_decided, is_forced, play, position_to_play, replay
 from ..export.runtime import Bundle, MoveError
 from ..export.runtime.draw import draw
 from .schema import (
     Addressed,
+    Analyzed,
     Answer,
     Evaluated,
     Game,
@@ -73,7 +74,7 @@ class Service:
 
     def answer(self, bundle: Bundle, name: str, question: Question) -> Answer:
         """`name` is what `find_bot` gives for the question's bot."""
-        moves = self._turn(bundle, name, _position(bundle, question), question.seed)
+        moves = self._turn(bundle, name, _position(bundle, question), question)
         turn = list(islice(moves, None if question.turn else 1))
         return Answer(
             **dict(turn[0]), bot=name, bundle=bundle.id, turn=turn if question.turn else None
@@ -82,6 +83,10 @@ class Service:
     def evaluate(self, bundle: Bundle, asked: Situation) -> Evaluated:
         position = _position(bundle, asked)
         return Evaluated(**vars(bundle.evaluate(position.lines, position.lead)), bundle=bundle.id)
+
+    def analyze(self, bundle: Bundle, asked: Situation) -> Analyzed:
+        position = _position(bundle, asked)
+        return Analyzed(**vars(bundle.analyze(position.lines, position.lead)), bundle=bundle.id)
 
     def review(self, bundle: Bundle, game: Game) -> Reviewed:
         return Reviewed(**vars(bundle.review(game.moves)), bundle=bundle.id)
@@ -116,17 +121,27 @@ class Service:
             ) from None
 
     def _turn(
-        self, bundle: Bundle, name: str, position: Position, seed: int | None
+        self, bundle: Bundle, name: str, position: Position, question: Question
     ) -> Iterator[Move]:
         """The moves that one request after another would get, until the turn or game is over."""
+        if question.search and name in self._scripted:
+            raise MoveError(f"only a network can search, and {name} is scripted")
+        board = bundle.board
         while True:
             if name in self._scripted:
                 probs = self._scripted[name](bundle.rows, bundle.cols, position)
             else:
-                probs = bundle.model(name).run(position.lines[None], np.array([position.lead]))[0]
-            line = draw(probs, position, seed)
-            position, boxes = play(bundle.board, position, line)
-            yield Move(line=line, move=format_move(bundle.board, line), boxes=boxes)
+                model = bundle.model(name, question.search)
+                probs = model.run(position.lines[None], np.array([position.lead]))[0]
+            line = draw(probs, position, question.seed)
+            before, (position, boxes) = position, play(board, position, line)
+            yield Move(
+                line=line,
+                move=format_move(board, line),
+                boxes=boxes,
+                forced=boxes > 0 and is_forced(board, before.lines, line),
+                decided=is_decided(board, position),
+            )
             if not boxes or position.lines.all():
                 return
 

@@ -25,7 +25,7 @@ from doublecross.server import connection
 from doublecross.server.app import create_app
 from doublecross.server.schema import Question
 
-ROUTES = "move", "bots", "evaluate", "review", "next-level"
+ROUTES = "move", "bots", "evaluate", "analyze", "review", "next-level"
 EMPTY = "0" * 60
 ONE_BOX = "".join(str(int(line in (0, 5, 30, 31))) for line in range(60))
 
@@ -58,6 +58,8 @@ def test_a_move_is_the_runtimes(api, exported):
             "line": line,
             "move": format_move(Board(), line),
             "boxes": 0,
+            "forced": False,
+            "decided": False,
             "bot": bot.name,
             "bundle": bundle.id,
         }
@@ -244,7 +246,7 @@ def test_other_paths_and_methods_are_refused_in_json(api):
 def test_the_openapi_description_has_a_working_example(api):
     description = api.get("/openapi.json").json()
     assert set(description["paths"]) == {"/healthz", *(f"/v1/{name}" for name in ROUTES)}
-    assert set(description["paths"]["/v1/move"]["post"]["responses"]) == {"200", "4XX"}
+    assert set(description["paths"]["/v1/move"]["post"]["responses"]) == {"200", "4XX", "503"}
     schemas = description["components"]["schemas"]
     assert set(ask(api, **schemas["Question"]["examples"][0])) == set(schemas["Answer"]["required"])
 

@@ -63,7 +63,9 @@ def test_a_review_shows_the_turning_point_and_plays_on_from_it(request, visit, e
     page = visit(request.getfixturevalue(where))
     page.resume(lines=lines)
     page.button("Review").click()
-    expect(page.locator("#turn")).to_have_text(f"The turning point: move {turning.move}")
+    heading = f"The {'' if review.certain else 'likely '}turning point: move {turning.move}"
+    expect(page.locator("#turn")).to_have_text(heading, timeout=60_000)
+    assert len(page.workers) == (where == "static")
     shown = [format_move(Board(), line) for line in (turning.line, turning.best)]
     assert page.named(".last") + page.named(".hinted") == shown
     assert page.get_attribute("#chances .curve", "d").count("L") == 60

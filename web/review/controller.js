@@ -21,7 +21,9 @@ const TERMS = {
   "drew a third side": "Third side",
   "opened a longer chain than needed": "Chain",
   "took all where a double-deal wins": "Double-deal",
+  "took all where a double-deal gains more": "Double-deal",
   "lost the fight for control": "Control",
+  "left itself a worse ending": "Chain",
 };
 
 export class ReviewController {
@@ -34,12 +36,13 @@ export class ReviewController {
    * @param {Review} review
    * @param {Host} host
    */
-  constructor(match, { moves, turning_point: turning }, host) {
+  constructor(match, { moves, turning_point: turning, certain }, host) {
     this.#match = match;
     this.#host = host;
     this.#seats = match.game.moves.map((move) => move.seat);
     this.moves = moves;
     this.turning = turning;
+    this.certain = certain;
     /** Whose chances are told. */
     this.seat = match.opponent ? match.seat : 0;
     this.whose = match.opponent ? "Your" : "Blue's";
@@ -68,7 +71,8 @@ export class ReviewController {
   }
 
   get heading() {
-    return `${this.number === this.turning ? "The turning point: move" : "Move"} ${this.number}`;
+    if (this.number !== this.turning) return `Move ${this.number}`;
+    return `The ${this.certain ? "" : "likely "}turning point: move ${this.number}`;
   }
 
   start() {
@@ -98,12 +102,12 @@ export class ReviewController {
   /** @returns {Part[]} */
   #describeMove() {
     const [{ board }, index] = [this.#match.game, this.number - 1];
-    const { line, best, slip } = this.moves[index];
+    const { line, best, slip, exact } = this.moves[index];
     const drew = `${this.#match.name(this.#seats[index])} drew ${formatMove(board, line)}`;
     const [before, after] = this.chances.slice(index).map(percent);
-    const odds = `${this.whose} chance: ${before} to ${after}.`;
+    const odds = `${this.whose} ${exact ? "" : "estimated "}chance: ${before} to ${after}.`;
     if (!slip) return [`${drew}.`, odds];
-    const better = `Better was ${formatMove(board, best)}.`;
+    const better = `${exact ? "Better" : "Probably better"} was ${formatMove(board, best)}.`;
     return [`${drew}, and`, { kind: "term", term: TERMS[slip], text: `${slip}.` }, better, odds];
   }
 }

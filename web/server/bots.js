@@ -2,7 +2,7 @@
 
 /** @import { Bots } from "../types.d.ts" */
 
-const TIMEOUT_MS = 15_000;
+const TIMEOUT_MS = 30_000;
 
 /** @implements {Bots} */
 export class ServerBots {

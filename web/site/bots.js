@@ -1,20 +1,21 @@
 // The page's bots, run in the browser from the bundle at the site's root.
 
-import { loadBundle } from "../../export/javascript/runtime.js";
-import { download, lost } from "./download.js";
+import { CoachInWorker } from "./coach.js";
+import { download } from "./download.js";
+import { importPackages, openBundle } from "./open-bundle.js";
 
 /** @import { Bundle } from "../../export/javascript/types.d.ts" */
 /** @import { Bots } from "../types.d.ts" */
 
-const WASM = "ort-wasm-simd-threaded.wasm";
 const LARGE = /\.(onnx|wasm)$|^manifest\.json$/;
 
 /** @implements {Bots} */
 export class BrowserBots {
   #root;
   #onReady;
+  #coach;
   /**
-   * Whole files by name. They outlast a failed try.
+   * Whole files by name. They outlast a failed try, and the coach's worker needs them later.
    * @type {Map<string, Uint8Array>}
    */
   #files = new Map();
@@ -25,22 +26,18 @@ export class BrowserBots {
   constructor(/** @type {URL} */ root, /** @type {() => void} */ onReady) {
     this.#root = root;
     this.#onReady = onReady;
+    this.#coach = new CoachInWorker(root, this.#files);
   }
 
   /** @type {Bots["prepare"]} */
   async prepare(progress) {
     await this.#downloadLargeFiles(progress);
-    const [ort, { sha256 }] = await this.#importPackages();
-    // More threads would need headers that a plain host does not send.
-    Object.assign(ort.env.wasm, { numThreads: 1, wasmBinary: this.#files.get(WASM) });
-    try {
-      this.#loaded = await loadBundle(".", ort, {
-        read: async (file) => this.#files.get(file) ?? download(this.#root, file),
-        sha256: (data) => sha256.arrayBuffer(data), // over plain HTTP there is no Web Crypto
-      });
-    } finally {
-      this.#files.clear();
-    }
+    this.#imports += 1;
+    const packages = await importPackages(this.#root, this.#imports);
+    this.#loaded = await openBundle(packages, this.#files).catch((error) => {
+      this.#files.clear(); // one of them may be damaged
+      throw error;
+    });
     this.#onReady();
   }
 
@@ -61,7 +58,7 @@ export class BrowserBots {
 
   /** @type {Bots["review"]} */
   async review({ moves }) {
-    return this.#bundle.review(moves);
+    return this.#coach.ask("review", moves);
   }
 
   /** @type {Bots["nextLevel"]} */
@@ -89,14 +86,5 @@ export class BrowserBots {
       if (this.#files.has(file)) loaded += bytes;
       else this.#files.set(file, await download(this.#root, file, count));
     }
-  }
-
-  /** The site's writer fetches these, so they are addresses and not files of the repository. */
-  #importPackages() {
-    this.#imports += 1;
-    // A browser remembers that an import failed, so each try asks under a name of its own.
-    const query = this.#imports > 1 ? `?try=${this.#imports}` : "";
-    const urls = ["onnxruntime.js", "sha256.js"].map((file) => new URL(file + query, this.#root));
-    return Promise.all(urls.map((url) => import(url.href).catch(lost)));
   }
 }

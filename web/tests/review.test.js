@@ -6,7 +6,7 @@ import { matchOf, textOf } from "./doubles.js";
 const MOVES = [
   { move: 1, line: 0, best: 0, before: 0.5, after: 0.998, slip: null },
   { move: 2, line: 1, best: 2, before: 0.002, after: 0.25, slip: "passed over a box" },
-  { move: 3, line: 4, best: 5, before: 0.75, after: 0, slip: "drew a third side" },
+  { move: 3, line: 4, best: 5, before: 0.75, after: 0, slip: "drew a third side", exact: true },
   { move: 4, line: 5, best: 5, before: 1, after: 1, slip: null },
 ];
 
@@ -23,7 +23,7 @@ function open(turning) {
 }
 
 test("a review opens at the turning point, or else at the person's first slip", () => {
-  assert.equal(open(1).review.heading, "The turning point: move 1");
+  assert.equal(open(1).review.heading, "The likely turning point: move 1");
   const { review, heard } = open(null);
   assert.deepEqual([review.heading, review.hinted, review.game.lines], ["Move 3", 5, [0, 1, 4]]);
   assert.equal(
@@ -36,7 +36,7 @@ test("chances are the person's, and only a certain one is 0% or 100%", () => {
   const { review, heard } = open(null);
   assert.deepEqual(review.chances, [0.5, 0.998, 0.75, 0, 0]);
   review.showMove(0);
-  assert.equal(heard.text, "You drew a1-b1. Your chance: 50% to 99%.");
+  assert.equal(heard.text, "You drew a1-b1. Your estimated chance: 50% to 99%.");
 });
 
 test("trying again takes back a person's move, and keeps a bot's", () => {
