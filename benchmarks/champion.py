@@ -2,15 +2,19 @@
 
 python benchmarks/champion.py wins orion [--positions FILE]
 python benchmarks/champion.py search orion,search=64 OPPONENT [--games N]
+
+An OPPONENT such as `released:orion,search=64` is played by release 0.2.0.
 """
 
 import argparse
+from contextlib import nullcontext
 from pathlib import Path
 from time import process_time
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from peer import ReleasedAgent, released
 
 from doublecross.agents import load_agent
 from doublecross.agents.network.agent import policy_and_chances
@@ -65,11 +69,13 @@ class Timed:
 
 
 def search(spec: str, opponent: str, games: int, seed: int) -> None:
-    player, other = Timed(load_agent(spec)), load_agent(opponent)
-    play_match(player.agent, other, games=2, seed=seed + 1)  # compiles and loads
-    print(play_match(player, other, games=games, seed=seed))
-    mean, most = np.mean(player.seconds), max(player.seconds)
-    print(f"{len(player.seconds):,} choices took {mean:.3f} s on average, and {most:.3f} s at most")
+    player, (before, _, name) = Timed(load_agent(spec)), opponent.partition("released:")
+    with nullcontext() if before else released() as place:
+        other = ReleasedAgent(place, name) if place else load_agent(opponent)
+        print(play_match(player, other, games=games, seed=seed).to_json())
+    mean, usual, most = np.mean(player.seconds), *np.percentile(player.seconds, [99, 100])
+    print(f"{len(player.seconds):,} choices took {mean:.3f} s on average.")
+    print(f"99% took {usual:.3f} s at most, and the slowest {most:.3f} s.")
 
 
 if __name__ == "__main__":

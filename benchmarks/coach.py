@@ -1,155 +1,162 @@
-"""How true the coach's reviews are, by the solver, and how long one takes beside a move.
+"""How far the coach's proofs reach, whether they are true, and what reviews cost a server.
 
-python benchmarks/coach.py truth [--bundle DIR] [--seed S]
-python benchmarks/coach.py speed [--bundle DIR]     # needs npm, for the JavaScript runtime
+python benchmarks/coach.py truth [--games N]   # needs npm, for the JavaScript runtime
+python benchmarks/coach.py load
 """
 
 import argparse
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable
-from functools import partial
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from functools import cache, partial
+from itertools import cycle, product
 from pathlib import Path
-from time import perf_counter
-from typing import TypeVar
+from time import perf_counter, process_time, sleep
 
 import httpx
 import numpy as np
+import peer
 
 from doublecross.agents import load_agent
-from doublecross.agents.careless import CARELESS
-from doublecross.arena.games.records import Record
-from doublecross.arena.games.review import review_game
+from doublecross.arena.ladder.directory import SHIPPED_BUNDLE
 from doublecross.arena.matches.blocks import Match
 from doublecross.arena.matches.workers import Workers
-from doublecross.env import Agent, Board, Games, Solver, format_position
-from doublecross.export.bundle_specs import open_bundle
-from doublecross.export.runtime import Bundle
+from doublecross.core.rules import replay
+from doublecross.env import Board
+from doublecross.export.runtime import load_bundle
 
-BOARD, LOST_GAMES, CARELESS_GAMES, ROUNDS = Board(), 200, 100, 7
-WORK, BUDGET = 3_000_000, 300_000  # for each move: to find who wins, and to find every best line
-T = TypeVar("T")
+BOARD, COMPARED_EVERY, CHECKED_LINES = Board(), 20, 36
+REVIEWERS, ROUNDS, SECONDS = 4, 3, 8
 
 IN_NODE = """
 import * as ort from "onnxruntime-node";
 import { loadBundle } from "doublecross-runtime";
-const [directory, bot, moves, positions, rounds] = JSON.parse(process.argv[1]);
-const bundle = await loadBundle(directory, ort), times = [];
-for (let round = 0; round <= rounds; round++) {
-  const start = performance.now();
-  for (const [lines, lead] of positions) await bundle.move(bot, lines, lead, 7);
-  const middle = performance.now();
-  await bundle.review(moves);
-  times.push([(middle - start) / positions.length / 1e3, (performance.now() - middle) / 1e3]);
-}
-console.log(JSON.stringify(times.slice(1)));
+const [directory, games] = JSON.parse(process.argv[1]);
+const bundle = await loadBundle(directory, ort);
+for (const moves of games) console.log(JSON.stringify(await bundle.review(moves)));
 """
 
-
-def games_of(player: Agent, opponent: str, count: int, seed: int) -> list[tuple[list[int], int]]:
-    """Games that the player lost, each with its seat."""
-    match = Match(player, load_agent(opponent), 2 * count, BOARD, seed, largest_block=2 * count)
-    lost = [
-        (block.moves[n].tolist(), n % 2)
-        for block in map(match.play, match.blocks())
-        for n in np.flatnonzero(block.margins(BOARD) < 0).tolist()
-    ]
-    return lost[:count]
+shipped = cache(partial(load_bundle, SHIPPED_BUNDLE))
 
 
-def decisive(moves: list[int], loser: int) -> int | None:
-    """The loser's last move from a won position, as `analyze` finds it, by asking only who wins."""
-    game, solver, own = Games(BOARD), Solver(), []
-    for number, line in enumerate(moves, 1):
-        if game.mover[0] == loser:
-            own.append((number, game.positions()))
-        game.play(line)
-    for number, position in reversed(own):
-        outcome, _ = solver.outcome(BOARD, position.lines[0], int(position.lead[0]), WORK)
-        if outcome != -1:
-            return None if outcome is None else number
-    return None
+def play(count: int, seed: int) -> list[list[int]]:
+    pairs = [*product(("medium", "hard", "lyra"), ("lyra", "rigel", "orion"))]
+    each = -(-count // len(pairs))
+    matches = (
+        Match(*map(load_agent, pair), each, BOARD, (seed, n)) for n, pair in enumerate(pairs)
+    )
+    games = [[moves for b in m.blocks() for moves in m.play(b).moves.tolist()] for m in matches]
+    return [moves for row in zip(*games, strict=True) for moves in row][:count]
 
 
-def solve(tasks: Iterable[Callable[[], T]]) -> list[T]:
-    with Workers() as workers:
-        return list(workers.map(tasks))
+def checked_review(place: Path, moves: list[int], most_lines: int) -> tuple[dict, float, int, int]:
+    """A review and its seconds; and how many claims the released solver checked, and denies."""
+    bundle, start = shipped(), process_time()
+    review = bundle.review(moves)
+    seconds, positions = process_time() - start, replay(BOARD, moves)
+    claims = [m for m in review.moves if m.exact and BOARD.num_lines - m.move < most_lines][::-1]
+    before = [positions[move.move - 1] for move in claims]
+    values = peer.ask(place, "values", [position.lines.tolist() for position in before])
+    wrong = sum(
+        move.margin + move.cost != position.lead + value or bool(move.slip) != bool(move.cost)
+        for move, position, value in zip(claims, before, values, strict=True)
+    )
+    return asdict(review), seconds, len(claims), wrong
 
 
-def truth(bundle: Bundle, seed: int) -> None:
-    games = games_of(load_agent("lyra"), "orion", LOST_GAMES, seed)
-    found = zip(games, solve(partial(decisive, *game) for game in games), strict=True)
-    same = [bundle.review(moves).turning_point == move for (moves, _), move in found if move]
-    print(f"Lyra lost {len(games)} games. The solver finds the decisive move in {len(same)}.")
-    print(f"The turning point is that move in {np.mean(same):.1%}.", flush=True)
-
-    games, best, slip = games_of(CARELESS, "juno", CARELESS_GAMES, seed), [], []
-    tasks = (partial(review_game, Record.of(BOARD, moves), Solver(BUDGET)) for moves, _ in games)
-    for (moves, seat), solved in zip(games, solve(tasks), strict=True):
-        mistakes = {mistake.move for mistake in solved.mistakes}
-        for move in bundle.review(moves).moves[solved.first - 1 :]:
-            if move.seat == ("blue", "red")[seat]:
-                best.append(move.move not in mistakes)
-                slip.append(move.slip is not None)
-    best, slip = np.array(best), np.array(slip)
-    print(f"Of Careless's {best.sum():,} best moves, {slip[best].mean():.2%} are called slips.")
-    print(f"Of its {(~best).sum():,} other moves, {slip[~best].mean():.1%} are.")
+def alike(one: object, other: object) -> bool:
+    """Equal, but for the last digit of a chance."""
+    if isinstance(one, dict):
+        return all(alike(value, other[key]) for key, value in one.items())
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(alike, one, other))
+    return abs(one - other) < 2e-4 if isinstance(one, float) else one == other
 
 
-def speed(bundle: Bundle, seed: int) -> None:
-    [(moves, _)], bot = games_of(CARELESS, "juno", 1, seed), bundle.bots[-1].name
-    positions = [(format_position(p.lines), p.lead) for p in bundle.board.replay(moves)[:-1]]
-
-    def timed(move: Callable[..., object], review: Callable[..., object]) -> list[list[float]]:
-        times = []
-        for _ in range(ROUNDS + 1):
-            start = perf_counter()
-            for lines, lead in positions:
-                move(bot=bot, lines=lines, lead=lead, seed=7)
-            middle = perf_counter()
-            review(moves=moves)
-            times.append([(middle - start) / len(positions), perf_counter() - middle])
-        return times[1:]
-
-    found = {"Python": timed(bundle.move, bundle.review)}
+def in_node(games: list[list[int]]) -> list[dict]:
     with tempfile.TemporaryDirectory() as scratch:
-        for name, data in bundle.files.items():
-            Path(scratch, name).write_bytes(data)
-        command = [sys.executable, "-m", "doublecross.scripts", "serve", scratch, "--port", "0"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                http = httpx.Client(base_url=server.stdout.readline().split()[2], timeout=60)
-
-                def post(route: str, **body: object) -> None:
-                    http.post(route, json=body).raise_for_status()
-
-                found["HTTP"] = timed(partial(post, "v1/move"), partial(post, "v1/review"))
-            finally:
-                server.terminate()
-
         environment = os.environ | {"ONNXRUNTIME_NODE_INSTALL": "skip"}
         run = partial(subprocess.check_output, cwd=scratch, env=environment, text=True)
         archive = run(["npm", "pack", "--silent", Path(__file__).parents[1] / "export/javascript"])
         run(["npm", "install", "--prefix", ".", f"./{archive.strip()}", "onnxruntime-node"])
-        job = [scratch, bot, moves, positions, ROUNDS]
-        script = ["node", "--input-type=module", "--eval", IN_NODE, json.dumps(job)]
-        found["Node"] = json.loads(run(script))
+        job = json.dumps([str(SHIPPED_BUNDLE), games])
+        answers = run(["node", "--input-type=module", "--eval", IN_NODE, job])
+    return [*map(json.loads, answers.splitlines())]
 
-    print(f"{'':8}{'a move':>10}{'a review':>11}{'ratio':>7}")
-    for name, times in found.items():
-        move, review = np.median(times, axis=0) * 1e3
-        ratio = statistics.median(review / move for move, review in times)
-        print(f"{name:8}{move:7.2f} ms{review:8.1f} ms{ratio:6.0f}x")
+
+@contextmanager
+def server() -> Iterator[partial[httpx.Client]]:
+    command = [sys.executable, "-m", "doublecross.scripts", "serve", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            url = process.stdout.readline().split()[2]
+            yield partial(httpx.Client, base_url=url, timeout=120, trust_env=False)
+        finally:
+            process.terminate()
+
+
+def truth(args: argparse.Namespace) -> None:
+    """Every game's claims are checked from 36 free lines, and in a twentieth of them all are."""
+    games = play(args.games, args.seed)
+    with peer.released() as place, Workers() as workers:
+        depths = cycle([BOARD.num_lines] + [CHECKED_LINES] * (COMPARED_EVERY - 1))
+        tasks = [partial(checked_review, place, *job) for job in zip(games, depths, strict=False)]
+        reviews, seconds, checked, wrong = zip(*workers.map(tasks), strict=True)
+    reach = np.array([BOARD.num_lines + 1 - review["solved_from"] for review in reviews])
+    print(f"{np.mean(reach >= 36):.1%} are exact from 36 free lines.")
+    print(f"The median is from {np.median(reach):g}, and the worst from {reach.min()}.")
+    print(f"The turning point is certain in {np.mean([r['certain'] for r in reviews]):.1%}.")
+    print(f"Of {sum(checked):,} claims that were checked, {sum(wrong)} are wrong.")
+    print(f"The median takes {np.median(seconds):.2f} s, and the slowest {max(seconds):.2f} s.")
+
+    games, reviews = games[::COMPARED_EVERY], reviews[::COMPARED_EVERY]
+    with server() as client, client() as http:
+        served = [http.post("v1/review", json={"moves": moves}).json() for moves in games]
+    for name, found in ("HTTP", served), ("Node", in_node(games)):
+        print(f"{name} agrees with Python on {sum(map(alike, reviews, found))} of {len(games)}.")
+
+
+def load(args: argparse.Namespace) -> None:
+    """One client asks Orion for moves, in turns alone and beside those who ask for reviews."""
+    games, times, done = play(36, args.seed), {0: [], REVIEWERS: []}, []
+    questions = cycle({"bot": "orion", "moves": g[:n]} for g in games for n in range(0, 60, 3))
+
+    def review(stop: threading.Event, first: int) -> None:
+        with client() as http:
+            for moves in cycle(games[first::REVIEWERS]):
+                done.append(http.post("v1/review", json={"moves": moves}).raise_for_status())
+                if stop.is_set():
+                    return
+
+    with server() as client, client() as http:
+        http.post("v1/review", json={"moves": games[0]})
+        for reviewers in [0, REVIEWERS] * ROUNDS:
+            stop, end = threading.Event(), perf_counter() + SECONDS
+            threads = [threading.Thread(target=review, args=(stop, n)) for n in range(reviewers)]
+            for thread in threads:
+                thread.start()
+            while (start := perf_counter()) < end:
+                http.post("v1/move", json=next(questions)).raise_for_status()
+                times[reviewers].append(perf_counter() - start)
+                sleep(0.005)
+            stop.set()
+            for thread in threads:
+                thread.join()
+    usual, loaded = (np.percentile(each, [50, 99]) * 1e3 for each in times.values())
+    print(f"The median and the 99th percentile of a move, in ms: {usual.round(1)} alone,")
+    print(f"and {loaded.round(1)} beside {len(done)} reviews: {(loaded / usual).round(2)} times.")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("job", choices=["truth", "speed"])
-    parser.add_argument("--bundle", default="shipped")
+    parser.add_argument("job", choices=["truth", "load"])
+    parser.add_argument("--games", type=int, default=500)
     parser.add_argument("--seed", type=int, default=2000)
     args = parser.parse_args()
-    {"truth": truth, "speed": speed}[args.job](open_bundle(args.bundle), args.seed)
+    {"truth": truth, "load": load}[args.job](args)

@@ -2,24 +2,30 @@
 
 Positions are from seeded 5x5 games of Hard against itself. Each is solved on one core, from an
 empty table. It ends with the known values of the empty boards that are too slow for the tests.
+
+With the argument `release` it times who wins, in Orion's games, beside the solver of release 0.2.0.
 """
 
 import statistics
 import sys
 from collections.abc import Callable
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import Any
 
 import numpy as np
+import peer
 import pyspiel
 from open_spiel.python.algorithms.minimax import alpha_beta_search
 
 from doublecross.agents import load_agent
+from doublecross.arena.matches.blocks import Match
+from doublecross.core.rules import replay
 from doublecross.env import Board, Games, Solver
 
 BOARD = Board(5, 5)
 PEER_POSITIONS = 10
 POSITIONS = 100
+BANDS = {(30, 34): 100, (35, 39): 50, (40, 44): 20}  # free lines, and how many positions
 
 
 def openings(count: int, free: int) -> list[tuple[list[int], Any, int]]:
@@ -66,8 +72,32 @@ def against_the_peer(free: int) -> None:
         if lead + value != margin:
             sys.exit(f"after {moves}, OpenSpiel's margin is {margin} and ours {lead + value}")
     ratio = statistics.median(np.divide(peer_seconds, own_seconds))
-    peer, own = statistics.median(peer_seconds), statistics.median(own_seconds)
-    print(f"{free:>10}{peer:>12.3f}{own:>14.6f}{ratio:>12,.0f}", flush=True)
+    theirs, own = statistics.median(peer_seconds), statistics.median(own_seconds)
+    print(f"{free:>10}{theirs:>12.3f}{own:>14.6f}{ratio:>12,.0f}", flush=True)
+
+
+def against_the_release() -> None:
+    orion, solver = load_agent("orion"), fresh_solver()
+    games = Match(orion, orion, 100, BOARD, 2800).play(0).moves.tolist()
+    print("Who wins: the median and the total of each, in seconds, and today's over the release's")
+    with peer.released() as place:
+        peer.ask(place, "outcome", [0] * 10 + [1] * 50, 0)  # it compiles
+        for (fewest, most), count in BANDS.items():
+            times = []
+            for number, moves in enumerate(games[:count]):
+                free = fewest + number % (most - fewest + 1)
+                position = replay(BOARD, moves[: BOARD.num_lines - free])[-1]
+                theirs, seconds = peer.ask(place, "outcome", position.lines.tolist(), position.lead)
+                solver.forget()
+                solver.value(Board(1, 1), np.zeros(4))
+                start = process_time()
+                own, _ = solver.outcome(BOARD, position.lines, position.lead, 10**10)
+                times.append((seconds, process_time() - start))
+                if own != theirs:
+                    sys.exit(f"in {position} the release finds {theirs}, and today's solver {own}")
+            figures = np.median(times, axis=0), np.sum(times, axis=0)
+            shown = (f"{then:.4g} to {now:.4g} ({now / then:.2f})" for then, now in figures)
+            print(f"{fewest}-{most} free lines:", *shown, flush=True)
 
 
 def main() -> None:
@@ -94,4 +124,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    against_the_release() if sys.argv[1:] == ["release"] else main()
