@@ -82,6 +82,8 @@ def against_the_release() -> None:
     print("Who wins: the median and the total of each, in seconds, and today's over the release's")
     with peer.released() as place:
         peer.ask(place, "outcome", [0] * 10 + [1] * 50, 0)  # it compiles
+        # The peer touches its whole table off the clock, when it empties it. This touches ours.
+        solver.value(BOARD, replay(BOARD, games[-1][:18])[-1].lines)
         for (fewest, most), count in BANDS.items():
             times = []
             for number, moves in enumerate(games[:count]):

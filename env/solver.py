@@ -78,11 +78,9 @@ class Solver:
         It is None if `work` is too little, and at once if that is plain.
         """
         engine = self._ready()
-        engine.work = _OPTIMISM * work
-        if not engine.can_reach(board, Position(lines, lead)):
-            return None, 0
+        engine.ask(board, Position(lines, lead))
         engine.work = work
-        found = engine.outcome()
+        found = engine.outcome(_OPTIMISM * work)
         self._searched += work - engine.work
         return found, work - engine.work
 

@@ -94,10 +94,10 @@ class Engine:
         self.forget(table_bytes)
         # The memory is reserved whole, so it never moves as it grows.
         self._bytes = self._view(0, np.uint8, max(self._addresses.values()) + (1 << 16))
-        self._work, self.values = (
-            self._array("work", np.int32, 1),
-            self._array("values", np.int8, _MAX_LINES + 1),
-        )
+        self._work = self._array("work", np.int32, 1)
+        self.values = self._array("values", np.int8, _MAX_LINES + 1)
+        self._asked = self._array("asked", np.uint8, _MAX_LINES + 4)
+        self._lead = self._asked[_MAX_LINES:].view(np.int32)
 
     def forget(self, table_bytes: int | None = None) -> None:
         """Start afresh, so that how far some work reaches does not depend on earlier calls."""
@@ -112,19 +112,21 @@ class Engine:
     def ask(self, board: Board, position: Position) -> None:
         """Set the position, and clear `values`. The solver takes `MAX_FREE_LINES` at most."""
         self._set_board(board)
-        asked = self._array("asked", np.uint8, _MAX_LINES + 4)
-        asked[: board.num_lines] = position.lines
-        asked[_MAX_LINES:].view(np.int32)[0] = position.lead
-        self.values[:] = UNKNOWN
+        self._asked[: board.num_lines], self._lead[0] = position.lines, position.lead
+        self.values.fill(UNKNOWN)
 
     def can_reach(self, board: Board, position: Position) -> bool:
         """`ask`, and guess whether the work is enough to tell who wins."""
         self.ask(board, position)
         return bool(self._calls["likely_work"]() <= self.work)
 
-    def outcome(self) -> int | None:
-        """1, 0 or -1 as the mover wins, draws or loses, unless the work runs out."""
-        return self._within_work("outcome")
+    def outcome(self, most_likely: float) -> int | None:
+        """1, 0 or -1 as the mover wins, draws or loses, unless the work runs out.
+
+        It does not try if a guess at the work is over `most_likely`.
+        """
+        found = self._within_work("outcome", float(most_likely))
+        return None if found == UNKNOWN else found
 
     def value(self) -> int | None:
         return int(self.values[-1]) if self.solve(np.zeros(0, np.int64), 0, 0) else None
@@ -192,7 +194,7 @@ class Engine:
         )
         return Findings(preferences, chances, proofs, None if outcome == UNKNOWN else outcome)
 
-    def _within_work(self, name: str, *arguments: int) -> int | None:
+    def _within_work(self, name: str, *arguments: float) -> int | None:
         """A call that runs out is made again, and the table spares it what it has done."""
         while True:
             given = self._work[0] = min(self.work, _SLICE)

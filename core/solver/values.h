@@ -48,9 +48,10 @@ static double work_for(const Position *position) {
 
 EXPORT double likely_work(void) { return work_for(&asked); }
 
-// 1, 0 or -1 as the mover wins, draws or loses; or UNKNOWN if `work` ran out.
-EXPORT int outcome(void) {
-  int value = near_draw(&asked, NONE);
+// 1, 0 or -1 as the mover wins, draws or loses. It is UNKNOWN if `work` ran out, and at once if the
+// work that it seems to need is over `most_likely`.
+EXPORT int outcome(double most_likely) {
+  int value = work_for(&asked) > most_likely ? UNKNOWN : near_draw(&asked, NONE);
   return value == UNKNOWN ? UNKNOWN : sign(asked.lead + value);
 }
 
