@@ -26,7 +26,6 @@ import peer
 from doublecross.agents import load_agent
 from doublecross.arena.ladder.directory import SHIPPED_BUNDLE
 from doublecross.arena.matches.blocks import Match
-from doublecross.arena.matches.workers import Workers
 from doublecross.core.rules import replay
 from doublecross.env import Board
 from doublecross.export.runtime import load_bundle
@@ -104,10 +103,10 @@ def server() -> Iterator[partial[httpx.Client]]:
 def truth(args: argparse.Namespace) -> None:
     """Every game's claims are checked from 36 free lines, and in a twentieth of them all are."""
     games = play(args.games, args.seed)
-    with peer.released() as place, Workers() as workers:
+    with peer.released() as place:
         depths = cycle([BOARD.num_lines] + [CHECKED_LINES] * (COMPARED_EVERY - 1))
-        tasks = [partial(checked_review, place, *job) for job in zip(games, depths, strict=False)]
-        reviews, seconds, checked, wrong = zip(*workers.map(tasks), strict=True)
+        found = [checked_review(place, *job) for job in zip(games, depths, strict=False)]
+    reviews, seconds, checked, wrong = zip(*found, strict=True)
     reach = np.array([BOARD.num_lines + 1 - review["solved_from"] for review in reviews])
     print(f"{np.mean(reach >= 36):.1%} are exact from 36 free lines.")
     print(f"The median is from {np.median(reach):g}, and the worst from {reach.min()}.")

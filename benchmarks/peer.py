@@ -25,11 +25,11 @@ from doublecross.env import Board, Positions, Solver
 
 solver, board, agents = Solver(10**10), Board(), {}
 
-def outcome(lines, lead):
+def outcome(lines, lead, work):
     solver.forget()
     solver.value(Board(1, 1), np.zeros(4))  # which empties its table, off the clock
     lines, start = np.uint8(lines), time.process_time()
-    return solver.outcome(board, lines, lead, 10**10)[0], time.process_time() - start
+    return solver.outcome(board, lines, lead, work)[0], time.process_time() - start
 
 def values(positions):
     solver.forget()

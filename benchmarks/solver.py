@@ -6,6 +6,7 @@ empty table. It ends with the known values of the empty boards that are too slow
 With the argument `release` it times who wins, in Orion's games, beside the solver of release 0.2.0.
 """
 
+import math
 import statistics
 import sys
 from collections.abc import Callable
@@ -19,13 +20,15 @@ from open_spiel.python.algorithms.minimax import alpha_beta_search
 
 from doublecross.agents import load_agent
 from doublecross.arena.matches.blocks import Match
-from doublecross.core.rules import replay
+from doublecross.core.rules import Position, replay
+from doublecross.core.solver.engine import Engine
 from doublecross.env import Board, Games, Solver
 
 BOARD = Board(5, 5)
 PEER_POSITIONS = 10
 POSITIONS = 100
-BANDS = {(30, 34): 100, (35, 39): 50, (40, 44): 20}  # free lines, and how many positions
+BANDS = {(30, 34): 100, (35, 39): 50, (40, 44): 30}  # free lines, and how many positions
+MOST_WORK = 15_000_000  # without a limit, a few positions of the last band take many minutes
 
 
 def openings(count: int, free: int) -> list[tuple[list[int], Any, int]]:
@@ -77,29 +80,37 @@ def against_the_peer(free: int) -> None:
 
 
 def against_the_release() -> None:
-    orion, solver = load_agent("orion"), fresh_solver()
-    games = Match(orion, orion, 100, BOARD, 2800).play(0).moves.tolist()
-    print("Who wins: the median and the total of each, in seconds, and today's over the release's")
+    """Both have the default table, empty. Where one gives up, its time so far counts."""
+    orion, engine = load_agent("orion"), Engine()
+    games = Match(orion, orion, 100, BOARD, 2804).play(0).moves.tolist()
+
+    def outcome(position: Position) -> tuple[int | None, float]:
+        engine.forget()
+        engine.work, start = MOST_WORK, process_time()
+        engine.ask(BOARD, position)
+        return engine.outcome(math.inf), process_time() - start
+
+    print("Who wins: the median and the total, in seconds, of the release and then of today")
     with peer.released() as place:
-        peer.ask(place, "outcome", [0] * 10 + [1] * 50, 0)  # it compiles
-        # The peer touches its whole table off the clock, when it empties it. This touches ours.
-        solver.value(BOARD, replay(BOARD, games[-1][:18])[-1].lines)
+        peer.ask(place, "outcome", [0] * 10 + [1] * 50, 0, MOST_WORK)  # it compiles
+        outcome(
+            replay(BOARD, games[-1][:18])[-1]
+        )  # it touches its table, as the peer does to empty it
         for (fewest, most), count in BANDS.items():
-            times = []
+            rows = []
             for number, moves in enumerate(games[:count]):
                 free = fewest + number % (most - fewest + 1)
                 position = replay(BOARD, moves[: BOARD.num_lines - free])[-1]
-                theirs, seconds = peer.ask(place, "outcome", position.lines.tolist(), position.lead)
-                solver.forget()
-                solver.value(Board(1, 1), np.zeros(4))
-                start = process_time()
-                own, _ = solver.outcome(BOARD, position.lines, position.lead, 10**10)
-                times.append((seconds, process_time() - start))
-                if own != theirs:
+                asked = position.lines.tolist(), position.lead, MOST_WORK
+                (theirs, then), (own, now) = peer.ask(place, "outcome", *asked), outcome(position)
+                rows.append((then, now, theirs is None, own is None))
+                if len({own, theirs} - {None}) > 1:
                     sys.exit(f"in {position} the release finds {theirs}, and today's solver {own}")
-            figures = np.median(times, axis=0), np.sum(times, axis=0)
-            shown = (f"{then:.4g} to {now:.4g} ({now / then:.2f})" for then, now in figures)
-            print(f"{fewest}-{most} free lines:", *shown, flush=True)
+            middle, total = np.median(rows, axis=0), np.sum(rows, axis=0)
+            shown = (
+                f"{then:.4g} to {now:.4g} ({now / then:.2f})" for then, now, *_ in (middle, total)
+            )
+            print(f"{fewest}-{most} free lines:", *shown, "; gave up on", total[2:], flush=True)
 
 
 def main() -> None:

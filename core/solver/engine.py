@@ -1,6 +1,8 @@
 """Calling the WebAssembly module. `export/javascript/engine.js` is its twin."""
 
 import atexit
+import ctypes
+import mmap
 import threading
 import weakref
 from collections.abc import Callable
@@ -107,6 +109,8 @@ class Engine:
                 f"the solver's table of {wanted >> 20:,} MB does not fit in this machine's memory: "
                 "choose a smaller one"
             )
+        if wanted != self.table_bytes:
+            _prefer_huge_pages(self._view(0, np.uint8, wanted))
         self.table_bytes = wanted
 
     def ask(self, board: Board, position: Position) -> None:
@@ -265,6 +269,13 @@ def _compiled() -> tuple["wasmtime.Engine", "wasmtime.Module"]:
     for each in engine, module:  # left to the interpreter's last moments, they print errors
         atexit.register(each.close)
     return engine, module
+
+
+def _prefer_huge_pages(memory: NDArray[np.uint8]) -> None:
+    """The table is read at random, so with small pages most of its time goes on finding them."""
+    if advice := getattr(mmap, "MADV_HUGEPAGE", None):  # only Linux has it
+        start, size = ctypes.c_void_p(memory.ctypes.data), ctypes.c_size_t(memory.nbytes)
+        ctypes.CDLL(None).madvise(start, size, advice)
 
 
 def _signed(number: int) -> int:
