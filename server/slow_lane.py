@@ -9,7 +9,7 @@ from typing import TypeVar
 
 MOST_IN_HAND = 8  # so that the last waits some ten seconds
 RETRY_SECONDS = 2
-_NICENESS = 10
+_NICENESS = 4  # more would starve reviews wherever other programs keep the cores busy
 
 T = TypeVar("T")
 
