@@ -195,10 +195,12 @@ function movesOf(lines, seats, views) {
 function turningPoint(/** @type {ReviewedMove[]} */ moves, /** @type {number} */ forBlue) {
   if (forBlue > DECIDED && forBlue < 1 - DECIDED) return undefined;
   const loser = SEATS[forBlue > 0.5 ? 1 : 0];
-  return moves.findLast(
-    ({ seat, before, after, line, best }) =>
-      seat === loser && before >= 0.5 && after < 0.5 && line !== best,
-  );
+  return [...moves]
+    .reverse()
+    .find(
+      ({ seat, before, after, line, best }) =>
+        seat === loser && before >= 0.5 && after < 0.5 && line !== best,
+    );
 }
 
 /** @type {(best: number, margin: number) => Evaluation} */
