@@ -5,7 +5,7 @@ import math
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -35,6 +35,7 @@ class Bot:
         target: The scripted bot that it was chosen to match, or `even` or `strongest`.
         target_met: Whether it passed the ladder's tests.
         fingerprint: The hash that its rating belongs to.
+        skills: Its chance of a right move, by skill, where that was measured.
     """
 
     level: int
@@ -47,6 +48,7 @@ class Bot:
     sha256: str
     fingerprint: str
     temperature: float
+    skills: dict[str, float] = field(default_factory=dict, hash=False)
 
     @classmethod
     def read(cls, entry: Any) -> "Bot":
@@ -58,6 +60,7 @@ class Bot:
             raise ValueError(f"its interval is {quote(entry['interval'])}")
         if (temperature := _field(entry, "temperature", *_NUMBER)) <= 0:
             raise ValueError(f"its temperature is {temperature}")
+        skills = entry["skills"] if isinstance(entry.get("skills"), dict) else {}
         return cls(
             level=_field(entry, "level", int),
             name=_field(entry, "name", str),
@@ -69,6 +72,7 @@ class Bot:
             sha256=_field(entry, "sha256", str),
             fingerprint=_field(entry, "fingerprint", str),
             temperature=temperature,
+            skills={name: n for name, n in skills.items() if type(n) in _NUMBER and 0 <= n <= 1},
         )
 
 

@@ -161,6 +161,7 @@ class RatedBot(BaseModel):
     interval: tuple[float, float] = Field(description="The rating's 95% interval.")
     target: str | None = Field(description="The scripted bot it matches, `even` or `strongest`.")
     target_met: bool = Field(description="Whether it passed the ladder's tests.")
+    skills: dict[str, float] = Field(description="Its chance of a right move, by skill.")
 
 
 class Listing(BaseModel):
