@@ -91,3 +91,19 @@ export function judgeWith(model, temperature) {
     }));
   };
 }
+
+/**
+ * Every call gets the same result, and only a failure is tried again.
+ * @type {<T>(make: () => Promise<T>) => () => Promise<T>}
+ */
+export function untilItWorks(make) {
+  /** @type {ReturnType<typeof make> | null} */
+  let made = null;
+  return () => {
+    made ??= make().catch((error) => {
+      made = null;
+      throw error;
+    });
+    return made;
+  };
+}
