@@ -12,7 +12,7 @@ from ..core.errors import quote
 from ..export.runtime import Bundle, BundleError, MoveError
 from .body import MAX_BODY_BYTES, JsonBodies, refusal
 from .metrics import Metrics
-from .page import MEDIA_TYPES, page_files
+from .page import MEDIA_TYPES, content_security_policy, page_files
 from .schema import (
     EXPECTED,
     Addressed,
@@ -33,11 +33,7 @@ from .service import Policy, Service, UnknownError
 from .slow_lane import RETRY_SECONDS, BusyError, SlowLane
 from .watch import Watched
 
-_PAGE_HEADERS = {
-    "cache-control": "no-cache",
-    "content-security-policy": "default-src 'self'",
-    "x-content-type-options": "nosniff",
-}
+_PAGE_HEADERS = {"cache-control": "no-cache", "x-content-type-options": "nosniff"}
 
 
 def create_app(
@@ -117,8 +113,10 @@ def create_app(
         """Answers once every bundle is loaded and checked."""
         return Health(status="ok", bundles=list(service.bundles))
 
-    for name, data in page_files("server").items():
-        _add_file(app, name, data)
+    files = page_files("server")
+    policy = {"content-security-policy": content_security_policy(files["index.html"])}
+    for name, data in files.items():
+        _add_file(app, name, data, _PAGE_HEADERS | policy)
     for kind in (BundleError, BusyError, MoveError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _refuse)
     app.add_middleware(JsonBodies)
@@ -148,9 +146,9 @@ def _in_query(request: Request) -> list[Addressed]:
     return [Addressed.model_validate({k: v}) for k, v in pairs if k in ("bundle", "board")]
 
 
-def _add_file(app: FastAPI, name: str, data: bytes) -> None:
+def _add_file(app: FastAPI, name: str, data: bytes, headers: dict[str, str]) -> None:
     async def send(_: Request) -> Response:
-        return Response(data, 200, _PAGE_HEADERS, MEDIA_TYPES[name.rpartition(".")[2]])
+        return Response(data, 200, headers, MEDIA_TYPES[name.rpartition(".")[2]])
 
     app.add_route("/" if name == "index.html" else f"/{name}", send, include_in_schema=False)
 

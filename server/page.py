@@ -1,5 +1,8 @@
 """The play page's files, under the paths that they have in the repository."""
 
+import re
+from base64 import b64encode
+from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
@@ -40,3 +43,10 @@ def page_files(bots: Literal["server", "site"]) -> dict[str, bytes]:
     }
     page = (_ROOT / "web/index.html").read_bytes()
     return files | {"index.html": page.replace(b"web/server/main", f"web/{bots}/main".encode())}
+
+
+def content_security_policy(page: bytes) -> str:
+    """It allows the page's own files, its scripts in line, and the solver's WebAssembly."""
+    scripts = re.findall(rb"<script>(.*?)</script>", page, re.S)
+    hashes = (f"'sha256-{b64encode(sha256(script).digest()).decode()}'" for script in scripts)
+    return f"default-src 'self'; script-src 'self' 'wasm-unsafe-eval' {' '.join(hashes)}"

@@ -1,5 +1,11 @@
 // Builds the page: each screen's controller, and its view.
 
+import { AnalysisController } from "./analysis/controller.js";
+import { AnalysisView } from "./analysis/view.js";
+import { carryOver } from "./games/carry-over.js";
+import { GamesController } from "./games/controller.js";
+import { GameList } from "./games/list.js";
+import { GamesView } from "./games/view.js";
 import { fetchBooks } from "./learn/books.js";
 import { LearnController } from "./learn/controller.js";
 import { LearnView } from "./learn/view.js";
@@ -10,30 +16,99 @@ import { Standings } from "./setup/standing.js";
 import { SetupView } from "./setup/view.js";
 import { address } from "./shell/address.js";
 import { ShellController } from "./shell/controller.js";
+import { ignoreSlipsOfTheHand } from "./shell/hands.js";
 import { Saved } from "./shell/saved.js";
+import { copy } from "./shell/transfer.js";
 import { ShellView } from "./shell/view.js";
+import { prover } from "./solver/prover.js";
 
-/** @import { Bots, Listing } from "./types.d.ts" */
+/** @import { Game } from "./board/game.js" */
+/** @import { Match } from "./games/match.js" */
+/** @import { Tab } from "./shell/controller.js" */
+/** @import { Bots, Listing, Screen } from "./types.d.ts" */
+
+const UNKEPT = "This browser refuses to keep games. Before you leave, use Export, under Games.";
 
 export function startPage(/** @type {Bots} */ bots) {
-  const saved = new Saved(window, location.pathname);
-  const standings = new Standings(bots, saved);
-  const setup = new SetupController(bots, standings);
-  const learn = new LearnController(fetchBooks, saved, (tab) => shell.show(tab));
+  /** @type {ShellController} */
+  const shell = new ShellController(
+    address,
+    () => bots.list(),
+    (listing) => buildScreens(shell, bots, listing),
+  );
+  new ShellView(shell);
+  ignoreSlipsOfTheHand();
+  addEventListener("hashchange", () => shell.followAddress());
+  return { shell, loaded: shell.load() };
+}
 
-  function startPlaying(/** @type {Listing} */ listing) {
-    const play = new PlayController({ bots, saved, standings, setup, address }, listing);
-    new PlayView(play);
-    play.start();
-    addEventListener("hashchange", () => {
-      shell.show("play");
-      play.openLink(address.fragment);
+/** @type {(shell: ShellController, bots: Bots, listing: Listing) => Record<Tab, Screen>} */
+function buildScreens(shell, bots, listing) {
+  const saved = new Saved(() => localStorage, location.pathname);
+  saved.onRefusal = () => shell.tell(UNKEPT);
+  const games = new GameList(saved);
+  const carried = carryOver([saved, new Saved(() => sessionStorage, location.pathname)], games);
+  games.onSave = () => {
+    games.onSave = () => {};
+    navigator.storage?.persist?.().catch(() => {});
+  };
+  const standings = new Standings(saved);
+  const setup = new SetupController(bots, standings, listing);
+  const shared = { bots, prover, saved, games, standings, address, copy };
+
+  const analysis = new AnalysisController(
+    { ...shared, place: shell.placeOf("analysis") },
+    listing.board,
+  );
+  /** @type {(game: Game, moves: number) => void} */
+  const analyze = (game, moves) => shell.show("analysis", () => analysis.open(game, moves));
+  const play = new PlayController(
+    {
+      ...shared,
+      setup,
+      carried,
+      analyze,
+      place: shell.placeOf("play"),
+      learn: () => shell.show("lessons"),
+    },
+    listing,
+  );
+  const resume = (/** @type {Match} */ match) => shell.show("play", () => play.open(match));
+  const list = new GamesController({
+    ...shared,
+    place: shell.placeOf("games"),
+    changed: () => play.refresh(),
+    resume,
+    review: (match) => {
+      resume(match);
+      play.openReview();
+    },
+  });
+  const learn = new LearnController({
+    ...shared,
+    load: fetchBooks,
+    placeOf: (book) => shell.placeOf(book),
+    firstOpponent: listing.bots[0].name,
+    startFirstGame: () => shell.show("play", () => play.startFirstGame()),
+  });
+
+  new SetupView(setup);
+  new PlayView(play);
+  new GamesView(list);
+  new AnalysisView(analysis);
+  new LearnView(learn);
+  // A page that comes back from the browser's history has missed what other tabs did meanwhile.
+  for (const event of ["storage", "pageshow"]) {
+    addEventListener(event, () => {
+      play.refresh();
+      list.redraw();
     });
   }
-
-  const shell = new ShellController(bots, { startPlaying, study: (book) => learn.study(book) });
-  new SetupView(setup);
-  new LearnView(learn);
-  new ShellView(shell);
-  shell.load();
+  return {
+    play,
+    games: list,
+    analysis,
+    lessons: { enter: (fragment) => learn.study("lessons", fragment) },
+    puzzles: { enter: (fragment) => learn.study("puzzles", fragment) },
+  };
 }

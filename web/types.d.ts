@@ -1,6 +1,14 @@
 // What the page's screens share.
 
-import type { Bot, Review, Size } from "../export/javascript/types.d.ts";
+import type { Analysis, Review, Size } from "../export/javascript/types.d.ts";
+
+export interface ListedBot {
+  level: number;
+  name: string;
+  elo: number;
+  /** Its chance of a right move, by skill, if that was measured. */
+  skills?: Record<string, number> | null;
+}
 
 /** A bundle's bots, as `GET /v1/bots` lists them. */
 export interface Listing {
@@ -11,36 +19,57 @@ export interface Listing {
   /** All the boards that are served, such as `5x5`. A site has only its own. */
   boards?: string[];
   /** Weakest first. */
-  bots: readonly Bot[];
+  bots: readonly ListedBot[];
   scripted: string[];
+  /** Whether its top bot can search. */
+  coach?: boolean;
+}
+
+export interface Situation {
+  lines: string;
+  lead: number;
 }
 
 /** The request for a bot's move. */
-export interface Question {
+export interface Question extends Situation {
   bot: string;
-  lines: string;
-  lead: number;
   seed: number;
   bundle: string;
+  search?: number;
 }
 
 /** Where the moves come from: a server, or the browser itself. An error's message is shown. */
 export interface Bots {
-  /** It is called again after a failure. `progress` is told the bytes so far, and their total. */
-  prepare(progress: (loaded: number, total: number) => void): Promise<void>;
   /** The default bundle's bots, or those for a board. */
   list(board?: Size): Promise<Listing>;
+  /** Says that this bot will be asked soon. */
+  expect(bot: string): void;
   move(question: Question): Promise<number>;
-  review(game: { moves: number[]; bundle: string }): Promise<Review>;
-  nextLevel(past: { results: [level: number, score: number][]; bundle: string }): Promise<number>;
+  /** These two ask today's bundle for the board. */
+  review(board: Size, moves: number[]): Promise<Review>;
+  analyze(board: Size, position: Situation): Promise<Analysis>;
 }
 
-/** The page's address, which holds the game. */
+/** The browser's address bar. */
 export interface Address {
-  readonly href: string;
-  /** With its `#`, or empty. Setting it adds nothing to the browser's history. */
-  fragment: string;
+  /** With its `#`, or empty. */
+  readonly fragment: string;
+  /** Whether the page wrote it, so that it came by a reload or by Back, and not as a link. */
+  readonly isOwn: boolean;
+  /** With `isNew`, Back leads to the address before. */
+  write(fragment: string, isNew: boolean): void;
+  /** The whole address, with this fragment. */
+  link(fragment: string): string;
 }
+
+/** What the shell shows under a tab. */
+export interface Screen {
+  /** `fragment` is null if the player chose the tab, and so wants it as they left it. */
+  enter(fragment: string | null, isOwn: boolean): void;
+}
+
+/** Tells the shell of a screen's address. */
+export type Place = (fragment: string, isNew?: boolean) => void;
 
 /** One piece of a message to the player. */
 export type Part =
@@ -49,9 +78,14 @@ export type Part =
   | { kind: "spoken"; text: string }
   /** A link into the glossary. */
   | { kind: "term"; text: string; term: string }
-  /** A button that goes on with the game. */
-  | { kind: "choice"; text: string; act(): void }
-  /** A button that opens the dialog for a new game. */
-  | { kind: "new game"; text: string }
+  /** A button. */
+  | { kind: "choice"; text: string; act(): unknown }
   /** An address to send. */
   | { kind: "link"; text: string; copied: boolean };
+
+/** What a free line is worth, as it is shown on the board. */
+export interface Label {
+  text: string;
+  spoken: string;
+  kind: string;
+}

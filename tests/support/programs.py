@@ -95,6 +95,8 @@ def ask_node(node_project):
 
 @pytest.fixture
 def ask_chromium(browser, site, host_files):
+    names = [next(site.glob(pattern)).name for pattern in ("app-*", "*.wasm")]
+
     def ask(directory, questions=()):
         with host_files(site) as url, browser.new_page() as page:
             page.route("**/ask.js", lambda route: route.fulfill(path=HERE / "node/ask.js"))
@@ -104,13 +106,14 @@ def ask_chromium(browser, site, host_files):
             )
             page.goto(f"{url}site.json")
             return page.evaluate(
-                """async (job) => {
+                """async ([job, folder, wasm]) => {
                     const { ask } = await import("./ask.js");
-                    const runtime = await import("./export/javascript/runtime.js");
-                    const ort = await import("./onnxruntime.js");
+                    const runtime = await import(`./${folder}/export/javascript/runtime.js`);
+                    const ort = await import(`./${folder}/onnxruntime.js`);
+                    ort.env.wasm.wasmPaths = { wasm: new URL(wasm, location.href).href };
                     return JSON.stringify(await ask(runtime, ort, JSON.parse(job)));
                 }""",
-                json.dumps(_for_javascript("other", questions)),
+                [json.dumps(_for_javascript("other", questions)), *names],
             )
 
     return lambda *job: json.loads(ask(*job))

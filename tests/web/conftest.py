@@ -2,14 +2,24 @@
 
 import json
 import re
+from urllib.parse import urljoin
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from doublecross.arena.games.records import Record
 
 SCREENS = {"desktop": (1280, 800), "phone": (360, 640)}
-NO_PAUSES = "const wait = setTimeout; setTimeout = (run, ms) => wait(run, ms < 1000 ? 0 : ms);"
+NO_PAUSES = "const wait = setTimeout; setTimeout = (run, ms) => wait(run, ms < 3000 ? 0 : ms);"
+
+RESUME = """(changes) => {
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith("doublecross game "));
+    const games = keys.map((key) => [key, JSON.parse(localStorage[key])]);
+    const [[key, saved]] = games.sort((a, b) => b[1].time - a[1].time);
+    localStorage[key] = JSON.stringify({ ...saved, ...changes });
+    history.replaceState(null, "", location.pathname);
+}"""
 
 expect.set_options(timeout=30_000)
 
@@ -38,13 +48,30 @@ class Visitor:
     def button(self, name):
         return self.get_by_role("button", name=name, exact=True)
 
+    def tab(self, name):
+        self.locator("nav").get_by_role("button", name=name).click()
+
+    def link(self):
+        self.button("Link").click()
+        return self.locator("section:visible").get_by_label("The link").input_value()
+
+    def point(self, dot, board="#board"):
+        """Where a dot such as `b2` is, on 5x5."""
+        shape = self.locator(f"{board} .dot").nth(6 * (int(dot[1]) - 1) + ord(dot[0]) - ord("a"))
+        box = shape.bounding_box()
+        return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
+
+    @property
+    def message(self):
+        return self.get_by_role("status")
+
     def line(self, move):
         return self.get_by_role("button", name=f"{move}, free")
 
     def start(self, *choices):
         self.button("New game").click()
         for name in choices:
-            self.get_by_role("radio", name=name).check()
+            self.get_by_role("radio", name=name).first.check()
         self.click("#start")
 
     def type_in(self, *texts):
@@ -53,7 +80,7 @@ class Visitor:
             self.keyboard.press("Enter")
 
     def wait_for_turn(self):
-        expect(self.locator("#turn")).to_have_text(re.compile("Your move|to move|win|draw"))
+        expect(self.locator("#turn")).to_have_text(re.compile("Your move|to move|win|draw|friend"))
 
     def named(self, selector):
         labels = self.locator(selector).evaluate_all("all => all.map((each) => each.ariaLabel)")
@@ -66,16 +93,8 @@ class Visitor:
         return Record.from_row(text), json.loads(text)
 
     def resume(self, **changes):
-        """Change the saved game, and come back to it."""
-        self.evaluate(
-            """(changes) => {
-                const key = Object.keys(sessionStorage)[0];
-                const saved = JSON.parse(sessionStorage.getItem(key));
-                sessionStorage.setItem(key, JSON.stringify({ ...saved, ...changes }));
-                history.replaceState(null, "", location.pathname);
-            }""",
-            changes,
-        )
+        """Change the latest game, and come back to it."""
+        self.evaluate(RESUME, changes)
         self.reload()
         self.wait_for_selector("#game:visible")
 
@@ -94,10 +113,10 @@ def visit(browser):
             contexts.append(context)
         page = context.new_page()
         page.on("pageerror", faults.append)
-        page.on("request", lambda sent: url.split("#")[0] in sent.url or faults.append(sent.url))
+        page.on("request", lambda sent: urljoin(url, "/") in sent.url or faults.append(sent.url))
         page.add_init_script(script)
         page.goto(url)
-        page.wait_for_selector('#game:visible, #loading:has-text("could not")')
+        page.wait_for_selector('section:visible, #loading:has-text("could not")')
         return Visitor(page)
 
     yield open_page

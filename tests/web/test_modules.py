@@ -47,11 +47,13 @@ def test_the_pages_logic_passes_its_own_tests(npm):
 @pytest.mark.parametrize(("where", "bots"), [("served", "server"), ("static", "site")])
 def test_every_import_resolves_both_where_it_is_sent_and_in_the_repository(request, where, bots):
     with httpx.Client(base_url=request.getfixturevalue(where), trust_env=False) as http:
+        page = http.get("").raise_for_status().content
+        folder = re.search(rb'src="(.*)web/', page)[1]
 
         def read(name):
             if name == "index.html":
-                return http.get("").raise_for_status().content
-            data = http.get(name).raise_for_status().content
+                return page.replace(b'"' + folder + b"web/", b'"web/')
+            data = http.get(folder.decode() + name).raise_for_status().content
             assert data == (ROOT / name).read_bytes(), name
             return data
 
@@ -59,9 +61,3 @@ def test_every_import_resolves_both_where_it_is_sent_and_in_the_repository(reque
         reached = reached_from("index.html", read=read)
         assert {name for name in sent if name.startswith("web/")} <= reached <= sent
         assert reached_from(*sent, read=read) == sent
-
-
-def test_the_served_page_loads_no_more_of_the_runtime_than_the_rules_and_names():
-    reached = reached_from("index.html", read=page_files("server").__getitem__)
-    loaded = {Path(name).stem for name in reached if name.startswith("export/")}
-    assert loaded == {"board", "dial", "errors", "notation"}

@@ -76,10 +76,12 @@ def test_a_whole_game_and_its_review(request, name, where):
             over = read("document.querySelectorAll('#board .drawn').length") == 60
             if over:
                 break
-            click(
-                '#game:not([hidden]) .line[aria-disabled="false"], #game:has(#hint[hidden]) #turn'
-            )
+            click('#game:not([hidden]) .line[aria-disabled="false"], .ended #outcome')
         assert over and "win" in read("document.getElementById('turn').textContent")
         click("#review")
-        click("#reviewing:not([hidden]) #turning")
-        assert "turning point" in read("document.getElementById('turn').textContent")
+        click("#reviewing:not([hidden]) #next-mistake")
+        assert "Proved" in read("message.textContent") or "Estimated" in read("message.textContent")
+        click("#explore")
+        click("#analysis:not([hidden]) #to-end")
+        click('#analysis:has(#tree > :last-child[aria-current="true"]) #step-back')
+        assert send("element", using="css selector", value=".value.best:not(.guess)")

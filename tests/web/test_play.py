@@ -1,16 +1,23 @@
 """Playing a game on the page."""
 
-import json
 import re
 
 import numpy as np
 import pytest
+from lost_games import LOST
 from playwright.sync_api import expect
 
 from doublecross.env import Board, Games, NotationError, format_move, parse_move, parse_moves
 from doublecross.export.runtime import load_bundle
 
 BOARD = Board()
+BY_HAND = "window.due = []; setTimeout = (run, ms) => due.push([run, ms]);"
+
+
+def go_on(page):
+    """End the bot's pause, and return how long that was to be."""
+    page.wait_for_function("() => due.length")
+    return page.evaluate("() => { const [run, ms] = due.shift(); run(); return ms }")
 
 
 @pytest.mark.parametrize(
@@ -23,7 +30,6 @@ BOARD = Board()
 )
 def test_a_whole_game_is_against_the_rated_bot(request, visit, exported, where, screen, by):
     page = visit(request.getfixturevalue(where), screen)
-    page.context.set_offline(where == "static")
     expect(page.locator("#red .name")).to_have_text("Juno")
     bot, seat = ("Juno", 0) if by == "pointer" else ("Orion", 1)
     page.start(bot, ("Blue", "Red")[seat])
@@ -42,13 +48,14 @@ def test_a_whole_game_is_against_the_rated_bot(request, visit, exported, where, 
             page.get_by_label("Move", exact=True).fill(move)
             page.button("Draw").click()
         page.wait_for_turn()
-        assert page.evaluate("board.getBoundingClientRect().top + scrollY") == place
+        top = page.evaluate("board.getBoundingClientRect().top + scrollY")
+        assert top == place or page.is_visible("#result")
     assert page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
 
     record, row = page.download()
     assert record.to_json().items() <= row.items()
     assert (len(record.moves), record.players[1 - seat]) == (60, bot)
-    expect(page.locator(".score")).to_have_text([str(boxes) for boxes in record.score])
+    expect(page.locator("#game .score")).to_have_text([str(boxes) for boxes in record.score])
     expect(page.locator("#turn")).to_contain_text(f"{max(record.score)} to {min(record.score)}")
     bundle, game = load_bundle(exported), Games(BOARD)
     for line in record.moves:
@@ -91,7 +98,7 @@ def test_two_people_play_by_keyboard_alone(visit, served):
     page = visit(served)
     page.button("New game").press("Enter")
     page.get_by_role("radio", name="Juno").focus()
-    for key in [*["ArrowDown"] * 7, "Enter"]:
+    for key in [*["ArrowDown"] * 9, "Enter"]:
         page.keyboard.press(key)
     expect(page.locator("#turn")).to_have_text("Blue to move.")
     expect(page.button("a1-b1, free")).to_be_focused()
@@ -102,7 +109,7 @@ def test_two_people_play_by_keyboard_alone(visit, served):
             page.keyboard.press("ArrowLeft")
     record, _ = page.download()
     assert (record.players, len(record.moves)) == (("Blue", "Red"), 60)
-    expect(page.get_by_role("status")).to_contain_text(f"{record.winner.title()} wins")
+    expect(page.message).to_contain_text(f"{record.winner.title()} wins")
 
 
 def test_typed_text_is_read_as_the_command_line_reads_it(visit, served):
@@ -127,7 +134,7 @@ def test_typed_text_is_read_as_the_command_line_reads_it(visit, served):
             answer = f"{error}.".replace("there", "There")
             if answer.startswith("expected"):
                 answer = "Name two dots, as in a1-b1, or type status."
-            expect(page.get_by_role("status")).to_have_text(answer)
+            expect(page.message).to_have_text(answer)
         else:
             assert page.named(".drawn") == [move]
             page.button("Undo").click()
@@ -135,7 +142,7 @@ def test_typed_text_is_read_as_the_command_line_reads_it(visit, served):
 
 def test_status_a_typo_a_hint_undo_and_a_reload(visit, served):
     page = visit(served)
-    message = page.get_by_role("status")
+    message = page.message
     page.start("Hard")
     page.type_in("a1-b2")
     expect(message).to_contain_text("a1-b2 is a diagonal")
@@ -164,16 +171,19 @@ def test_status_a_typo_a_hint_undo_and_a_reload(visit, served):
 
 
 def test_captures_come_one_by_one_and_undo_stops_them(visit, served):
-    page = visit(served, script="window.due = []; setTimeout = (run) => due.push(run);")
+    page = visit(served, script=BY_HAND)
     page.resume(opponent="Hard", lines=[*range(10)])
     page.type_in("a1-a2")
+    pauses = []
     for boxes in (1, 2, 3):
-        page.evaluate("due.shift()()")
+        pauses.append(go_on(page))
         expect(page.locator(".box.red")).to_have_count(boxes)
+    assert max(pauses[1:]) < 200 and pauses[0] < 450
+    page.wait_for_function("() => due.length")
     page.type_in("a6-b6")
-    expect(page.get_by_role("status")).to_contain_text("It is Hard's turn")
+    expect(page.message).to_contain_text("It is Hard's turn")
     page.button("Undo").click()
-    page.evaluate("due.shift()()")
+    go_on(page)
     page.button("Hint").click()
     expect(page.locator(".hinted")).to_have_count(1)
     assert len(page.named(".drawn")) == 10
@@ -183,8 +193,10 @@ def test_a_game_keeps_its_bundle_and_survives_a_lost_connection(visit, served, e
     page = visit(served)
     page.context.set_offline(True)
     page.type_in("a1-b1")
-    expect(page.get_by_role("status")).to_contain_text("the server did not answer")
-    expect(page.button("Try again")).to_be_visible()
+    expect(page.locator("#holdup")).to_contain_text("the server did not answer")
+    for name in "Chains", "Hint", "Resign":
+        page.button(name).click(force=True)
+        expect(page.button("Try again")).to_be_visible()
     page.context.set_offline(False)
     with page.expect_request("**/v1/move") as sent:
         page.button("Try again").press("Enter")
@@ -198,49 +210,13 @@ def test_a_bots_name_stays_text(visit, served):
     listing = page.request.get(f"{served}v1/bots").json()
     listing |= {"bundle": "next", "bots": [listing["bots"][0] | {"name": name}]}
     page.route("**/v1/bots*", lambda route: route.fulfill(json=listing))
-    page.start()
-    expect(page.locator("#red .name")).to_have_text(name)
-    assert page.locator("main i, #chooser i").count() == 0
-
-
-def test_two_dots_draw_the_line_between_them_and_one_draws_nothing(visit, served):
-    page = visit(served, "phone")
-    page.start("Two people")
-    dots = page.locator("#board .dot .spot")
-
-    def tap(*names):
-        for name in names:
-            box = dots.nth(6 * (int(name[1]) - 1) + ord(name[0]) - ord("a")).bounding_box()
-            x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-            page.touchscreen.tap(x + 9, y - 7)  # a little off
-
-    tap("c3", "c3", "b2", "d4", "a1")
-    assert page.named(".drawn") == []
-    tap("b1", "e5", "e4")
-    assert page.named(".drawn") == ["a1-b1", "e4-e5"]
-
-
-def test_no_slip_of_the_hand_ends_a_game(visit, served):
-    page = visit(served)
-    page.type_in("a1-b1")
-    page.wait_for_turn()
-    drawn = page.named(".drawn")
-    page.button("New game").press("Enter")
-    expect(page.locator("#warning")).to_be_visible()
-    page.keyboard.press("Enter")
-    page.button("New game").dblclick()
-    page.locator("#start").dispatch_event("click", {"detail": 2})
-    page.get_by_role("radio", name="Nova").check()
-    page.keyboard.press("Escape")
-    assert (page.named(".drawn"), page.inner_text("#red .name")) == (drawn, "Juno")
-
     page.button("New game").click()
-    expect(page.get_by_role("radio", name="Juno")).to_be_checked()  # and not the one left unstarted
-    assert not re.search(r"[0-9]{3}|Easy|Medium|Hard", page.inner_text("#ladder"))
-    page.click("#start")
-    expect(page.locator(".drawn")).to_have_count(0)
-    page.button("Back to the earlier game").click()
-    assert page.named(".drawn") == drawn
+    page.button(f"Start with {name}").click()
+    expect(page.locator("#red .name")).to_have_text(name)
+    page.resume(lines=[0, 1], listing=listing | {"bundle": listing["bundles"][0]})
+    page.tab("Games")
+    expect(page.locator("#in-hand")).to_contain_text(name)
+    assert page.locator("main i, #chooser i").count() == 0
 
 
 def test_a_game_outlives_its_tab_and_its_bundle(visit, served):
@@ -258,27 +234,19 @@ def test_a_game_outlives_its_tab_and_its_bundle(visit, served):
     expect(page.locator(".drawn")).to_have_count(2)
 
 
-def test_a_game_that_an_earlier_release_saved_resumes(visit, served, fixtures):
-    saved = (fixtures / "page-v1.json").read_text()
-    page = visit(served, script=f"sessionStorage['doublecross match /'] = {json.dumps(saved)}")
-    assert (page.named(".drawn"), page.inner_text("#red .name")) == (["a1-b1", "b2-c2"], "Orion")
-
-
 def test_an_answer_stays_while_the_bot_moves(visit, served):
-    page = visit(served, script="window.due = []; setTimeout = (run) => due.push(run);")
+    page = visit(served, script=BY_HAND)
     page.type_in("a1-b1", "status")
-    page.evaluate("due.shift()()")
-    expect(page.get_by_role("status")).to_contain_text(re.compile(r"Drawn: a1-b1\..*Juno drew"))
+    go_on(page)
+    expect(page.message).to_contain_text(re.compile(r"Drawn: a1-b1\..*Juno drew"))
 
 
 def test_chains_and_loops_are_shown_on_request(visit, served):
     page = visit(served)
     loop = "a1b1 b1c1 a1a2 a2a3 a3b3 b3c3 c1c2 c2c3"
-    page.resume(opponent=None, lines=parse_moves(BOARD, f"{loop} a5b5 b5c5 c5d5 a6b6 b6c6 c6d6"))
+    page.resume(kind="two", lines=parse_moves(BOARD, f"{loop} a5b5 b5c5 c5d5 a6b6 b6c6 c6d6"))
     page.button("Chains").click()
-    expect(page.get_by_role("status")).to_contain_text(
-        "Chains: 3. Loops: 4. Long chains so far: 1."
-    )
+    expect(page.message).to_contain_text("Chains: 3. Loops: 4. Long chains so far: 1.")
     expect(page.locator(".chain.loop, .chain.long")).to_have_text(["4", "3"])
     page.button("Chains").click()
     expect(page.locator(".chain")).to_have_count(0)
@@ -292,17 +260,67 @@ def test_match_me_follows_the_results_on_each_board(visit, served, exported):
     lines = [*range(59)]  # whoever draws the last line wins
     game = Games(BOARD)
     game.replay(np.array([[*lines, -1]]))
-    page.resume(lines=lines, seat=int(game.mover[0]))
-    page.type_in(format_move(BOARD, 59))
+    seat = int(game.mover[0])
     game.play(59)
+    page.resume(lines=lines, seat=seat)
+    page.type_in(format_move(BOARD, 59))
     page.reload()  # which must not count it again
     page.button("New game").click()
-    level = bundle.next_level([(first, float(game.score[0].argmax() == game.mover[0]))])
+    level = bundle.next_level([(first, float(game.score[0].argmax() == seat))])
     expect(page.locator("#own-level")).to_have_text(f"Your level is {level:g}, after one game.")
     expect(page.locator("#start")).to_have_text(f"Start with level {level:g}")
+    expect(page.locator("#rungs span")).to_have_text([bot.name for bot in bundle.bots[::-1]])
 
-    page.get_by_label("Board").last.select_option("3x3")
+    page.select_option("#size", "3x3")
     expect(page.locator("#standing")).to_be_hidden()
-    page.get_by_role("radio", name="Orion").check()
+    page.get_by_role("radio", name="Orion").first.check()
     page.click("#start")
     expect(page.locator("#board .line")).to_have_count(24)
+
+
+def test_a_newcomer_is_told_how_to_play_and_each_bot_has_a_face_and_a_way(visit, served):
+    page = visit(served)
+    expect(page.message).to_contain_text("Take turns to join two dots")
+    page.button("New game").click()
+    for part in ".face", ".way":
+        shown = page.locator(f"#ladder {part}").evaluate_all("all => all.map((e) => e.innerHTML)")
+        assert all(shown) and len(set(shown[:8])) == 8
+    page.button("Cancel").click()
+    page.button("Show me how").click()
+    expect(page.locator("#task")).to_contain_text("I'm Juno")
+
+
+@pytest.mark.parametrize("where", ["served", "static"])
+def test_orion_at_full_strength_searches(request, visit, exported, where):
+    page = visit(request.getfixturevalue(where))
+    page.start("Orion at full strength", "Red")
+    page.wait_for_turn()
+    page.resume(lines=LOST[:30])
+    page.wait_for_turn()
+    record, row = page.download()
+    seen = record.after(30).positions()
+    asked = "orion", seen.lines[0], seen.lead[0], row["seed"]
+    assert record.moves[30] == load_bundle(exported).move(*asked, search=400)
+    assert record.players[0] == "Orion at full strength"
+
+
+def test_resigning_ends_on_a_card_and_a_rematch_changes_colours(visit, served):
+    page = visit(served)
+    page.type_in("a1-b1")
+    page.button("Resign").click()
+    expect(page.locator("#result")).to_be_hidden()
+    page.button("Yes, resign").click()
+    expect(page.locator("#outcome")).to_have_text("You resigned. Juno wins.")
+    expect(page.locator("#change")).to_have_text("Your level stays at 1.")
+    record, _ = page.download()
+    assert (record.winner, record.forfeit.reason) == ("red", "resigned")
+    page.button("Rematch").click()
+    expect(page.locator("#game .name")).to_have_text(["Juno", "You"])
+    expect(page.locator(".drawn")).to_have_count(1)
+
+
+@pytest.mark.parametrize(("motion", "name"), [("no-preference", "fill"), ("reduce", "none")])
+def test_a_box_fills_with_an_animation_unless_motion_is_reduced(visit, served, motion, name):
+    page = visit(served, reduced_motion=motion)
+    page.resume(kind="two", lines=[0, 5, 30, 31])
+    expect(page.locator(".taken .fill")).to_have_css("animation-name", name)

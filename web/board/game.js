@@ -3,42 +3,50 @@
 /** @import { Board } from "../../export/javascript/board.js" */
 /** @import { Size } from "../../export/javascript/types.d.ts" */
 /** @typedef {{ line: number, seat: number, boxes: number }} Move */
+/**
+ * A position with no history. `owners` has a seat for each closed box, in order.
+ * @typedef {{ drawn: number[], owners: number[], mover: number }} Start
+ */
 
 export const SEATS = ["Blue", "Red"];
-/** In place of a seat, for the lines and boxes that an exercise starts with. */
+/** In place of a seat, for the lines that a game starts with. */
 export const NOBODY = -1;
+/** @type {Start} */
+export const EMPTY = { drawn: [], owners: [], mover: 0 };
 
 export function isSameSize(/** @type {Size} */ one, /** @type {Size} */ other) {
   return one.rows === other.rows && one.cols === other.cols;
 }
 
+export const formatSize = (/** @type {Size} */ { rows, cols }) => `${rows}x${cols}`;
+
 export class Game {
   /** @type {Move[]} */
   moves = [];
-  score = [0, 0];
-  mover = 0;
 
-  constructor(/** @type {Board} */ board, /** @type {number[]} */ lines = []) {
+  constructor(/** @type {Board} */ board, /** @type {number[]} */ lines = [], start = EMPTY) {
     /** @type {Board} */
     this.board = board;
+    /** @type {Start} */
+    this.start = start;
+    /** @type {number} */
+    this.mover = start.mover;
     /** @type {(number | null)[]} */
     this.drawnBy = Array(board.numLines).fill(null);
+    for (const line of start.drawn) this.drawnBy[line] = NOBODY;
+    const given = [...start.owners];
     /** @type {(number | null)[]} */
-    this.owners = board.boxes.map(() => null);
+    this.owners = board.boxes.map((_, box) => (this.#isClosed(box) ? (given.shift() ?? 0) : null));
     for (const line of lines) this.play(line);
-  }
-
-  /** A position with no history. */
-  static setUp(/** @type {Board} */ board, /** @type {number[]} */ lines, mover = 0) {
-    const game = new Game(board);
-    for (const line of lines) game.drawnBy[line] = NOBODY;
-    game.#giveClosedBoxes(NOBODY);
-    game.mover = mover;
-    return game;
   }
 
   toJSON() {
     return { board: { rows: this.board.rows, cols: this.board.cols }, lines: this.lines };
+  }
+
+  /** A copy, as it was after so many moves, and then with some other lines. */
+  branch(count = this.moves.length, /** @type {number[]} */ ...lines) {
+    return new Game(this.board, [...this.lines.slice(0, count), ...lines], this.start);
   }
 
   /** Whether it is that game, or goes on from it. */
@@ -52,21 +60,35 @@ export class Game {
     return this.moves.map((move) => move.line);
   }
 
-  get over() {
-    return this.moves.length === this.board.numLines;
+  get score() {
+    return [0, 1].map((seat) => this.owners.filter((owner) => owner === seat).length);
   }
 
-  /** A seat, or null while the game goes on and after a draw. */
+  get over() {
+    return !this.drawnBy.includes(null);
+  }
+
+  /** The seat that holds most of the board's boxes, which may be before the end; or null. */
   get winner() {
-    const [blue, red] = this.score;
-    if (!this.over || blue === red) return null;
-    return blue > red ? 0 : 1;
+    const seat = this.score.findIndex((boxes) => 2 * boxes > this.owners.length);
+    return seat < 0 ? null : seat;
+  }
+
+  get isDecided() {
+    return this.over || this.winner !== null;
   }
 
   /** As the runtime takes it. */
   get position() {
     const lines = this.drawnBy.map((seat) => /** @type {number} */ (seat === null ? 0 : 1));
-    return { lines, lead: this.score[this.mover] - this.score[1 - this.mover] };
+    const { score, mover } = this;
+    return { lines, lead: score[mover] - score[1 - mover] };
+  }
+
+  /** As a request gives it. */
+  get situation() {
+    const { lines, lead } = this.position;
+    return { lines: lines.join(""), lead };
   }
 
   /** How many boxes the mover can take in one turn. */
@@ -82,21 +104,24 @@ export class Game {
     return this.board.boxes[box].filter((line) => this.isFree(line));
   }
 
+  /** One box, or two. */
+  boxesBeside(/** @type {number} */ line) {
+    return this.board.boxes.flatMap((sides, box) => (sides.includes(line) ? [box] : []));
+  }
+
   play(/** @type {number} */ line) {
     if (!this.isFree(line)) throw new Error(`line ${line} is not free`);
-    const { boxes } = this.board.after(this.position, line);
-    const move = { line, seat: this.mover, boxes };
+    const seat = this.mover;
+    this.drawnBy[line] = seat;
+    const closed = this.boxesBeside(line).filter((box) => this.#isClosed(box));
+    for (const box of closed) this.owners[box] = seat;
+    if (!closed.length) this.mover = 1 - seat;
+    const move = { line, seat, boxes: closed.length };
     this.moves.push(move);
-    this.drawnBy[line] = move.seat;
-    this.score[move.seat] += boxes;
-    if (boxes) this.#giveClosedBoxes(move.seat);
-    else this.mover = 1 - this.mover;
     return move;
   }
 
-  #giveClosedBoxes(/** @type {number} */ seat) {
-    this.owners = this.owners.map((owner, box) =>
-      this.freeSides(box).length ? null : (owner ?? seat),
-    );
+  #isClosed(/** @type {number} */ box) {
+    return !this.freeSides(box).length;
   }
 }

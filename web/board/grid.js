@@ -1,12 +1,20 @@
-// Finding one's way about the board, by its dots or by arrow keys.
+// Finding one's way about the board: by a pointer, by its dots or by arrow keys.
 
 import { dotsOf } from "../../export/javascript/notation.js";
 
 /** @import { Board } from "../../export/javascript/board.js" */
 /** @import { Dot } from "../../export/javascript/notation.js" */
 
+/** @typedef {{ kind: "line" | "dot" | "box", index: number }} Target */
+
+// In boxes. A tap that is on a line means the line, right up to the spot that marks a dot.
+const [SPOT, ON_LINE, NEAR_DOT, MIDDLE, OUTSIDE] = [0.1, 0.08, 0.3, 0.17, 0.45];
+
 export class Grid {
+  #board;
+
   constructor(/** @type {Board} */ board) {
+    this.#board = board;
     const width = board.cols + 1;
     /** @type {Dot[]} */
     this.dots = Array.from({ length: (board.rows + 1) * width }, (_, dot) => [
@@ -23,6 +31,28 @@ export class Grid {
     for (const [line, [first, second]] of this.ends.entries()) {
       this.rows[first[0] + second[0]].push(line);
     }
+  }
+
+  /** The nearest dot to a point, if it is within reach. */
+  dotNear(/** @type {Dot} */ point, reach = NEAR_DOT) {
+    const dot = this.dots.findIndex((each) => distance(each, point) <= reach);
+    return dot < 0 ? null : dot;
+  }
+
+  /** @returns {Target | null} What a tap means. A box's middle could mean any of its sides. */
+  pick(/** @type {Dot} */ point) {
+    const gaps = this.ends.map(([first, second]) => {
+      const on = point.map((at, axis) => Math.min(Math.max(at, first[axis]), second[axis]));
+      return distance(on, point);
+    });
+    const gap = Math.min(...gaps);
+    const dot = this.dotNear(point, gap <= ON_LINE ? SPOT : NEAR_DOT);
+    if (dot !== null) return { kind: "dot", index: dot };
+    const { rows, cols } = this.#board;
+    const [row, col] = point.map(Math.floor);
+    const isInside = row >= 0 && row < rows && col >= 0 && col < cols;
+    if (isInside && gap > 0.5 - MIDDLE) return { kind: "box", index: row * cols + col };
+    return gap < OUTSIDE ? { kind: "line", index: gaps.indexOf(gap) } : null;
   }
 
   /** Null unless the two dots are neighbours. */
@@ -43,4 +73,8 @@ export class Grid {
 /** @type {<Item>(list: Item[], index: number) => Item} */
 function nearest(list, index) {
   return list[Math.max(0, Math.min(index, list.length - 1))];
+}
+
+function distance(/** @type {number[]} */ one, /** @type {number[]} */ other) {
+  return Math.hypot(one[0] - other[0], one[1] - other[1]);
 }

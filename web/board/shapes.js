@@ -7,8 +7,9 @@ import { addShape as add } from "../shell/dom.js";
 /** @import { Size } from "../../export/javascript/types.d.ts" */
 /** @import { Chain } from "./chains.js" */
 /** @import { Game } from "./game.js" */
+/** @import { Label } from "../types.d.ts" */
 
-const BOX = 100;
+export const BOX = 100;
 
 export function viewBoxOf(/** @type {Size} */ { rows, cols }) {
   return `-56 -56 ${cols * BOX + 94} ${rows * BOX + 94}`;
@@ -25,18 +26,12 @@ export function addBox(/** @type {Element} */ parent, /** @type {Dot} */ [row, c
   return { group, initial: add(group, "text", { x: 50, y: 50 }) };
 }
 
-/** It swallows a tap on the middle of a box, which could mean any of its sides. */
-export function addBoxCover(/** @type {Element} */ parent, /** @type {Dot} */ corner) {
-  const [cx, cy] = centre(corner);
-  add(parent, "circle", { class: "reach", cx, cy, r: 20 });
-}
-
 export function addLine(/** @type {Element} */ parent, /** @type {Dot[]} */ ends) {
   const [x, y] = middle(ends);
   const turn = ends[0][0] === ends[1][0] ? 0 : 90;
   const transform = `translate(${x} ${y}) rotate(${turn})`;
   const button = add(parent, "g", { role: "button", transform });
-  // The diamonds tile the board, so a tap picks the nearest line.
+  // The diamonds tile the board, so a pointer lights up the nearest line.
   add(button, "path", { class: "target", d: "M-50 0 0-50 50 0 0 50z" });
   add(button, "line", { class: "halo decoration", x1: -32, x2: 32 });
   add(button, "line", { class: "stroke decoration", x1: -48, x2: 48 });
@@ -44,7 +39,7 @@ export function addLine(/** @type {Element} */ parent, /** @type {Dot[]} */ ends
   return button;
 }
 
-export function addLabels(/** @type {Element} */ parent, /** @type {Dot[]} */ dots) {
+export function addCoordinates(/** @type {Element} */ parent, /** @type {Dot[]} */ dots) {
   for (const [row, col] of dots) {
     if (!row) add(parent, "text", { x: col * BOX, y: -33 }).textContent = formatColumn(col);
     if (!col) add(parent, "text", { x: -33, y: row * BOX }).textContent = String(row + 1);
@@ -52,11 +47,17 @@ export function addLabels(/** @type {Element} */ parent, /** @type {Dot[]} */ do
 }
 
 export function addDot(/** @type {Element} */ parent, /** @type {Dot} */ [row, col]) {
-  const dot = add(parent, "g", { class: "dot", transform: `translate(${col * BOX} ${row * BOX})` });
-  add(dot, "circle", { class: "reach", r: 29 });
-  add(dot, "circle", { class: "wider reach", r: 44 });
-  add(dot, "circle", { class: "spot", r: 9 });
-  return dot;
+  return add(parent, "circle", { class: "dot", cx: col * BOX, cy: row * BOX, r: 9 });
+}
+
+/** @type {(parent: Element, ends: Dot[], label: Label) => void} */
+export function addLabel(parent, ends, { text, kind }) {
+  const group = add(parent, "g", {
+    class: `value ${kind}`,
+    transform: `translate(${middle(ends)})`,
+  });
+  add(group, "rect", { x: -31, y: -17, width: 62, height: 34, rx: 12 });
+  add(group, "text", {}).textContent = text;
 }
 
 /**

@@ -1,14 +1,24 @@
 // The board on screen. Each line is a button, and arrow keys move between them.
 
 import { cornerOf, formatMove } from "../../export/javascript/notation.js";
-import { addShape, find, setAttributes } from "../shell/dom.js";
+import { find, setAttributes } from "../shell/dom.js";
 import { chainsOf } from "./chains.js";
-import { SEATS } from "./game.js";
+import { isSameSize, SEATS } from "./game.js";
 import { Grid } from "./grid.js";
+import { Pointer } from "./pointer.js";
 import * as shapes from "./shapes.js";
 
 /** @import { Board } from "../../export/javascript/board.js" */
 /** @import { Game } from "./game.js" */
+
+/**
+ * @typedef {object} Marks
+ * @property {boolean} open Whether the player may draw.
+ * @property {boolean} [erasable] Whether they may choose a drawn line too.
+ * @property {number | null} [hinted]
+ * @property {boolean} [chains]
+ * @property {Map<number, import("../types.d.ts").Label>} [values]
+ */
 
 /** @type {Record<string, number[]>} */
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
@@ -18,101 +28,113 @@ const colour = (/** @type {number} */ seat) => SEATS[seat]?.toLowerCase() ?? "gi
 export class BoardView {
   #svg;
   #choose;
-  #grid;
-  #boxes;
-  #chains;
-  #dots;
-  /** @type {SVGElement[]} */
-  #lines = [];
-  /**
-   * The dot that was tapped first, of the two that pick a line.
-   * @type {number | null}
-   */
-  #held = null;
+  #chooseBox;
+  /** @type {Drawing | null} */
+  #drawing = null;
 
   /**
-   * @param {SVGElement} svg
-   * @param {Board} board
+   * @param {string} id
    * @param {(line: number) => void} choose Is called with the line that the player picks.
+   * @param {(box: number) => void} chooseBox
    */
-  constructor(svg, board, choose) {
-    this.#svg = svg;
+  constructor(id, choose, chooseBox = () => {}) {
+    this.#svg = find(`#${id}`, SVGSVGElement);
     this.#choose = choose;
-    this.#grid = new Grid(board);
-    svg.replaceChildren();
-    svg.setAttribute("viewBox", shapes.viewBoxOf(board));
-
-    const corners = board.boxes.map((_, box) => cornerOf(board, box));
-    const under = shapes.addLayer(svg);
-    this.#boxes = corners.map((corner) => shapes.addBox(under, corner));
-    this.#chains = shapes.addLayer(svg);
-    // Lines go in reading order, which is the order that a screen reader steps through them in.
-    for (const line of this.#grid.rows.flat()) this.#lines[line] = this.#addLine(line);
-    shapes.addLabels(shapes.addLayer(svg), this.#grid.dots);
-    // These lie over the lines' ends and the boxes' middles, where a tap could mean any of four.
-    const over = addShape(svg, "g", { "aria-hidden": true });
-    for (const corner of corners) shapes.addBoxCover(over, corner);
-    this.#dots = this.#grid.dots.map((place, dot) => {
-      const shape = shapes.addDot(over, place);
-      shape.addEventListener("click", () => this.#onDot(dot));
-      return shape;
-    });
-    this.#setTabStop(0);
+    this.#chooseBox = chooseBox;
   }
 
-  /**
-   * @param {Game} game
-   * @param {{ open: boolean, hinted: number | null, chains?: boolean }} marks
-   *   The board is `open` while the player may draw on it.
-   */
-  show(game, { open, hinted, chains = false }) {
-    const last = game.moves.at(-1)?.line;
-    for (const [line, button] of this.#lines.entries()) {
-      const seat = game.drawnBy[line];
-      const marks = { drawn: seat !== null, last: line === last, hinted: line === hinted };
-      const classes = Object.entries(marks).flatMap(([mark, isOn]) => (isOn ? [mark] : []));
-      setAttributes(button, {
-        class: ["line", colour(seat ?? game.mover), ...classes].join(" "),
-        "aria-disabled": marks.drawn || !open,
-        "aria-label": `${formatMove(game.board, line)}, ${describeLine(seat, marks)}`,
-      });
+  show(/** @type {Game} */ game, /** @type {Marks} */ marks) {
+    if (!this.#drawing || !isSameSize(this.#drawing.board, game.board)) {
+      this.#drawing = new Drawing(this.#svg, game.board, this.#choose, this.#chooseBox);
     }
-    for (const [box, { group, initial }] of this.#boxes.entries()) {
-      const seat = game.owners[box];
-      group.setAttribute("class", seat === null ? "box" : `box ${colour(seat)}`);
-      initial.textContent = seat === null ? "" : (SEATS[seat]?.[0] ?? "");
-    }
-    this.#chains.replaceChildren();
-    if (chains) for (const chain of chainsOf(game)) shapes.addChain(this.#chains, game, chain);
+    this.#drawing.show(game, marks);
   }
 
   focus() {
     find('[tabindex="0"]', SVGElement, this.#svg).focus();
   }
+}
 
-  #addLine(/** @type {number} */ line) {
-    const button = shapes.addLine(this.#svg, this.#grid.ends[line]);
-    button.addEventListener("click", () => {
-      this.#hold(null);
-      this.#choose(line);
+/** The shapes for one size of board. */
+class Drawing {
+  #choose;
+  #grid;
+  #pointer;
+  #boxes;
+  #chains;
+  #values;
+  /** @type {SVGElement[]} */
+  #lines = [];
+  #shown = "";
+
+  /**
+   * @param {SVGSVGElement} svg
+   * @param {Board} board
+   * @param {(line: number) => void} choose
+   * @param {(box: number) => void} chooseBox
+   */
+  constructor(svg, board, choose, chooseBox) {
+    this.board = board;
+    this.#choose = choose;
+    const grid = new Grid(board);
+    this.#grid = grid;
+    svg.replaceChildren();
+    svg.setAttribute("viewBox", shapes.viewBoxOf(board));
+
+    const under = shapes.addLayer(svg);
+    this.#boxes = board.boxes.map((_, box) => shapes.addBox(under, cornerOf(board, box)));
+    this.#chains = shapes.addLayer(svg);
+    // Lines go in reading order, which is the order that a screen reader steps through them in.
+    for (const line of grid.rows.flat()) this.#lines[line] = this.#addLine(svg, line);
+    const over = shapes.addLayer(svg);
+    shapes.addCoordinates(over, grid.dots);
+    const dots = grid.dots.map((place) => shapes.addDot(over, place));
+    this.#values = shapes.addLayer(svg);
+    const held = (/** @type {number | null} */ first) => {
+      for (const [dot, shape] of dots.entries()) {
+        shape.classList.toggle("held", dot === first);
+        shape.classList.toggle("next", first !== null && grid.lineBetween(first, dot) !== null);
+      }
+    };
+    this.#pointer = new Pointer(svg, grid, { line: choose, box: chooseBox, held });
+    this.#setTabStop(0);
+  }
+
+  /** @type {(game: Game, marks: Marks) => void} */
+  show(game, { open, erasable, hinted, chains, values }) {
+    if (String(game.drawnBy) !== this.#shown) this.#pointer.hold(null);
+    this.#shown = String(game.drawnBy);
+    const last = game.moves.at(-1)?.line;
+    this.#values.replaceChildren();
+    for (const [line, button] of this.#lines.entries()) {
+      const [seat, value] = [game.drawnBy[line], values?.get(line)];
+      const marks = { drawn: seat !== null, last: line === last, hinted: line === hinted };
+      const classes = Object.entries(marks).flatMap(([mark, isOn]) => (isOn ? [mark] : []));
+      const words = [formatMove(game.board, line), describeLine(seat, marks), value?.spoken];
+      setAttributes(button, {
+        class: ["line", colour(seat ?? game.mover), ...classes].join(" "),
+        "aria-disabled": !open || (marks.drawn && !erasable),
+        "aria-label": words.filter(Boolean).join(", "),
+      });
+      if (value) shapes.addLabel(this.#values, this.#grid.ends[line], value);
+    }
+    for (const [box, { group, initial }] of this.#boxes.entries()) {
+      const seat = game.owners[box];
+      group.setAttribute("class", seat === null ? "box" : `box taken ${colour(seat)}`);
+      initial.textContent = seat === null ? "" : SEATS[seat][0];
+    }
+    this.#chains.replaceChildren();
+    if (chains) for (const chain of chainsOf(game)) shapes.addChain(this.#chains, game, chain);
+  }
+
+  #addLine(/** @type {SVGElement} */ svg, /** @type {number} */ line) {
+    const button = shapes.addLine(svg, this.#grid.ends[line]);
+    button.addEventListener("click", (event) => {
+      if (this.#pointer.missed(event)) this.#choose(line);
     });
     button.addEventListener("focus", () => this.#setTabStop(line));
     button.addEventListener("keydown", (event) => this.#onKey(event, line));
     return button;
-  }
-
-  #onDot(/** @type {number} */ dot) {
-    const line = this.#grid.lineBetween(this.#held, dot);
-    this.#hold(line === null && dot !== this.#held ? dot : null);
-    if (line !== null) this.#choose(line);
-  }
-
-  #hold(/** @type {number | null} */ held) {
-    this.#held = held;
-    for (const [dot, shape] of this.#dots.entries()) {
-      shape.classList.toggle("held", dot === held);
-      shape.classList.toggle("next", this.#grid.lineBetween(held, dot) !== null);
-    }
   }
 
   #setTabStop(/** @type {number} */ stop) {

@@ -2,6 +2,7 @@
 
 import { Board } from "../../export/javascript/board.js";
 import { parseMoves } from "../../export/javascript/notation.js";
+import { Game } from "../board/game.js";
 
 /**
  * Juno's answers. A wrong line either `takes` a box, `gives` some away, or is `safe`.
@@ -16,12 +17,10 @@ import { parseMoves } from "../../export/javascript/notation.js";
 /**
  * @typedef {object} Exercise
  * @property {string} id
- * @property {boolean} isPuzzle
+ * @property {number | null} number A puzzle's, from 1.
  * @property {string} task
  * @property {string} term Its entry in the glossary.
- * @property {Board} board
- * @property {number[]} drawn
- * @property {number} seat
+ * @property {Game} start With the player to move.
  * @property {Step[]} steps
  */
 
@@ -51,6 +50,7 @@ export async function fetchBooks() {
  * @returns {Books}
  */
 export function readBooks({ lessons, skills }, puzzles) {
+  let number = 0;
   return {
     lessons: lessons.map((lesson, n) => ({
       title: `${n + 1}. ${lesson.title}`,
@@ -58,7 +58,7 @@ export function readBooks({ lessons, skills }, puzzles) {
     })),
     puzzles: skills.map((skill) => ({
       title: skill.title,
-      exercises: puzzles[skill.id].map((puzzle) => fromPuzzle(puzzle, skill)),
+      exercises: puzzles[skill.id].map((puzzle) => fromPuzzle(puzzle, skill, ++number)),
     })),
   };
 }
@@ -72,22 +72,24 @@ function fromLesson({ id, task, term, rows, cols, drawn, seat = 0, steps }) {
     right: parseMoves(board, step.right),
     sequel: parseMoves(board, step.then ?? ""),
   });
-  const given = parseMoves(board, drawn);
-  return { id, isPuzzle: false, task, term, board, drawn: given, seat, steps: steps.map(read) };
+  const start = new Game(board, [], { drawn: parseMoves(board, drawn), owners: [], mover: seat });
+  return { id, number: null, task, term, start, steps: steps.map(read) };
 }
 
-/** @type {(puzzle: Puzzle, skill: Skill) => Exercise} */
-function fromPuzzle({ lines, lead, right }, { task, term, praise, wrong }) {
+/** @type {(puzzle: Puzzle, skill: Skill, number: number) => Exercise} */
+function fromPuzzle({ lines, lead, right }, { task, term, praise, wrong }, number) {
   const board = new Board(5, 5);
   const standing = lead ? `${Math.abs(lead)} ${lead > 0 ? "ahead" : "behind"}` : "level";
+  const position = board.read(lines);
+  const drawn = position.flatMap((isDrawn, line) => (isDrawn ? [line] : []));
+  const claimed = board.claimed(position);
+  const owners = Array.from({ length: claimed }, (_, n) => Number(2 * n >= claimed + lead));
   return {
     id: lines,
-    isPuzzle: true,
-    task: `You are ${standing}. ${task}`,
+    number,
+    task: `You are Blue, and ${standing}. ${task}`,
     term,
-    board,
-    drawn: board.read(lines).flatMap((isDrawn, line) => (isDrawn ? [line] : [])),
-    seat: 0,
+    start: new Game(board, [], { drawn, owners, mover: 0 }),
     steps: [{ praise, wrong, right, sequel: [] }],
   };
 }

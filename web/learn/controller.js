@@ -1,47 +1,58 @@
 // Lessons and puzzles: which one is posed, and which are done.
 
+import { offerLink } from "../shell/parts.js";
 import { Attempt } from "./attempt.js";
 
-/** @import { Tab } from "../shell/controller.js" */
 /** @import { Saved } from "../shell/saved.js" */
-/** @import { BookName, Books, Topic } from "./books.js" */
+/** @import { Prover } from "../solver/prover.js" */
+/** @import { Address, Part, Place } from "../types.d.ts" */
+/** @import { BookName, Books, Exercise, Topic } from "./books.js" */
 
-const PAUSE_MS = 700; // before each line of a sequel
+/**
+ * @typedef {object} Services
+ * @property {() => Promise<Books>} load
+ * @property {Saved} saved
+ * @property {Prover} prover
+ * @property {Address} address
+ * @property {(text: string) => Promise<boolean>} copy
+ * @property {(book: BookName) => Place} placeOf
+ * @property {string} firstOpponent
+ * @property {() => void} startFirstGame Leads on from the last lesson.
+ */
+
+const DAY_MS = 86_400_000;
+const STRIDE = 53; // a prime, so that the days go through every puzzle, and from skill to skill
+
+/** The number of the puzzle for a date, by the player's own calendar. */
+export function puzzleOfTheDay(/** @type {number} */ count, date = new Date()) {
+  const day = Date.UTC(date.getFullYear(), date.getMonth(), date.getDate()) / DAY_MS;
+  return ((day * STRIDE) % count) + 1;
+}
 
 export class LearnController {
   /** The view puts its own here. */
   redraw = () => {};
   /** Whether the books could not be loaded. */
   failed = false;
-  /** The index of the open topic. */
-  topic = 0;
+  /** @type {BookName} */
+  book = "lessons";
   /** @type {Attempt | null} */
   attempt = null;
-  /** How often an exercise was posed. Each time it gets a new board, which another try keeps. */
-  timesPosed = 0;
-  #load;
-  #saved;
-  #showTab;
+  /**
+   * Said beside Juno's answer, until the next exercise.
+   * @type {Part[]}
+   */
+  aside = [];
+  #services;
   /** @type {Books | null} */
   #books = null;
-  /** @type {BookName} */
-  #book = "lessons";
-  /** Of the exercise, within its topic. */
-  #index = 0;
+  /** @type {Partial<Record<BookName, Exercise>>} */
+  #lastPosed = {};
   /** A puzzle whose answer was shown does not count as solved, even on a later try. */
   #wasRevealed = false;
-  /** @type {ReturnType<typeof setTimeout> | undefined} */
-  #timer;
 
-  /**
-   * @param {() => Promise<Books>} load
-   * @param {Saved} saved
-   * @param {(tab: Tab) => void} showTab Leads on from the end of a book.
-   */
-  constructor(load, saved, showTab) {
-    this.#load = load;
-    this.#saved = saved;
-    this.#showTab = showTab;
+  constructor(/** @type {Services} */ services) {
+    this.#services = services;
   }
 
   /** The open book's topics, each with its progress. */
@@ -54,84 +65,108 @@ export class LearnController {
     });
   }
 
-  /** Opens a book at the first exercise that is not done. */
-  async study(/** @type {BookName} */ book) {
-    this.#books ??= await this.#load().catch(() => this.#books);
-    this.#book = book;
+  /** The index of the open one. */
+  get topic() {
+    const posed = this.attempt?.exercise;
+    return this.#topics.findIndex(({ exercises }) => exercises.some((each) => each === posed));
+  }
+
+  /** What a puzzle is called. */
+  get name() {
+    const number = this.attempt?.exercise.number;
+    const isTodays = number === puzzleOfTheDay(this.#exercises.length);
+    return number ? `Puzzle ${number}${isTodays ? ", today's" : ""}.` : "";
+  }
+
+  get nextLabel() {
+    return this.#isLastLesson ? `Play ${this.#services.firstOpponent}` : "Next";
+  }
+
+  /** Opens a book where a link says, or where it was left, or at the first that is not done. */
+  async study(/** @type {BookName} */ book, /** @type {string | null} */ fragment = null) {
+    this.book = book;
+    this.#books ??= await this.#services.load().catch(() => this.#books);
     this.failed = !this.#books;
-    const unfinished = this.#topics.findIndex((topic) => this.#firstUnsolved(topic) >= 0);
-    if (this.failed) this.redraw();
-    else this.openTopic(Math.max(0, unfinished));
+    if (this.failed || book !== this.book) return this.redraw();
+    const name = /=(\w*)/.exec(fragment ?? "")?.[1].toLowerCase();
+    const number = name === "today" ? puzzleOfTheDay(this.#exercises.length) : Number(name);
+    const linked = this.#exercises.find((each) => each.id === name || each.number === number);
+    this.#pose(linked ?? this.#lastPosed[book] ?? this.#firstUnsolved(this.#exercises), false);
+    if (name !== undefined && !linked) this.aside = ["That link leads to nothing here."];
+    return this.redraw();
   }
 
   openTopic(/** @type {number} */ topic) {
-    this.#pose(topic, Math.max(0, this.#firstUnsolved(this.#topics[topic])));
+    this.#pose(this.#firstUnsolved(this.#topics[topic].exercises));
+  }
+
+  openTodays() {
+    if (this.#books) this.#pose(this.#exercises[puzzleOfTheDay(this.#exercises.length) - 1]);
   }
 
   next() {
     if (!this.attempt) return;
-    const [topics, topic, index] = [this.#topics, this.topic, this.#index];
-    if (index + 1 < topics[topic].exercises.length) this.#pose(topic, index + 1);
-    else if (topic + 1 < topics.length) this.openTopic(topic + 1);
-    else this.#showTab(this.#book === "lessons" ? "puzzles" : "play");
+    const all = this.#exercises;
+    if (this.#isLastLesson) this.#services.startFirstGame();
+    else this.#pose(all[(all.indexOf(this.attempt.exercise) + 1) % all.length]);
   }
 
-  startAfresh() {
-    if (!this.#books) return;
-    clearTimeout(this.#timer);
-    this.attempt = new Attempt(this.#topics[this.topic].exercises[this.#index]);
+  startAfresh(exercise = this.attempt?.exercise) {
+    if (!exercise) return;
+    const { prover, saved } = this.#services;
+    const onSolved = () => {
+      if (this.attempt !== attempt || (exercise.number && this.#wasRevealed)) return;
+      saved.keep("learning", { solved: [...this.#solved().add(exercise.id)] });
+    };
+    const attempt = new Attempt(exercise, { prover, onSolved, redraw: () => this.redraw() });
+    this.attempt?.drop();
+    this.attempt = attempt;
     this.redraw();
   }
 
-  drawLine(/** @type {number} */ line) {
-    const { attempt } = this;
-    if (!attempt?.drawLine(line)) return;
-    if (attempt.state === "solved") {
-      const { id, isPuzzle } = attempt.exercise;
-      if (!(isPuzzle && this.#wasRevealed)) {
-        this.#saved.keep("learning", { solved: [...this.#solved().add(id)] });
-      }
-      this.#playOut(attempt, attempt.step.sequel);
-    }
-    this.redraw();
-  }
-
-  reveal() {
-    if (this.attempt?.state !== "open") this.startAfresh();
-    this.attempt?.reveal();
+  async reveal() {
+    if (this.attempt?.state === "solved") this.startAfresh();
     this.#wasRevealed = true;
+    await this.attempt?.reveal();
+  }
+
+  async shareLink() {
+    const { address, copy } = this.#services;
+    this.aside = await offerLink(address.link(address.fragment), copy);
     this.redraw();
   }
 
   get #topics() {
-    return this.#books?.[this.#book] ?? [];
+    return this.#books?.[this.book] ?? [];
   }
 
-  #pose(/** @type {number} */ topic, /** @type {number} */ index) {
-    this.topic = topic;
-    this.#index = index;
+  get #exercises() {
+    return this.#topics.flatMap(({ exercises }) => exercises);
+  }
+
+  get #isLastLesson() {
+    return this.book === "lessons" && this.attempt?.exercise === this.#exercises.at(-1);
+  }
+
+  #pose(/** @type {Exercise} */ exercise, isNew = true) {
+    const { id, number } = exercise;
+    this.#services.placeOf(this.book)(number ? `#puzzle=${number}` : `#lesson=${id}`, isNew);
+    this.#lastPosed[this.book] = exercise;
+    this.aside = [];
+    if (!isNew && exercise === this.attempt?.exercise) return;
     this.#wasRevealed = false;
-    this.timesPosed += 1;
-    this.startAfresh();
+    this.startAfresh(exercise);
   }
 
-  #playOut(/** @type {Attempt} */ attempt, /** @type {number[]} */ lines) {
-    if (!lines.length) return;
-    this.#timer = setTimeout(() => {
-      attempt.game.play(lines[0]);
-      this.redraw();
-      this.#playOut(attempt, lines.slice(1));
-    }, PAUSE_MS);
-  }
-
-  #firstUnsolved(/** @type {Topic} */ { exercises }) {
+  /** Or else the first. */
+  #firstUnsolved(/** @type {Topic["exercises"]} */ exercises) {
     const solved = this.#solved();
-    return exercises.findIndex(({ id }) => !solved.has(id));
+    return exercises.find(({ id }) => !solved.has(id)) ?? exercises[0];
   }
 
   /** @returns {Set<string>} */
   #solved() {
-    const { solved } = this.#saved.recall("learning");
+    const { solved } = this.#services.saved.recall("learning");
     return new Set(Array.isArray(solved) ? solved : []);
   }
 }

@@ -1,8 +1,10 @@
 // A lesson or a puzzle on screen.
 
 import { BoardView } from "../board/view.js";
-import { byId, element, find, onClicks } from "../shell/dom.js";
+import { drawFace } from "../setup/faces.js";
+import { byId, find, onClicks, setOptions, setShown, setText } from "../shell/dom.js";
 import { glossaryLink } from "../shell/glossary.js";
+import { MessageView } from "../shell/message-view.js";
 
 /** @import { Attempt } from "./attempt.js" */
 /** @import { Exercise } from "./books.js" */
@@ -13,60 +15,50 @@ const FAILED = "These could not be loaded. Check your connection, and choose the
 export class LearnView {
   #learn;
   #topics = find("#topic", HTMLSelectElement);
-  /** @type {BoardView | null} */
-  #board = null;
-  #timesPosed = 0;
+  #board = new BoardView("exercise", (line) => this.#learn.attempt?.drawLine(line));
+  #aside = new MessageView("aside", () => this.#board.focus());
   /**
-   * The one on screen, which a screen reader has announced.
-   * @type {Attempt["answer"] | null}
+   * What is on screen, which a screen reader has announced.
+   * @type {{ exercise?: Exercise, answer?: Attempt["answer"] }}
    */
-  #answer = null;
+  #shown = {};
 
   constructor(/** @type {LearnController} */ learn) {
     this.#learn = learn;
     learn.redraw = () => this.#draw();
+    drawFace(byId("teacher"), "Juno");
     this.#topics.addEventListener("change", () => learn.openTopic(this.#topics.selectedIndex));
     onClicks({
       afresh: () => {
         learn.startAfresh();
-        this.#board?.focus();
+        this.#board.focus();
       },
       reveal: () => learn.reveal(),
+      today: () => learn.openTodays(),
+      "puzzle-link": () => learn.shareLink(),
       next: () => learn.next(),
     });
   }
 
   #draw() {
-    const { failed, attempt, timesPosed } = this.#learn;
+    const { failed, attempt, book, titles, topic, name, nextLabel, aside } = this.#learn;
     if (failed) byId("task").textContent = FAILED;
     if (!attempt) return;
     const { exercise, game, state, hinted, answer } = attempt;
-    if (timesPosed !== this.#timesPosed) this.#pose(exercise);
-    this.#timesPosed = timesPosed;
-    this.#board?.show(game, { open: state === "open", hinted });
-    this.#drawTopics();
-    byId("next").classList.toggle("primary", state === "solved");
-    if (answer === this.#answer) return;
-    this.#answer = answer;
-    byId("answer").className = answer.tone ? `message ${answer.tone}` : "message";
-    byId("answer").textContent = answer.text;
-  }
-
-  #pose(/** @type {Exercise} */ exercise) {
-    const { task, term, board } = exercise;
-    byId("task").replaceChildren(`${task} `, glossaryLink(term, `${term}?`));
-    const svg = find("#exercise", SVGElement);
-    this.#board = new BoardView(svg, board, (line) => this.#learn.drawLine(line));
-  }
-
-  /** The list may be open while a sequel is played, so it is built again only if it changed. */
-  #drawTopics() {
-    const { titles, topic } = this.#learn;
-    const shown = Array.from(this.#topics.options, (option) => option.textContent);
-    if (shown.join("\n") !== titles.join("\n")) {
-      const options = titles.map((textContent) => element("option", { textContent }));
-      this.#topics.replaceChildren(...options);
+    if (exercise !== this.#shown.exercise) {
+      const { task, term } = exercise;
+      byId("task").replaceChildren(`${name} ${task} `, glossaryLink(term, `${term}?`));
     }
+    this.#board.show(game, { open: state === "open", hinted });
+    setOptions(this.#topics, titles);
     if (this.#topics.selectedIndex !== topic) this.#topics.selectedIndex = topic;
+    setShown({ today: book === "puzzles", "puzzle-link": book === "puzzles" });
+    setText(byId("next"), nextLabel);
+    byId("next").classList.toggle("primary", state === "solved");
+    this.#aside.show(aside);
+    if (answer !== this.#shown.answer) {
+      Object.assign(byId("answer"), { className: answer.tone ?? "", textContent: answer.text });
+    }
+    this.#shown = { exercise, answer };
   }
 }

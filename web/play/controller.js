@@ -1,94 +1,122 @@
-// The game in hand, what the player may do to it, and what the page says of it.
+// What the player may do at the table: to the game in hand, and to turn to another.
 
 import { formatMove, parseMove } from "../../export/javascript/notation.js";
+import { gameIn } from "../board/link.js";
+import { Match } from "../games/match.js";
 import { ReviewController } from "../review/controller.js";
-import { nearestOpponent, topBot, usualOpponent } from "../setup/opponents.js";
+import { topBot, usualOpponent } from "../setup/opponents.js";
 import { messageOf } from "../shell/errors.js";
-import { fragmentOf, gameIn } from "./link.js";
-import { Match } from "./match.js";
+import { choice, offerLink } from "../shell/parts.js";
+import { receive } from "./arrivals.js";
+import { hasLostItsBot, Table } from "./table.js";
 import * as words from "./words.js";
 
+/** @import { Game } from "../board/game.js" */
 /** @import { SetupController } from "../setup/controller.js" */
-/** @import { Standings } from "../setup/standing.js" */
-/** @import { Saved } from "../shell/saved.js" */
-/** @import { Address, Bots, Listing, Part } from "../types.d.ts" */
+/** @import { Prover } from "../solver/prover.js" */
+/** @import { Address, Listing, Part } from "../types.d.ts" */
 
 /**
- * @typedef {object} Services
- * @property {Bots} bots
- * @property {Saved} saved
- * @property {Standings} standings
- * @property {Pick<SetupController, "chooseGame">} setup
+ * @typedef {object} Surroundings
+ * @property {SetupController} setup
+ * @property {Prover} prover
  * @property {Address} address
+ * @property {(text: string) => Promise<boolean>} copy
+ * @property {(game: Game, move: number) => void} analyze
+ * @property {() => void} learn
+ * @property {Match[]} carried The games that an earlier release left, whose links say no more.
  */
+/** @typedef {import("./table.js").Services & Surroundings} Services */
 
-const PAUSE_MS = 450; // before each of a bot's lines, so that its captures can be followed
 const DAMAGED =
-  "That link is damaged or cut short, so ask for it again. Your own game is as it was.";
-
-const pause = () => new Promise((done) => setTimeout(done, PAUSE_MS));
-
-/** @type {(text: string, act: () => void) => Part} */
-const choice = (text, act) => ({ kind: "choice", text, act });
-
-const isButton = (/** @type {Part} */ part) =>
-  typeof part !== "string" && (part.kind === "choice" || part.kind === "new game");
+  "That link is damaged or cut short, so ask for it again. Your games are as they were.";
+const OLD = "That link is old. This is the game as it stands now.";
+const ALTERED =
+  "That link does not go on from this game: it draws or changes lines that were yours.";
+const UNAIDED = "There is no help in a game with a friend, until it is over.";
 
 export class PlayController {
   /** The view puts its own here. */
   redraw = () => {};
-  heading = "";
-  /**
-   * A new message is a new list. The same list may grow, and then only its new parts are read out.
-   * @type {Part[]}
-   */
-  message = [];
-  /** @type {number | null} */
-  hinted = null;
+  /** @type {{ line: number, moves: number } | null} */
+  #hint = null;
   showingChains = false;
   /** @type {ReviewController | null} */
   review = null;
   #services;
   #listing;
-  /** Counts the player's changes to the game. Whatever was awaited before the latest is dropped. */
-  #actions = 0;
-  /** Whether the message answers the player, so that a bot's moves are told after it. */
-  #answering = false;
+  #isStarted = false;
 
-  /** It takes up the saved game, or else a new one against a bot of today's `listing`. */
+  /** It takes up the latest game, or else a new one against a bot of today's `listing`. */
   constructor(/** @type {Services} */ services, /** @type {Listing} */ listing) {
     this.#services = services;
     this.#listing = listing;
-    const saved = services.saved.recall("match");
-    const resumed = Match.revive(saved);
-    /** The game that was last put aside. */
-    this.earlier = Match.revive(saved.earlier);
-    this.match =
-      resumed && (resumed.isBegun || !hasLostItsBot(resumed, listing))
-        ? resumed
-        : new Match({ listing, opponent: usualOpponent(listing), seat: 0, counts: true });
+    const host = {
+      redraw: () => this.redraw(),
+      newGame: () => this.newGame(),
+      shareLink: () => this.shareLink(),
+      onChange: () => {
+        this.#hint = null;
+        this.review?.stop();
+        this.review = null;
+      },
+    };
+    this.table = new Table(services, host, this.#latest());
   }
 
-  start() {
-    const { match } = this;
-    const { fragment } = this.#services.address; // before the game's own takes its place
-    this.#begin(match);
-    if (hasLostItsBot(match, this.#listing) && !match.game.over) this.#offerToday(this.#listing);
-    if (fragment) this.openLink(fragment);
+  get match() {
+    return this.table.match;
+  }
+
+  get hinted() {
+    return this.#hint?.moves === this.match.game.moves.length ? this.#hint.line : null;
+  }
+
+  get heading() {
+    const { match, holdup } = this.table;
+    return holdup.length && match.botToMove ? "The game waits." : words.describeTurn(match);
+  }
+
+  /** @type {import("../types.d.ts").Screen["enter"]} */
+  enter(fragment, isOwn) {
+    const link = fragment ? gameIn(fragment) : null;
+    if (link) return this.#receive(link, isOwn);
+    if (fragment) return this.open(this.match, DAMAGED);
+    return this.#isStarted ? this.#services.place(this.match.fragment) : this.open(this.match);
+  }
+
+  /** Turn to a game. */
+  open(/** @type {Match} */ match, /** @type {Part[]} */ ...news) {
+    const { games, learn } = this.#services;
+    const isNewcomer = !match.isBegun && !games.all.some((each) => each.isBegun);
+    const welcome = isNewcomer ? [words.HOW_TO_PLAY, choice("Show me how", learn)] : [];
+    const first = this.#isStarted ? [] : welcome;
+    this.#isStarted = true;
+    this.table.begin(match, ...news, ...first, words.describePlayers(match));
+    if (!match.over && hasLostItsBot(match, this.#listing)) this.#checkBot();
+  }
+
+  /** After a change to the list of games, in this tab or another. */
+  refresh() {
+    if (this.table.catchUp() || !this.match.isBegun) return;
+    if (!this.#services.games.find(this.match.id))
+      this.open(this.#fresh(), "That game was deleted.");
   }
 
   /** Returns whether the line was drawn. */
   drawLine(/** @type {number} */ line) {
-    const { match } = this;
-    if (this.review) return false;
-    if (match.game.over) {
-      this.#say("The game is over. Start a new one, or undo.");
-    } else if (match.botToMove) {
-      this.#say(`It is ${match.opponent}'s turn.`, ...this.message.filter(isButton));
+    if (this.review || this.table.catchUp()) return false;
+    const { match, table } = this;
+    if (match.over) {
+      table.say("The game is over.");
+    } else if (match.kind === "watch") {
+      table.say(words.describePlayers(match));
+    } else if (!match.personToMove) {
+      table.say(`It is ${match.opponent ?? "your friend"}'s turn.`);
     } else if (!match.game.isFree(line)) {
-      this.#say(`${formatMove(match.game.board, line)} is already drawn.`);
+      table.say(`${formatMove(match.game.board, line)} is already drawn.`);
     } else {
-      this.#carryOn([words.describeMove(match, match.game.play(line))]);
+      table.draw(line);
       return true;
     }
     return false;
@@ -97,220 +125,184 @@ export class PlayController {
   /** Returns whether the text was understood and acted on. */
   obey(/** @type {string} */ text) {
     if (text && "status".startsWith(text.toLowerCase())) {
-      this.#say(words.describeStatus(this.match));
+      this.table.say(words.describeStatus(this.match));
       return true;
     }
     try {
       return this.drawLine(parseMove(this.match.game.board, text));
     } catch (error) {
-      this.#say(words.describeTypo(text, error));
+      this.table.say(words.describeTypo(text, error));
       return false;
     }
   }
 
   undo() {
-    const { match } = this;
-    if (match.isBegun) this.#carryOn([`Took back ${formatMove(match.game.board, match.undo())}.`]);
-    else this.#say("There is no line to take back.");
+    if (this.table.catchUp()) return;
+    const { match, table } = this;
+    if (match.canUndo) {
+      const news = `Took back ${formatMove(match.game.board, match.undo())}.`;
+      table.retried = null;
+      table.carryOn([news, table.standing]);
+    } else {
+      table.say(
+        match.kind === "link" ? "A line with a friend stands." : "There is no line to take back.",
+      );
+    }
   }
 
   async hint() {
-    const { match } = this;
-    if (!match.personToMove) return this.#say("A hint needs it to be your move.");
-    return this.#consult(
-      "hint",
-      (today) => this.#bots.move({ ...match.question(topBot(today)), bundle: today.bundle }),
-      (line, today) => {
-        this.#settle(line);
-        this.#say(`${topBot(today)} would draw ${formatMove(match.game.board, line)}.`);
-      },
-    );
+    const { match, table } = this;
+    if (match.kind === "link") return table.say(UNAIDED);
+    if (!match.personToMove) return table.say("A hint needs it to be your move.");
+    const { bots } = this.#services;
+    const ask = async () => {
+      const today = await bots.list(match.game.board);
+      const question = { ...match.question(topBot(today)), bundle: today.bundle };
+      return { bot: question.bot, line: await bots.move(question) };
+    };
+    return this.#consult("hint", ask, ({ bot, line }) => {
+      this.#hint = { line, moves: match.game.moves.length };
+      table.say(`${bot} would draw ${formatMove(match.game.board, line)}.`, table.standing);
+    });
+  }
+
+  /** It takes a second press. */
+  resign() {
+    const { match, table } = this;
+    const seat = match.hasSides ? match.seat : match.game.mover;
+    const giveUp = () => {
+      if (table.catchUp() || this.match.over || this.match.winner === seat) return;
+      this.match.resigned = seat;
+      table.carryOn([]);
+    };
+    if (match.over || match.kind === "watch") return;
+    if (match.winner === seat) table.say("This game is won already, so play it out.");
+    else table.say("Give up this game?", choice("Yes, resign", giveUp));
   }
 
   async openReview() {
-    const { match } = this;
-    this.#say("Going over the game…");
-    return this.#consult(
-      "review",
-      ({ bundle }) => this.#bots.review({ moves: match.game.lines, bundle }),
-      (found) => {
-        this.review = new ReviewController(match, found, {
-          say: (...parts) => this.#say(...parts),
-          leave: () => this.#carryOn([]),
-          playOn: (lines) =>
-            this.#replace(new Match({ ...match.toJSON(), lines }), "Have another go."),
-        });
-        this.review.start();
-      },
-    );
+    const { match, table } = this;
+    const { bots, prover, analyze } = this.#services;
+    if (match.kind === "link" && !match.over) return table.say(UNAIDED);
+    if (!match.game.moves.length) return table.say("There is no line to go over yet.");
+    const game = match.game.branch();
+    table.say("Going over the game…");
+    const ask = () => bots.review(game.board, game.lines);
+    return this.#consult("review", ask, (found) => {
+      this.review = new ReviewController(match.with(game.toJSON()), found, {
+        prover,
+        analyze: (move) => analyze(game, move),
+        redraw: () => this.redraw(),
+        leave: () => table.carryOn([table.standing], { saves: false }),
+        playOn: (lines) => this.#tryAgain(lines),
+      });
+      this.review.start();
+    });
   }
 
   toggleChains() {
     this.showingChains = !this.showingChains;
-    this.hinted = null;
-    if (this.showingChains) this.#say(words.describeChains(this.match.game));
+    if (this.showingChains) this.table.say(words.describeChains(this.match.game));
     else this.redraw();
   }
 
-  /** `copy` puts a text on the clipboard, and tells whether it could. */
-  async shareLink(/** @type {(text: string) => Promise<boolean>} */ copy) {
-    if (!this.match.game.moves.length) {
-      return this.#say("Draw a line first. Then send the link to a friend.");
+  async shareLink() {
+    const { match, table } = this;
+    const { address, copy } = this.#services;
+    const isMidTurn = Boolean(match.game.moves.at(-1)?.boxes);
+    const isUnplayed =
+      match.personToMove && (match.kind === "link" || (match.kind === "two" && isMidTurn));
+    if (!match.isBegun || isUnplayed)
+      return table.say("Play your turn first, and then send the link.");
+    if (match.kind === "two" && !match.over) {
+      table.begin(match.with({ kind: "link", seat: 1 - match.game.mover }));
     }
-    const text = this.#services.address.href;
-    const copied = await copy(text);
-    const advice = copied ? "Copied. Send it to a friend:" : "Copy this, and send it to a friend:";
-    return this.#say(advice, { kind: "link", text, copied });
+    const about =
+      this.match.kind === "link" ? words.describePlayers(this.match) : "It shows them this game.";
+    return table.say(...(await offerLink(address.link(this.match.fragment), copy)), about);
   }
 
   /** Resolves to whether the player chose one. */
   async newGame() {
-    const chosen = await this.#services.setup.chooseGame(this.match, this.earlier);
-    if (chosen) this.#replace(chosen);
+    const chosen = await this.#services.setup.chooseGame(this.match);
+    if (chosen) this.open(chosen);
     return chosen !== null;
   }
 
-  /** A friend's link opens as a game for two. One that goes on from this game puts nothing aside. */
-  openLink(/** @type {string} */ fragment) {
-    const { match } = this;
-    if (fragment === fragmentOf(match.game)) return;
-    const game = gameIn(fragment);
-    const isOwnFromBefore = game && match.opponent && match.game.follows(game);
-    if (!fragment || isOwnFromBefore) {
-      this.#settle();
-      this.redraw();
-    } else if (game) {
-      const { listing } = match;
-      const shared = new Match({ listing, opponent: null, seat: 0, ...game.toJSON() });
-      const news = game.over
-        ? "This game came by a link."
-        : "Play your turn, and send the link back.";
-      if (!match.opponent && game.follows(match.game)) this.#begin(shared, [news]);
-      else this.#replace(shared, news);
-    } else {
-      this.#carryOn([DAMAGED], { stays: true });
-    }
+  rematch() {
+    this.open(this.#services.setup.rematch(this.match));
   }
 
-  get #bots() {
-    return this.#services.bots;
+  /** Against the weakest bot. */
+  startFirstGame() {
+    this.open(this.#fresh(this.#listing.bots[0].name));
   }
 
-  /** @type {(next: Match, news?: Part[]) => void} */
-  #begin(next, news = [words.describePlayers(next)]) {
-    this.match = next;
-    this.#carryOn(news);
+  #fresh(opponent = usualOpponent(this.#listing)) {
+    return new Match({ listing: this.#listing, kind: "bot", opponent });
   }
 
-  /** Begins another game, and keeps this one to go back to. */
-  #replace(/** @type {Match} */ next, news = words.describePlayers(next)) {
-    const aside = this.match;
-    if (aside.isBegun) {
-      this.earlier = aside;
-      this.#begin(next, [news, choice("Back to the earlier game", () => this.#replace(aside))]);
-    } else {
-      this.#begin(next, [news]);
-    }
+  #latest() {
+    const [latest] = this.#services.games.all;
+    return latest && (latest.isBegun || !hasLostItsBot(latest, this.#listing))
+      ? latest
+      : this.#fresh();
   }
 
-  /** Tells what just happened, and lets the bot move. News that `stays` outlasts its moves. */
-  #carryOn(/** @type {Part[]} */ news, { stays = news.some(isButton) } = {}) {
-    this.#actions += 1;
-    this.review = null;
-    this.#answering = false;
-    this.#settle();
-    this.#tell(...news);
-    this.#answering = stays;
-    this.#letBotMove();
+  /** The server may have gained this game's bundle since the page asked. */
+  async #checkBot() {
+    const { changes } = this.table;
+    const today = await this.#services.bots.list().catch(() => this.#listing);
+    if (changes === this.table.changes && hasLostItsBot(this.match, today))
+      this.table.offerToday(today);
   }
 
-  async #letBotMove() {
-    const [action, match] = [this.#actions, this.match];
-    try {
-      while (match.botToMove) {
-        const question = match.question(match.name(match.game.mover));
-        const [line] = await Promise.all([this.#bots.move(question), pause()]);
-        if (action !== this.#actions) return;
-        const move = match.game.play(line);
-        this.#settle();
-        this.#tell(words.describeMove(match, move));
-      }
-    } catch (error) {
-      const today = await this.#bots.list().catch(() => null);
-      if (action !== this.#actions) return;
-      this.heading = `Waiting for ${match.opponent}.`;
-      if (today && hasLostItsBot(match, today)) {
-        this.redraw();
-        await this.#offerToday(today);
-      } else {
-        const retry = choice("Try again", () => this.#carryOn(["Asking again."]));
-        this.#say(`${match.opponent} could not move: ${messageOf(error)}.`, retry);
-      }
-    }
+  /** @type {(link: NonNullable<ReturnType<typeof gameIn>>, isOwn: boolean) => void} */
+  #receive(link, isOwn) {
+    const { games, carried, setup } = this.#services;
+    const isIt = (/** @type {Match} */ { game }) =>
+      game.follows(link.game) && link.game.follows(game);
+    const own = link.format === 1 ? carried.splice(0).findLast(isIt) : undefined;
+    const listing = setup.listingFor(link.game.board);
+    const known = games.find(own?.id ?? link.id);
+    if (!known && isOwn && this.#isStarted) return this.open(this.match); // it was deleted
+    const { kind, match, claimed } = receive(link, known, listing, isOwn || Boolean(own));
+    if (!claimed) return this.open(match, ...(kind === "old" ? [OLD] : []));
+    const accept = () => {
+      games.save(match.with({ id: undefined }));
+      this.open(claimed, "The game as you had it is kept under Games.");
+    };
+    return this.open(match, ALTERED, choice("Use it all the same", accept));
   }
 
-  /** For a game whose bundle is no longer served. */
-  async #offerToday(/** @type {Listing} */ usual) {
-    this.#actions += 1;
-    const [action, match] = [this.#actions, this.match];
-    const listing = await this.#bots.list(match.game.board).catch(() => usual);
-    if (action !== this.#actions) return;
-    const opponent = nearestOpponent(match.opponent, match.listing, listing);
-    const moved = new Match({ ...match.toJSON(), listing, opponent });
-    const gone = `The ${match.opponent} of this game is no longer here`;
-    if (moved.isServed) {
-      const goOn = choice(`Go on with today's ${opponent}`, () => this.#begin(moved));
-      this.#say(`${gone}.`, goOn);
-    } else {
-      this.#say(`${gone}, and no bot plays on its board.`, { kind: "new game", text: "New game" });
-    }
+  /** In a new game, so that the old one stays as it was. */
+  #tryAgain(/** @type {number[]} */ lines) {
+    const kind = this.match.kind === "bot" ? "bot" : "two";
+    const terms = { id: undefined, lines, resigned: null, time: 0 };
+    this.open(this.match.with({ ...terms, kind, help: "retry" }), "Have another go.");
+    if (this.match.personToMove) this.table.retried = lines.length;
   }
 
   /**
-   * Asks today's bots, whichever the game began with.
+   * Ask today's bots. In a game that is still open, that is help.
    * @template Answer
    * @param {string} what
-   * @param {(today: Listing) => Promise<Answer>} ask
-   * @param {(answer: Answer, today: Listing) => void} use Is not called if the game has moved on.
+   * @param {() => Promise<Answer>} ask
+   * @param {(answer: Answer) => void} use Is not called if the player has moved on.
    */
   async #consult(what, ask, use) {
-    const action = this.#actions;
+    const { table } = this;
+    const { changes } = table;
     try {
-      const today = await this.#bots.list(this.match.game.board);
-      const answer = await ask(today);
-      if (action === this.#actions) use(answer, today);
+      const answer = await ask();
+      if (changes !== table.changes || table.catchUp()) return;
+      if (!this.match.isDecided) {
+        this.match.help ??= "hint";
+        table.save();
+      }
+      use(answer);
     } catch (error) {
-      if (action === this.#actions) this.#say(`There is no ${what}: ${messageOf(error)}.`);
+      if (changes === table.changes) table.say(`There is no ${what}: ${messageOf(error)}.`);
     }
   }
-
-  /** After any change to the game: counts its result, saves it and puts it in the address. */
-  #settle(/** @type {number | null} */ hinted = null) {
-    const { match, earlier } = this;
-    const { saved, standings, address } = this.#services;
-    if (match.game.over && match.counts) standings.addResult(match);
-    if (match.game.over || hinted !== null) match.counts = false;
-    this.hinted = hinted;
-    this.heading = words.describeTurn(match);
-    saved.keepForTab("match", { ...match.toJSON(), earlier });
-    address.fragment = fragmentOf(match.game);
-  }
-
-  /** Answers the player. */
-  #say(/** @type {Part[]} */ ...parts) {
-    this.message = parts;
-    this.#answering = true;
-    this.redraw();
-  }
-
-  /** Tells of a move, after any answer that the player may still be reading. */
-  #tell(/** @type {Part[]} */ ...news) {
-    if (!this.#answering) this.message = [];
-    this.message.push(...news, { kind: "spoken", text: words.describeProgress(this.match) });
-    this.redraw();
-  }
-}
-
-function hasLostItsBot(/** @type {Match} */ match, /** @type {Listing} */ today) {
-  return Boolean(match.opponent) && !today.bundles.includes(match.listing.bundle);
 }

@@ -1,41 +1,46 @@
-// The game on screen: the board, the players' cards and the controls.
+// The game on screen: the board, the players' cards, the controls and the result.
 
-import { SEATS } from "../board/game.js";
 import { BoardView } from "../board/view.js";
 import { ReviewView } from "../review/view.js";
-import { byId, element, find, onClicks, setAttributes, setText } from "../shell/dom.js";
-import { MessageView } from "./message-view.js";
+import { drawFace } from "../setup/faces.js";
+import * as dom from "../shell/dom.js";
+import { MessageView } from "../shell/message-view.js";
+import { download } from "../shell/transfer.js";
+import { drawCards } from "./cards.js";
 
-/** @import { Game } from "../board/game.js" */
 /** @import { PlayController } from "./controller.js" */
-/** @import { Match } from "./match.js" */
 
-const DOWNLOAD_MS = 60_000; // for which a browser may still be reading the file
+const { byId, find, setAttributes, setText } = dom;
 
 export class PlayView {
   #play;
-  /** The one that `#board` was built for. */
-  #match;
   #board;
   #message;
+  #holdup;
   #review;
 
   constructor(/** @type {PlayController} */ play) {
     this.#play = play;
-    this.#match = play.match;
-    this.#board = this.#newBoard();
-    const [focusBoard, newGame] = [() => this.#board.focus(), () => this.#newGame()];
-    this.#message = new MessageView({ focusBoard, newGame });
+    this.#board = new BoardView("board", (line) => play.drawLine(line));
+    const focusBoard = () => this.#board.focus();
+    this.#message = new MessageView("message", focusBoard);
+    this.#holdup = new MessageView("holdup", focusBoard);
     this.#review = new ReviewView(focusBoard);
     play.redraw = () => this.#draw();
-    onClicks({
+    dom.onClicks({
       undo: () => play.undo(),
       hint: () => play.hint(),
-      review: () => play.openReview(),
       chains: () => play.toggleChains(),
-      new: newGame,
-      link: () => play.shareLink(copy),
-      download: () => download(play.match),
+      resign: () => play.resign(),
+      review: () => play.openReview(),
+      "go-over": () => play.openReview(),
+      link: () => play.shareLink(),
+      download: () => download("dots-and-boxes.jsonl", [play.match.record()]),
+      new: async () => (await play.newGame()) && focusBoard(),
+      rematch: () => {
+        play.rematch();
+        focusBoard();
+      },
     });
     byId("entry").addEventListener("submit", (event) => {
       event.preventDefault();
@@ -44,34 +49,35 @@ export class PlayView {
   }
 
   #draw() {
-    const { match, review, showingChains, message } = this.#play;
+    const { match, review, showingChains, table } = this.#play;
     const { hinted, heading } = review ?? this.#play;
-    const { game } = review ?? match;
-    if (match !== this.#match) {
-      this.#match = match;
-      this.#board = this.#newBoard();
-    }
-    this.#board.show(game, { open: match.personToMove, hinted, chains: showingChains });
-    drawCards(match, game);
+    const [{ game }, { message }] = [review ?? match, review ?? table];
+    const [isEnded, isOwn] = [match.over && !review, match.kind !== "watch"];
+    const isAided = isOwn && match.kind !== "link";
+    this.#board.show(game, { open: match.personToMove && !review, hinted, chains: showingChains });
+    drawCards(byId("game"), game, match);
     setText(byId("turn"), heading);
-    // Not `disabled`, which would throw the keyboard's focus off the button.
-    setAttributes(byId("undo"), { "aria-disabled": !match.isBegun });
-    setAttributes(byId("hint"), { "aria-disabled": !match.personToMove });
+    dom.setUsable({ undo: match.canUndo, hint: match.personToMove });
     setAttributes(byId("chains"), { "aria-pressed": showingChains });
-    byId("hint").hidden = match.game.over;
-    byId("review").hidden = !match.game.over;
-    byId("playing").hidden = review !== null;
+    byId("game").classList.toggle("ended", isEnded);
+    dom.setShown({
+      playing: !review,
+      holdup: !review && table.holdup.length,
+      result: isEnded,
+      rematch: isOwn,
+      undo: isAided,
+      hint: isAided && !match.over,
+      resign: isOwn && !match.over,
+      "go-over": match.kind !== "link" && !match.over,
+    });
+    if (isEnded) {
+      drawFace(find("#result .face", HTMLElement), match.opponent);
+      setText(byId("outcome"), heading);
+      setText(byId("change"), table.standing);
+    }
     this.#message.show(message);
+    this.#holdup.show(table.holdup);
     this.#review.show(review);
-  }
-
-  #newBoard() {
-    const { board } = this.#match.game;
-    return new BoardView(find("#board", SVGElement), board, (line) => this.#play.drawLine(line));
-  }
-
-  async #newGame() {
-    if (await this.#play.newGame()) this.#board.focus();
   }
 
   #submit() {
@@ -81,33 +87,4 @@ export class PlayView {
     if (understood) entry.value = "";
     else entry.select();
   }
-}
-
-/** `game` is the match's own, or in a review an earlier stage of it. */
-function drawCards(/** @type {Match} */ match, /** @type {Game} */ game) {
-  const [active, state] = game.over ? [game.winner, "winner"] : [game.mover, "to move"];
-  for (const [seat, colour] of SEATS.entries()) {
-    const card = byId(colour.toLowerCase());
-    const role = match.opponent ? colour : "\u00a0";
-    card.classList.toggle("active", seat === active);
-    setText(find(".name", HTMLElement, card), match.name(seat));
-    setText(find(".role", HTMLElement, card), seat === active ? state : role);
-    setText(find(".score", HTMLElement, card), String(game.score[seat]));
-  }
-}
-
-async function copy(/** @type {string} */ text) {
-  try {
-    await navigator.clipboard.writeText(text);
-    return true;
-  } catch {
-    return false; // it is refused, or over plain HTTP there is no clipboard
-  }
-}
-
-function download(/** @type {Match} */ match) {
-  const file = new Blob([`${JSON.stringify(match.record())}\n`], { type: "application/jsonl" });
-  const link = element("a", { href: URL.createObjectURL(file), download: "dots-and-boxes.jsonl" });
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), DOWNLOAD_MS);
 }

@@ -3,11 +3,24 @@
 import { formatBox, formatMove, namesTwoDots } from "../../export/javascript/notation.js";
 import { chainsOf } from "../board/chains.js";
 import { SEATS } from "../board/game.js";
+import { describeWay } from "../setup/opponents.js";
 import { messageOf } from "../shell/errors.js";
 
 /** @import { Chain } from "../board/chains.js" */
 /** @import { Game, Move } from "../board/game.js" */
-/** @import { Match } from "./match.js" */
+/** @import { Help, Match } from "../games/match.js" */
+
+export const HOW_TO_PLAY =
+  "Take turns to join two dots. Close a box to claim it, and go again. Most boxes wins.";
+
+/** @type {Record<Help, string>} */
+const HELPS = {
+  hint: "This game does not count towards your level, since you had a hint or a review.",
+  undo: "This game does not count towards your level, since you took a line back.",
+  coach: "This game does not count towards your level, since Juno was watching for slips.",
+  retry: "This game does not count towards your level, since it is a second try.",
+  earlier: "Your level already has all that it will take from this game.",
+};
 
 const list = (/** @type {(string | number)[]} */ items) => items.join(", ") || "none";
 
@@ -22,8 +35,15 @@ export function describeTypo(/** @type {string} */ text, /** @type {unknown} */ 
   return `${messageOf(refusal).replace(/^[a-z](?![0-9])/, (first) => first.toUpperCase())}.`;
 }
 
-export function describePlayers(/** @type {Match} */ { opponent, seat }) {
-  return opponent ? `You are ${SEATS[seat]}, against ${opponent}.` : "A game for two people.";
+export function describePlayers(/** @type {Match} */ { kind, opponent, seat, listing }) {
+  if (kind === "watch") return "This is someone else's game, to look at.";
+  if (kind === "two") return "A game for two people.";
+  if (opponent === null) return `You are ${SEATS[seat]}, against a friend.`;
+  const way = describeWay(listing, opponent).replace(
+    /^./,
+    (first) => `, who ${first.toLowerCase()}`,
+  );
+  return `You are ${SEATS[seat]}, against ${opponent}${way || "."}`;
 }
 
 export function describeChains(/** @type {Game} */ game) {
@@ -38,15 +58,40 @@ export function describeChains(/** @type {Game} */ game) {
 }
 
 export function describeTurn(/** @type {Match} */ match) {
-  const { over, winner, score, mover, moves } = match.game;
-  if (over) {
-    const result = `${Math.max(...score)} to ${Math.min(...score)}`;
-    if (winner === null) return `A draw, ${result}.`;
-    return match.isYou(winner) ? `You win, ${result}!` : `${match.name(winner)} wins, ${result}.`;
+  const { score, mover, moves } = match.game;
+  if (match.resigned !== null) {
+    return `${match.name(match.resigned)} resigned. ${describeWinner(match)}.`;
+  }
+  if (match.over) {
+    const end = match.isYou(match.winner ?? -1) ? "!" : ".";
+    return `${describeWinner(match)}, ${Math.max(...score)} to ${Math.min(...score)}${end}`;
   }
   const again = moves.at(-1)?.boxes ? " again" : "";
   if (match.isBot(mover)) return `${match.opponent} is moving${again}…`;
-  return match.isYou(mover) ? `Your move${again}.` : `${SEATS[mover]} to move${again}.`;
+  if (match.isYou(mover)) return `Your move${again}.`;
+  return match.kind === "link" ? "Waiting for your friend." : `${SEATS[mover]} to move${again}.`;
+}
+
+function describeWinner(/** @type {Match} */ match) {
+  if (match.winner === null) return "A draw";
+  return match.isYou(match.winner) ? "You win" : `${match.name(match.winner)} wins`;
+}
+
+/** For a game that goes on, though one side has most of the boxes. */
+export function describeDecision(/** @type {Match} */ match) {
+  return `That is over half of the boxes, so ${describeWinner(match).replace(/^You/, "you")}.`;
+}
+
+/** What a decided game did to the player's level, which was `change` before and after it. */
+export function describeLevel(/** @type {Match} */ match, /** @type {number[] | null} */ change) {
+  if (change) {
+    const [before, after] = change;
+    if (before === after) return `Your level stays at ${after}.`;
+    return `Your level ${after > before ? "rises" : "falls"} from ${before} to ${after}.`;
+  }
+  if (match.opponent === null) return "";
+  if (match.level === null) return `${match.opponent} is not on the ladder, so your level stays.`;
+  return match.help ? HELPS[match.help] : "";
 }
 
 export function describeScore(/** @type {Match} */ match) {

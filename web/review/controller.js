@@ -1,92 +1,149 @@
 // Going over a game with the coach, one move at a time.
 
 import { formatMove } from "../../export/javascript/notation.js";
-import { Game } from "../board/game.js";
+import { pause } from "../shell/parts.js";
+import { describeEndings, describeReviewed, nameSlip } from "./reasons.js";
 
-/** @import { Review, Slip } from "../../export/javascript/types.d.ts" */
-/** @import { Match } from "../play/match.js" */
+/** @import { Review } from "../../export/javascript/types.d.ts" */
+/** @import { Match } from "../games/match.js" */
+/** @import { Prover } from "../solver/prover.js" */
 /** @import { Part } from "../types.d.ts" */
 
 /**
- * The game's screen, whose board and message a review borrows.
+ * The game's screen, whose board a review borrows.
  * @typedef {object} Host
- * @property {(...parts: Part[]) => void} say It also redraws.
+ * @property {Prover} prover
+ * @property {() => void} redraw
  * @property {() => void} leave
+ * @property {(move: number) => void} analyze
  * @property {(lines: number[]) => void} playOn Leaves for a new game that starts with these.
  */
 
-/** @type {Record<Slip, string>} */
-const TERMS = {
-  "passed over a box": "Box",
-  "drew a third side": "Third side",
-  "opened a longer chain than needed": "Chain",
-  "took all where a double-deal wins": "Double-deal",
-  "took all where a double-deal gains more": "Double-deal",
-  "lost the fight for control": "Control",
-  "left itself a worse ending": "Chain",
-};
+const PAUSE_MS = 650; // before each line of the better play
 
 export class ReviewController {
+  /** @type {Part[]} */
+  message = [];
   #match;
   #host;
   #seats;
+  /**
+   * The lines of the better play that are on the board, while it is shown.
+   * @type {number[] | null}
+   */
+  #imagined = null;
 
   /**
    * @param {Match} match
    * @param {Review} review
    * @param {Host} host
    */
-  constructor(match, { moves, turning_point: turning, certain }, host) {
+  constructor(match, { moves, turning_point: turning, certain, solved_from: solved }, host) {
     this.#match = match;
     this.#host = host;
     this.#seats = match.game.moves.map((move) => move.seat);
     this.moves = moves;
     this.turning = turning;
     this.certain = certain;
-    /** Whose chances are told. */
-    this.seat = match.opponent ? match.seat : 0;
-    this.whose = match.opponent ? "Your" : "Blue's";
+    this.solved = solved;
+    /** Whose chances are drawn. */
+    this.seat = match.hasSides ? match.seat : 0;
+    this.whose = match.hasSides ? "Your" : "Blue's";
     /** @type {(chance: number, n: number) => number} */
     const forSeat = (chance, n) => (this.#seats[n] === this.seat ? chance : 1 - chance);
     /** At the start, and after each move. */
     this.chances = [forSeat(moves[0].before, 0), ...moves.map(({ after }, n) => forSeat(after, n))];
-    /** The numbers of the moves in which a person slipped. */
-    this.slips = moves
-      .filter(({ slip }, n) => slip && !match.isBot(this.#seats[n]))
+    /** The numbers of the moves in which a person slipped, and of the turning point. */
+    this.mistakes = moves
+      .filter(({ slip, move }, n) => move === turning || (slip && !match.isBot(this.#seats[n])))
       .map(({ move }) => move);
     /** The number of the move that is shown, from 1. */
-    this.number = turning ?? this.slips.at(0) ?? moves.length;
+    this.number = turning ?? this.mistakes.at(0) ?? moves.length;
   }
 
-  /** As it stood after the move that is shown. */
+  /** As it stood after the move that is shown, or as it might have. */
   get game() {
-    const { board, lines } = this.#match.game;
-    return new Game(board, lines.slice(0, this.number));
+    const { game } = this.#match;
+    return this.#imagined
+      ? game.branch(this.number - 1, ...this.#imagined)
+      : game.branch(this.number);
   }
 
-  /** The better line, after a slip. */
+  get better() {
+    return this.moves[this.number - 1].better;
+  }
+
   get hinted() {
-    const { slip, best } = this.moves[this.number - 1];
-    return slip ? best : null;
+    return this.#imagined ? null : (this.better?.[0] ?? null);
   }
 
   get heading() {
+    if (this.#imagined) return `The better line, in place of move ${this.number}`;
     if (this.number !== this.turning) return `Move ${this.number}`;
     return `The ${this.certain ? "" : "likely "}turning point: move ${this.number}`;
   }
 
+  /** A line on each of `mistakes`. */
+  get titles() {
+    return this.mistakes.map((number) => {
+      const { line, slip, exact } = this.moves[number - 1];
+      const cause = number === this.turning || !slip ? "the turning point" : nameSlip(slip);
+      return `${number}. ${formatMove(this.#match.game.board, line)}: ${cause}${exact ? "" : ", probably"}`;
+    });
+  }
+
   start() {
-    this.showMove(this.number);
+    return this.showMove(this.number);
   }
 
-  showMove(/** @type {number} */ number) {
+  stop() {
+    this.#imagined = null;
+    this.message = [];
+  }
+
+  async showMove(/** @type {number} */ number) {
     this.number = Math.min(Math.max(number, 1), this.moves.length);
-    this.#host.say(...this.#describeMove());
+    this.#imagined = null;
+    const move = this.moves[this.number - 1];
+    const message = describeReviewed(this.#match, move);
+    this.message = message;
+    this.#host.redraw();
+    if (!move.slip) return;
+    await pause(150); // so that the solver is not asked about every move that the slider passes
+    if (message !== this.message) return;
+    message.push(await describeEndings(this.#match, move, this.#host.prover));
+    if (message === this.message) this.#host.redraw();
   }
 
-  showTurningPoint() {
-    if (this.turning) this.showMove(this.turning);
-    else this.#host.say("No one move decided this game.");
+  /** After the last comes the first. */
+  showNextMistake() {
+    const next = this.mistakes.find((number) => number > this.number) ?? this.mistakes.at(0);
+    if (next) this.showMove(next);
+  }
+
+  /** Plays it out, or if it is on the board takes it off again. */
+  async showBetter() {
+    const { better } = this;
+    if (!better || this.#imagined) {
+      this.#imagined = null;
+      return this.#host.redraw();
+    }
+    /** @type {number[]} */
+    const imagined = [];
+    this.#imagined = imagined;
+    for (const line of better) {
+      this.#host.redraw();
+      await pause(PAUSE_MS);
+      if (this.#imagined !== imagined) return;
+      imagined.push(line);
+    }
+    const named = better.map((line) => formatMove(this.#match.game.board, line));
+    this.message.push({ kind: "spoken", text: `It goes ${named.join(", ")}.` });
+    return this.#host.redraw();
+  }
+
+  get isShowingBetter() {
+    return this.#imagined !== null;
   }
 
   /** A person's move is taken back, to be tried again. A bot's stands. */
@@ -95,25 +152,11 @@ export class ReviewController {
     this.#host.playOn(this.#match.game.lines.slice(0, kept));
   }
 
+  analyze() {
+    this.#host.analyze(this.number - 1);
+  }
+
   leave() {
     this.#host.leave();
   }
-
-  /** @returns {Part[]} */
-  #describeMove() {
-    const [{ board }, index] = [this.#match.game, this.number - 1];
-    const { line, best, slip, exact } = this.moves[index];
-    const drew = `${this.#match.name(this.#seats[index])} drew ${formatMove(board, line)}`;
-    const [before, after] = this.chances.slice(index).map(percent);
-    const odds = `${this.whose} ${exact ? "" : "estimated "}chance: ${before} to ${after}.`;
-    if (!slip) return [`${drew}.`, odds];
-    const better = `${exact ? "Better" : "Probably better"} was ${formatMove(board, best)}.`;
-    return [`${drew}, and`, { kind: "term", term: TERMS[slip], text: `${slip}.` }, better, odds];
-  }
-}
-
-/** Never 0% or 100%, unless it is certain. */
-function percent(/** @type {number} */ chance) {
-  if (chance === 0 || chance === 1) return `${100 * chance}%`;
-  return `${Math.min(99, Math.max(1, Math.round(100 * chance)))}%`;
 }

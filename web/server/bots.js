@@ -1,8 +1,10 @@
 // The page's bots, from the server that sent it.
 
+import { formatSize } from "../board/game.js";
+
 /** @import { Bots } from "../types.d.ts" */
 
-const TIMEOUT_MS = 30_000;
+const [QUICK_MS, SLOW_MS] = [10_000, 40_000]; // a review or a search may wait behind others
 
 /** @implements {Bots} */
 export class ServerBots {
@@ -13,36 +15,38 @@ export class ServerBots {
   }
 
   /** The server has loaded them already. */
-  async prepare() {}
+  expect() {}
 
   /** @type {Bots["list"]} */
   list(board) {
-    const query = board ? `?board=${board.rows}x${board.cols}` : "";
-    return this.#ask(`v1/bots${query}`, { cache: "no-store" });
+    const query = board ? `?board=${formatSize(board)}` : "";
+    return this.#ask(`v1/bots${query}`, { cache: "no-store" }, QUICK_MS);
   }
 
   /** @type {Bots["move"]} */
   async move(question) {
-    return (await this.#post("v1/move", question)).line;
+    return (await this.#post("v1/move", question, question.search ? SLOW_MS : QUICK_MS)).line;
   }
 
   /** @type {Bots["review"]} */
-  review(game) {
-    return this.#post("v1/review", game);
+  review(board, moves) {
+    return this.#post("v1/review", { board: formatSize(board), moves }, SLOW_MS);
   }
 
-  /** @type {Bots["nextLevel"]} */
-  async nextLevel(past) {
-    return (await this.#post("v1/next-level", past)).level;
+  /** @type {Bots["analyze"]} */
+  analyze(board, position) {
+    return this.#post("v1/analyze", { board: formatSize(board), ...position }, SLOW_MS);
   }
 
-  #post(/** @type {string} */ route, /** @type {object} */ question) {
+  /** @type {(route: string, question: object, ms: number) => Promise<any>} */
+  #post(route, question, ms) {
     const headers = { "content-type": "application/json" };
-    return this.#ask(route, { method: "POST", headers, body: JSON.stringify(question) });
+    return this.#ask(route, { method: "POST", headers, body: JSON.stringify(question) }, ms);
   }
 
-  async #ask(/** @type {string} */ route, /** @type {RequestInit} */ options) {
-    const signal = AbortSignal.timeout(TIMEOUT_MS);
+  /** @type {(route: string, options: RequestInit, ms: number) => Promise<any>} */
+  async #ask(route, options, ms) {
+    const signal = AbortSignal.timeout(ms);
     const response = await fetch(new URL(route, this.#root), { ...options, signal }).catch(() => {
       throw new Error("the server did not answer");
     });

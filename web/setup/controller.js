@@ -1,74 +1,95 @@
 // Choosing a board, an opponent and a seat.
 
 import { nameOf, parseSetting } from "../../export/javascript/dial.js";
-import { Match } from "../play/match.js";
+import { formatSize } from "../board/game.js";
+import { Match } from "../games/match.js";
+import { messageOf } from "../shell/errors.js";
 import { isListed, levelIn, nearestOpponent, usualOpponent } from "./opponents.js";
 
 /** @import { Size } from "../../export/javascript/types.d.ts" */
+/** @import { Kind } from "../games/match.js" */
 /** @import { Bots, Listing } from "../types.d.ts" */
-/** @import { History, Standings } from "./standing.js" */
+/** @import { Standings } from "./standing.js" */
 
-/**
- * Whom the player may choose on one board.
- * @typedef {object} Menu
- * @property {Listing} listing
- * @property {number | null} matching The level that would match the player, if it could be had.
- * @property {History} history
- */
-
-/**
- * @typedef {object} Dialog
- * @property {Menu} menu
- * @property {Match} current The game in hand.
- * @property {Match | null} earlier
- * @property {(next: Match | null) => void} resolve
- */
-
-export const MATCH_ME = "Match me";
+export const [MATCH_ME, TWO_PEOPLE, FRIEND] = ["Match me", "Two people", "A friend, by link"];
+/** @type {Map<string, Kind>} */
+const PEOPLE = new Map([
+  [TWO_PEOPLE, "two"],
+  [FRIEND, "link"],
+]);
 
 export class SetupController {
   /** The view puts its own here. */
   redraw = () => {};
-  /**
-   * Null while it is closed.
-   * @type {Dialog | null}
-   */
-  dialog = null;
-  /**
-   * A bot's name, a setting such as "Level 4.5", `MATCH_ME`, or null for two people.
-   * @type {string | null}
-   */
-  opponent = null;
+  /** A bot's name, a setting such as "Level 4.5", or one of the three above. */
+  opponent = "";
   /** Where the dial stands. It stays put for an opponent who is not on it. */
   level = 1;
   seat = 0;
+  guarded = false;
+  /** Why another board's bots could not be had. */
+  trouble = "";
+  /**
+   * A board whose bots are on their way.
+   * @type {Size | null}
+   */
+  awaited = null;
   #bots;
-  #standings;
+  /** The latest listing for each board, so that the dialog never waits for a server. */
+  #known;
+  #usual;
+  /** @type {((next: Match | null) => void) | null} */
+  #resolve = null;
+  #requests = 0;
 
-  constructor(/** @type {Bots} */ bots, /** @type {Standings} */ standings) {
+  constructor(
+    /** @type {Bots} */ bots,
+    /** @type {Standings} */ standings,
+    /** @type {Listing} */ listing,
+  ) {
     this.#bots = bots;
-    this.#standings = standings;
+    this.#usual = listing;
+    this.#known = new Map([[formatSize(listing.board), listing]]);
+    this.standings = standings;
+    /** Whom the dialog offers. */
+    this.listing = listing;
   }
 
-  /**
-   * Resolves to the match that the player wants next, or to null. It lists today's bots.
-   * @type {(current: Match, earlier: Match | null) => Promise<Match | null>}
-   */
-  async chooseGame(current, earlier) {
-    const menu = await this.#menuFor(current.game.board, current.listing);
-    if (this.dialog) return null;
+  get isOpen() {
+    return this.#resolve !== null;
+  }
+
+  /** Today's bots for a board, as far as is known; or else those of the usual board. */
+  listingFor(/** @type {Size} */ board) {
+    return this.#known.get(formatSize(board)) ?? this.#usual;
+  }
+
+  /** @returns {Promise<Match | null>} The match that the player wants after this one, if any. */
+  async chooseGame(/** @type {Match} */ current) {
+    if (this.isOpen) return null;
     return new Promise((resolve) => {
-      this.dialog = { menu, current, earlier, resolve };
+      this.#resolve = resolve;
+      this.listing = this.listingFor(current.game.board);
       this.seat = current.seat;
-      if (current.matched && menu.matching) this.#suggest(MATCH_ME);
-      else this.#suggest(nearestOpponent(current.opponent, current.listing, menu.listing));
+      this.guarded = current.guarded;
+      this.trouble = "";
+      this.#suggest(this.#choiceOf(current), current.listing);
+      this.#ask(current.game.board, false);
     });
   }
 
-  /** Whether a new game would put aside one that is under way. */
-  get isGameAtStake() {
-    const { current } = this.#open;
-    return current.isBegun && !current.game.over;
+  /** The same again, with the colours changed over. */
+  rematch(/** @type {Match} */ match) {
+    const known = this.#known.get(formatSize(match.game.board));
+    this.listing = known ?? match.listing;
+    this.seat = 1 - match.seat;
+    this.guarded = match.guarded;
+    this.#suggest(this.#choiceOf(match), match.listing);
+    return this.#match.with(this.isBot ? {} : { board: match.game.board });
+  }
+
+  get isBot() {
+    return !PEOPLE.has(this.opponent);
   }
 
   get isBetweenBots() {
@@ -77,84 +98,99 @@ export class SetupController {
 
   /** The dial's place, in words. */
   get place() {
-    const { bots } = this.#open.menu.listing;
+    const { bots } = this.listing;
     const [lower, upper] = [Math.floor, Math.ceil].map((round) => nameOf(round(this.level), bots));
     return `${this.level}, ${lower === upper ? lower : `between ${lower} and ${upper}`}`;
   }
 
   get startLabel() {
-    if (this.opponent === null) return "Start a game for two";
+    if (this.awaited) return "Loading that board…";
+    if (!this.isBot) return `Start a game ${this.opponent === FRIEND ? "by link" : "for two"}`;
     return `Start with ${this.opponent === MATCH_ME ? `level ${this.level}` : this.opponent}`;
   }
 
-  async chooseBoard(/** @type {Size} */ board) {
-    const dialog = this.#open;
-    const [{ opponent }, { listing }] = [this, dialog.menu];
-    const menu = await this.#menuFor(board, dialog.current.listing);
-    if (this.dialog !== dialog) return;
-    dialog.menu = menu;
-    if (opponent === MATCH_ME && menu.matching) this.#suggest(MATCH_ME);
-    else this.#suggest(nearestOpponent(opponent, listing, menu.listing));
+  chooseBoard(/** @type {Size} */ board) {
+    return this.#ask(board, true);
   }
 
-  chooseOpponent(/** @type {string | null} */ opponent) {
-    const { listing, matching } = this.#open.menu;
+  chooseOpponent(/** @type {string} */ opponent) {
+    const { listing, standings } = this;
+    const level = opponent === MATCH_ME ? standings.matchedLevel(listing) : null;
     this.opponent = opponent;
-    this.level = (opponent === MATCH_ME ? matching : levelIn(listing, opponent)) ?? this.level;
+    this.level = level ?? levelIn(listing, opponent) ?? this.level;
     this.redraw();
   }
 
   chooseLevel(/** @type {number} */ level) {
-    this.chooseOpponent(nameOf(level, this.#open.menu.listing.bots));
+    this.chooseOpponent(nameOf(level, this.listing.bots));
   }
 
-  chooseSeat(/** @type {number} */ seat) {
-    this.seat = seat;
+  choose(/** @type {{ seat?: number, guarded?: boolean }} */ options) {
+    Object.assign(this, options);
     this.redraw();
   }
 
   start() {
-    const { listing } = this.#open.menu;
-    const matched = this.opponent === MATCH_ME;
-    const opponent = matched ? nameOf(this.level, listing.bots) : this.opponent;
-    this.#close(new Match({ listing, opponent, seat: this.seat, matched, counts: true }));
-  }
-
-  goBack() {
-    this.#close(this.#open.earlier);
+    if (!this.awaited) this.#close(this.#match);
   }
 
   cancel() {
     this.#close(null);
   }
 
-  get #open() {
-    if (!this.dialog) throw new Error("the dialog for a new game is closed");
-    return this.dialog;
+  get #match() {
+    const { listing, seat } = this;
+    const kind = PEOPLE.get(this.opponent);
+    if (kind) return new Match({ listing, seat, kind });
+    const matched = this.opponent === MATCH_ME;
+    const opponent = matched ? nameOf(this.level, listing.bots) : this.opponent;
+    const guarded = this.guarded && listing.coach;
+    const help = guarded ? "coach" : null;
+    return new Match({ listing, seat, kind: "bot", opponent, matched, guarded, help });
   }
 
-  /** @type {(board: Size, fallback: Listing) => Promise<Menu>} */
-  async #menuFor(board, fallback) {
-    const listing = await this.#bots
-      .list(board)
-      .catch(() => this.#bots.list())
-      .catch(() => fallback);
-    const matching = await this.#standings.matchedLevel(listing).catch(() => null);
-    return { listing, matching, history: this.#standings.history(listing, matching) };
+  #choiceOf(/** @type {Match} */ { kind, matched, opponent }) {
+    if (kind === "watch") return usualOpponent(this.listing);
+    return matched ? MATCH_ME : (opponent ?? (kind === "link" ? FRIEND : TWO_PEOPLE));
   }
 
-  /** The first choice on a fresh menu. */
-  #suggest(/** @type {string | null} */ opponent) {
-    const { listing } = this.#open.menu;
-    const setting = opponent && !isListed(listing, opponent) && parseSetting(opponent);
+  /** @type {(board: Size, isChosen: boolean) => Promise<void>} */
+  async #ask(board, isChosen) {
+    const request = ++this.#requests;
+    this.awaited = isChosen ? board : null;
+    this.redraw();
+    const before = this.listing;
+    try {
+      const listing = await this.#bots.list(board);
+      this.#known.set(formatSize(listing.board), listing);
+      if (request !== this.#requests) return;
+      this.trouble = "";
+      if (listing.bundle !== before.bundle) this.listing = listing;
+    } catch (error) {
+      if (request !== this.#requests) return;
+      if (isChosen) this.trouble = `That board could not be loaded: ${messageOf(error)}.`;
+    }
+    this.awaited = null;
+    if (this.listing === before) this.redraw();
+    else this.#suggest(this.opponent, before);
+  }
+
+  /** Choose whoever stands for an opponent of another listing. */
+  #suggest(/** @type {string} */ wanted, /** @type {Listing} */ from) {
+    const { listing } = this;
+    const isNamed = wanted !== MATCH_ME && !PEOPLE.has(wanted);
+    const opponent = isNamed ? nearestOpponent(wanted, from, listing) : wanted;
+    const setting = !isListed(listing, opponent) && parseSetting(opponent);
     this.level = levelIn(listing, usualOpponent(listing)) ?? 1;
     if (setting) this.chooseLevel(setting);
     else this.chooseOpponent(opponent);
   }
 
   #close(/** @type {Match | null} */ next) {
-    this.dialog?.resolve(next);
-    this.dialog = null;
+    this.#resolve?.(next);
+    this.#resolve = null;
+    this.#requests += 1;
+    this.awaited = null;
     this.redraw();
   }
 }

@@ -2,10 +2,10 @@
 
 import { parseSetting } from "../../export/javascript/dial.js";
 
-/** @import { Bot } from "../../export/javascript/types.d.ts" */
-/** @import { Listing } from "../types.d.ts" */
+/** @import { ListedBot as Bot, Listing } from "../types.d.ts" */
 
 const FOR_LEARNERS = "juno";
+const [FULL_STRENGTH, FULL_SEARCH] = [" at full strength", 400];
 const HARD_ELO = 1500; // on every ladder
 /**
  * Each holds from this rating up.
@@ -20,6 +20,27 @@ const STRENGTHS = [
   [700, "casual"],
   [350, "a beginner"],
 ];
+
+/**
+ * How a bot plays: the first of these in which its measured skill is below the limit.
+ * @type {[skill: string, limit: number, words: string][]}
+ */
+const WAYS = [
+  ["free_box", 0.8, "Often misses a box that is there for the taking."],
+  ["free_box", 0.98, "Spots most boxes, and now and then walks past one."],
+  ["third_side", 0.8, "Never misses a box, but hands out third sides."],
+  ["shortest_chain", 0.8, "Plays safe while it can, and then opens any chain."],
+  ["double_deal", 0.5, "Gives the shortest chain, but always takes every box."],
+  ["control", 0.8, "Double-deals, to keep control to the end."],
+  ["control", 0.9, "Fights for control before the chains are formed."],
+  ["control", 2, "Sees far ahead, and seldom lets a win go."],
+];
+/** @type {Record<string, string>} */
+const SCRIPTED_WAYS = {
+  Easy: "Takes some boxes, and otherwise draws anywhere.",
+  Medium: "Takes every box, and plays safe while it can.",
+  Hard: "Plays safe, and then gives the shortest chain.",
+};
 
 const isForLearners = (/** @type {Bot} */ bot) => bot.name.toLowerCase() === FOR_LEARNERS;
 
@@ -36,9 +57,29 @@ export function describeStrength(/** @type {Bot} */ bot) {
   return isForLearners(bot) ? `${strength}, good to learn with` : strength;
 }
 
+/** The top bot when it searches, if it can. */
+export function fullStrength(/** @type {Listing} */ listing) {
+  return listing.coach ? topBot(listing) + FULL_STRENGTH : null;
+}
+
+/** What a request says of an opponent. */
+export function requestFor(/** @type {string} */ opponent) {
+  if (!opponent.endsWith(FULL_STRENGTH)) return { bot: opponent };
+  return { bot: opponent.slice(0, -FULL_STRENGTH.length), search: FULL_SEARCH };
+}
+
+/** A line on how it plays, or nothing if that was not measured. */
+export function describeWay(/** @type {Listing} */ { bots }, /** @type {string} */ opponent) {
+  if (requestFor(opponent).search) return "Searches at every move, and proves the ending.";
+  const bot = bots.find(({ name }) => name === opponent);
+  if (!bot) return Object.hasOwn(SCRIPTED_WAYS, opponent) ? SCRIPTED_WAYS[opponent] : "";
+  return WAYS.find(([skill, limit]) => (bot.skills?.[skill] ?? limit) < limit)?.[2] ?? "";
+}
+
 /** Whether it is one of the bundle's bots or a scripted one, and not a setting between two. */
-export function isListed(/** @type {Listing} */ { bots, scripted }, /** @type {string} */ name) {
-  return bots.some((bot) => bot.name === name) || scripted.includes(name);
+export function isListed(/** @type {Listing} */ listing, /** @type {string} */ name) {
+  const { bots, scripted } = listing;
+  return [...bots.map((bot) => bot.name), ...scripted, fullStrength(listing)].includes(name);
 }
 
 /** The opponent's place on the dial, or null for a scripted bot or a person. */
@@ -48,10 +89,11 @@ export function levelIn(/** @type {Listing} */ { bots }, /** @type {string | nul
 
 /**
  * Who stands for an opponent in another listing: its namesake, or the nearest in rating.
- * @type {(opponent: string | null, from: Listing, to: Listing) => string | null}
+ * @type {(opponent: string, from: Listing, to: Listing) => string}
  */
 export function nearestOpponent(opponent, from, to) {
-  if (opponent === null || isListed(to, opponent)) return opponent;
+  if (isListed(to, opponent)) return opponent;
+  if (requestFor(opponent).search) return fullStrength(to) ?? topBot(to);
   const setting = parseSetting(opponent);
   if (setting !== null && setting <= to.bots.length) return opponent;
   const level = levelIn(from, opponent);

@@ -1,59 +1,64 @@
 // The player's level on each board: their results, and whom they should play.
 
-/** @import { Match } from "../play/match.js" */
+import { nextLevel } from "../../export/javascript/matching.js";
+import { formatSize } from "../board/game.js";
+
+/** @import { Match } from "../games/match.js" */
 /** @import { Saved } from "../shell/saved.js" */
-/** @import { Bots, Listing } from "../types.d.ts" */
+/** @import { Listing } from "../types.d.ts" */
 
 /**
- * `level` is the bot's, and `standing` the player's own afterwards.
- * @typedef {{ level: number, score: number, standing?: number }} Result
+ * `level` is the bot's, `standing` the player's own afterwards, and `game` an id.
+ * @typedef {{ level: number, score: number, standing?: number, game?: string }} Result
  */
-/** @typedef {{ levels: number[], games: number }} History */
 
 const MOST_KEPT = 300;
 
-const keyOf = (/** @type {Listing} */ { board }) => `results ${board.rows}x${board.cols}`;
+const keyOf = (/** @type {Listing} */ { board }) => `results ${formatSize(board)}`;
 
 export class Standings {
-  #bots;
   #saved;
 
-  constructor(/** @type {Bots} */ bots, /** @type {Saved} */ saved) {
-    this.#bots = bots;
+  constructor(/** @type {Saved} */ saved) {
     this.#saved = saved;
   }
 
   /** The level at which the player should win about half. */
-  matchedLevel(/** @type {Listing} */ listing, games = this.#gamesOn(listing)) {
-    /** @type {[number, number][]} */
-    const results = games.map(({ level, score }) => [Math.min(level, listing.bots.length), score]);
-    return this.#bots.nextLevel({ results, bundle: listing.bundle });
+  matchedLevel(/** @type {Listing} */ listing, results = this.#resultsOn(listing)) {
+    const ratings = listing.bots.map((bot) => bot.elo);
+    const pairs = results.map(({ level, score }) => [Math.min(level, ratings.length), score]);
+    return nextLevel(ratings, pairs);
   }
 
-  /** A finished game tells of the player's level only if the opponent is on the dial. */
-  async addResult(/** @type {Match} */ { listing, level, game, seat }) {
-    if (level === null) return;
+  /** A game counts once, as soon as it is decided, if it had no help and its bot is on the dial. */
+  count(/** @type {Match} */ match) {
+    const { id, listing, level, winner, seat } = match;
+    if (!match.isDecided || match.help || level === null || this.changeBy(match)) return;
     /** @type {Result} */
-    const result = { level, score: 0.5 };
-    if (game.winner !== null) result.score = game.winner === seat ? 1 : 0;
-    const games = [...this.#gamesOn(listing), result].slice(-MOST_KEPT);
-    this.#saved.keep(keyOf(listing), { games }); // the page may close before the answer comes
-    result.standing = await this.matchedLevel(listing, games).catch(() => undefined);
+    const result = { game: id, level, score: winner === null ? 0.5 : Number(winner === seat) };
+    const games = [...this.#resultsOn(listing), result].slice(-MOST_KEPT);
+    result.standing = this.matchedLevel(listing, games);
     this.#saved.keep(keyOf(listing), { games });
   }
 
-  /**
-   * The player's level after each game. `now`, if it is known, stands for the last.
-   * @type {(listing: Listing, now: number | null) => History}
-   */
-  history(listing, now) {
-    const standings = this.#gamesOn(listing).map(({ standing }) => standing);
-    if (standings.length && now !== null) standings[standings.length - 1] = now;
-    return { levels: standings.flatMap((level) => level ?? []), games: standings.length };
+  /** The player's level before and after a game, if it was counted. */
+  changeBy(/** @type {Match} */ { id, listing }) {
+    const results = this.#resultsOn(listing);
+    const at = results.findIndex(({ game }) => game === id);
+    if (at < 0) return null;
+    return [at, at + 1].map((count) => this.matchedLevel(listing, results.slice(0, count)));
+  }
+
+  /** The player's level after each game. */
+  history(/** @type {Listing} */ listing) {
+    const results = this.#resultsOn(listing);
+    const earlier = results.slice(0, -1).flatMap(({ standing }) => standing ?? []);
+    const levels = results.length ? [...earlier, this.matchedLevel(listing)] : [];
+    return { levels, games: results.length };
   }
 
   /** @returns {Result[]} */
-  #gamesOn(/** @type {Listing} */ listing) {
+  #resultsOn(/** @type {Listing} */ listing) {
     const { games } = this.#saved.recall(keyOf(listing));
     return Array.isArray(games) ? games : [];
   }

@@ -2,13 +2,21 @@
 
 /** @type {import("../types.d.ts").Address} */
 export const address = {
-  get href() {
-    return location.href;
-  },
   get fragment() {
     return location.hash;
   },
-  set fragment(fragment) {
-    history.replaceState(null, "", location.pathname + location.search + fragment);
+  get isOwn() {
+    return history.state === "own";
+  },
+  write(fragment, isNew) {
+    if (fragment === location.hash && this.isOwn) return; // browsers limit how often it changes
+    try {
+      history[isNew ? "pushState" : "replaceState"]("own", "", this.link(fragment));
+    } catch {
+      // Safari throws past its limit, and the game must go on.
+    }
+  },
+  link(fragment) {
+    return location.origin + location.pathname + location.search + fragment;
   },
 };

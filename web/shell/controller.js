@@ -1,11 +1,20 @@
-// Which tab is open, and how far the bots have loaded.
+// Which tab is open, what the address says, and what the page as a whole has to tell.
 
 import { messageOf } from "./errors.js";
 
-/** @import { BookName } from "../learn/books.js" */
-/** @import { Bots, Listing } from "../types.d.ts" */
-/** @typedef {"play" | BookName} Tab */
-/** @typedef {{ startPlaying(listing: Listing): void, study(book: BookName): void }} Screens */
+/** @import { Address, Listing, Place, Screen } from "../types.d.ts" */
+/** @typedef {"play" | "games" | "analysis" | "lessons" | "puzzles"} Tab */
+
+/**
+ * By the first word of a fragment. Any other is a game's.
+ * @type {Map<string, Tab>}
+ */
+const TABS = new Map([
+  ["games", "games"],
+  ["position", "analysis"],
+  ["lesson", "lessons"],
+  ["puzzle", "puzzles"],
+]);
 
 export class ShellController {
   /** The view puts its own here. */
@@ -14,43 +23,82 @@ export class ShellController {
   tab = "play";
   /** @type {"loading" | "failed" | "ready"} */
   stage = "loading";
-  /** What is said in place of the game, until that is ready. */
+  /** What is said in place of the screens, until they are ready. */
   status = "";
-  /** @type {{ loaded: number, total: number } | null} */
+  /** It stays over every tab until it is closed. */
+  notice = "";
+  /**
+   * Of a download that a bot waits for, in bytes.
+   * @type {{ loaded: number, total: number } | null}
+   */
   progress = null;
-  #bots;
-  #screens;
+  #address;
+  #list;
+  #build;
+  /** @type {Record<Tab, Screen> | null} */
+  #screens = null;
+  /** Whether the tab has changed since the address did. */
+  #hasMoved = false;
 
-  constructor(/** @type {Bots} */ bots, /** @type {Screens} */ screens) {
-    this.#bots = bots;
-    this.#screens = screens;
-  }
-
-  show(/** @type {Tab} */ tab) {
-    this.tab = tab;
-    this.redraw();
-    if (tab !== "play") this.#screens.study(tab);
+  /**
+   * @param {Address} address
+   * @param {() => Promise<Listing>} list
+   * @param {(listing: Listing) => Record<Tab, Screen>} build
+   */
+  constructor(address, list, build) {
+    this.#address = address;
+    this.#list = list;
+    this.#build = build;
   }
 
   async load() {
     this.stage = "loading";
-    this.status = "Loading the bots…";
+    this.status = "Loading…";
     this.redraw();
     try {
-      await this.#bots.prepare((loaded, total) => this.#showProgress(loaded, total));
-      this.#screens.startPlaying(await this.#bots.list());
-      this.stage = "ready";
+      this.#screens = this.#build(await this.#list());
     } catch (error) {
       this.stage = "failed";
       this.status = `The bots could not be loaded: ${messageOf(error)}.`;
+      return this.redraw();
     }
+    this.stage = "ready";
+    return this.followAddress();
+  }
+
+  /** After a link, a reload or Back. */
+  followAddress() {
+    const { fragment, isOwn } = this.#address;
+    this.tab = TABS.get(/[a-z]+|$/.exec(fragment.toLowerCase())?.[0] ?? "") ?? "play";
+    this.#hasMoved = false;
+    this.redraw();
+    this.#screens?.[this.tab].enter(fragment, isOwn);
+  }
+
+  /** `enter` takes the place of the screen's own way in. */
+  show(/** @type {Tab} */ tab, enter = () => this.#screens?.[tab].enter(null, true)) {
+    this.#hasMoved ||= tab !== this.tab;
+    this.tab = tab;
+    this.redraw();
+    enter();
+  }
+
+  /** @returns {Place} Only the open tab has a say in the address. */
+  placeOf(/** @type {Tab} */ tab) {
+    return (fragment, isNew = false) => {
+      if (tab !== this.tab) return;
+      this.#address.write(fragment, isNew || this.#hasMoved);
+      this.#hasMoved = false;
+    };
+  }
+
+  tell(/** @type {string} */ notice) {
+    this.notice = notice;
     this.redraw();
   }
 
-  #showProgress(/** @type {number} */ loaded, /** @type {number} */ total) {
-    this.progress = { loaded, total };
-    const megabytes = Math.ceil(total / 1e6);
-    this.status = `Loading the bots, ${megabytes} MB. The lessons are ready meanwhile.`;
+  showProgress(/** @type {number} */ loaded, /** @type {number} */ total) {
+    this.progress = loaded < total ? { loaded, total } : null;
     this.redraw();
   }
 }

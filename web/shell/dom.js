@@ -57,3 +57,19 @@ export function addShape(parent, name, attributes) {
 export function inlineButton(/** @type {string} */ text, /** @type {() => void} */ onclick) {
   return element("button", { type: "button", className: "inline", textContent: text, onclick });
 }
+
+/** The list may be open, so it is built again only if it changed. */
+export function setOptions(/** @type {HTMLSelectElement} */ list, /** @type {string[]} */ texts) {
+  const shown = Array.from(list.options, (option) => option.textContent);
+  if (shown.join("\n") === texts.join("\n")) return;
+  list.replaceChildren(...texts.map((textContent) => element("option", { textContent })));
+}
+
+/** Not `disabled`, which would throw the keyboard's focus off a button. */
+export function setUsable(/** @type {Record<string, unknown>} */ byIds) {
+  for (const [id, is] of Object.entries(byIds)) setAttributes(byId(id), { "aria-disabled": !is });
+}
+
+export function setShown(/** @type {Record<string, unknown>} */ byIds) {
+  for (const [id, isShown] of Object.entries(byIds)) byId(id).hidden = !isShown;
+}

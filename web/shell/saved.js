@@ -1,58 +1,82 @@
 // What outlives the page, wherever the browser allows storage.
 
 /** @typedef {"localStorage" | "sessionStorage"} StoreName */
-/** @typedef {{ getItem(key: string): string | null, setItem(key: string, text: string): void }} Store */
+/**
+ * @typedef {object} Store
+ * @property {number} length
+ * @property {(index: number) => string | null} key
+ * @property {(key: string) => string | null} getItem
+ * @property {(key: string, text: string) => void} setItem
+ * @property {(key: string) => void} removeItem
+ */
 
-const FORMAT = 1;
+export const FORMAT = 1;
+const PREFIX = "doublecross ";
 
 export class Saved {
-  #stores;
-  #path;
+  /** Is called when the browser first refuses to keep something. */
+  onRefusal = () => {};
+  #store;
+  #suffix;
+  /**
+   * What it refused, which lasts as long as the page.
+   * @type {Map<string, string>}
+   */
+  #unkept = new Map();
 
   /**
-   * @param {Record<StoreName, Store>} stores A browser that forbids one throws when it is named.
+   * @param {() => Store} store A browser that forbids storage throws when it is named.
    * @param {string} path The page's, so that two sites on one host keep apart.
    */
-  constructor(stores, path) {
-    this.#stores = stores;
-    this.#path = path.replace(/index\.html$/, "");
+  constructor(store, path) {
+    this.#store = store;
+    this.#suffix = ` ${path.replace(/index\.html$/, "")}`;
   }
 
+  /** Returns whether the browser took it. */
   keep(/** @type {string} */ name, /** @type {object} */ value) {
-    this.#write("localStorage", name, value);
+    const text = JSON.stringify({ format: FORMAT, ...value });
+    try {
+      this.#store().setItem(this.#key(name), text);
+      this.#unkept.delete(name);
+      return true;
+    } catch {
+      if (!this.#unkept.size) this.onRefusal();
+      this.#unkept.set(name, text);
+      return false;
+    }
   }
 
-  /** Each open tab also keeps a copy of its own, which it recalls first. */
-  keepForTab(/** @type {string} */ name, /** @type {object} */ value) {
-    this.#write("sessionStorage", name, value);
-    this.keep(name, value);
-  }
-
-  /** @returns {Record<string, unknown>} Empty if there is nothing that this release can read. */
+  /** @returns {Record<string, any>} Empty if there is nothing that this release can read. */
   recall(/** @type {string} */ name) {
-    return this.#read("sessionStorage", name) ?? this.#read("localStorage", name) ?? {};
+    const read = () => this.#unkept.get(name) ?? this.#store().getItem(this.#key(name));
+    const value = attempt(() => JSON.parse(read() ?? "null"));
+    return value && (value.format ?? 1) <= FORMAT ? value : {};
   }
 
-  /** @type {(store: StoreName, name: string, value: object) => void} */
-  #write(store, name, value) {
-    try {
-      this.#stores[store].setItem(this.#key(name), JSON.stringify({ format: FORMAT, ...value }));
-    } catch {
-      // Storage that is full or forbidden must not stop the game.
-    }
+  remove(/** @type {string} */ name) {
+    this.#unkept.delete(name);
+    attempt(() => this.#store().removeItem(this.#key(name)));
   }
 
-  /** @type {(store: StoreName, name: string) => Record<string, unknown> | null} */
-  #read(store, name) {
-    try {
-      const value = JSON.parse(this.#stores[store].getItem(this.#key(name)) ?? "null");
-      return value && (value.format ?? 1) <= FORMAT ? value : null;
-    } catch {
-      return null;
-    }
+  get names() {
+    const store = attempt(this.#store);
+    const keys = Array.from({ length: store?.length ?? 0 }, (_, n) => store?.key(n) ?? "");
+    const own = keys.filter((key) => key.startsWith(PREFIX) && key.endsWith(this.#suffix));
+    const names = own.map((key) => key.slice(PREFIX.length, -this.#suffix.length));
+    return [...new Set([...names, ...this.#unkept.keys()])];
   }
 
   #key(/** @type {string} */ name) {
-    return `doublecross ${name} ${this.#path}`;
+    return PREFIX + name + this.#suffix;
+  }
+}
+
+/** @type {<T>(job: () => T) => T | null} */
+function attempt(job) {
+  try {
+    return job();
+  } catch {
+    return null;
   }
 }

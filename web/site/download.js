@@ -1,26 +1,25 @@
-// Fetching a site's large files over a connection that may stall.
+// Fetching a site's files over a connection that may stall.
 
 const STALL_MS = 20_000;
 
 /** @returns {never} */
 export function lost() {
-  throw new Error(
-    "the connection was lost. What came is kept, so check the connection and try again",
-  );
+  throw new Error("the connection was lost");
 }
 
 /**
  * @param {URL} root
- * @param {string} file A name at the site's root.
+ * @param {string} file
+ * @param {RequestCache} cache
  * @param {(bytes: number) => void} count Is told the size of each piece as it comes.
  */
-export async function download(root, file, count = () => {}) {
+export async function download(root, file, cache = "default", count = () => {}) {
   const stop = new AbortController();
   const watch = () => setTimeout(() => stop.abort(), STALL_MS);
   let watchdog = watch();
   try {
     const url = new URL(encodeURIComponent(file), root);
-    const response = await fetch(url, { cache: "no-cache", signal: stop.signal }).catch(lost);
+    const response = await fetch(url, { cache, signal: stop.signal }).catch(lost);
     if (!response.ok || !response.body) throw new Error(`this site lacks its file ${file}`);
     const reader = response.body.getReader();
     const next = async () => (await reader.read().catch(lost)).value;

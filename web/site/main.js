@@ -2,11 +2,9 @@
 
 import { startPage } from "../page.js";
 import { BrowserBots } from "./bots.js";
+import { keepForOffline } from "./keeping.js";
 
-const root = new URL("../../", import.meta.url);
-
-function keepForOffline() {
-  navigator.serviceWorker?.register(new URL("offline.js", root)).catch(() => {});
-}
-
-startPage(new BrowserBots(root, keepForOffline));
+const bots = new BrowserBots();
+const { shell, loaded } = startPage(bots);
+bots.remote.onReport = (progress) => shell.showProgress(progress.loaded, progress.total);
+loaded.then(() => keepForOffline(bots.expected, (news) => shell.tell(news)));

@@ -1,39 +1,117 @@
-// The service worker. It keeps one whole version of the site, so that the site opens offline.
-// The site's writer puts VERSION and FILES above this, so a new version is a new worker.
+// The service worker. It keeps each file under its hash, so a stale one is never kept, and one that
+// an update leaves alone is never fetched again. The site's writer puts RELEASE above this.
 
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
 const ROOT = worker.registration.scope;
 const PREFIX = `doublecross ${ROOT} `;
-const CACHE = PREFIX + VERSION;
-// This worker takes over the open pages of a site of format 1, which fetch these two late.
-const MOVED = new Map(
-  ["lessons.json", "puzzles.json"].map((file) => [ROOT + file, `${ROOT}web/learn/${file}`]),
-);
+const CACHE = `${PREFIX}kept`; // large-files.js uses it too
+const PAGE = "index.html";
+const LARGE = /\.(onnx|wasm)$/;
+const [PATIENCE_MS, SLOWEST_BYTES_A_MS] = [30_000, 5];
 
-worker.addEventListener("install", (event) => event.waitUntil(install()));
+const keyOf = (/** @type {string} */ name) => `${ROOT}kept/${name}`;
+
+// An update waits until all its files have come. Until then the earlier release goes on whole.
+worker.addEventListener("install", (event) => {
+  const ready = worker.registration.active ? adopt().then(fill) : Promise.resolve();
+  event.waitUntil(ready.then(() => worker.skipWaiting()));
+});
 
 worker.addEventListener("activate", (event) => event.waitUntil(takeOver()));
 
-worker.addEventListener("fetch", (event) => {
-  if (event.request.method === "GET") event.respondWith(answer(event.request));
+worker.addEventListener("message", (event) => {
+  const reply = (/** @type {Error | void} */ error) => event.ports[0].postMessage(error?.message);
+  event.waitUntil(fill().then(reply, reply));
 });
 
-async function install() {
-  const paths = FILES.map((file) => file.split("/").map(encodeURIComponent).join("/"));
-  const cache = await caches.open(CACHE);
-  await cache.addAll(paths.map((path) => new Request(path, { cache: "no-cache" })));
-  await worker.skipWaiting();
+worker.addEventListener("fetch", (event) => {
+  const { method, url } = event.request;
+  const path = url.replace(/[?#].*/, "").slice(ROOT.length) || PAGE;
+  const isOurs = path === PAGE || (path.startsWith("app-") && !LARGE.test(path));
+  if (method === "GET" && url.startsWith(ROOT) && isOurs)
+    event.respondWith(answer(path, event.request));
+});
+
+/** Fetches whatever is not kept, and at the end throws the first failure. */
+async function fill() {
+  const [cache, failures] = [await caches.open(CACHE), []];
+  for (const [path, { sha256 }] of Object.entries(RELEASE.files)) {
+    try {
+      if (!(await cache.match(keyOf(sha256)))) await fetchAndKeep(path);
+    } catch (error) {
+      failures.push(error);
+    }
+  }
+  if (failures.length) throw failures[0];
 }
 
+async function fetchAndKeep(/** @type {string} */ path) {
+  const { sha256, bytes } = RELEASE.files[path];
+  const url = ROOT + path.split("/").map(encodeURIComponent).join("/");
+  for (const cache of /** @type {const} */ (["default", "reload"])) {
+    const signal = AbortSignal.timeout(PATIENCE_MS + Math.ceil(bytes / SLOWEST_BYTES_A_MS));
+    const response = await fetch(url, { cache, signal }).catch(() => null);
+    const data = await response?.arrayBuffer().catch(() => null);
+    if (!response || !data) throw new Error(`its file ${path} could not be fetched`);
+    // Some hosts add to a page, so that one is known by the folder that it names.
+    const isRight =
+      path === PAGE
+        ? new TextDecoder().decode(data).includes(RELEASE.folder)
+        : (await hashOf(data)) === sha256;
+    if (!response.ok || !isRight) continue;
+    const sound = new Response(data, { headers: response.headers });
+    await (await caches.open(CACHE)).put(keyOf(sha256), sound.clone());
+    return sound;
+  }
+  throw new Error(`its file ${path} is missing, or is not this release's`);
+}
+
+/** Pages that are still open may ask for the files of the release before. */
+async function answer(/** @type {string} */ path, /** @type {Request} */ request) {
+  try {
+    const cache = await caches.open(CACHE);
+    const file = RELEASE.files[path] ?? (await releasesIn(cache)).at(1)?.files[path];
+    const kept = file && (await cache.match(keyOf(file.sha256), { ignoreVary: true }));
+    return kept ?? (path in RELEASE.files ? await fetchAndKeep(path) : fetch(request));
+  } catch {
+    return fetch(request); // the cache was cleared, and the host has a later release
+  }
+}
+
+/** Keeps the files of this release and the one before, and no others. */
 async function takeOver() {
-  const old = (await caches.keys()).filter((name) => name.startsWith(PREFIX) && name !== CACHE);
-  await Promise.all(old.map((name) => caches.delete(name)));
+  const cache = await caches.open(CACHE);
+  const others = (await releasesIn(cache)).filter(({ folder }) => folder !== RELEASE.folder);
+  const releases = [RELEASE, ...others.slice(0, 1)];
+  const hashes = releases.flatMap(({ files }) => Object.values(files).map(({ sha256 }) => sha256));
+  const wanted = new Set(hashes.map(keyOf));
+  for (const key of await cache.keys()) if (!wanted.has(key.url)) await cache.delete(key);
+  await cache.put(keyOf("releases"), new Response(JSON.stringify(releases)));
+  for (const name of await otherCaches()) await caches.delete(name);
   await worker.clients.claim();
 }
 
-async function answer(/** @type {Request} */ request) {
-  const url = request.url.replace(/[?#].*/, "").replace(/\/$/, "/index.html");
-  const kept = await caches.match(MOVED.get(url) ?? url, { cacheName: CACHE, ignoreVary: true });
-  // A copy, because a page may not come from a response that its host had redirected.
-  return kept ? new Response(kept.body, kept) : fetch(request);
+/** @returns {Promise<(typeof RELEASE)[]>} The latest first. */
+async function releasesIn(/** @type {Cache} */ cache) {
+  return (await cache.match(keyOf("releases")))?.json() ?? [];
+}
+
+/** A site of format 1 kept its files in a cache of its own, by name. */
+async function adopt() {
+  const cache = await caches.open(CACHE);
+  for (const name of await otherCaches()) {
+    for (const response of await (await caches.open(name)).matchAll()) {
+      const hash = await hashOf(await response.clone().arrayBuffer());
+      await cache.put(keyOf(hash), response);
+    }
+  }
+}
+
+async function otherCaches() {
+  return (await caches.keys()).filter((name) => name.startsWith(PREFIX) && name !== CACHE);
+}
+
+async function hashOf(/** @type {ArrayBuffer} */ data) {
+  const bytes = new Uint8Array(await crypto.subtle.digest("SHA-256", data));
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from doublecross.core.manifest import MANIFEST
 from doublecross.core.progress import Progress, quietly
 from doublecross.env import DoublecrossError
 from doublecross.export.bundle_specs import open_bundle
 from doublecross.export.runtime import Bundle
 from doublecross.server.page import page_files
-from doublecross.storage import DirectoryFormat, Document, decode, digest, sha256
+from doublecross.storage import DirectoryFormat, Document, decode, digest, hashed_name, sha256
 
 SITE = DirectoryFormat("site", "site.json", listing="files", version=2, nested=True)
 
@@ -73,29 +74,56 @@ def export_site(bundle: str, out: Path, progress: Progress = quietly) -> Site:
 def write_site(bundle: Bundle, out: Path, progress: Progress = quietly) -> dict[str, bytes]:
     """Create or replace a site, and return its files."""
     SITE.check_destination(out)
-    contents: dict[str, bytes] = {}
+    packages: dict[str, bytes] = {}
     for done, package in enumerate(_PACKAGES):
         progress(f"fetching {package.spec}", done / len(_PACKAGES))
-        contents |= _fetch(package)
-    contents |= bundle.files | page_files("site")
-    _make_installable(contents)
+        packages |= _fetch(package)
+    contents = _lay_out(bundle, packages)
     listed = [{"file": name, "bytes": len(data)} for name, data in contents.items()]
     SITE.write(out, {"bundle": bundle.id, "files": listed}, contents)
     return contents
 
 
-def _make_installable(contents: dict[str, bytes]) -> None:
-    """Add the service worker, at the root, since it controls only what lies beneath it.
+def _lay_out(bundle: Bundle, packages: dict[str, bytes]) -> dict[str, bytes]:
+    """All that a page loads is named for its contents, so no host or cache can mix two releases.
 
-    It goes last, so that no browser keeps a site that is half replaced.
+    The service worker is at the root, since it controls only what lies beneath it. It goes last,
+    so that no browser hears of a release whose files are not yet there.
     """
-    contents["index.html"] = contents["index.html"].replace(b"  </head>", _AS_APP + b"  </head>")
-    worker = contents.pop("web/site/offline.js")
-    version = digest({name: sha256(data) for name, data in contents.items()})[:16]
-    constants = (
-        f'const VERSION = "{version}";\nconst FILES = {json.dumps([*contents, SITE.manifest])};\n'
+    large = {name: data for name, data in bundle.files.items() if name != MANIFEST}
+    for name in [name for name in packages if name.endswith(".wasm")]:
+        data = packages.pop(name)
+        large[hashed_name("onnxruntime", data, ".wasm")] = data
+    app = page_files("site") | packages | {MANIFEST: bundle.files[MANIFEST]}
+    page, worker = app.pop("index.html"), app.pop("web/site/offline.js")
+    release = {"listing": _listing(bundle), "large": _hashes(large)}
+    app["release.json"] = json.dumps(release).encode()
+    folder = "app-" + digest(_hashes(app | {"index.html": page}))[:12]
+
+    page = page.replace(b"  </head>", _AS_APP + b"  </head>").replace(
+        b'"web/', f'"{folder}/web/'.encode()
     )
-    contents["offline.js"] = constants.encode() + worker
+    kept = {f"{folder}/{name}": data for name, data in app.items()} | large | {"index.html": page}
+    constant = json.dumps({"folder": folder, "files": _hashes(kept)})
+    worker = f"const RELEASE = {constant};\n".encode() + worker
+    return kept | {MANIFEST: bundle.files[MANIFEST], "offline.js": worker}
+
+
+def _hashes(files: dict[str, bytes]) -> Document:
+    return {name: {"sha256": sha256(data), "bytes": len(data)} for name, data in files.items()}
+
+
+def _listing(bundle: Bundle) -> Document:
+    """As much of `GET /v1/bots` as the page reads."""
+    keys = "level", "name", "elo", "skills"
+    return {
+        "bundle": bundle.id,
+        "bundles": [bundle.id],
+        "board": {"rows": bundle.rows, "cols": bundle.cols},
+        "bots": [{key: getattr(bot, key) for key in keys} for bot in bundle.bots],
+        "scripted": [],
+        "coach": bundle.has_coach,
+    }
 
 
 def _fetch(package: _Package) -> dict[str, bytes]:

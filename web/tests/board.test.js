@@ -17,18 +17,32 @@ test("a line that closes two boxes takes both, and keeps the turn", () => {
   assert.deepEqual(game.play(7), { line: 7, seat: 0, boxes: 2 });
   assert.deepEqual([game.owners, game.mover, game.position.lead], [[0, 0, null], 0, 2]);
   game.play(2);
-  assert.deepEqual([game.mover, game.position.lead, game.winner], [1, -2, null]);
+  assert.deepEqual([game.mover, game.position.lead, game.winner], [1, -2, 0]);
 });
 
 test("a line that is drawn, or is not on the board, is refused", () => {
   for (const line of [0, 4, -1, 1.5]) assert.throws(() => gameOf(1, 1, "0").play(line), /not free/);
 });
 
-test("the boxes that an exercise starts with stay nobody's", () => {
-  const game = Game.setUp(new Board(1, 2), [0, 1, 2, 3, 4, 5], 1);
-  game.play(6);
-  assert.deepEqual(game.owners, [NOBODY, 1]);
-  assert.deepEqual(game.score, [0, 1]);
+test("a game may start from a position, whose boxes have their owners", () => {
+  const game = new Game(new Board(1, 2), [6], { drawn: [0, 1, 2, 3, 4, 5], owners: [0], mover: 1 });
+  assert.deepEqual([game.drawnBy[0], game.owners, game.score], [NOBODY, [0, 1], [1, 1]]);
+  assert.deepEqual([game.over, game.winner, game.branch(0).over], [true, null, false]);
+});
+
+test("a tap means the line that it is on, a dot only at the dot, and no line in a box", () => {
+  const grid = new Grid(new Board(1, 1));
+  const taps = [
+    [0, 0.12],
+    [0.2, 0.5],
+    [0.5, 1.3],
+    [0.05, 0.05],
+    [0.85, 0.85],
+    [0.5, 0.5],
+    [2, 2],
+  ];
+  const meant = taps.map((point) => Object.values(grid.pick(point) ?? {}).join(" "));
+  assert.deepEqual(meant, ["line 0", "line 0", "line 3", "dot 0", "dot 3", "box 0", ""]);
 });
 
 test("loops, long chains and short ones are told apart", () => {

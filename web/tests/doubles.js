@@ -1,6 +1,7 @@
 // What stands in for the browser and the bots, so that the page's logic runs in Node.
 
-import { Match } from "../play/match.js";
+import { mock } from "node:test";
+import { Match } from "../games/match.js";
 import { Saved } from "../shell/saved.js";
 
 export function listingOf(bundle, ratings, board = { rows: 2, cols: 2 }) {
@@ -14,10 +15,18 @@ export const LISTING = listingOf("today", { Altair: 200, Juno: 1400, Orion: 2600
 export const RED_WINS = [0, 1, 4, 5, 6, 8, 9, 11, 2, 7, 3, 10];
 
 export function matchOf(terms) {
-  return new Match({ listing: LISTING, opponent: "Juno", seat: 0, seed: 7, ...terms });
+  return new Match({ listing: LISTING, kind: "bot", opponent: "Juno", seat: 0, seed: 7, ...terms });
 }
 
 export class MemoryStore extends Map {
+  get length() {
+    return this.size;
+  }
+
+  key(index) {
+    return [...this.keys()][index];
+  }
+
   getItem(key) {
     return this.get(key) ?? null;
   }
@@ -25,19 +34,22 @@ export class MemoryStore extends Map {
   setItem(key, text) {
     this.set(key, text);
   }
+
+  removeItem(key) {
+    this.delete(key);
+  }
 }
 
-export function savedInMemory() {
-  return new Saved({ localStorage: new MemoryStore(), sessionStorage: new MemoryStore() }, "/");
+export function savedInMemory(store = new MemoryStore(), path = "/") {
+  return new Saved(() => store, path);
 }
 
-/** Each bot draws the first free line. The level rises by a half with each result. */
+/** Each bot draws the first free line. */
 export function simpleBots(changes = {}) {
   return {
-    prepare: async () => {},
+    expect: () => {},
     list: async () => LISTING,
     move: async ({ lines }) => lines.indexOf("0"),
-    nextLevel: async ({ results }) => 1 + results.length / 2,
     ...changes,
   };
 }
@@ -51,8 +63,15 @@ export function settled() {
   return new Promise(setImmediate);
 }
 
+/** Ends one pause, under mock timers. */
+export async function afterPause() {
+  await settled();
+  mock.timers.tick(3000);
+  await settled();
+}
+
 /** A message as it is seen. */
 export function textOf(parts) {
-  const seen = parts.filter((part) => part.kind !== "spoken");
+  const seen = parts.filter((part) => part && part.kind !== "spoken");
   return seen.map((part) => part.text ?? part).join(" ");
 }

@@ -1,78 +1,100 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { test } from "node:test";
+import { afterEach, beforeEach, mock, test } from "node:test";
 import { parseMove } from "../../export/javascript/notation.js";
 import { readBooks } from "../learn/books.js";
-import { LearnController } from "../learn/controller.js";
-import { offline, savedInMemory } from "./doubles.js";
+import { LearnController, puzzleOfTheDay } from "../learn/controller.js";
+import * as prover from "../solver/proofs.js";
+import { afterPause, offline, savedInMemory } from "./doubles.js";
 
 const read = (file) => JSON.parse(readFileSync(new URL(`../learn/${file}`, import.meta.url)));
 const BOOKS = readBooks(read("lessons.json"), read("puzzles.json"));
 
-async function open(book, saved = savedInMemory()) {
-  const tabs = [];
-  const learn = new LearnController(
-    async () => BOOKS,
-    saved,
-    (tab) => tabs.push(tab),
-  );
-  await learn.study(book);
-  return { learn, saved, tabs };
+beforeEach(() => mock.timers.enable({ apis: ["setTimeout"] }));
+afterEach(() => mock.timers.reset());
+
+async function open(book, fragment, changes = {}) {
+  const services = { load: async () => BOOKS, saved: savedInMemory(), placeOf: () => () => {} };
+  const learn = new LearnController({ ...services, prover, ...changes });
+  await learn.study(book, fragment);
+  return learn;
 }
 
-function solve(learn) {
-  for (const { right } of learn.attempt.exercise.steps) learn.drawLine(right[0]);
+async function draw(attempt, line) {
+  let isDone = false;
+  attempt.drawLine(line).then(() => {
+    isDone = true;
+  });
+  while (!isDone) await afterPause();
 }
 
-test("a wrong line is told what it gives away, and ends the try", async () => {
-  const { learn } = await open("lessons");
-  learn.openTopic(1);
-  const { attempt } = learn;
-  learn.drawLine(parseMove(attempt.game.board, "c1-d1"));
-  solve(learn);
-  assert.deepEqual([attempt.state, attempt.game.moves.length], ["failed", 1]);
-  assert.match(attempt.answer.text, /^Now it's my turn, and I can take a box\./);
+async function playBest(attempt, until = () => attempt.state === "solved") {
+  while (!until()) {
+    const { board, position } = attempt.game;
+    await draw(attempt, (await prover.bestPlay(board, position)).lines[0]);
+  }
+}
+
+test("a wrong line is told what it gives away, and is taken back by a pause or a tap", async () => {
+  const { attempt } = await open("lessons", "#lesson=box");
+  const wrong = parseMove(attempt.game.board, "c1-d1");
+  for (const next of [afterPause, () => attempt.drawLine(0)]) {
+    attempt.drawLine(wrong);
+    assert.deepEqual([attempt.state, attempt.game.lines], ["failed", [wrong]]);
+    await next();
+    assert.deepEqual([attempt.state, attempt.game.lines], ["open", []]);
+    assert.match(attempt.answer.text, /^Now it's my turn, and I can take one box\./);
+  }
 });
 
-test("a book opens at the first exercise that is not done, and its last leads on", async () => {
-  const { learn: first, saved } = await open("lessons");
-  first.reveal();
-  solve(first);
-  const { learn, tabs } = await open("lessons", saved);
-  assert.deepEqual([learn.topic, learn.titles[0]], [1, "1. Draw a line ✓"]);
-  learn.openTopic(BOOKS.lessons.length - 1);
-  learn.next();
-  assert.deepEqual(tabs, ["puzzles"]);
+test("every lesson's sequel is played out, by Juno and as perfect play would", async () => {
+  for (const [exercise] of BOOKS.lessons.map(({ exercises }) => exercises)) {
+    const { attempt } = await open("lessons", `#lesson=${exercise.id}`);
+    for (const { right } of exercise.steps) await draw(attempt, right[0]);
+    const [{ game }, step] = [attempt, exercise.steps.at(-1)];
+    const sequel = game.moves.slice(exercise.steps.length);
+    assert.deepEqual(
+      sequel.map(({ line, seat }) => [line, seat]),
+      step.sequel.map((line) => [line, 1 - game.start.mover]),
+    );
+    const margins = [];
+    for (const { board, position, mover } of [game.branch(exercise.steps.length), game]) {
+      margins.push((await prover.bestPlay(board, position)).margin * (1 - 2 * mover));
+    }
+    assert.equal(margins[0], margins[1]);
+  }
 });
 
-test("a puzzle whose answer was shown does not count, even on a later try", async () => {
-  const { learn } = await open("puzzles");
-  learn.reveal();
+test("a puzzle counts once it is won, unless an answer was shown", async () => {
+  const learn = await open("puzzles", "#puzzle=1");
+  await learn.reveal();
   learn.startAfresh();
-  solve(learn);
+  await playBest(learn.attempt);
   assert.match(learn.titles[0], /\(0 of/);
   learn.next();
-  solve(learn);
+  await playBest(learn.attempt);
   assert.match(learn.titles[0], /\(1 of/);
+  assert.equal(learn.attempt.game.winner, 0);
 });
 
-test("a sequel is played out line by line, until the player starts afresh", async (t) => {
-  t.mock.timers.enable({ apis: ["setTimeout"] });
-  const { learn } = await open("lessons");
-  learn.openTopic(BOOKS.lessons.findIndex(({ exercises }) => exercises[0].steps.at(-1).sequel[1]));
-  solve(learn);
-  const { game, exercise, step } = learn.attempt;
-  t.mock.timers.tick(700);
-  learn.startAfresh();
-  t.mock.timers.tick(700);
-  assert.deepEqual(game.lines.slice(exercise.steps.length), step.sequel.slice(0, 1));
+test("a later line that lets a puzzle's win go is refuted, and taken back alone", async () => {
+  const { attempt } = await open("puzzles", "#puzzle=100");
+  await playBest(attempt, () => attempt.game.moves.length);
+  const { board, position, lines } = attempt.game;
+  await draw(attempt, (await prover.lineValues(board, position)).at(-1).line);
+  assert.match(attempt.answer.text, /^That lets the win go. Watch: best play gives you a loss/);
+  assert.deepEqual([attempt.state, attempt.game.lines], ["open", lines]);
+});
+
+test("the days go through every puzzle before any comes again", () => {
+  const days = Array.from({ length: 120 }, (_, day) => puzzleOfTheDay(120, new Date(2027, 0, day)));
+  assert.deepEqual([new Set(days).size, Math.min(...days), Math.max(...days)], [120, 1, 120]);
 });
 
 test("books that could not be loaded are asked for again", async () => {
   const tries = [offline, async () => BOOKS];
-  const learn = new LearnController(() => tries.shift()(), savedInMemory());
-  await learn.study("lessons");
-  learn.reveal();
+  const learn = await open("lessons", null, { load: () => tries.shift()() });
+  await learn.reveal();
   assert.deepEqual([learn.failed, learn.attempt], [true, null]);
   await learn.study("lessons");
   assert.deepEqual([learn.failed, learn.attempt.exercise.id], [false, "line"]);

@@ -1,13 +1,16 @@
 import assert from "node:assert/strict";
 import { afterEach, beforeEach, mock, test } from "node:test";
+import { restore } from "../games/backup.js";
+import { carryOver } from "../games/carry-over.js";
+import { GameList } from "../games/list.js";
 import { PlayController } from "../play/controller.js";
-import { fragmentOf } from "../play/link.js";
+import { thinkingTime } from "../play/pace.js";
 import { Standings } from "../setup/standing.js";
 import {
+  afterPause,
   LISTING,
   listingOf,
   matchOf,
-  offline,
   RED_WINS,
   savedInMemory,
   settled,
@@ -18,111 +21,122 @@ import {
 beforeEach(() => mock.timers.enable({ apis: ["setTimeout"] }));
 afterEach(() => mock.timers.reset());
 
-async function waitForBot() {
-  mock.timers.tick(450);
-  await settled();
-}
-
 /** Opens the page, with `terms` as the game that was saved. */
-function open({ terms, fragment = "", bots = simpleBots(), saved = savedInMemory() } = {}) {
-  if (terms) saved.keepForTab("match", matchOf(terms).toJSON());
-  const services = { bots, saved, standings: new Standings(bots, saved), address: { fragment } };
+function open({ terms, bots = simpleBots(), saved = savedInMemory() } = {}) {
+  const [games, address] = [new GameList(saved), {}];
+  if (terms) games.save(matchOf(terms));
+  const place = (fragment) => Object.assign(address, { fragment });
+  const services = { bots, games, standings: new Standings(saved), place };
   const play = new PlayController(services, LISTING);
-  play.start();
-  return { play, ...services };
-}
-
-function press(play, text) {
-  play.message.find((part) => part.text === text).act();
+  play.enter("", false);
+  return { play, table: play.table, saved, address, ...services };
 }
 
 test("the bot answers after a pause, and the game is saved and in the address", async () => {
-  const { play, saved, address } = open();
+  const { play, table, saved, address } = open();
   play.obey("C3 b3");
   await settled();
   assert.deepEqual([play.heading, play.match.game.lines], ["Juno is moving…", [5]]);
-  await waitForBot();
-  assert.deepEqual([play.heading, textOf(play.message)], ["Your move.", "Juno drew a1-b1."]);
-  assert.equal(address.fragment, fragmentOf(play.match.game));
+  await afterPause();
+  assert.deepEqual([play.heading, textOf(table.message)], ["Your move.", "Juno drew a1-b1."]);
+  assert.match(address.fragment, /\.w\.0500\./);
   assert.deepEqual(open({ saved }).play.match.game.lines, [5, 0]);
 });
 
+test("a bot thinks longest before a gift, and hurries along a chain", () => {
+  const [quiet, gift, first, next] = [1, 8, 9, 10].map((n) =>
+    thinkingTime(matchOf({ lines: RED_WINS.slice(0, n) }).game, RED_WINS[n]),
+  );
+  assert.ok(gift > quiet && quiet > first && first > next, String([quiet, gift, first, next]));
+});
+
 test("a move that was awaited before an undo is dropped", async () => {
-  const { play } = open();
+  const { play, table } = open();
   play.drawLine(5);
   play.undo();
-  await waitForBot();
-  assert.deepEqual([play.match.game.lines, textOf(play.message)], [[], "Took back b3-c3."]);
+  await afterPause();
+  assert.deepEqual(play.match.game.lines, []);
+  assert.match(textOf(table.message), /^Took back b3-c3. This game does not count/);
 });
 
 test("an answer stays, and the bot's move is added to it", async () => {
-  const { play } = open();
+  const { play, table } = open();
   play.drawLine(5);
   assert.equal(play.drawLine(4), false);
-  const { message } = play;
-  await waitForBot();
-  assert.equal(play.message, message);
+  const { message } = table;
+  await afterPause();
+  assert.equal(table.message, message);
   assert.equal(textOf(message), "It is Juno's turn. Juno drew a1-b1.");
 });
 
 test("a typo is answered in a sentence", () => {
-  const { play } = open();
+  const { play, table } = open();
   const answers = {
     7: "Name two dots, as in a1-b1, or type status.",
     "d1-c1": "There is no dot d1: the dots run from a1 to c3.",
     "a1-b2": "a1-b2 is a diagonal: a line runs across or down.",
   };
   for (const [text, answer] of Object.entries(answers)) {
-    assert.deepEqual([play.obey(text), textOf(play.message)], [false, answer]);
+    assert.deepEqual([play.obey(text), textOf(table.message)], [false, answer]);
   }
 });
 
-test("the offer to try again outlasts a tap on the board", async () => {
-  const { play, bots } = open({ bots: simpleBots({ move: offline }) });
-  play.drawLine(5);
-  await settled();
-  assert.equal(textOf(play.message), "Juno could not move: the server did not answer. Try again");
-  play.drawLine(4);
-  Object.assign(bots, simpleBots());
-  press(play, "Try again");
-  await waitForBot();
-  assert.deepEqual(play.match.game.lines, [5, 0]);
-});
-
-test("a game counts once, and not at all after a hint", async () => {
-  for (const [helped, games] of [
-    [false, 1],
-    [true, 0],
-  ]) {
-    const terms = { seat: 1, lines: RED_WINS.slice(0, -1), counts: true };
-    const { play, saved, standings } = open({ terms });
-    if (helped) await play.hint();
-    play.drawLine(RED_WINS.at(-1));
-    await settled();
-    assert.equal(open({ saved }).play.heading, "You win, 4 to 0!");
-    assert.equal(standings.history(LISTING, null).games, games);
-  }
-});
-
-test("a friend's link puts the game aside, and a damaged or own one does not", () => {
-  const terms = { lines: [5, 0] };
-  const linkTo = (lines) => fragmentOf(matchOf({ lines }).game);
-  for (const fragment of [linkTo([5]), linkTo([3]).slice(0, -1)]) {
-    const { play, address } = open({ terms, fragment });
-    assert.deepEqual([play.earlier, address.fragment], [null, linkTo([5, 0])]);
-  }
-  const { play } = open({ terms, fragment: linkTo([3]) });
-  assert.deepEqual([play.match.opponent, play.match.game.lines], [null, [3]]);
-  press(play, "Back to the earlier game");
-  assert.deepEqual([play.match.opponent, play.match.game.lines], ["Juno", [5, 0]]);
+test("a tab that has heard nothing overwrites no other tab's move", async () => {
+  const { play: first, saved, games } = open({ terms: { kind: "two", lines: [0] } });
+  const { play: second } = open({ saved });
+  first.drawLine(5);
+  assert.equal(second.drawLine(4), false);
+  assert.deepEqual(
+    [second.match.game.lines, games.all[0].game.lines],
+    [
+      [0, 5],
+      [0, 5],
+    ],
+  );
 });
 
 test("a game whose bundle has gone goes on with the nearest of today's bots", async () => {
   const gone = { listing: listingOf("old", { Vega: 2400 }), opponent: "Vega" };
   assert.equal(open({ terms: gone }).play.match.opponent, "Juno"); // it had not begun
-  const { play } = open({ terms: { ...gone, lines: [5] } });
+  const { play, table } = open({ terms: { ...gone, lines: [5] } });
   await settled();
-  press(play, "Go on with today's Orion");
-  await waitForBot();
+  table.holdup.find((part) => part.text === "Go on with today's Orion").act();
+  await afterPause();
   assert.deepEqual([play.match.listing, play.match.game.lines], [LISTING, [5, 0]]);
+});
+
+test("old tabs' copies of one game become one, unless they went different ways", () => {
+  const games = new GameList(savedInMemory());
+  const tabs = [[0], [0, 1, 4], [0, 1], [0, 2]].map((lines) => {
+    const tab = savedInMemory();
+    tab.keep("match", { listing: LISTING, opponent: "Juno", seat: 0, seed: 7, lines });
+    return tab;
+  });
+  carryOver(tabs, games);
+  assert.deepEqual(
+    games.all.map(({ game }) => game.lines),
+    [
+      [0, 2],
+      [0, 1, 4],
+    ],
+  );
+  assert.deepEqual(
+    tabs.flatMap((tab) => tab.names),
+    [],
+  );
+});
+
+test("a backup never sets a game back, however late it was made", () => {
+  const saved = savedInMemory();
+  const games = new GameList(saved);
+  games.put(matchOf({ id: "g", lines: [0, 1, 4], time: 1 }));
+  const bring = (terms) => {
+    const text = JSON.stringify({ saved: { "game g": matchOf({ id: "g", time: 2, ...terms }) } });
+    return restore(text, saved, games);
+  };
+  assert.deepEqual(
+    [bring({ lines: [0] }), bring({ lines: [0, 2] }), bring({ lines: [0, 2] })],
+    [0, 1, 0],
+  );
+  assert.deepEqual(games.find("g").game.lines, [0, 1, 4]);
 });

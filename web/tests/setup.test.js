@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { nextLevel } from "../../export/javascript/matching.js";
 import { MATCH_ME, SetupController } from "../setup/controller.js";
 import { nearestOpponent } from "../setup/opponents.js";
 import { Standings } from "../setup/standing.js";
@@ -17,8 +18,8 @@ import {
 const SMALL = listingOf("small", { Low: 300, High: 1600 }, { rows: 1, cols: 1 });
 
 async function open(terms, bots = simpleBots(), saved = savedInMemory()) {
-  const setup = new SetupController(bots, new Standings(bots, saved));
-  const chosen = setup.chooseGame(matchOf(terms), null);
+  const setup = new SetupController(bots, new Standings(saved), LISTING);
+  const chosen = setup.chooseGame(matchOf(terms));
   await settled();
   return { setup, chosen };
 }
@@ -33,28 +34,31 @@ test("the dial and the choice of opponent follow each other", async () => {
   setup.chooseLevel(2.5);
   assert.equal(setup.place, "2.5, between Juno and Orion");
   setup.start();
-  const { opponent, level, counts } = await chosen;
-  assert.deepEqual([opponent, level, counts, setup.dialog], ["Level 2.5", 2.5, true, null]);
+  const { opponent, level, help } = await chosen;
+  assert.deepEqual([opponent, level, help, setup.isOpen], ["Level 2.5", 2.5, null, false]);
 });
 
 test("Match me starts a game at the level that the results give", async () => {
   const saved = savedInMemory();
-  const standings = new Standings(simpleBots(), saved);
-  for (const opponent of ["Juno", "Hard"]) {
-    await standings.addResult(matchOf({ opponent, lines: RED_WINS }));
+  const standings = new Standings(saved);
+  for (const opponent of ["Altair", "Altair", "Hard"]) {
+    standings.count(matchOf({ id: opponent, opponent, seat: 1, lines: RED_WINS }));
   }
-  assert.deepEqual(saved.recall("results 2x2").games, [{ level: 2, score: 0, standing: 1.5 }]);
+  const level = nextLevel([200, 1400, 2600], [[1, 1]]);
+  const result = { game: "Altair", level: 1, score: 1, standing: level };
+  assert.deepEqual(saved.recall("results 2x2").games, [result]);
   const { setup, chosen } = await open({ matched: true }, simpleBots(), saved);
-  assert.deepEqual([setup.opponent, setup.startLabel], [MATCH_ME, "Start with level 1.5"]);
+  assert.deepEqual([setup.opponent, setup.startLabel], [MATCH_ME, `Start with level ${level}`]);
   setup.start();
-  assert.equal((await chosen).opponent, "Level 1.5");
+  assert.equal((await chosen).level, level);
 });
 
-test("without a connection the game's own bots are offered, and a second asking is void", async () => {
-  const bots = simpleBots({ list: offline, nextLevel: offline });
-  const { setup, chosen } = await open({ matched: true }, bots);
-  assert.deepEqual([setup.dialog.menu.listing, setup.opponent], [LISTING, "Juno"]);
-  assert.equal(await setup.chooseGame(matchOf(), null), null);
+test("without a connection the known bots are offered, and another board says why not", async () => {
+  const { setup, chosen } = await open({}, simpleBots({ list: offline }));
+  assert.deepEqual([setup.listing, setup.opponent, setup.trouble], [LISTING, "Juno", ""]);
+  await setup.chooseBoard(SMALL.board);
+  assert.match(setup.trouble, /did not answer/);
+  assert.equal(await setup.chooseGame(matchOf()), null);
   setup.cancel();
   assert.equal(await chosen, null);
 });
@@ -69,7 +73,7 @@ test("another board brings its own bots", async () => {
 });
 
 test("an opponent's stand-in is its namesake, or the nearest in rating", () => {
-  const opponents = [null, "Hard", "Level 1.5", "Level 2.5", "Altair", "Easy"];
+  const opponents = ["Orion at full strength", "Hard", "Level 1.5", "Level 2.5", "Altair", "Easy"];
   const nearest = opponents.map((opponent) => nearestOpponent(opponent, LISTING, SMALL));
-  assert.deepEqual(nearest, [null, "Hard", "Level 1.5", "High", "Low", "High"]);
+  assert.deepEqual(nearest, ["High", "Hard", "Level 1.5", "High", "Low", "High"]);
 });

@@ -1,22 +1,27 @@
-// The message under the board, which a screen reader announces as it changes.
+// A message, which a screen reader announces as it changes.
 
-import { byId, element, inlineButton } from "../shell/dom.js";
-import { glossaryLink } from "../shell/glossary.js";
+import { byId, element, inlineButton } from "./dom.js";
+import { glossaryLink } from "./glossary.js";
 
 /** @import { Part } from "../types.d.ts" */
-/** @typedef {{ focusBoard(): void, newGame(): void }} Actions */
 
 export class MessageView {
-  #box = byId("message");
-  #actions;
+  #box;
+  #refocus;
   /** @type {Part[]} */
   #message = [];
   #partsShown = 0;
 
-  constructor(/** @type {Actions} */ actions) {
-    this.#actions = actions;
+  /**
+   * @param {string} id
+   * @param {() => void} refocus Is called after a button, which goes with its message.
+   */
+  constructor(id, refocus) {
+    this.#box = byId(id);
+    this.#refocus = refocus;
   }
 
+  /** A new message is a new list. The same list may grow, and then only its new parts are read. */
   show(/** @type {Part[]} */ message) {
     if (message !== this.#message) {
       this.#box.replaceChildren();
@@ -35,12 +40,10 @@ export class MessageView {
       box.append(element("span", { className: "spoken", textContent: part.text }));
     } else if (part.kind === "term") {
       box.append(glossaryLink(part.term, part.text), " ");
-    } else if (part.kind === "new game") {
-      box.append(inlineButton(part.text, this.#actions.newGame), " ");
     } else if (part.kind === "choice") {
       const choose = () => {
+        this.#refocus();
         part.act();
-        this.#actions.focusBoard(); // the button goes with its message
       };
       box.append(inlineButton(part.text, choose), " ");
     } else {

@@ -1,0 +1,65 @@
+// Everything that the browser keeps, as one document that another browser can take in.
+
+import { FORMAT } from "../shell/saved.js";
+import { Match } from "./match.js";
+
+/** @import { Saved } from "../shell/saved.js" */
+/** @import { GameList } from "./list.js" */
+
+/** The lists that grow as one plays and learns, by the first word of their name. */
+const LISTS = new Map([
+  ["results", { key: "games", isItem: (/** @type {any} */ item) => isResult(item) }],
+  ["learning", { key: "solved", isItem: (/** @type {any} */ item) => typeof item === "string" }],
+]);
+
+export function backupOf(/** @type {Saved} */ saved) {
+  const values = saved.names.map((name) => [name, saved.recall(name)]);
+  return { format: FORMAT, saved: Object.fromEntries(values) };
+}
+
+/**
+ * Adds to what is here, and loses none of it. Returns how many games are new or further on.
+ * @type {(text: string, saved: Saved, games: GameList) => number}
+ */
+export function restore(text, saved, games) {
+  let added = 0;
+  for (const [name, value] of Object.entries(valuesIn(text))) {
+    const [match, list] = [Match.revive(value), LISTS.get(name.split(" ")[0])];
+    if (match?.isBegun) {
+      if (games.merge(match) !== "known") added += 1;
+    } else if (list && Array.isArray(value?.[list.key])) {
+      const own = saved.recall(name)[list.key] ?? [];
+      saved.keep(name, { [list.key]: joined(value[list.key].filter(list.isItem), own) });
+    }
+  }
+  return added;
+}
+
+/** @returns {Record<string, any>} */
+function valuesIn(/** @type {string} */ text) {
+  const fault = new Error("it is not a file that Export wrote, or it is cut short");
+  let backup;
+  try {
+    backup = JSON.parse(text);
+  } catch {
+    throw fault;
+  }
+  if (backup?.format > FORMAT) throw new Error("a later version of this page wrote it");
+  if (!(backup?.saved instanceof Object)) throw fault;
+  return backup.saved;
+}
+
+/** What only the file has goes first, since what is here is likely to be later. */
+function joined(/** @type {unknown[]} */ brought, /** @type {unknown[]} */ own) {
+  const unmatched = own.map((item) => JSON.stringify(item));
+  const added = brought.filter((item) => {
+    const at = unmatched.indexOf(JSON.stringify(item));
+    if (at >= 0) unmatched.splice(at, 1);
+    return at < 0;
+  });
+  return [...added, ...own];
+}
+
+function isResult(/** @type {any} */ result) {
+  return Number.isFinite(result?.level) && result.level >= 1 && [0, 0.5, 1].includes(result.score);
+}

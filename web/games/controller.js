@@ -1,0 +1,76 @@
+// The list of games: going back to one, deleting one, and taking them all elsewhere.
+
+import { messageOf } from "../shell/errors.js";
+import { choice, counted } from "../shell/parts.js";
+import { backupOf, restore } from "./backup.js";
+
+/** @import { Saved } from "../shell/saved.js" */
+/** @import { Part, Place } from "../types.d.ts" */
+/** @import { GameList } from "./list.js" */
+/** @import { Match } from "./match.js" */
+
+/**
+ * @typedef {object} Services
+ * @property {Saved} saved
+ * @property {GameList} games
+ * @property {Place} place
+ * @property {(match: Match) => void} resume
+ * @property {(match: Match) => void} review
+ * @property {() => void} changed Tells the rest of the page.
+ */
+
+export class GamesController {
+  /** The view puts its own here. */
+  redraw = () => {};
+  /** @type {Part[]} */
+  message = [];
+
+  constructor(/** @type {Services} */ services) {
+    this.services = services;
+  }
+
+  enter() {
+    this.services.place("#games");
+    this.#say();
+  }
+
+  get matches() {
+    return this.services.games.all.filter((match) => match.isBegun);
+  }
+
+  /** Oldest first. */
+  get records() {
+    return this.matches.map((match) => match.record()).reverse();
+  }
+
+  get backup() {
+    return backupOf(this.services.saved);
+  }
+
+  delete(/** @type {Match} */ match) {
+    const { games, changed } = this.services;
+    games.delete(match);
+    changed();
+    const putBack = () => {
+      games.put(match);
+      this.#say("It is back.");
+    };
+    this.#say("Deleted.", choice("Put it back", putBack));
+  }
+
+  async import(/** @type {Promise<string>} */ text) {
+    const { saved, games, changed } = this.services;
+    try {
+      const added = restore(await text, saved, games);
+      changed();
+      this.#say(`Took in ${counted(added, "game", "games")}, and the file's results and progress.`);
+    } catch (error) {
+      this.#say(`That file cannot be taken in: ${messageOf(error)}.`);
+    }
+  }
+
+  #say(/** @type {Part[]} */ ...parts) {
+    this.message = parts;
+    this.redraw();
+  }
+}

@@ -1,0 +1,59 @@
+// The games that this browser keeps. Each is stored by itself, so that no tab overwrites another's.
+
+import { idFor } from "../board/link.js";
+import { Match } from "./match.js";
+
+/** @import { Saved } from "../shell/saved.js" */
+
+const PREFIX = "game ";
+
+export class GameList {
+  /** Is called whenever a game that has begun is saved. */
+  onSave = () => {};
+  #saved;
+
+  constructor(/** @type {Saved} */ saved) {
+    this.#saved = saved;
+  }
+
+  /** The latest first. */
+  get all() {
+    const names = this.#saved.names.filter((name) => name.startsWith(PREFIX));
+    const matches = names.flatMap((name) => Match.revive(this.#saved.recall(name)) ?? []);
+    return matches.sort((a, b) => b.time - a.time);
+  }
+
+  find(/** @type {string} */ id) {
+    return Match.revive(this.#saved.recall(PREFIX + id));
+  }
+
+  /** As of now. Returns whether the browser took it. */
+  save(/** @type {Match} */ match) {
+    match.time = Math.max(Date.now(), match.time + 1);
+    return this.put(match);
+  }
+
+  /** As of its own time. */
+  put(/** @type {Match} */ match) {
+    if (match.isBegun) this.onSave();
+    return this.#saved.keep(PREFIX + match.id, match.toJSON());
+  }
+
+  /**
+   * Take in a copy from elsewhere. If the two have gone different ways, both are kept.
+   * @returns {"known" | "added" | "refused"}
+   */
+  merge(/** @type {Match} */ match) {
+    const known = this.find(match.id);
+    if (known?.game.follows(match.game) && (known.over || !match.over)) return "known";
+    if (known && (known.over || !match.game.follows(known.game))) {
+      match.id = idFor([match.id, match.game.lines]);
+      return this.merge(match);
+    }
+    return this.put(match) ? "added" : "refused";
+  }
+
+  delete(/** @type {Match} */ match) {
+    this.#saved.remove(PREFIX + match.id);
+  }
+}

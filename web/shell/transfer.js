@@ -1,0 +1,44 @@
+// Getting text out of the page, and into it: the clipboard and files.
+
+import { element } from "./dom.js";
+
+const DOWNLOAD_MS = 60_000; // for which a browser may still be reading the file
+const MAX_MEGABYTES = 32;
+
+/** Resolves to whether it could. */
+export async function copy(/** @type {string} */ text) {
+  try {
+    await navigator.clipboard.writeText(text);
+    return true;
+  } catch {
+    return false; // it is refused, or over plain HTTP there is no clipboard
+  }
+}
+
+/** Each row is one line of JSON. */
+export function download(/** @type {string} */ name, /** @type {object[]} */ rows) {
+  const file = new Blob(rows.map((row) => `${JSON.stringify(row)}\n`));
+  const link = element("a", { href: URL.createObjectURL(file), download: name });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), DOWNLOAD_MS);
+}
+
+/** @type {(input: HTMLInputElement, use: (text: Promise<string>) => void) => void} */
+export function onFile(input, use) {
+  input.addEventListener("change", () => {
+    const [file] = input.files ?? [];
+    if (file) use(textOf(file));
+    input.value = ""; // so that the same file can be chosen again
+  });
+}
+
+/** @returns {Promise<string>} A `FileReader` follows a byte order mark, and `text()` does not. */
+function textOf(/** @type {File} */ file) {
+  return new Promise((resolve, reject) => {
+    if (file.size > MAX_MEGABYTES << 20) throw new Error(`it is larger than ${MAX_MEGABYTES} MB`);
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result));
+    reader.onerror = () => reject(reader.error);
+    reader.readAsText(file);
+  });
+}

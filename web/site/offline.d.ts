@@ -1,0 +1,7 @@
+// The service worker's globals.
+
+/** The site's writer puts this above the worker's code. `files` is by path. */
+declare const RELEASE: {
+  folder: string;
+  files: Record<string, { sha256: string; bytes: number }>;
+};

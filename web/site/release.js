@@ -1,0 +1,15 @@
+// Where a site's files are. Those of the page lie in a folder that is named for their contents.
+
+import { download } from "./download.js";
+
+/** @import { Listing } from "../types.d.ts" */
+/** @typedef {{ bytes: number, sha256: string }} Large */
+/** @typedef {{ listing: Listing, large: Record<string, Large> }} Release */
+
+export const FOLDER = new URL("../../", import.meta.url);
+export const ROOT = new URL("../", FOLDER);
+
+/** @returns {Promise<Release>} */
+export async function fetchRelease() {
+  return JSON.parse(new TextDecoder().decode(await download(FOLDER, "release.json")));
+}

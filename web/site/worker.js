@@ -1,0 +1,40 @@
+// The worker in which a site's bots run. It fetches onnxruntime and each model on first use.
+
+import { openBundle } from "../../export/javascript/bundle.js";
+import { untilItWorks } from "../../export/javascript/models.js";
+import { answerCalls } from "../shell/remote.js";
+import { download, lost } from "./download.js";
+import { LargeFiles } from "./large-files.js";
+import { FOLDER, fetchRelease } from "./release.js";
+
+let tries = 0;
+
+const opened = untilItWorks(async () => {
+  const [[ort, { sha256 }], { large }] = await Promise.all([importPackages(), fetchRelease()]);
+  const files = new LargeFiles(large, sha256, (report) => self.postMessage({ report }));
+  const wasm = Object.keys(large).find((name) => name.endsWith(".wasm"));
+  // More threads would need headers that a plain host does not send.
+  Object.assign(ort.env.wasm, { numThreads: 1, wasmBinary: await files.read(String(wasm)) });
+  return openBundle(".", ort, {
+    read: (file) => (file in large ? files.read(file) : download(FOLDER, file)),
+    sha256: (data) => sha256.arrayBuffer(data), // over plain HTTP there is no Web Crypto
+  });
+});
+
+answerCalls({
+  prepare: async (bot) => void (await (await opened()).load(bot)),
+  move: async (bot, lines, lead, seed, search) =>
+    (await opened()).bundle.move(bot, lines, lead, seed, search),
+  review: async (moves) => (await opened()).bundle.review(moves),
+  analyze: async (lines, lead) => (await opened()).bundle.analyze(lines, lead),
+});
+
+/**
+ * The site's writer fetches these, so they are addresses and not files of the repository.
+ * A browser remembers that an import failed, so each try asks under a name of its own.
+ */
+function importPackages() {
+  const query = tries++ ? `?try=${tries}` : "";
+  const urls = ["onnxruntime.js", "sha256.js"].map((file) => new URL(file + query, FOLDER));
+  return Promise.all(urls.map((url) => import(url.href).catch(lost)));
+}
