@@ -216,9 +216,8 @@ export class AnalysisController {
   /** The solver proves what it can, with no bot. */
   async #valuesOf(/** @type {Game} */ game) {
     const { bots, prover } = this.#services;
-    const { board } = game.toJSON();
-    const proved = await prover.lineValues(board, game.position).catch(() => null);
-    return proved ?? (await bots.analyze(board, game.situation)).lines;
+    const proved = await prover.lineValues(game.size, game.position).catch(() => null);
+    return proved ?? (await bots.analyze(game.size, game.situation)).lines;
   }
 }
 

@@ -41,7 +41,17 @@ export class Game {
   }
 
   toJSON() {
-    return { board: { rows: this.board.rows, cols: this.board.cols }, lines: this.lines };
+    return { board: this.size, lines: this.lines };
+  }
+
+  /** @returns {Size} Plain data, which can be stored or sent to a worker. */
+  get size() {
+    return { rows: this.board.rows, cols: this.board.cols };
+  }
+
+  /** A copy, with these lines drawn next. */
+  after(/** @type {number[]} */ ...lines) {
+    return this.branch(this.moves.length, ...lines);
   }
 
   /** A copy, as it was after so many moves, and then with some other lines. */

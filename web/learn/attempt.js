@@ -63,12 +63,8 @@ export class Attempt {
   async reveal() {
     if (this.state === "failed") this.#takeBack();
     if (this.state !== "open") return;
-    const {
-      game,
-      game: {
-        moves: { length },
-      },
-    } = this;
+    const { game } = this;
+    const { length } = game.moves;
     const line =
       this.exercise.steps.at(this.#index)?.right[0] ?? (await this.#bestPlay())?.lines[0];
     if (line === undefined || game !== this.game || length !== game.moves.length) return;
@@ -86,7 +82,7 @@ export class Attempt {
     if (play.margin <= 0) return this.#fail("That lets the win go.");
     this.#index += 1;
     this.#say(`${praise} ${game.isDecided ? "" : "Now play on, and beat me."}`, "right");
-    const ahead = game.branch(game.moves.length, ...play.lines).moves.slice(game.moves.length);
+    const ahead = game.after(...play.lines).moves.slice(game.moves.length);
     const turn = ahead.findIndex(({ seat }) => seat === game.start.mover);
     if (!game.isDecided && !(await this.#show(play.lines.slice(0, turn)))) return;
     if (game.isDecided) return this.#solve("Solved! You have most of the boxes.");
@@ -137,9 +133,9 @@ export class Attempt {
 
   /** With the player's own margin. If it cannot be had, the answer says why. */
   async #bestPlay() {
-    const { mover, start, position } = this.game;
+    const { mover, start, size, position } = this.game;
     try {
-      const play = await this.#host.prover.bestPlay(this.game.toJSON().board, position);
+      const play = await this.#host.prover.bestPlay(size, position);
       if (!play) throw new Error("it is beyond the solver");
       return { lines: play.lines, margin: mover === start.mover ? play.margin : 0 - play.margin };
     } catch (error) {

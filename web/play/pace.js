@@ -4,7 +4,7 @@
 
 /** In milliseconds, before it draws `line`. */
 export function thinkingTime(/** @type {Game} */ game, /** @type {number} */ line) {
-  const after = game.branch(game.moves.length, line);
+  const after = game.after(line);
   const isCapture = after.mover === game.mover;
   if (game.isDecided || (isCapture && game.moves.at(-1)?.boxes)) return 170;
   if (isCapture) return 400;

@@ -51,8 +51,8 @@ export async function describeEndings(match, move, prover) {
   const before = match.game.branch(move.move - 1);
   if (!move.exact || !move.slip || ["Box", "Third side"].includes(TERMS[move.slip])) return "";
   const playOut = async (/** @type {number} */ line) => {
-    const after = before.branch(move.move - 1, line);
-    const rest = await prover.bestPlay(after.toJSON().board, after.position).catch(() => null);
+    const after = before.after(line);
+    const rest = await prover.bestPlay(after.size, after.position).catch(() => null);
     return rest && firstOpening(before, [line, ...rest.lines]);
   };
   const [played, better] = await Promise.all([move.line, move.best].map(playOut));
@@ -94,7 +94,7 @@ function describeCost(match, before, { margin, cost, before: was, after }) {
 
 /** @type {(before: Game, move: ReviewedMove) => string} */
 function describeBetter(before, { line, best, exact }) {
-  const [played, advised] = [line, best].map((each) => before.branch(before.moves.length, each));
+  const [played, advised] = [line, best].map((each) => before.after(each));
   const better = `${exact ? "Better" : "Probably better"} was ${formatMove(before.board, best)}`;
   const [gives, needed] = [played, advised].map((game) => game.onOffer);
   if (advised.mover === before.mover) return `${better}, which takes a box.`;

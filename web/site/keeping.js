@@ -12,8 +12,9 @@ export async function keepForOffline(first, tell) {
   const workers = navigator.serviceWorker;
   const show = (/** @type {string} */ state) => setText(byId("offline"), state);
   const refuse = (/** @type {string} */ cause) => {
-    show(`This site cannot be used offline: ${cause}.`);
-    if (navigator.onLine) tell(`This site cannot be used offline: ${cause}.`);
+    const news = `This site cannot be used offline: ${cause}.`;
+    show(news);
+    if (navigator.onLine) tell(news);
   };
   if (!workers) return show("Offline use needs HTTPS, and a browser that allows it.");
   if (workers.controller) {
