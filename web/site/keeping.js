@@ -29,5 +29,6 @@ export async function keepForOffline(first, tell) {
   await first;
   const { port1, port2 } = new MessageChannel();
   port1.onmessage = ({ data: fault }) => (fault ? refuse(fault) : show("This site works offline."));
-  return (await workers.ready).active?.postMessage("fill", [port2]);
+  const { waiting, active } = await workers.ready;
+  return (waiting ?? active)?.postMessage("fill", [port2]);
 }

@@ -19,7 +19,10 @@ worker.addEventListener("install", (event) => {
 
 worker.addEventListener("activate", (event) => event.waitUntil(takeOver()));
 
+// In Chromium a request that wakes the outgoing worker holds an update back. A page has made its
+// requests before it writes, so an update that is waiting asks again to take over.
 worker.addEventListener("message", (event) => {
+  worker.skipWaiting();
   const reply = (/** @type {Error | void} */ error) => event.ports[0].postMessage(error?.message);
   event.waitUntil(fill().then(reply, reply));
 });
