@@ -9,6 +9,7 @@ from importlib import import_module
 from importlib.metadata import version
 
 from doublecross.core.errors import DoublecrossError, FailedError, printable, quote
+from doublecross.core.store_names import without_passwords
 from doublecross.scripts.process import set_up_process
 from doublecross.scripts.statuses import BROKEN_PIPE, ERROR, INTERRUPTED, NO
 
@@ -25,6 +26,7 @@ COMMANDS = {
     "verify": "check a bundle's files, and that this machine plays it right",
     "serve": "serve a bundle's bots over HTTP, with a page to play them on",
     "site": "write the play page as a static site that runs the bots in the browser",
+    "games": "write a server's finished games as game records",
     "players": "rate a site's players from its results, and the bots among them",
     "play": "play a game in the terminal",
 }
@@ -33,7 +35,7 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     usual_hook, sys.unraisablehook = sys.unraisablehook, _repeat_lost_interrupt
     try:
-        status = _dispatch(*(sys.argv[1:] if argv is None else argv))
+        status = _dispatch(*map(without_passwords, sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exit flushes again

@@ -1,6 +1,7 @@
 """The routes, and how errors become answers."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from importlib.metadata import version
 
 from fastapi import FastAPI, Request, Response
@@ -11,8 +12,12 @@ from starlette.exceptions import HTTPException
 from ..core.errors import quote
 from ..export.runtime import Bundle, BundleError, MoveError
 from .body import MAX_BODY_BYTES, JsonBodies, refusal
+from .live.refusals import RefusedError
+from .live.schema import EXPECTED as EXPECTED_LIVE
+from .live.settings import Settings
 from .metrics import Metrics
 from .page import MEDIA_TYPES, content_security_policy, page_files
+from .query import addresses_in_query
 from .schema import (
     EXPECTED,
     Addressed,
@@ -31,7 +36,7 @@ from .schema import (
 )
 from .service import Policy, Service, UnknownError
 from .slow_lane import RETRY_SECONDS, BusyError, SlowLane
-from .watch import Watched
+from .watch import Watched, tell_operator
 
 _PAGE_HEADERS = {"cache-control": "no-cache", "x-content-type-options": "nosniff"}
 
@@ -42,11 +47,19 @@ def create_app(
     scripted: Mapping[str, Policy] | None = None,
     log: bool = False,
     metrics: Metrics | None = None,
+    live: Settings | None = None,
 ) -> FastAPI:
     """The first bundle is the default. Pages from `origins`, or `*`, may call the API."""
     service, metrics = Service(bundles, scripted or {}), metrics or Metrics()
     service.warm_up()
-    slowly = SlowLane().run
+    lane, hall = SlowLane(), None
+    slowly = lane.run
+    if live:
+        from .live import routes  # late, so that a server without a store loads no database
+        from .live.bots import Bots
+        from .live.hall import Hall
+
+        hall = Hall(live, Bots(service, lane), partial(tell_operator, as_json=log))
     app = FastAPI(
         title="doublecross",
         summary="Moves from rated Dots and Boxes bots.",
@@ -55,13 +68,14 @@ def create_app(
         redoc_url=None,
         responses={
             "4XX": {"model": Refusal, "description": "A request that is refused"},
-            "503": {"model": Refusal, "description": "Too many reviews and searches are waiting"},
+            "503": {"model": Refusal, "description": "Too busy, or the store is down"},
         },
+        lifespan=hall.running if hall else None,
         generate_unique_id_function=lambda route: route.name,
     )
 
     def bundle_for(request: Request, *body: Addressed) -> Bundle:
-        bundle = service.bundle_for(*body, *_in_query(request))
+        bundle = service.bundle_for(*body, *addresses_in_query(request))
         request.state.bundle = bundle.id
         return bundle
 
@@ -98,14 +112,15 @@ def create_app(
 
     @app.get("/metrics", include_in_schema=False)
     async def scrape() -> Response:
-        return metrics.response()
+        return metrics.response(await hall.gauges() if hall else None)
 
     @app.get("/v1/bots")
     async def bots(
         request: Request, bundle: str | None = None, board: str | None = None
     ) -> Listing:
         """The bots of the default bundle, of the one with this id, or of the first for a board."""
-        return service.listing(bundle_for(request, Addressed(bundle=bundle, board=board)))
+        found = bundle_for(request, Addressed(bundle=bundle, board=board))
+        return service.listing(found, live is not None)
 
     @app.head("/healthz", include_in_schema=False)
     @app.get("/healthz")
@@ -113,37 +128,27 @@ def create_app(
         """Answers once every bundle is loaded and checked."""
         return Health(status="ok", bundles=list(service.bundles))
 
+    if hall:
+        routes.add_routes(app, hall, service, metrics)
     files = page_files("server")
     policy = {"content-security-policy": content_security_policy(files["index.html"])}
     for name, data in files.items():
         _add_file(app, name, data, _PAGE_HEADERS | policy)
-    for kind in (BundleError, BusyError, MoveError, HTTPException, RequestValidationError):
+    ours = BundleError, BusyError, MoveError, RefusedError
+    for kind in (*ours, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _refuse)
     app.add_middleware(JsonBodies)
     if origins:
         app.add_middleware(
             CORSMiddleware,
             allow_origins=origins,
-            allow_methods=["GET", "POST"],
+            allow_methods=["GET", "POST", "DELETE"],
             allow_headers=["*"],
-            expose_headers=["retry-after"],
+            expose_headers=["date", "retry-after"],
         )
     paths = {getattr(route, "path", "") for route in app.routes}
     app.add_middleware(Watched, metrics=metrics, routes=paths, log=log)
     return app
-
-
-def _in_query(request: Request) -> list[Addressed]:
-    """What the URL says of the bundle. No key of a request is silently ignored there."""
-    if not request.scope["query_string"]:
-        return []
-    pairs = [(key.lower(), value) for key, value in request.query_params.multi_items()]
-    for key, _ in pairs:
-        if request.method == "POST" and key in EXPECTED.keys() - Addressed.model_fields.keys():
-            raise MoveError(f"{key} goes in the body, and not in the URL")
-    sides = {key: value for key, value in pairs if key in ("rows", "cols")}
-    pairs += [("board", f"{sides.get('rows')}x{sides.get('cols')}")] if sides else []
-    return [Addressed.model_validate({k: v}) for k, v in pairs if k in ("bundle", "board")]
 
 
 def _add_file(app: FastAPI, name: str, data: bytes, headers: dict[str, str]) -> None:
@@ -156,6 +161,8 @@ def _add_file(app: FastAPI, name: str, data: bytes, headers: dict[str, str]) -> 
 async def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         return refusal(400, _fault(error))
+    if isinstance(error, RefusedError):
+        return refusal(error.status, str(error), error.headers)
     if isinstance(error, BusyError):
         return refusal(503, str(error), {"retry-after": str(RETRY_SECONDS)})
     if not isinstance(error, HTTPException):
@@ -176,4 +183,4 @@ def _fault(error: RequestValidationError) -> str:
     key = first["loc"][1]
     if first["type"] == "missing" and len(first["loc"]) == 2:
         return f"{key} is missing"
-    return f"{key}: expected {EXPECTED[key]}, got {quote(first['input'])}"
+    return f"{key}: expected {(EXPECTED | EXPECTED_LIVE)[key]}, got {quote(first['input'])}"

@@ -4,19 +4,18 @@ import argparse
 import json
 import re
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, NoReturn
 
-from ..core.errors import BundleError, quote
+from ..core.errors import DoublecrossError
+from ..core.store_names import without_passwords
 from ..export.runtime.bundle import Bundle, load_bundle
+from .flags import add_flags, live_settings
 
 if TYPE_CHECKING:
     from .service import Policy
-
-_MAX_WORKERS = 256
-_ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://[a-z0-9._\[\]:-]+")
 
 
 def main() -> None:
@@ -27,32 +26,15 @@ def main() -> None:
     )
     parser.add_argument("--json", action="store_true", help="print the address as JSON")
     add_flags(parser)
-    args = parser.parse_intermixed_args()
-    if not all(map(find_spec, ("fastapi", "httptools", "prometheus_client", "uvicorn"))):
+    args = parser.parse_intermixed_args(list(map(without_passwords, sys.argv[1:])))
+    if not all(map(find_spec, ("alembic", "fastapi", "httptools", "prometheus_client", "uvicorn"))):
         parser.error("install doublecross-runtime with its extra, [server]")
     try:
         run_server(args, [load_bundle(directory) for directory in args.bundles], {})
-    except (BundleError, OSError) as error:
+    except (DoublecrossError, OSError) as error:
         parser.error(str(error))
     except KeyboardInterrupt:
         sys.exit(130)
-
-
-def add_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (loopback)")
-    parser.add_argument("--port", type=_within(0, 65535), default=8000, help="0 takes any (8000)")
-    parser.add_argument("--workers", type=_within(1, _MAX_WORKERS), default=1, help="processes (1)")
-    parser.add_argument(
-        "--allow-origin",
-        action="extend",
-        type=_origins,
-        default=[],
-        metavar="ORIGIN",
-        help="let pages from this origin, or * for any, call the API; may be repeated (none)",
-    )
-    parser.add_argument(
-        "--log", type=str.lower, choices=["json"], help="print a line for each request (none)"
-    )
 
 
 def run_server(
@@ -62,7 +44,12 @@ def run_server(
     from .metrics import Metrics
     from .process import listen, serve
 
+    live = live_settings(args)
     with listen(args.host, args.port) as listener:
+        if live:
+            from .live.store.formats import prepare
+
+            prepare(live.store)
         host, port = listener.getsockname()[:2]
         url = f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
         address = {"url": url, "bundles": [bundle.id for bundle in bundles]}
@@ -75,9 +62,9 @@ def run_server(
             print(json.dumps(address, indent=1) if args.json else plain, flush=True)
         metrics = Metrics(args.workers)
         make_app = partial(
-            create_app, bundles, args.allow_origin, scripted, bool(args.log), metrics
+            create_app, bundles, args.allow_origin, scripted, bool(args.log), metrics, live
         )
-        serve(listener, make_app, args.workers)
+        serve(listener, make_app, args.workers, args.proxy or ())
 
 
 class _Parser(argparse.ArgumentParser):
@@ -87,25 +74,3 @@ class _Parser(argparse.ArgumentParser):
 
 def _plain(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: ascii(found[0])[1:-1], text)
-
-
-def _within(low: int, high: int) -> Callable[[str], int]:
-    def parse(text: str) -> int:
-        digits = re.sub(r"[,_](?=[0-9]{3}$)", "", text.strip())
-        if re.fullmatch("[0-9]{1,9}", digits) and low <= int(digits) <= high:
-            return int(digits)
-        raise argparse.ArgumentTypeError(
-            f"expected a whole number from {low} to {high:,}, got {quote(text)}"
-        )
-
-    return parse
-
-
-def _origins(text: str) -> list[str]:
-    """As browsers send them: in lower case, with no final slash and no default port."""
-    origins = [part.strip().rstrip("/").lower() for part in text.split(",")]
-    if not all(_ORIGIN.fullmatch(origin) for origin in origins):
-        raise argparse.ArgumentTypeError(
-            f"expected an origin such as https://example.org, or *, got {quote(text)}"
-        )
-    return [re.sub(r"^(http:.*):80$|^(https:.*):443$", r"\1\2", origin) for origin in origins]

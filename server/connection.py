@@ -58,6 +58,13 @@ class LimitedConnection(HttpToolsProtocol):
         self._close_in(None)
         super().connection_lost(exc)
 
+    def shutdown(self) -> None:
+        """A stream of events would never end, and its reader knows to come back."""
+        if self.cycle and self.cycle.scope["path"].endswith("/events"):
+            self.transport.close()
+        else:
+            super().shutdown()
+
     def data_received(self, data: bytes) -> None:
         if self._timer is None:
             self._close_in(SECONDS_FOR_HEADER)

@@ -3,7 +3,7 @@
 import multiprocessing
 import signal
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 import uvicorn
@@ -31,11 +31,13 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def serve(listener: socket.socket, make_app: Callable[[], ASGIApp], workers: int) -> None:
+def serve(
+    listener: socket.socket, make_app: Callable[[], ASGIApp], workers: int, proxies: Sequence[str]
+) -> None:
     """Return after SIGTERM or Ctrl-C, once the requests in hand are answered.
 
     Workers get the bundles from this process's memory, so one that is restarted serves the same
-    bots as the others, whatever has happened on disk.
+    bots as the others, whatever has happened on disk. Only `proxies` are believed about who calls.
     """
     config = uvicorn.Config(
         make_app,
@@ -43,7 +45,9 @@ def serve(listener: socket.socket, make_app: Callable[[], ASGIApp], workers: int
         workers=workers,
         backlog=_BACKLOG,
         http=LimitedConnection,
-        lifespan="off",
+        lifespan="on",
+        proxy_headers=bool(proxies),
+        forwarded_allow_ips=list(proxies),
         ws="none",
         log_level="warning",
         access_log=False,

@@ -172,6 +172,7 @@ class Listing(BaseModel):
     scripted: list[str] = Field(description="The scripted bots, which play on the same board.")
     boards: list[str] = Field(description="All the boards that are served, such as `5x5`.")
     bundles: list[str] = Field(description="The ids of all that are served, the default first.")
+    live: bool = Field(description="Whether this server has live play, and keeps games.")
 
 
 class Health(BaseModel):

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.board import parse_size
-from ..core.errors import quote
+from ..core.board import Board, parse_size
+from ..core.errors import DoublecrossError, quote
 from ..core.notation import format_move, parse_moves
 from ..core.rules import Position, is_decided, is_forced, play, position_to_play, replay
 from ..export.runtime import Bundle, MoveError
@@ -53,15 +53,19 @@ class Service:
 
     def bundle_for(self, *addresses: Addressed) -> Bundle:
         """The bundle that is to answer. All that a request says of it must agree."""
-        ids = {each.bundle.strip().lower() for each in addresses if each.bundle is not None}
-        boards = {board for each in addresses for board in _boards(each)}
-        for what, named in ("bundle", ids), ("board", boards):
-            if len(named) > 1:
-                listed = " and ".join(map(quote, sorted(named)[:2]))
-                raise MoveError(f"the request names more than one {what}: {listed}")
-        return self._bundle(min(ids, default=None), min(boards, default=None))
+        return self._bundle(*_named(addresses))
 
-    def listing(self, bundle: Bundle) -> Listing:
+    def board_for(self, *addresses: Addressed) -> Board:
+        """For people, who may play on a board that no bot does."""
+        bundle_id, board = _named(addresses)
+        if board is None or bundle_id is not None:
+            return self._bundle(bundle_id, board).board
+        try:
+            return Board.parse(board)
+        except DoublecrossError as error:
+            raise MoveError(str(error)) from None
+
+    def listing(self, bundle: Bundle, live: bool) -> Listing:
         return Listing(
             bundle=bundle.id,
             board=Size(rows=bundle.rows, cols=bundle.cols),
@@ -70,6 +74,7 @@ class Service:
             scripted=list(self._scripted),
             boards=list(dict.fromkeys(str(each.board) for each in self.bundles.values())),
             bundles=list(self.bundles),
+            live=live,
         )
 
     def answer(self, bundle: Bundle, name: str, question: Question) -> Answer:
@@ -120,12 +125,17 @@ class Service:
                 f"or from level1 to level{len(bundle.bots)}"
             ) from None
 
+    def check_search(self, bundle: Bundle, name: str, search: int) -> None:
+        if name in self._scripted:
+            raise MoveError(f"only a network can search, and {name} is scripted")
+        bundle.model(name, search)
+
     def _turn(
         self, bundle: Bundle, name: str, position: Position, question: Question
     ) -> Iterator[Move]:
         """The moves that one request after another would get, until the turn or game is over."""
-        if question.search and name in self._scripted:
-            raise MoveError(f"only a network can search, and {name} is scripted")
+        if question.search:
+            self.check_search(bundle, name, question.search)
         board = bundle.board
         while True:
             if name in self._scripted:
@@ -159,6 +169,17 @@ class Service:
         boards = " and ".join(dict.fromkeys(str(bundle.board) for bundle in offered))
         who = "this server" if bundle_id is None else f"the bundle {offered[0].id}"
         raise UnknownError(f"no bot for the {board} board: {who} plays on {boards}")
+
+
+def _named(addresses: Sequence[Addressed]) -> tuple[str | None, str | None]:
+    """The one bundle and the one board, if any."""
+    ids = {each.bundle.strip().lower() for each in addresses if each.bundle is not None}
+    boards = {board for each in addresses for board in _boards(each)}
+    for what, named in ("bundle", ids), ("board", boards):
+        if len(named) > 1:
+            listed = " and ".join(map(quote, sorted(named)[:2]))
+            raise MoveError(f"the request names more than one {what}: {listed}")
+    return min(ids, default=None), min(boards, default=None)
 
 
 def _boards(asked: Addressed) -> set[str]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from collections.abc import Container
 from contextlib import suppress
@@ -13,6 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from .metrics import Metrics
 
 _LONGEST_PATH = 200
+_GAME = re.compile(r"^/v1/games/[^/]+")
 
 
 class Watched:
@@ -29,7 +31,8 @@ class Watched:
             nonlocal told
             told, seconds = True, perf_counter() - started
             bundle, bot = state.get("bundle", ""), state.get("bot", "")
-            route = scope["path"] if scope["path"] in self._routes else "other"
+            route = _GAME.sub("/v1/games/{game}", scope["path"])
+            route = route if route in self._routes else "other"
             self._metrics.count(route, bundle, bot, status, seconds)
             if self._logs:
                 _log(scope, route, bundle, bot, status, seconds)
@@ -48,9 +51,20 @@ class Watched:
                 tell()
 
 
+def tell_operator(text: str, as_json: bool) -> None:
+    """On stderr. Where requests are logged, a collector expects JSON there too."""
+    with suppress(OSError):
+        line = json.dumps({"time": _now(), "message": text}) if as_json else text
+        os.write(sys.stderr.fileno(), line.encode() + b"\n")
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
 def _log(scope: Scope, route: str, bundle: str, bot: str, status: int, seconds: float) -> None:
     row = {
-        "time": datetime.now(UTC).isoformat(timespec="milliseconds"),
+        "time": _now(),
         "method": scope["method"],
         "path": scope["path"][:_LONGEST_PATH],
         "route": route,

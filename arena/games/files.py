@@ -5,23 +5,27 @@ import logging
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from importlib.metadata import entry_points
 from io import BufferedReader, StringIO
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any, NamedTuple, TextIO, cast
 
 from doublecross.arena.games import golem
 from doublecross.arena.games.records import GAMES, Record
 from doublecross.arena.games.text import TURN, read_moves
+from doublecross.core.store_names import is_sqlite, scheme_of
 from doublecross.env import Board, DoublecrossError
 from doublecross.storage import as_text, reading, user_path
 
 STDIN = "-"
 MAX_RECORD_LENGTH = 1 << 16
 
+_STORES = "doublecross.game_stores"
 _MAX_GOLEM_LENGTH = 32 << 20
 _BROKEN = "the JSON is broken or cut short from here on"
 _MOST_NAMED = 20  # of the records that cannot be read
@@ -176,16 +180,39 @@ class _Faults:
 
 @contextmanager
 def open_games(name: str, encoding: str | None = None) -> Iterator[GameFile]:
-    """Open a file, a tournament's directory or, for `STDIN`, the standard input."""
-    path = Path("on standard input") if name == STDIN else user_path(name)
-    with reading(path, "game record"):
-        path = path / GAMES if name != STDIN and path.is_dir() else path
-        binary = BufferedReader(cast(Any, sys.stdin.buffer)) if name == STDIN else path.open("rb")
+    """Open a file, a tournament's directory, a server's store or, for `STDIN`, standard input."""
+    path, binary = _open(name)
     with binary:
         with reading(path, "game record"):
             file = as_text(binary, "replace", encoding)
             start = file.read(4 * MAX_RECORD_LENGTH) + file.readline(MAX_RECORD_LENGTH + 1)
         yield GameFile(path, start, file)
+
+
+def _open(name: str) -> tuple[Path, BufferedReader]:
+    """What to call it, and its bytes."""
+    if name == STDIN:
+        return Path("on standard input"), BufferedReader(cast(Any, sys.stdin.buffer))
+    if scheme_of(name):
+        return Path("in the database"), _stored_records(name)
+    path = user_path(name)
+    with reading(path, "game record"):
+        if not is_sqlite(path):
+            path = path / GAMES if path.is_dir() else path
+            return path, path.open("rb")
+    return path, _stored_records(name)
+
+
+def _stored_records(name: str) -> BufferedReader:
+    """A copy, so that a slow reader holds no transaction open in a server's store."""
+    with ExitStack() as failing:
+        copy = failing.enter_context(TemporaryFile())
+        copy.writelines(entry_points(group=_STORES)["records"].load()(name))
+        if not copy.tell():
+            raise DoublecrossError("the store holds no finished game yet")
+        copy.seek(0)
+        failing.pop_all()
+    return cast(BufferedReader, copy)
 
 
 def _from_text(board: Board | None, text: str) -> Record:

@@ -29,6 +29,7 @@ class Record:
         players: The names of Blue and Red.
         opening: How many of the first moves neither player chose.
         people: The seats that people had, if that is known.
+        hinted: The numbers, from 1, of the moves for which a person had a hint.
         board_is_assumed: Whether it was read from moves alone, with no word of their board.
     """
 
@@ -39,6 +40,7 @@ class Record:
     opening: int = 0
     forfeit: Forfeit | None = None
     people: tuple[int, ...] | None = None
+    hinted: tuple[int, ...] = ()
     board_is_assumed: bool = field(default=False, compare=False)
 
     @property
@@ -70,6 +72,8 @@ class Record:
             row["forfeit"] = {"seat": SEATS[self.forfeit.seat], "reason": self.forfeit.reason}
         if self.people is not None:
             row["people"] = [SEATS[seat] for seat in self.people]
+        if self.hinted:
+            row["hinted"] = list(self.hinted)
         return row
 
     def to_row(self) -> bytes:
@@ -93,7 +97,8 @@ class Record:
         )
         forfeit = _forfeit(row["forfeit"]) if row.get("forfeit") else None
         score = cls.of(board, moves).score
-        return cls(board, (blue, red), moves, score, opening, forfeit, _people(row.get("people")))
+        people, hinted = _people(row.get("people")), _hinted(row.get("hinted"), len(moves))
+        return cls(board, (blue, red), moves, score, opening, forfeit, people, hinted)
 
     @classmethod
     def of(cls, board: Board, moves: list[int]) -> "Record":
@@ -115,6 +120,11 @@ def _forfeit(entry: object) -> Forfeit:
     if not isinstance(entry, dict) or str(entry.get("seat")).lower() not in SEATS:
         raise DoublecrossError(f"a forfeit needs a seat, blue or red, got {quote(entry)}")
     return Forfeit(SEATS.index(entry["seat"].lower()), str(entry.get("reason") or "gave up"))
+
+
+def _hinted(entry: object, moves: int) -> tuple[int, ...]:
+    numbers = entry if isinstance(entry, list) else []
+    return tuple(n for n in numbers if type(n) is int and 1 <= n <= moves)
 
 
 def _people(entry: object) -> tuple[int, ...] | None:

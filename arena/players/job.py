@@ -4,6 +4,7 @@ import codecs
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from doublecross.arena.players.logs.reader import Rated, read_logs
 from doublecross.core.errors import quote, refusing_system_errors
 from doublecross.core.manifest import MANIFEST, Manifest
 from doublecross.core.progress import Progress, quietly
+from doublecross.core.store_names import scheme_of, without_passwords
 from doublecross.env import DoublecrossError
 from doublecross.storage import AnyPath, user_path, user_paths
 
@@ -39,15 +41,22 @@ def fit_players(
         skip_bad_rows: Fit even if so many rows cannot be used that the result may be biased.
     """
     rated, directory = _rated(bundle), None if out is None else user_path(out)
-    paths = user_paths(logs)
+    given = list(logs) if isinstance(logs, Iterable) and not isinstance(logs, str) else [logs]
+    names = [_name(each) for each in given]
     if directory:
-        report.check_destination(directory, paths)
-    log = read_logs(list(map(str, paths)), rated, columns or {}, _codec(encoding), skip_bad_rows)
+        report.check_destination(directory, user_paths(names))
+    log = read_logs(names, rated, columns or {}, _codec(encoding), skip_bad_rows)
     fit = fit_games(log.games, np.array(list(rated.elos.values())), progress or quietly)
     findings = Findings(rated, fit, log.names, log.skipped)
     if directory:
         report.write_report(findings, directory)
     return findings
+
+
+def _name(log: Any) -> str:
+    return (
+        without_passwords(log) if isinstance(log, str) and scheme_of(log) else str(user_path(log))
+    )
 
 
 def _rated(bundle: AnyPath) -> Rated:

@@ -17,7 +17,7 @@ def run(arguments: list[str]) -> None:
         "logs",
         nargs="+",
         metavar="LOG",
-        help="CSV or JSON rows of player,bot,seat,result, or game records",
+        help="CSV or JSON rows of player,bot,seat,result, game records, or a server's store",
     )
     parser.add_argument("--bundle", default=SHIPPED, help="the bots that they played (shipped)")
     parser.add_argument("--out", metavar="DIR", help="write a report there")

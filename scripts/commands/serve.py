@@ -5,7 +5,8 @@ from doublecross.export.bundle_specs import open_bundle
 from doublecross.scripts.flags import Parser
 from doublecross.scripts.output.progress import stage
 from doublecross.scripts.served_bots import SERVED
-from doublecross.server.command import add_flags, run_server
+from doublecross.server.command import run_server
+from doublecross.server.flags import add_flags
 
 
 def run(arguments: list[str]) -> None:

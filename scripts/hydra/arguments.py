@@ -16,6 +16,7 @@ from hydra.errors import HydraException
 from doublecross.configs.schema import Config
 from doublecross.core.checks import read_count
 from doublecross.core.errors import DoublecrossError, quote
+from doublecross.core.store_names import scheme_of
 from doublecross.env import Board
 from doublecross.scripts.hydra.config import CONFIG_MODULE, quoted
 from doublecross.storage import user_path
@@ -71,7 +72,7 @@ def normalise(argument: str, sweep: bool, config_dir: Path | None = None) -> lis
         close = ending or get_close_matches(name, [*TYPES, "preset"], n=1)
         hint = f"did you mean {close[0]}?" if close else "--help lists the keys"
         raise DoublecrossError(f"unknown key {quote(key)}: {hint}")
-    elif name == "imitate.games" and value and os.path.exists(user_path(value)):  # noqa: PTH110
+    elif name == "imitate.games" and _is_one_source(value):
         value = f"[{quoted(value)}]"
     elif TYPES[name] in (list[str], list[str] | None):
         value = _lists(value, sweep)
@@ -85,6 +86,11 @@ def normalise(argument: str, sweep: bool, config_dir: Path | None = None) -> lis
         specs = _items(value) if sweep and value else [value]
         value = ",".join("null" if spec.lower() in _UNSET else quoted(spec) for spec in specs)
     return [f"{key.lower()}={value}"]
+
+
+def _is_one_source(value: str) -> bool:
+    is_url = scheme_of(value) is not None and "," not in value
+    return is_url or (bool(value) and os.path.exists(user_path(value)))  # noqa: PTH110
 
 
 def _board(value: str, sweep: bool) -> list[str]:

@@ -72,6 +72,7 @@ class _Rows:
     facts: "array[int]" = field(default_factory=lambda: array("q"))
     players: dict[str, int] = field(default_factory=dict)
     opponents: dict[str, int] = field(default_factory=dict)
+    hinted: dict[int, tuple[int, ...]] = field(default_factory=dict)  # those moves are a bot's
     elsewhere: Counter[Board] = field(default_factory=Counter)
 
     def add(self, record: Record) -> None:
@@ -83,6 +84,8 @@ class _Rows:
             is_bot = record.people is not None and seat not in record.people
             if name in self.wanted if self.wanted else not is_bot:
                 player = self.players.setdefault(name, len(self.players))
+                if record.hinted:
+                    self.hinted[len(self.moves) // len(moves)] = record.hinted
                 self.moves += moves
                 self.facts.extend((seat, record.opening, crc32(moves), player, is_bot))
                 self.facts.extend(self._result(record, seat))
@@ -119,6 +122,8 @@ class _Rows:
                 for part in (slice(n, n + _AT_ONCE) for n in range(0, len(facts), _AT_ONCE))
             ]
         )
+        for row, numbers in self.hinted.items():
+            chosen[row] &= ~np.packbits(np.isin(np.arange(self.board.num_lines) + 1, numbers))
         # A person may have taken a bot's name, and it is then the person who is meant.
         is_namesake = (is_bot == 1) & np.isin(player, player[is_bot == 0])
         rows = np.flatnonzero(chosen.any(axis=1) & ~is_namesake)

@@ -25,9 +25,10 @@ from doublecross.arena.players.logs.table import (
     lack_of,
 )
 from doublecross.core.errors import quote
+from doublecross.core.store_names import is_sqlite
 from doublecross.env import Board, DoublecrossError
 from doublecross.env.engine import SEATS
-from doublecross.storage import parse_object, reading
+from doublecross.storage import Document, parse_object, reading
 
 _RECORD_KEYS = {"rows", "cols", "moves"}
 
@@ -67,7 +68,7 @@ def read_logs(
     log, seen = Log(), dict[bytes, str]()
     for name in dict.fromkeys(names):
         with open_games(name, encoding) as file, reading(file.path, "log"):
-            if file.path.is_file():
+            if file.path.is_file() and not is_sqlite(file.path):  # whose news lie beside it
                 with file.path.open("rb") as stream:
                     first = seen.setdefault(hashlib.file_digest(stream, "sha256").digest(), name)
                 if first != name:
@@ -135,10 +136,24 @@ class _Reader:
         header = self._header(tuple(document))
         row = header.row([v if isinstance(v, str) else json.dumps(v) for v in document.values()])
         if document.keys() >= _RECORD_KEYS and (header.missing or document.keys() & set(SEATS)):
-            return self._from_record(Record.from_row(text), row), header
+            record = Record.from_row(text)
+            if document.get("refereed") is True:
+                return self._from_refereed(record, row, document), header
+            return self._from_record(record, row), header
         if header.missing:
             raise UnusableError(lack_of(header, self._columns))
         return self._from_row(row), header
+
+    def _from_refereed(self, record: Record, row: Row, document: Document) -> Game:
+        """A server keeps games of every kind. Those that do not fit are sound, and bias nothing."""
+        if document.get("hints") or document.get("undos"):
+            raise _NoEvidenceError("the person had a hint, or took a line back")
+        if document.get("search"):
+            raise _NoEvidenceError("the bot searched, so it was stronger than its level")
+        try:
+            return self._from_record(record, row)
+        except UnusableError as error:
+            raise _NoEvidenceError(str(error)) from None
 
     def _from_entry(self, read: Callable[[], Record]) -> tuple[Game, Header]:
         header = self._header(())

@@ -1,0 +1,111 @@
+"""Live play at one worker: its store, its streams and its bots, and the tasks that run with it."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+
+from prometheus_client import Metric
+from prometheus_client.core import GaugeMetricFamily
+
+from . import referee
+from .bots import Bots
+from .game import Game
+from .lobby import Caller, Lobby
+from .refusals import StoreDownError
+from .schema import Drawn
+from .seeking import PRESENT_SECONDS
+from .settings import Settings
+from .store.clerk import Clerk
+from .store.database import Database
+from .store.listener import listen
+from .store.transaction import Transaction
+from .streams import Streams
+from .upkeep import TICK_SECONDS, keep_up
+
+_SCRAPE_SECONDS = 2
+
+
+class _BotToMoveError(Exception):
+    """The game cannot be stored until the bot has answered."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+
+
+class Hall:
+    def __init__(self, settings: Settings, bots: Bots, tell: Callable[[str], None]) -> None:
+        """`tell` gives the operator a line when the store goes down, and when it is back."""
+        self.bots, self.streams = bots, Streams(settings.limits)
+        self.lobby = Lobby(settings, bots.level)
+        self._database = Database(settings.store)
+        self.clerk = Clerk(self._database, self.streams.publish, tell)
+
+    @asynccontextmanager
+    async def running(self, _: object) -> AsyncIterator[None]:
+        hear = listen(self._database, self.clerk, self.streams.versions, self.streams.publish)
+        tasks = [asyncio.create_task(self._keep_up()), asyncio.create_task(hear)]
+        try:
+            yield
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+            await self.clerk.close()
+
+    async def move(self, game_id: str, token: str, drawn: Drawn) -> Game:
+        """A line and the bot's answer are stored together, so no crash leaves a bot to move."""
+        answers: dict[bytes, list[int]] = {}
+
+        def step(game: Game, seat: int, now: float) -> Game:
+            game = referee.move(game, seat, now, drawn.move, drawn.line, drawn.undos)
+            if not game.bot_to_move:
+                return game
+            if game.moves not in answers:
+                raise _BotToMoveError(game)
+            return referee.drawn(game, answers[game.moves], now)
+
+        while True:
+            try:
+                return await self.clerk.change(game_id, token, step)
+            except _BotToMoveError as waiting:
+                answers[waiting.game.moves] = await self.bots.turn(waiting.game)
+
+    async def face_bot(self, caller: Caller, game: Game) -> Game:
+        first = await self._first_turn(caller, game)
+        return await self.clerk.alone(self.lobby.face_bot, caller, game, first)
+
+    async def rematch(self, caller: Caller, game_id: str) -> Game:
+        old, bot = await self.clerk.change(game_id, caller.token, lambda game, *_: game), None
+        if old.over and old.bot_seat is not None:
+            new = self.bots.rematch(old, 1 - old.bot_seat)
+            bot = new, await self._first_turn(caller, new)
+        return await self.clerk.alone(self.lobby.rematch, caller, game_id, bot)
+
+    async def gauges(self) -> list[Metric]:
+        """They are the store's, so every server that shares it gives the same."""
+        up = partial(GaugeMetricFamily, "doublecross_store_up", "Whether the store answers.")
+        try:
+            async with asyncio.timeout(_SCRAPE_SECONDS):
+                seekers, games = await self.clerk.read(Transaction.census, PRESENT_SECONDS)
+        except (StoreDownError, TimeoutError):
+            return [up(0)]
+        playing = GaugeMetricFamily(
+            "doublecross_games_in_progress", "Games with both seats taken.", labels=["bundle"]
+        )
+        for bundle, count in ({"": 0} | games).items():
+            playing.add_metric([bundle], count)
+        looking = GaugeMetricFamily("doublecross_seekers", "Those who seek a stranger.", seekers)
+        return [up(1), looking, playing]
+
+    async def _first_turn(self, caller: Caller, game: Game) -> list[int]:
+        if not game.bot_to_move:
+            return []
+        await self.clerk.read(Transaction.player, caller.token)  # before any search is spent
+        return await self.bots.turn(game)
+
+    async def _keep_up(self) -> None:
+        while True:
+            with suppress(StoreDownError):
+                await self.clerk.alone(keep_up)
+            await asyncio.sleep(TICK_SECONDS)

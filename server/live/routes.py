@@ -1,0 +1,203 @@
+"""The routes of live play."""
+
+import secrets
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+from functools import partial
+from ipaddress import IPv6Address, ip_address, ip_network
+from typing import Annotated
+
+from fastapi import Depends, FastAPI, Request, Response
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.sse import EventSourceResponse
+
+from ...core.board import Board
+from ...core.errors import MoveError
+from ..body import MAX_BODY_BYTES
+from ..metrics import Metrics
+from ..query import addresses_in_query
+from ..schema import Addressed
+from ..service import Service
+from . import referee, seeking
+from .game import SEATS, Game, hashed
+from .hall import Hall
+from .lobby import Caller
+from .refusals import NoPlayerError
+from .schema import (
+    Deleted,
+    Drawn,
+    Hinted,
+    Invited,
+    NewGame,
+    NewPlayer,
+    NoGame,
+    Opened,
+    Shown,
+    Standing,
+    TakenBack,
+    shown,
+)
+from .store.news import News
+from .store.transaction import Transaction
+from .streams import Channel
+
+_STREAM_HEADERS = {"cache-control": "no-store", "x-accel-buffering": "no"}
+_Sent = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+
+
+async def _token(sent: _Sent) -> str:
+    if sent is None:
+        raise NoPlayerError("this needs the header Authorization: Bearer TOKEN")
+    return hashed(sent.credentials)
+
+
+async def _address(request: Request) -> str:
+    """A home or a phone has a whole /64 of IPv6 addresses."""
+    host = request.client.host if request.client else ""
+    with suppress(ValueError):
+        if isinstance(found := ip_address(host), IPv6Address):
+            host = str(found.ipv4_mapped or ip_network((int(found), 64), strict=False))
+    return hashed(host)
+
+
+Token = Annotated[str, Depends(_token)]
+Address = Annotated[str, Depends(_address)]
+
+
+def add_routes(app: FastAPI, hall: Hall, service: Service, metrics: Metrics) -> None:
+    post = partial(app.post, max_body_size=MAX_BODY_BYTES)
+
+    def board_for(request: Request, *body: Addressed | None) -> Board:
+        return service.board_for(*filter(None, body), *addresses_in_query(request))
+
+    _add_players(app, post, hall, board_for)
+    _add_changes(post, hall)
+
+    @post("/v1/games")
+    async def new_game(
+        request: Request, token: Token, address: Address, asked: NewGame | None = None
+    ) -> Opened:
+        """A game against a bot, or else one that waits for a friend."""
+        asked, caller, invitation = asked or NewGame(), Caller(token, address), None
+        seat = SEATS.index(asked.seat or "blue")
+        if asked.bot is not None:
+            bundle = service.bundle_for(asked, *addresses_in_query(request))
+            game = hall.bots.new_game(bundle, asked.bot, 1 - seat, asked.search)
+            game = await hall.face_bot(caller, game)
+        elif asked.search:
+            raise MoveError("search goes with a bot")
+        else:
+            invitation, board = secrets.token_hex(16), board_for(request, asked)
+            game = await hall.clerk.alone(
+                hall.lobby.invite, caller, board, seat, hashed(invitation)
+            )
+        return Opened(**dict(shown(_noted(request, game))), invitation=invitation)
+
+    @post("/v1/games/{game}/join")
+    async def join(game: str, token: Token, address: Address, asked: Invited) -> Shown:
+        """Take the free seat."""
+        caller, invitation = Caller(token, address), hashed(asked.invitation.strip().lower())
+        return shown(await hall.clerk.alone(hall.lobby.join, caller, game, invitation))
+
+    @post("/v1/games/{game}/rematch")
+    async def rematch(game: str, token: Token, address: Address) -> Shown:
+        """The next game, with the seats changed over. A person's waits until both have asked."""
+        return shown(await hall.rematch(Caller(token, address), game))
+
+    @post("/v1/seek")
+    async def seek(
+        request: Request, token: Token, address: Address, asked: Addressed | None = None
+    ) -> Shown | NoGame:
+        """Look for a stranger. Ask every second, until there is a game."""
+        caller, board = Caller(token, address), board_for(request, asked)
+        game, waits = await hall.clerk.alone(seeking.seek, hall.lobby, caller, board)
+        for seconds in waits:
+            metrics.count_wait(seconds)
+        return shown(game) if game else NoGame()
+
+    @app.delete("/v1/seek")
+    async def stop_seeking(token: Token) -> NoGame:
+        """Stop looking."""
+        await hall.clerk.alone(seeking.stop_seeking, token)
+        return NoGame()
+
+    @app.get("/v1/games/{game}")
+    async def read_game(game: str, response: Response) -> Shown:
+        """The game as it stands."""
+        response.headers["cache-control"] = "no-store"
+        return shown(await hall.clerk.read(Transaction.game, game))
+
+    async def follow(game: str, sent: _Sent, address: Address) -> AsyncIterator[Channel]:
+        token = hashed(sent.credentials) if sent else None
+        # It listens before it reads, so that no change can fall between the two.
+        with hall.streams.following(game, token, address) as channel:
+            channel.publish(News.of(await hall.clerk.read(Transaction.game, game)))
+            yield channel
+
+    @app.get("/v1/games/{game}/events")
+    async def events(channel: Annotated[Channel, Depends(follow)]) -> EventSourceResponse:
+        """Server-sent events: the game as it stands, and again after each change."""
+        return EventSourceResponse(channel.events(), headers=_STREAM_HEADERS)
+
+
+_Route = Callable[[Callable[..., object]], object]
+
+
+def _add_players(
+    app: FastAPI, post: Callable[..., _Route], hall: Hall, board_for: Callable[..., Board]
+) -> None:
+    @post("/v1/players")
+    async def new_player(address: Address) -> NewPlayer:
+        """A new player, and the token that acts for them."""
+        return await hall.clerk.alone(hall.lobby.new_player, address)
+
+    @app.get("/v1/players/me")
+    async def standing(request: Request, token: Token, board: str | None = None) -> Standing:
+        """The caller's level on a board."""
+        asked = board_for(request)
+        return await hall.clerk.read(
+            lambda store: hall.lobby.standing(store, store.player(token), asked)
+        )
+
+    @app.delete("/v1/players/me")
+    async def delete_player(token: Token) -> Deleted:
+        """Forget the caller. Each of their games then belongs to a guest of its own."""
+        return Deleted(deleted=await hall.clerk.alone(hall.lobby.delete_player, token))
+
+
+def _add_changes(post: Callable[..., _Route], hall: Hall) -> None:
+    change = hall.clerk.change
+
+    @post("/v1/games/{game}/moves")
+    async def draw(request: Request, game: str, token: Token, drawn: Drawn) -> Shown:
+        """Draw a line. Against a bot, the answer has the bot's whole turn too."""
+        return shown(_noted(request, await hall.move(game, token, drawn)))
+
+    @post("/v1/games/{game}/resign")
+    async def resign(game: str, token: Token) -> Shown:
+        """Give up."""
+        return shown(await change(game, token, referee.resign))
+
+    @post("/v1/games/{game}/leave")
+    async def leave(game: str, token: Token) -> Shown:
+        """Close a game against a bot, or one that nobody has joined."""
+        return shown(await change(game, token, referee.leave))
+
+    @post("/v1/games/{game}/hint")
+    async def hint(game: str, token: Token) -> Hinted:
+        """Against a bot. The game then does not count towards the caller's level."""
+        found = await change(game, token, referee.hint)
+        return Hinted(**dict(shown(found)), hint=hall.bots.hint(found))
+
+    @post("/v1/games/{game}/undo")
+    async def undo(game: str, token: Token, asked: TakenBack | None = None) -> Shown:
+        """Against a bot, take back a line and all that followed it."""
+        asked = asked or TakenBack()
+        step = partial(referee.undo, number=asked.move, undos=asked.undos)
+        return shown(await change(game, token, step))
+
+
+def _noted(request: Request, game: Game) -> Game:
+    """For the metrics and the log."""
+    request.state.bundle, request.state.bot = game.bundle or "", game.bot or ""
+    return game

@@ -1,0 +1,1 @@
+"""The store of live games, in SQLite or PostgreSQL."""

@@ -1,0 +1,139 @@
+"""The one thread through which a worker uses the store, so that no request waits on a disk.
+
+Changes to games that arrive while it is busy share its next transaction. So the busier a server
+is, the less each move costs, and yet none is answered before it is committed.
+"""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
+
+from sqlalchemy import text
+from sqlalchemy.exc import DBAPIError
+
+from ..game import Game
+from ..referee import own_seat
+from ..refusals import StoreDownError
+from .database import PATIENCE_SECONDS, Access, Database, cause_of
+from .news import CHANNEL, News
+from .transaction import Transaction, no_game, no_player
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+Step = Callable[[Game, int, float], Game]
+"""From a game, the caller's seat and the time, to the game afterwards."""
+
+_MOST_AT_ONCE = 200
+_DOWN = "the store of games does not answer: ask again soon"
+_NOTIFY = text(f"SELECT pg_notify('{CHANNEL}', notice) FROM unnest(CAST(:all AS text[])) notice")
+
+
+class _Change(NamedTuple):
+    game: str
+    token: str
+    step: Step
+    outcome: "asyncio.Future[Game]"
+
+
+class Clerk:
+    """Call it from the event loop. There `publish` hears of every change that it has stored."""
+
+    def __init__(
+        self, database: Database, publish: Callable[[list[News]], None], tell: Callable[[str], None]
+    ) -> None:
+        self._database, self._publish, self._tell = database, publish, tell
+        self._thread = ThreadPoolExecutor(1, "store")
+        self._changes: list[_Change] = []
+        self._writer: asyncio.Task[None] | None = None
+        self._is_down = False
+
+    async def read(
+        self, job: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        return await self._run(Access.READ, lambda store: job(store, *args, **kwargs))
+
+    async def alone(
+        self, job: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """No other such job runs meanwhile, on any server."""
+        return await self._run(Access.ALONE, lambda store: job(store, *args, **kwargs))
+
+    async def change(self, game: str, token: str, step: Step) -> Game:
+        outcome = asyncio.get_running_loop().create_future()
+        self._changes.append(_Change(game, token, step, outcome))
+        if self._writer is None or self._writer.done():
+            self._writer = asyncio.create_task(self._write_changes())
+        found: Game = await outcome
+        return found
+
+    async def close(self) -> None:
+        with suppress(TimeoutError):
+            closed = asyncio.wrap_future(self._thread.submit(self._database.engine.dispose))
+            await asyncio.wait_for(closed, PATIENCE_SECONDS)
+        self._thread.shutdown(wait=False, cancel_futures=True)
+
+    async def _write_changes(self) -> None:
+        while self._changes:
+            batch, self._changes = self._changes[:_MOST_AT_ONCE], self._changes[_MOST_AT_ONCE:]
+            try:
+                outcomes = await self._run(Access.CHANGE, partial(_apply, batch=batch))
+            except Exception as error:  # those behind would only wait to hear the same
+                batch, self._changes = batch + self._changes, []
+                outcomes = [error] * len(batch)
+            for change, outcome in zip(batch, outcomes, strict=True):
+                if change.outcome.done():
+                    continue
+                if isinstance(outcome, Exception):
+                    change.outcome.set_exception(outcome)
+                else:
+                    change.outcome.set_result(outcome)
+
+    async def _run(self, access: Access, job: Callable[[Transaction], T]) -> T:
+        loop = asyncio.get_running_loop()
+        try:
+            async with asyncio.timeout(PATIENCE_SECONDS + 1):
+                found = await loop.run_in_executor(self._thread, self._commit, loop, access, job)
+        except (DBAPIError, TimeoutError) as error:
+            if not self._is_down:
+                self._tell(f"The store is down: {cause_of(error) or 'it does not answer'}")
+            self._is_down = True
+            raise StoreDownError(_DOWN) from None
+        if self._is_down and access is not Access.READ:
+            self._is_down = False
+            self._tell("The store is back.")
+        return found
+
+    def _commit(
+        self, loop: asyncio.AbstractEventLoop, access: Access, job: Callable[[Transaction], T]
+    ) -> T:
+        with self._database.transaction(access) as connection:
+            store = Transaction(connection, self._database.clock, access is not Access.READ)
+            found, news = job(store), [News.of(game) for game in store.changed]
+            if news and self._database.is_shared:
+                connection.execute(_NOTIFY, {"all": [each.notice() for each in news]})
+        if news:  # even if whoever asked has given up waiting
+            loop.call_soon_threadsafe(self._publish, news)
+        return found
+
+
+def _apply(store: Transaction, batch: list[_Change]) -> list[Game | Exception]:
+    """Each change's game as it is stored at the end, or its refusal."""
+    before = store.games({change.game for change in batch})
+    players = store.players({change.token for change in batch})
+    games, now, faults = dict(before), store.now, dict[int, Exception]()
+    for n, change in enumerate(batch):
+        try:
+            if change.token not in players:
+                raise no_player()
+            if (game := games.get(change.game)) is None:
+                raise no_game(change.game)
+            games[game.id] = change.step(game, own_seat(game, players[change.token]), now)
+        except Exception as error:  # it is that caller's alone
+            faults[n] = error
+    saved = store.save(*(game for key, game in games.items() if game is not before[key]))
+    games |= {game.id: game for game in saved}
+    return [faults.get(n) or games[change.game] for n, change in enumerate(batch)]

@@ -1,0 +1,46 @@
+"""Making a store, checking its format, and bringing it up to date."""
+
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import Connection, column, inspect, select, table
+
+from ....core.errors import DoublecrossError, quote
+from .database import Access, Database
+from .tables import FORMAT, FORMAT_TABLE, metadata
+
+
+def prepare(name: str) -> None:
+    """Before a server starts. Several may do this at once."""
+    database = Database(name, create=True)
+    with database.used_once():
+        with database.transaction(Access.ALONE) as connection:
+            found = stored_format(connection)
+            others = set(inspect(connection).get_table_names())
+            if found is None and (others & set(metadata.tables) if database.is_shared else others):
+                raise DoublecrossError("it holds another program's tables: give it a new database")
+            if found != FORMAT:
+                _migrate(connection)
+        if not database.is_shared:  # so that a reader, such as a backup, never holds up a move
+            with database.engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+
+
+def stored_format(connection: Connection) -> int | None:
+    """None if this is no store. One that is too new is refused."""
+    if not inspect(connection).has_table(FORMAT_TABLE):
+        return None
+    found = str(connection.scalar(select(column("version_num")).select_from(table(FORMAT_TABLE))))
+    if found not in [str(n) for n in range(1, FORMAT + 1)]:
+        raise DoublecrossError(
+            f"it has format {quote(found)}, and this release reads up to {FORMAT}: upgrade"
+        )
+    return int(found)
+
+
+def _migrate(connection: Connection) -> None:
+    config = Config(attributes={"connection": connection, "version_table": FORMAT_TABLE})
+    scripts = str(Path(__file__).with_name("migrations"))
+    config.set_main_option("script_location", scripts.replace("%", "%%"))
+    command.upgrade(config, str(FORMAT))

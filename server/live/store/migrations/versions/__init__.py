@@ -1,0 +1,1 @@
+"""One script for each format. None is ever changed."""
