@@ -1,6 +1,7 @@
 """Live play at one worker: its store, its streams and its bots, and the tasks that run with it."""
 
 import asyncio
+import gc
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
@@ -24,6 +25,9 @@ from .streams import Streams
 from .upkeep import TICK_SECONDS, keep_up
 
 _SCRAPE_SECONDS = 2
+# A full collection walks every open stream, and holds up all moves meanwhile. By Python's own
+# thresholds one would come every second, to find next to nothing.
+_GC_THRESHOLDS = 5000, 10, 100
 
 
 class _BotToMoveError(Exception):
@@ -44,7 +48,9 @@ class Hall:
     @asynccontextmanager
     async def running(self, _: object) -> AsyncIterator[None]:
         hear = listen(self._database, self.clerk, self.streams.versions, self.streams.publish)
-        tasks = [asyncio.create_task(self._keep_up()), asyncio.create_task(hear)]
+        tasks = list(map(asyncio.create_task, (hear, self._keep_up(), self.streams.keep_alive())))
+        gc.freeze()
+        gc.set_threshold(*_GC_THRESHOLDS)
         try:
             yield
         finally:

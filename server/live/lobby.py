@@ -11,7 +11,7 @@ from .game import FRIEND, Game, hashed
 from .refusals import ConflictError, LimitError, NotYoursError
 from .schema import NewPlayer, Standing
 from .settings import Settings
-from .store.transaction import Transaction
+from .store.transaction import PLAYER, START, Transaction
 
 _MOST_RESULTS = 300  # as on the page; older ones weigh next to nothing
 
@@ -29,9 +29,9 @@ class Lobby:
     level: Callable[[Board, Sequence[tuple[float, float]]], float]
 
     def new_player(self, store: Transaction, address: str) -> NewPlayer:
-        if store.uses(address, "player") >= (most := self.settings.limits.players):
+        if store.new_players(address) >= (most := self.settings.limits.players):
             raise LimitError(f"an address may have {most:,} new players in an hour")
-        store.add_use(address, "player")
+        store.add_use(address, PLAYER)
         made = NewPlayer(player=f"p{secrets.token_hex(8)}", token=secrets.token_urlsafe(32))
         store.add_player(made.player, hashed(made.token))
         return made
@@ -101,15 +101,14 @@ class Lobby:
 
     def admit(self, store: Transaction, player: str, address: str) -> None:
         """Count one more game of theirs, or a search for one, unless that passes a limit."""
-        limits = self.settings.limits
-        of_player, of_address = store.open_games(player, address)
-        if of_player >= limits.games:
+        limits, usage = self.settings.limits, store.usage(player, address)
+        if usage.games >= limits.games:
             raise LimitError(f"a player may have {limits.games:,} games open: finish one")
-        if of_address >= limits.address_games:
+        if usage.address_games >= limits.address_games:
             raise LimitError(f"an address may have {limits.address_games:,} games open")
-        if store.uses(address, "start") >= limits.starts:
+        if usage.starts >= limits.starts:
             raise LimitError(f"an address may start {limits.starts:,} games in an hour")
-        store.add_use(address, "start")
+        store.add_use(address, START)
 
     def _take_free_seat(self, store: Transaction, caller: Caller, game: Game) -> Game:
         game = self._sit(store, caller, game, game.players.index(None))

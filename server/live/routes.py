@@ -8,8 +8,7 @@ from ipaddress import IPv6Address, ip_address, ip_network
 from typing import Annotated
 
 from fastapi import Depends, FastAPI, Request, Response
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
-from fastapi.sse import EventSourceResponse
+from fastapi.security import HTTPBearer
 
 from ...core.board import Board
 from ...core.errors import MoveError
@@ -39,16 +38,19 @@ from .schema import (
 )
 from .store.news import News
 from .store.transaction import Transaction
-from .streams import Channel
-
-_STREAM_HEADERS = {"cache-control": "no-store", "x-accel-buffering": "no"}
-_Sent = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+from .streams import Stream
 
 
-async def _token(sent: _Sent) -> str:
-    if sent is None:
-        raise NoPlayerError("this needs the header Authorization: Bearer TOKEN")
-    return hashed(sent.credentials)
+class _Bearer(HTTPBearer):
+    """Gives the token's hash, so that no route ever holds the token itself."""
+
+    async def __call__(self, request: Request) -> str | None:  # type: ignore[override]
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer" and token.strip():
+            return hashed(token.strip())
+        if self.auto_error:
+            raise NoPlayerError("this needs the header Authorization: Bearer TOKEN")
+        return None
 
 
 async def _address(request: Request) -> str:
@@ -60,7 +62,14 @@ async def _address(request: Request) -> str:
     return hashed(host)
 
 
-Token = Annotated[str, Depends(_token)]
+_required = _Bearer(scheme_name="token")
+# Nearly every request is a move, and FastAPI's dependencies would be a good part of its cost.
+_BY_HAND = {
+    "parameters": [{"name": "game", "in": "path", "required": True, "schema": {"type": "string"}}],
+    "security": [{"token": []}],
+}
+Token = Annotated[str, Depends(_required)]
+_AnyToken = Annotated[str | None, Depends(_Bearer(scheme_name="token", auto_error=False))]
 Address = Annotated[str, Depends(_address)]
 
 
@@ -127,17 +136,16 @@ def add_routes(app: FastAPI, hall: Hall, service: Service, metrics: Metrics) -> 
         response.headers["cache-control"] = "no-store"
         return shown(await hall.clerk.read(Transaction.game, game))
 
-    async def follow(game: str, sent: _Sent, address: Address) -> AsyncIterator[Channel]:
-        token = hashed(sent.credentials) if sent else None
+    async def follow(game: str, token: _AnyToken, address: Address) -> AsyncIterator[Stream]:
         # It listens before it reads, so that no change can fall between the two.
-        with hall.streams.following(game, token, address) as channel:
-            channel.publish(News.of(await hall.clerk.read(Transaction.game, game)))
-            yield channel
+        with hall.streams.following(game, token, address) as stream:
+            stream.channel.publish(News.of(await hall.clerk.read(Transaction.game, game)))
+            yield stream
 
-    @app.get("/v1/games/{game}/events")
-    async def events(channel: Annotated[Channel, Depends(follow)]) -> EventSourceResponse:
+    @app.get("/v1/games/{game}/events", response_class=Stream)
+    async def events(stream: Annotated[Stream, Depends(follow)]) -> Response:
         """Server-sent events: the game as it stands, and again after each change."""
-        return EventSourceResponse(channel.events(), headers=_STREAM_HEADERS)
+        return stream
 
 
 _Route = Callable[[Callable[..., object]], object]
@@ -168,10 +176,12 @@ def _add_players(
 def _add_changes(post: Callable[..., _Route], hall: Hall) -> None:
     change = hall.clerk.change
 
-    @post("/v1/games/{game}/moves")
-    async def draw(request: Request, game: str, token: Token, drawn: Drawn) -> Shown:
+    @post("/v1/games/{game}/moves", response_model=Shown, openapi_extra=_BY_HAND)
+    async def draw(request: Request, drawn: Drawn) -> Response:
         """Draw a line. Against a bot, the answer has the bot's whole turn too."""
-        return shown(_noted(request, await hall.move(game, token, drawn)))
+        token = str(await _required(request))
+        game = _noted(request, await hall.move(request.path_params["game"], token, drawn))
+        return Response(News.of(game).text, media_type="application/json")
 
     @post("/v1/games/{game}/resign")
     async def resign(game: str, token: Token) -> Shown:

@@ -2,47 +2,71 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 
 from fastapi.sse import KEEPALIVE_COMMENT, format_sse_event
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
 
 from .refusals import LimitError
 from .settings import Limits
 from .store.news import News
 
-PING_SECONDS = 10
+_PING_SECONDS = 5  # so a stream is never silent for more than twice that
 _RETRY_MS = 1000
 
 
+@dataclass
 class Channel:
     """One game's latest event, for all who follow it here."""
 
-    def __init__(self) -> None:
-        self.version, self.readers, self._event = 0, 0, b""
-        self._changed = asyncio.Event()
+    version: int = 0
+    event: bytes = b""
+    is_quiet: bool = False
+    readers: set[asyncio.Event] = field(default_factory=set)
 
     def publish(self, news: News) -> None:
         if news.version > self.version:
-            self.version = news.version
-            self._event = format_sse_event(
-                data_str=news.text, id=str(news.version), retry=_RETRY_MS
-            )
-            self._changed.set()
-            self._changed.clear()
+            self.version, self.is_quiet = news.version, False
+            self.event = format_sse_event(data_str=news.text, id=str(news.version), retry=_RETRY_MS)
+            self.wake()
 
-    async def events(self) -> AsyncIterator[bytes]:
-        sent = 0
-        while True:
-            if sent < self.version:
-                sent = self.version
-                yield self._event
-                continue
-            try:
-                async with asyncio.timeout(PING_SECONDS):
-                    await self._changed.wait()
-            except TimeoutError:
-                yield KEEPALIVE_COMMENT
+    def wake(self) -> None:
+        for reader in self.readers:
+            reader.set()
+
+
+class Stream(Response):
+    """Starlette's streaming response would hold a task group for each of thousands of readers."""
+
+    media_type = "text/event-stream"
+
+    def __init__(self, channel: Channel, status_code: int = 200) -> None:
+        self.status_code, self.background = status_code, None
+        self.init_headers({"cache-control": "no-store", "x-accel-buffering": "no"})
+        self.channel, self.woken = channel, asyncio.Event()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
+        gone, sent, channel = asyncio.create_task(self._until_gone(receive)), 0, self.channel
+        try:
+            while not gone.done():
+                self.woken.clear()
+                body = channel.event if sent < channel.version else KEEPALIVE_COMMENT
+                sent = channel.version
+                await send({"type": "http.response.body", "body": body, "more_body": True})
+                await self.woken.wait()
+        finally:
+            gone.cancel()
+
+    async def _until_gone(self, receive: Receive) -> None:
+        try:
+            while (await receive())["type"] != "http.disconnect":
+                pass
+        finally:
+            self.woken.set()
 
 
 class Streams:
@@ -61,20 +85,29 @@ class Streams:
             if channel := self._channels.get(each.game):
                 channel.publish(each)
 
+    async def keep_alive(self) -> None:
+        """For ever. A comment tells proxies and readers that a quiet stream is not dead."""
+        while True:
+            await asyncio.sleep(_PING_SECONDS)
+            for channel in self._channels.values():
+                if channel.is_quiet:
+                    channel.wake()
+                channel.is_quiet = True
+
     @contextmanager
-    def following(self, game: str, token: str | None, address: str) -> Iterator[Channel]:
+    def following(self, game: str, token: str | None, address: str) -> Iterator[Stream]:
         if token and self._open[token] >= self._limits.streams:
             raise LimitError(f"a player may have {self._limits.streams:,} streams open")
         if self._open[address] >= self._limits.address_streams:
             raise LimitError(f"an address may have {self._limits.address_streams:,} streams open")
         keys = [token, address] if token else [address]
-        channel = self._channels.setdefault(game, Channel())
-        channel.readers += 1
+        stream = Stream(channel := self._channels.setdefault(game, Channel()))
+        channel.readers.add(stream.woken)
         self._open.update(keys)
         try:
-            yield channel
+            yield stream
         finally:
-            channel.readers -= 1
+            channel.readers.remove(stream.woken)
             if not channel.readers:
                 del self._channels[game]
             for key in keys:

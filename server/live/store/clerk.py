@@ -9,6 +9,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
+from time import monotonic
 from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from sqlalchemy import text
@@ -28,6 +29,7 @@ Step = Callable[[Game, int, float], Game]
 """From a game, the caller's seat and the time, to the game afterwards."""
 
 _MOST_AT_ONCE = 200
+_SECONDS_BETWEEN = 0.015  # transactions of changes: each costs as much as several moves
 _DOWN = "the store of games does not answer: ask again soon"
 _NOTIFY = text(f"SELECT pg_notify('{CHANNEL}', notice) FROM unnest(CAST(:all AS text[])) notice")
 
@@ -79,6 +81,7 @@ class Clerk:
     async def _write_changes(self) -> None:
         while self._changes:
             batch, self._changes = self._changes[:_MOST_AT_ONCE], self._changes[_MOST_AT_ONCE:]
+            began = monotonic()
             try:
                 outcomes = await self._run(Access.CHANGE, partial(_apply, batch=batch))
             except Exception as error:  # those behind would only wait to hear the same
@@ -91,6 +94,7 @@ class Clerk:
                     change.outcome.set_exception(outcome)
                 else:
                     change.outcome.set_result(outcome)
+            await asyncio.sleep(began + _SECONDS_BETWEEN - monotonic())
 
     async def _run(self, access: Access, job: Callable[[Transaction], T]) -> T:
         loop = asyncio.get_running_loop()

@@ -6,7 +6,19 @@ from dataclasses import fields, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Executable, bindparam, func, or_, select, text
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Executable,
+    Select,
+    Table,
+    Text,
+    bindparam,
+    func,
+    or_,
+    select,
+    text,
+)
 
 from ....core.board import Board
 from ....core.errors import quote
@@ -14,10 +26,18 @@ from ..game import DRAW, STRANGER, Game
 from ..refusals import NoGameError, NoPlayerError
 from .tables import games, players, pulse, seeks, uses
 
+PLAYER, START = "player", "start"  # the uses that are counted
+
 _NAMES = [each.name for each in fields(Game)]
 _ID = re.compile("[0-9a-f]{24}")
 _MOST_IDS = 5000  # in one query
 
+
+def _count(table: Table, *where: ColumnElement[bool]) -> Select[int]:
+    return select(func.count()).select_from(table).where(*where)
+
+
+# Building a query costs more than running it, so the frequent ones are built once.
 GAMES = select(*(games.c[name] for name in _NAMES))
 # Always locked in the same order, so that two servers never wait for each other.
 _LOCKED = GAMES.order_by(games.c.id).with_for_update()
@@ -31,6 +51,34 @@ _DATA_VERSION = text("PRAGMA data_version")
 _IS_OPEN = games.c.due > 0, games.c.reason.is_(None)  # the first is for its index
 _IS_PLAYED = *_IS_OPEN, games.c.blue.is_not(None), games.c.red.is_not(None)
 _IS_TIMED = *_IS_PLAYED, games.c.bot_seat.is_(None)
+_PLAYER, _ADDRESS = bindparam("player", type_=Text), bindparam("address", type_=Text)
+_IS_THEIRS = or_(games.c.blue == _PLAYER, games.c.red == _PLAYER)
+_WITH_STRANGER = _LOCKED.where(_IS_THEIRS, games.c.kind == STRANGER, games.c.reason.is_(None))
+_RESULTS = (
+    select(games.c.red == _PLAYER, games.c.blue_level, games.c.red_level, games.c.winner)
+    .where(_IS_THEIRS, games.c.rated)
+    .where(games.c.rows == bindparam("rows"), games.c.cols == bindparam("cols"))
+    .order_by(games.c.decided.desc())
+    .limit(bindparam("most"))
+)
+_NEW_PLAYERS = _count(uses, uses.c.address == _ADDRESS, uses.c.what == PLAYER)
+_USAGE = select(
+    _count(games, _IS_THEIRS, games.c.reason.is_(None)).scalar_subquery()
+    + _count(seeks, seeks.c.player == _PLAYER).scalar_subquery(),
+    _count(
+        games, or_(games.c.blue_address == _ADDRESS, games.c.red_address == _ADDRESS)
+    ).scalar_subquery()
+    + _count(seeks, seeks.c.address == _ADDRESS).scalar_subquery(),
+    _count(uses, uses.c.address == _ADDRESS, uses.c.what == START).scalar_subquery(),
+)
+
+
+class Usage(NamedTuple):
+    """A player's open games, an address's, and its starts. A search for a game counts as one."""
+
+    games: int
+    address_games: int
+    starts: int
 
 
 class Seek(NamedTuple):
@@ -76,7 +124,7 @@ class Transaction:
         return player
 
     def has_player(self, player: str) -> bool:
-        return bool(self._count(players, players.c.id == player))
+        return bool(self._run(_count(players, players.c.id == player)).scalar_one())
 
     def add_player(self, player: str, token: str) -> None:
         self._run(players.insert(), {"id": player, "token": token})
@@ -87,12 +135,10 @@ class Transaction:
 
     def results(self, player: str, board: Board, most: int) -> list[tuple[float, float]]:
         """The opponent's level and the player's score in their latest rated games, oldest first."""
-        columns = games.c.red == player, games.c.blue_level, games.c.red_level, games.c.winner
-        is_meant = _has(player), games.c.rows == board.rows, games.c.cols == board.cols
-        latest = select(*columns).where(*is_meant, games.c.rated).order_by(games.c.decided.desc())
+        asked = {"player": player, "rows": board.rows, "cols": board.cols, "most": most}
         return [
             (blue if seat else red, 0.5 if winner == DRAW else float(winner == seat))
-            for seat, blue, red, winner in reversed(self._run(latest.limit(most)).all())
+            for seat, blue, red, winner in reversed(self._run(_RESULTS, asked).all())
         ]
 
     # Games
@@ -111,11 +157,10 @@ class Transaction:
         return game
 
     def games_of(self, player: str) -> list[Game]:
-        return self._games(_LOCKED.where(_has(player)))
+        return self._games(_LOCKED.where(_IS_THEIRS), {"player": player})
 
     def game_with_stranger(self, player: str) -> Game | None:
-        is_meant = _has(player), games.c.kind == STRANGER, games.c.reason.is_(None)
-        return next(iter(self._games(_LOCKED.where(*is_meant))), None)
+        return next(iter(self._games(_WITH_STRANGER, {"player": player})), None)
 
     def newer_games(self, versions: Mapping[str, int]) -> list[Game]:
         ids, newer = list(versions), list[Game]()
@@ -164,17 +209,11 @@ class Transaction:
 
     # Limits
 
-    def open_games(self, player: str, address: str) -> tuple[int, int]:
-        """How many the player has, and how many the address. A search for one counts as one."""
-        from_there = or_(games.c.blue_address == address, games.c.red_address == address)
-        return (
-            self._count(games, _has(player), games.c.reason.is_(None))
-            + self._count(seeks, seeks.c.player == player),
-            self._count(games, from_there) + self._count(seeks, seeks.c.address == address),
-        )
+    def usage(self, player: str, address: str) -> Usage:
+        return Usage(*self._run(_USAGE, {"player": player, "address": address}).one())
 
-    def uses(self, address: str, what: str) -> int:
-        return self._count(uses, uses.c.address == address, uses.c.what == what)
+    def new_players(self, address: str) -> int:
+        return int(self._run(_NEW_PLAYERS, {"address": address}).scalar_one())
 
     def add_use(self, address: str, what: str) -> None:
         self._run(uses.insert(), {"address": address, "what": what, "time": self.now})
@@ -207,17 +246,10 @@ class Transaction:
         """The seekers who have asked in the last seconds, and the games in progress by bundle."""
         playing = select(games.c.bundle, func.count()).where(*_IS_PLAYED).group_by(games.c.bundle)
         by_bundle = {bundle or "": count for bundle, count in self._run(playing)}
-        return self._count(seeks, seeks.c.seen >= self.now - present), by_bundle
+        return self._run(_count(seeks, seeks.c.seen >= self.now - present)).scalar_one(), by_bundle
 
     def _games(self, query: Executable, values: Mapping[str, Any] | None = None) -> list[Game]:
         return [Game(*row) for row in self._run(query, values).all()]
-
-    def _count(self, table: Any, *where: ColumnElement[bool]) -> int:
-        return int(self._run(select(func.count()).select_from(table).where(*where)).scalar_one())
-
-
-def _has(player: str) -> ColumnElement[bool]:
-    return or_(games.c.blue == player, games.c.red == player)
 
 
 def _row(game: Game, id_as: str = "id") -> dict[str, Any]:
