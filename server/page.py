@@ -25,7 +25,7 @@ _PATTERNS = [
 ]
 _LEFT_OUT = {
     "server": {"site", "tests", "node_modules"},
-    "site": {"server", "tests", "node_modules"},
+    "site": {"online", "server", "tests", "node_modules"},
 }
 
 

@@ -3,6 +3,7 @@
 import multiprocessing
 import signal
 import socket
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
@@ -39,6 +40,7 @@ def serve(
     Workers get the bundles from this process's memory, so one that is restarted serves the same
     bots as the others, whatever has happened on disk. Only `proxies` are believed about who calls.
     """
+    _allow_many_connections()
     config = uvicorn.Config(
         make_app,
         factory=True,
@@ -67,6 +69,16 @@ def serve(
                 uvicorn.Server(config).run([listener])
     finally:
         signal.signal(signal.SIGTERM, usual)
+
+
+def _allow_many_connections() -> None:
+    """The usual allowance of 1,024 open files would be used up by 250 live games."""
+    if sys.platform == "linux":
+        import resource
+
+        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        with suppress(ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
 class _Supervisor(Multiprocess):

@@ -20,7 +20,7 @@ from doublecross.export import onnx_model
 from doublecross.export.bundle import write_bundle
 from doublecross.scripts.cli import main
 
-pytest_plugins = ["programs"]
+pytest_plugins = ["programs", "live"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

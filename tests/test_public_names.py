@@ -70,6 +70,7 @@ RELEASED_ENTRY_POINTS = {
     "console_scripts": {"doublecross"},
     "doublecross.opponents": {"resolve"},
     "doublecross.agent_specs": {"bundle", "ladder"},
+    "doublecross.game_stores": {"records"},
     "doublecross.architectures": {"chain-graph", "joint-graph", "win-graph"},
 }
 

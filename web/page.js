@@ -24,17 +24,24 @@ import { prover } from "./solver/prover.js";
 
 /** @import { Game } from "./board/game.js" */
 /** @import { Match } from "./games/match.js" */
+/** @import { OnlineController, Services } from "./online/controller.js" */
 /** @import { Tab } from "./shell/controller.js" */
 /** @import { Bots, Listing, Screen } from "./types.d.ts" */
 
+/**
+ * Only a page that a server sends has live play.
+ * @typedef {(services: Services & { saved: Saved }, listing: Listing) => OnlineController} GoOnline
+ */
+
 const UNKEPT = "This browser refuses to keep games. Before you leave, use Export, under Games.";
 
-export function startPage(/** @type {Bots} */ bots) {
+/** @type {(bots: Bots, goOnline?: GoOnline) => { shell: ShellController, loaded: Promise<void> }} */
+export function startPage(bots, goOnline) {
   /** @type {ShellController} */
   const shell = new ShellController(
     address,
     () => bots.list(),
-    (listing) => buildScreens(shell, bots, listing),
+    (listing) => buildScreens(shell, bots, listing, goOnline),
   );
   new ShellView(shell);
   ignoreSlipsOfTheHand();
@@ -42,8 +49,8 @@ export function startPage(/** @type {Bots} */ bots) {
   return { shell, loaded: shell.load() };
 }
 
-/** @type {(shell: ShellController, bots: Bots, listing: Listing) => Record<Tab, Screen>} */
-function buildScreens(shell, bots, listing) {
+/** @type {(shell: ShellController, bots: Bots, listing: Listing, goOnline?: GoOnline) => Record<Tab, Screen>} */
+function buildScreens(shell, bots, listing, goOnline) {
   const saved = new Saved(() => localStorage, location.pathname);
   saved.onRefusal = () => shell.tell(UNKEPT);
   const games = new GameList(saved);
@@ -54,7 +61,9 @@ function buildScreens(shell, bots, listing) {
   };
   const standings = new Standings(saved);
   const setup = new SetupController(bots, standings, listing);
-  const shared = { bots, prover, saved, games, standings, address, copy };
+  const local = { bots, prover, saved, games, standings, address, copy };
+  const online = goOnline?.({ ...local, tell: (notice) => shell.tell(notice) }, listing);
+  const shared = { ...local, online };
 
   const analysis = new AnalysisController(
     { ...shared, place: shell.placeOf("analysis") },

@@ -23,6 +23,48 @@ export interface Listing {
   scripted: string[];
   /** Whether its top bot can search. */
   coach?: boolean;
+  /** Whether the server has live play, and keeps games. */
+  live?: boolean;
+}
+
+/** A game as the server's live routes give it; docs/live.md explains the keys. */
+export interface LiveGame {
+  game: string;
+  kind: "bot" | "friend" | "stranger";
+  board: Size;
+  blue: string | null;
+  red: string | null;
+  levels: (number | null)[];
+  moves: number[];
+  over: boolean;
+  winner: string | null;
+  reason: string | null;
+  deadline: number | null;
+  seconds: number | null;
+  rated: boolean;
+  undos: number;
+  rematch: string | null;
+  version: number;
+  invitation?: string | null;
+}
+
+/** What a match has to do with a game on the server. */
+export interface Live {
+  /** Its id there. A game against a bot that has none is not kept. */
+  game: string | null;
+  /** Against a bot: how often the player has taken a line back. */
+  undos?: number;
+  /** Between people, as all that follow. The page is `asking` until it has heard of the game. */
+  stage?: "asking" | "waiting" | "playing";
+  isStranger?: boolean;
+  invitation?: string;
+  /** The game of which this is to be the rematch. */
+  after?: string;
+  /** Why the server has ended it, and the seat that won. */
+  reason?: string | null;
+  winner?: number | null;
+  /** The opponent's, once the game counts towards the player's. */
+  level?: number | null;
 }
 
 export interface Situation {

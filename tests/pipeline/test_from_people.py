@@ -4,10 +4,13 @@ import json
 import re
 import runpy
 import shlex
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
-import httpx
+import numpy as np
+from live import Player, play_out, servers
+from postgresql import PASSWORD
 
 from doublecross.agents import load_agent
 from doublecross.arena import Ladder
@@ -15,26 +18,52 @@ from doublecross.arena.games.records import Record
 from doublecross.arena.matches.blocks import Match
 from doublecross.core.progress import quietly
 from doublecross.env import Board
+from doublecross.env.engine import SEATS
 from doublecross.pipeline.people import find_groups
 from doublecross.training import ImitateConfig, TrainConfig
 
 ROOT = Path(__file__).parents[2]
 people = runpy.run_path(ROOT / "benchmarks/people.py")
-SHORTER = {"minutes=2": "steps=60000", "400": "16"}
+SHORTER = {"minutes=2": "steps=20000", "400": "16"}
 
 
-def test_the_manuals_page_runs(cli, serving):
-    games = people["records"]("Ann", people["Person"](0.15, 0.2), "Nova", 400, [0])
-    people["write_games"](Path("games.jsonl"), games)
-    page = (ROOT / "docs/new-release.md").read_text(encoding="utf-8")
-    *commands, serve = "".join(re.findall(r"```sh\n(.*?)```", page, re.S)).splitlines()
-    for command in commands:
-        status, _, err = cli(*(SHORTER.get(word, word) for word in shlex.split(command)[1:]))
-        assert status == 0, err
-    assert load_agent("bundle:nova").fingerprint == load_agent("runs/people").fingerprint
-    with serving(*serve.split()[2:]) as server, httpx.Client(trust_env=False) as http:
-        answer = http.post(f"{server.url}v1/move", json={"bot": "nova", "moves": []}).json()
-    assert answer["bundle"] == json.loads(Path("bundle/manifest.json").read_text())["id"]
+def play_as(person, player, bot, seed):
+    game, rng = player.post("games", bot=bot, seat=SEATS[seed % 2]), np.random.default_rng(seed)
+    while not game["over"]:
+        positions = Record.of(Board(), game["moves"]).after(len(game["moves"])).positions()
+        game = player.draw(game, int(person.act(positions, rng)[0]))
+
+
+def test_the_loop_closes_by_the_manuals_page_while_a_game_goes_on(cli, cluster, tmp_path):
+    store, shipped = cluster.new_database(), ROOT / "checkpoints/bundle"
+    with servers(tmp_path, 1, shipped, "--games", store) as site:
+        ann, bob = Player(site), Player(site)
+        persons = [(people["Person"](0.15, 0.2), ann), (load_agent("random"), bob)]
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(lambda n: play_as(*persons[n % 4 == 0], "halley", n // 4), range(40)))
+        going_on = ann.draw(ann.post("games", bot="nova"))
+
+        fit = json.loads(cli("players", store, "--json")[1])
+        assert [(each["name"], each["games"]) for each in fit["players"]] == [
+            (ann.id, 30),
+            (bob.id, 10),
+        ]
+        page = (ROOT / "docs/new-release.md").read_text(encoding="utf-8").replace("games.db", store)
+        *commands, serve = "".join(re.findall(r"```sh\n(.*?)```", page, re.S)).splitlines()
+        for command in commands:
+            status, _, err = cli(*(SHORTER.get(word, word) for word in shlex.split(command)[1:]))
+            assert (status, PASSWORD[:4] in err) == (0, False), err
+        assert load_agent("bundle:nova").fingerprint == load_agent("runs/people").fingerprint
+        assert "dots@127.0.0.1" in Path("runs/people/run.json").read_text()
+        written = (path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+        assert not any(b"s3cr%" in data or b"s3cr@" in data for data in written)
+
+        site[0].stop()
+        site[0].start(*(shipped if word == "shipped" else word for word in serve.split()[2:]))
+        new = json.loads(Path("bundle/manifest.json").read_text())["id"]
+        assert bob.post("games", bot="nova")["bundle"] == new != going_on["bundle"]
+        assert play_out(going_on, ann)["bundle"] == going_on["bundle"]
+    assert json.loads(cli("games", store, "--out", "games.jsonl", "--json")[1])["games"] == 41
 
 
 def test_the_pipeline_makes_a_level_of_a_group_with_games_enough(cli):

@@ -2,17 +2,10 @@
 
 import pytest
 from lost_games import LOST
+from on_screen import OUT_OF_VIEW
 from playwright.sync_api import expect
 
 SIZES = [(844, 390), (667, 331), (375, 553), (320, 568), (1366, 650)]
-OUT_OF_VIEW = """() => [...document.querySelectorAll(
-    ":is(dialog[open], body:not(:has(dialog[open])) > :is(header, main)) " +
-    ":is(button, .board, .score, .heading, .message)"
-)].filter((each) => {
-    const { top, left, bottom, right, width } = each.getBoundingClientRect();
-    const inView = top >= 0 && left >= 0 && bottom <= innerHeight && right <= innerWidth;
-    return width && !each.parentNode.closest(".scrolls, .message") && !inView;
-}).map((each) => each.id || each.textContent)"""
 
 
 def each_part(page):

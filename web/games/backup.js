@@ -12,8 +12,11 @@ const LISTS = new Map([
   ["learning", { key: "solved", isItem: (/** @type {any} */ item) => typeof item === "string" }],
 ]);
 
+/** The token is left out, since whoever has it can play as its owner. */
 export function backupOf(/** @type {Saved} */ saved) {
-  const values = saved.names.map((name) => [name, saved.recall(name)]);
+  const values = saved.names
+    .filter((name) => name !== "player")
+    .map((name) => [name, saved.recall(name)]);
   return { format: FORMAT, saved: Object.fromEntries(values) };
 }
 
@@ -26,7 +29,8 @@ export function restore(text, saved, games) {
   for (const [name, value] of Object.entries(valuesIn(text))) {
     const [match, list] = [Match.revive(value), LISTS.get(name.split(" ")[0])];
     if (match?.isBegun) {
-      if (games.merge(match) !== "known") added += 1;
+      const isOpen = match.kind === "live" && !match.over; // the server says whose it is
+      if (games.merge(isOpen ? match.with({ kind: "watch" }) : match) !== "known") added += 1;
     } else if (list && Array.isArray(value?.[list.key])) {
       const own = saved.recall(name)[list.key] ?? [];
       saved.keep(name, { [list.key]: joined(value[list.key].filter(list.isItem), own) });

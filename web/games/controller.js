@@ -4,6 +4,7 @@ import { messageOf } from "../shell/errors.js";
 import { choice, counted } from "../shell/parts.js";
 import { backupOf, restore } from "./backup.js";
 
+/** @import { OnlineController } from "../online/controller.js" */
 /** @import { Saved } from "../shell/saved.js" */
 /** @import { Part, Place } from "../types.d.ts" */
 /** @import { GameList } from "./list.js" */
@@ -13,6 +14,7 @@ import { backupOf, restore } from "./backup.js";
  * @typedef {object} Services
  * @property {Saved} saved
  * @property {GameList} games
+ * @property {OnlineController} [online]
  * @property {Place} place
  * @property {(match: Match) => void} resume
  * @property {(match: Match) => void} review
@@ -48,14 +50,32 @@ export class GamesController {
   }
 
   delete(/** @type {Match} */ match) {
-    const { games, changed } = this.services;
+    const { games, changed, online } = this.services;
+    if (match.kind === "live" && !match.over && !match.isWaiting) {
+      return this.#say("Someone is playing this game with you: finish it, or resign.");
+    }
+    online?.leave(match);
     games.delete(match);
     changed();
     const putBack = () => {
       games.put(match);
       this.#say("It is back.");
     };
-    this.#say("Deleted.", choice("Put it back", putBack));
+    return this.#say("Deleted.", choice("Put it back", putBack));
+  }
+
+  /** It takes a second press. */
+  deletePlayer() {
+    const forget = async () => {
+      try {
+        await this.services.online?.deletePlayer();
+        this.#say("The server has forgotten you. This browser's own list is as it was.");
+      } catch (error) {
+        this.#say(`Your player is not deleted: ${messageOf(error)}.`);
+      }
+    };
+    const warning = "You give up your open games there, and the rest no longer belong to you.";
+    this.#say(warning, choice("Yes, delete my player", forget));
   }
 
   async import(/** @type {Promise<string>} */ text) {

@@ -6,11 +6,12 @@ import { gameFragment } from "../board/link.js";
 import { levelIn, requestFor } from "../setup/opponents.js";
 
 /** @import { Size } from "../../export/javascript/types.d.ts" */
-/** @import { Listing, Question } from "../types.d.ts" */
+/** @import { Listing, Live, Question } from "../types.d.ts" */
 
 /**
- * Against a `bot`; for `two` at one screen; with a friend by `link`; or someone else's, to `watch`.
- * @typedef {"bot" | "two" | "link" | "watch"} Kind
+ * Against a `bot`; for `two` at one screen; with a friend by `link`; with a person, `live`; or
+ * someone else's, to `watch`.
+ * @typedef {"bot" | "two" | "link" | "live" | "watch"} Kind
  */
 /** @typedef {"hint" | "undo" | "coach" | "retry" | "earlier"} Help */
 
@@ -28,10 +29,11 @@ import { levelIn, requestFor } from "../setup/opponents.js";
  * @property {Help | null} [help] Why it does not count towards the person's level.
  * @property {boolean} [matched] Whether that level chose the opponent.
  * @property {boolean} [guarded] Whether the coach stops the person at a slip.
+ * @property {Live | null} [live]
  * @property {number} [time] Of the last change, in milliseconds since 1970. It always rises.
  */
 
-const KINDS = ["bot", "two", "link", "watch"];
+const KINDS = ["bot", "two", "link", "live", "watch"];
 
 const draw = () => Math.floor(Math.random() * 2 ** 32);
 
@@ -48,6 +50,7 @@ export class Match {
     this.help = terms.help ?? null;
     this.matched = Boolean(terms.matched);
     this.guarded = Boolean(terms.guarded);
+    this.live = terms.live ?? null;
     this.time = terms.time ?? 0;
     this.game = new Game(new Board(board.rows, board.cols), terms.lines);
   }
@@ -61,6 +64,7 @@ export class Match {
         /^[0-9a-z]{1,24}$/.test(id ?? "") &&
         /^[1-9]x[1-9]$/.test(`${(board ?? listing.board).rows}x${(board ?? listing.board).cols}`) &&
         [seat ?? 0, resigned ?? 0].every((each) => each === 0 || each === 1) &&
+        /^\w*$/.test(`${saved.live?.game}${saved.live?.after}`) &&
         Number.isFinite(time ?? 0) &&
         listing.bots.length > 0;
       return isSound ? new Match(saved) : null;
@@ -88,15 +92,41 @@ export class Match {
 
   /** The opponent's place on the dial, or null if it has none. */
   get level() {
+    if (this.kind === "live") return this.isServed ? (this.live?.level ?? null) : null;
     return levelIn(this.listing, this.opponent);
   }
 
+  /** Whether it is a game between people that the server referees. */
+  get isRefereed() {
+    return this.live !== null && this.kind !== "bot";
+  }
+
+  get isAsking() {
+    return this.live?.stage === "asking";
+  }
+
+  /** For the server, or for someone to take the other seat. */
+  get isWaiting() {
+    return !this.over && (this.isAsking || this.live?.stage === "waiting");
+  }
+
+  /** Whether the server has ended it with no result. */
+  get isVoid() {
+    return ["left", "expired"].includes(String(this.live?.reason));
+  }
+
+  /** Whether there is no hint or review until it is over. */
+  get isUnaided() {
+    return this.kind === "link" || this.isRefereed;
+  }
+
   get over() {
-    return this.game.over || this.resigned !== null;
+    return this.game.over || this.resigned !== null || Boolean(this.live?.reason);
   }
 
   /** A seat, as soon as the result is sure; or null. */
   get winner() {
+    if (this.live?.reason) return this.live.winner ?? null;
     return this.resigned === null ? this.game.winner : 1 - this.resigned;
   }
 
@@ -106,7 +136,7 @@ export class Match {
 
   /** Whether one seat is the person's, and the other is not. */
   get hasSides() {
-    return this.kind === "bot" || this.kind === "link";
+    return ["bot", "link", "live"].includes(this.kind);
   }
 
   isBot(/** @type {number} */ seat) {
@@ -119,7 +149,8 @@ export class Match {
 
   name(/** @type {number} */ seat) {
     if (!this.hasSides) return SEATS[seat];
-    return seat === this.seat ? "You" : (this.opponent ?? "Your friend");
+    if (seat === this.seat) return "You";
+    return this.opponent ?? (this.live?.isStranger ? "Your opponent" : "Your friend");
   }
 
   get botToMove() {
@@ -128,12 +159,13 @@ export class Match {
 
   /** Whether someone at this screen is to draw. */
   get personToMove() {
-    return !this.over && (this.kind === "two" || this.isYou(this.game.mover));
+    return !this.over && !this.isWaiting && (this.kind === "two" || this.isYou(this.game.mover));
   }
 
   /** Whether it is worth a place in the list. */
   get isBegun() {
-    const isShared = this.kind === "link" || this.kind === "watch";
+    if (this.isAsking) return false;
+    const isShared = ["link", "live", "watch"].includes(this.kind);
     return isShared || this.over || this.game.moves.some((move) => !this.isBot(move.seat));
   }
 
@@ -146,14 +178,19 @@ export class Match {
   undo() {
     const { lines, moves } = this.game;
     const kept = moves.findLastIndex((move) => !this.isBot(move.seat));
+    const { live } = this;
     this.help ??= "undo";
+    // On the server a result stands, so this is then a game of the page's alone.
+    if (live?.game)
+      this.live = this.isDecided ? { game: null } : { ...live, undos: Number(live.undos) + 1 };
     this.game = this.game.branch(kept);
     return lines[kept];
   }
 
   /** For someone else: they get the other seat, or else they watch. */
   get fragment() {
-    const { id, game, resigned, kind, over } = this;
+    const { id, game, resigned, kind, over, live } = this;
+    if (this.isRefereed) return live?.game ? `#live=1.${live.game}` : "";
     const toMove = kind === "two" && !over ? game.mover : null;
     const seat = kind === "link" ? 1 - this.seat : toMove;
     return this.isBegun ? gameFragment({ id, game, seat, resigned }) : "";
@@ -169,6 +206,9 @@ export class Match {
   record() {
     const { over, winner, resigned, game } = this;
     const seats = SEATS.map((name) => name.toLowerCase());
+    const isForfeit = resigned !== null || (over && !game.over && winner !== null);
+    const ending = this.live?.reason === "time" ? "ran out of time" : "was beaten";
+    const reason = resigned === null ? ending : "resigned";
     const people = seats.filter((_, seat) => !this.isBot(seat));
     return {
       format: 1,
@@ -177,13 +217,13 @@ export class Match {
       blue: this.name(0),
       red: this.name(1),
       people: this.kind === "watch" ? undefined : people,
-      winner: over ? (seats[winner ?? -1] ?? "draw") : null,
+      winner: over && !this.isVoid ? (seats[winner ?? -1] ?? "draw") : null,
       score: game.score,
       opening: 0,
       moves: game.lines,
-      forfeit: resigned === null ? undefined : { seat: seats[resigned], reason: "resigned" },
+      forfeit: isForfeit ? { seat: seats[1 - Number(winner)], reason } : undefined,
       bundle: this.listing.bundle,
-      seed: this.seed,
+      seed: this.live ? undefined : this.seed, // the server drew its own
     };
   }
 }

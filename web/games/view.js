@@ -24,6 +24,7 @@ export class GamesView {
     onClicks({
       "download-all": () => download("dots-and-boxes-games.jsonl", list.records),
       export: () => download("dots-and-boxes-backup.json", [list.backup]),
+      forget: () => list.deletePlayer(),
       import: () => file.click(),
     });
   }

@@ -14,7 +14,9 @@ import { find, setText } from "../shell/dom.js";
  */
 export function drawCards(frame, game, match = null) {
   const ended = game === match?.game ? match : game;
-  const [active, state] = ended.over ? [ended.winner, "winner"] : [game.mover, "to move"];
+  const [active, state] = ended.over
+    ? [ended.winner, "winner"]
+    : [match?.isWaiting ? null : game.mover, "to move"];
   for (const [seat, colour] of SEATS.entries()) {
     const card = find(`.player.${colour.toLowerCase()}`, HTMLElement, frame);
     const part = (/** @type {string} */ name) => find(`.${name}`, HTMLElement, card);

@@ -33,7 +33,9 @@ const DAMAGED =
 const OLD = "That link is old. This is the game as it stands now.";
 const ALTERED =
   "That link does not go on from this game: it draws or changes lines that were yours.";
-const UNAIDED = "There is no help in a game with a friend, until it is over.";
+const KEPT = "The server keeps this game.";
+const ASKING_MS = 60_000; // for which a reload goes on looking for a game
+const UNAIDED = "There is no help in a game with a person, until it is over.";
 
 export class PlayController {
   /** The view puts its own here. */
@@ -55,6 +57,9 @@ export class PlayController {
       redraw: () => this.redraw(),
       newGame: () => this.newGame(),
       shareLink: () => this.shareLink(),
+      rematch: () => this.rematch(),
+      open: (/** @type {Match} */ match) => this.open(match),
+      goBack: () => this.open(services.games.all.find((each) => each.isBegun) ?? this.#fresh()),
       onChange: () => {
         this.#hint = null;
         this.review?.stop();
@@ -81,18 +86,22 @@ export class PlayController {
   enter(fragment, isOwn) {
     const link = fragment ? gameIn(fragment) : null;
     if (link) return this.#receive(link, isOwn);
+    const live = fragment ? this.#services.online?.matchIn(fragment) : null;
+    if (live) return this.open(live);
     if (fragment) return this.open(this.match, DAMAGED);
     return this.#isStarted ? this.#services.place(this.match.fragment) : this.open(this.match);
   }
 
   /** Turn to a game. */
   open(/** @type {Match} */ match, /** @type {Part[]} */ ...news) {
-    const { games, learn } = this.#services;
-    const isNewcomer = !match.isBegun && !games.all.some((each) => each.isBegun);
+    const { games, learn, online } = this.#services;
+    const isNewcomer =
+      !match.isBegun && !match.isRefereed && !games.all.some((each) => each.isBegun);
     const welcome = isNewcomer ? [words.HOW_TO_PLAY, choice("Show me how", learn)] : [];
     const first = this.#isStarted ? [] : welcome;
     this.#isStarted = true;
-    this.table.begin(match, ...news, ...first, words.describePlayers(match));
+    const kept = !match.isBegun && online?.kept.includes(match) ? [KEPT] : [];
+    this.table.begin(match, ...news, ...first, words.describePlayers(match), ...kept);
     if (!match.over && hasLostItsBot(match, this.#listing)) this.#checkBot();
   }
 
@@ -111,8 +120,10 @@ export class PlayController {
       table.say("The game is over.");
     } else if (match.kind === "watch") {
       table.say(words.describePlayers(match));
+    } else if (match.isWaiting) {
+      return false; // what is being said is the way on
     } else if (!match.personToMove) {
-      table.say(`It is ${match.opponent ?? "your friend"}'s turn.`);
+      table.say(`It is ${words.nameInSentence(match, match.game.mover)}'s turn.`);
     } else if (!match.game.isFree(line)) {
       table.say(`${formatMove(match.game.board, line)} is already drawn.`);
     } else {
@@ -145,17 +156,19 @@ export class PlayController {
       table.carryOn([news, table.standing]);
     } else {
       table.say(
-        match.kind === "link" ? "A line with a friend stands." : "There is no line to take back.",
+        match.isUnaided ? "A line with a person stands." : "There is no line to take back.",
       );
     }
   }
 
   async hint() {
     const { match, table } = this;
-    if (match.kind === "link") return table.say(UNAIDED);
+    if (match.isUnaided) return table.say(UNAIDED);
     if (!match.personToMove) return table.say("A hint needs it to be your move.");
-    const { bots } = this.#services;
+    const { bots, online } = this.#services;
     const ask = async () => {
+      const kept = (await online?.kept.hint(match)) ?? null;
+      if (kept !== null) return { bot: topBot(match.listing), line: kept };
       const today = await bots.list(match.game.board);
       const question = { ...match.question(topBot(today)), bundle: today.bundle };
       return { bot: question.bot, line: await bots.move(question) };
@@ -175,19 +188,23 @@ export class PlayController {
       this.match.resigned = seat;
       table.carryOn([]);
     };
-    if (match.over || match.kind === "watch") return;
+    if (match.over || match.isWaiting || match.kind === "watch") return;
     if (match.winner === seat) table.say("This game is won already, so play it out.");
     else table.say("Give up this game?", choice("Yes, resign", giveUp));
   }
 
   async openReview() {
     const { match, table } = this;
-    const { bots, prover, analyze } = this.#services;
-    if (match.kind === "link" && !match.over) return table.say(UNAIDED);
+    const { bots, prover, analyze, online } = this.#services;
+    if (match.isUnaided && !match.over) return table.say(UNAIDED);
     if (!match.game.moves.length) return table.say("There is no line to go over yet.");
     const game = match.game.branch();
     table.say("Going over the game…");
-    const ask = () => bots.review(game.board, game.lines);
+    const ask = async () => {
+      const found = await bots.review(game.board, game.lines);
+      await online?.kept.hint(match);
+      return found;
+    };
     return this.#consult("review", ask, (found) => {
       this.review = new ReviewController(match.with(game.toJSON()), found, {
         prover,
@@ -208,7 +225,8 @@ export class PlayController {
 
   async shareLink() {
     const { match, table } = this;
-    const { address, copy } = this.#services;
+    const { address, copy, online } = this.#services;
+    if (match.isRefereed && online) return online.shareLink(table);
     const isMidTurn = Boolean(match.game.moves.at(-1)?.boxes);
     const isUnplayed =
       match.personToMove && (match.kind === "link" || (match.kind === "two" && isMidTurn));
@@ -230,7 +248,16 @@ export class PlayController {
   }
 
   rematch() {
-    this.open(this.#services.setup.rematch(this.match));
+    const { kind, isVoid, id, live, seat } = this.match;
+    const next = this.#services.setup.rematch(this.match);
+    if (kind !== "live" || isVoid) return this.open(next);
+    const asked = {
+      game: null,
+      stage: /** @type {const} */ ("asking"),
+      after: id,
+      isStranger: live?.isStranger,
+    };
+    return this.open(next.with({ kind, seat: 1 - seat, live: asked }));
   }
 
   /** Against the weakest bot. */
@@ -244,6 +271,7 @@ export class PlayController {
 
   #latest() {
     const [latest] = this.#services.games.all;
+    if (latest?.isAsking && Date.now() - latest.time > ASKING_MS) return this.#fresh();
     return latest && (latest.isBegun || !hasLostItsBot(latest, this.#listing))
       ? latest
       : this.#fresh();
@@ -278,7 +306,7 @@ export class PlayController {
   /** In a new game, so that the old one stays as it was. */
   #tryAgain(/** @type {number[]} */ lines) {
     const kind = this.match.kind === "bot" ? "bot" : "two";
-    const terms = { id: undefined, lines, resigned: null, time: 0 };
+    const terms = { id: undefined, lines, resigned: null, time: 0, live: null };
     this.open(this.match.with({ ...terms, kind, help: "retry" }), "Have another go.");
     if (this.match.personToMove) this.table.retried = lines.length;
   }

@@ -9,6 +9,7 @@ import * as words from "./words.js";
 
 /** @import { GameList } from "../games/list.js" */
 /** @import { Match } from "../games/match.js" */
+/** @import { OnlineController } from "../online/controller.js" */
 /** @import { Standings } from "../setup/standing.js" */
 /** @import { Bots, Listing, Part, Place } from "../types.d.ts" */
 
@@ -18,6 +19,7 @@ import * as words from "./words.js";
  * @property {GameList} games
  * @property {Standings} standings
  * @property {Place} place
+ * @property {OnlineController} [online]
  */
 
 /**
@@ -26,6 +28,9 @@ import * as words from "./words.js";
  * @property {() => void} onChange
  * @property {() => unknown} newGame
  * @property {() => unknown} shareLink
+ * @property {() => void} rematch
+ * @property {(match: Match) => void} open
+ * @property {() => void} goBack To the latest game that has begun.
  */
 
 export class Table {
@@ -44,7 +49,6 @@ export class Table {
    */
   retried = null;
   #services;
-  #host;
   /** Whether the message answers the player, so that a bot's moves are told after it. */
   #answering = false;
 
@@ -54,7 +58,7 @@ export class Table {
     /** @type {Match} */ match,
   ) {
     this.#services = services;
-    this.#host = host;
+    this.host = host;
     this.match = match;
   }
 
@@ -65,9 +69,12 @@ export class Table {
 
   /** Turn to a game. The one in hand stays in the list, if it has begun. */
   begin(/** @type {Match} */ next, /** @type {Part[]} */ ...news) {
-    const { games, bots } = this.#services;
+    const { games, bots, online } = this.#services;
     const left = games.find(this.match.id);
-    if (left && left.id !== next.id && !left.isBegun) games.delete(left);
+    if (left && left.id !== next.id && !left.isBegun) {
+      games.delete(left);
+      online?.leave(left);
+    }
     this.match = next;
     this.retried = null;
     if (next.opponent && !next.over) bots.expect(next.opponent);
@@ -76,6 +83,7 @@ export class Table {
 
   /** Take up what another tab has done to this game. Returns whether it had done anything. */
   catchUp() {
+    if (this.match.isRefereed) return false; // each tab hears from the server
     const kept = this.#services.games.find(this.match.id);
     if (!kept || JSON.stringify(kept) === JSON.stringify(this.match)) return false;
     const last = kept.game.moves.at(-1);
@@ -83,7 +91,7 @@ export class Table {
     const isEnded = kept.over !== this.match.over;
     this.match = kept;
     if (!isMoved && !isEnded) {
-      this.#host.redraw();
+      this.host.redraw();
       return false;
     }
     this.retried = null;
@@ -111,13 +119,31 @@ export class Table {
     const change = ++this.changes;
     this.holdup = [];
     this.#answering = false;
-    this.#host.onChange();
+    this.host.onChange();
     if (saves) this.save();
     else this.#services.place(this.match.fragment);
     this.#tell(...news, ...this.#reminder);
     this.#answering = stays;
+    this.#services.online?.attend(this);
     if (judged !== null) await this.#judge(judged, change);
     if (change === this.changes && !this.holdup.length) await this.#letBotMove(change);
+  }
+
+  /** Take the server's word on the game in hand. */
+  update(/** @type {Match} */ next, /** @type {Part[]} */ news) {
+    const { match } = this;
+    if (next.isWaiting !== match.isWaiting) this.#answering = false;
+    this.match = next;
+    this.save();
+    if (news.length || next.over !== match.over) this.#tell(...news);
+    else this.host.redraw();
+  }
+
+  /** Say this after whatever is being said, and keep it there through a bot's moves. */
+  add(/** @type {Part[]} */ ...parts) {
+    this.message.push(...parts);
+    this.#answering = true;
+    this.host.redraw();
   }
 
   save() {
@@ -131,7 +157,7 @@ export class Table {
   say(/** @type {Part[]} */ ...parts) {
     this.message = parts;
     this.#answering = true;
-    this.#host.redraw();
+    this.host.redraw();
   }
 
   /** For a game whose bundle is no longer served. */
@@ -140,16 +166,13 @@ export class Table {
     const listing = await this.#services.bots.list(match.game.board).catch(() => usual);
     if (change !== this.changes) return;
     const opponent = nearestOpponent(String(match.opponent), match.listing, listing);
-    const moved = match.with({ listing, opponent });
+    const moved = match.with({ listing, opponent, live: match.live && { game: null } });
     const gone = `The ${match.opponent} of this game is no longer here`;
     if (moved.isServed) {
       const goOn = () => this.begin(moved, words.describePlayers(moved));
-      this.#holdUp(`${gone}.`, choice(`Go on with today's ${opponent}`, goOn));
+      this.holdUp(`${gone}.`, choice(`Go on with today's ${opponent}`, goOn));
     } else {
-      this.#holdUp(
-        `${gone}, and no bot plays on its board.`,
-        choice("New game", this.#host.newGame),
-      );
+      this.holdUp(`${gone}, and no bot plays on its board.`, choice("New game", this.host.newGame));
     }
   }
 
@@ -159,7 +182,7 @@ export class Table {
     if (match.kind !== "link" || match.personToMove) return [];
     const last = match.resigned ?? match.game.moves.at(-1)?.seat ?? match.seat;
     const ask = `Send your friend the link${match.over ? ", to show how it ended" : ""}.`;
-    return last === match.seat ? [ask, choice("Copy the link", this.#host.shareLink)] : [];
+    return last === match.seat ? [ask, choice("Copy the link", this.host.shareLink)] : [];
   }
 
   /** Returns the news of it. */
@@ -173,11 +196,14 @@ export class Table {
   }
 
   async #letBotMove(/** @type {number} */ change) {
-    const { bots } = this.#services;
+    const { bots, online } = this.#services;
+    const kept = online && (await online.kept.lines(this));
     try {
-      while (this.match.botToMove) {
+      while (change === this.changes && this.match.botToMove) {
         const asked = Date.now();
-        const line = await bots.move(this.match.question(String(this.match.opponent)));
+        const { game, opponent } = this.match;
+        const line =
+          kept?.[game.moves.length] ?? (await bots.move(this.match.question(String(opponent))));
         if (change !== this.changes) return;
         await pause(thinkingTime(this.match.game, line) - (Date.now() - asked));
         if (change !== this.changes || this.catchUp()) return;
@@ -189,7 +215,7 @@ export class Table {
     } catch (error) {
       if (change !== this.changes) return;
       const retry = choice("Try again", () => this.carryOn(["Asking again."]));
-      this.#holdUp(`${this.match.opponent} could not move: ${messageOf(error)}.`, retry);
+      this.holdUp(`${this.match.opponent} could not move: ${messageOf(error)}.`, retry);
       const today = await bots.list().catch(() => null);
       if (change === this.changes && today && hasLostItsBot(this.match, today)) {
         await this.offerToday(today);
@@ -214,19 +240,21 @@ export class Table {
     };
     const ways = [choice("Take it back", takeBack), choice("Play on", () => this.carryOn([]))];
     this.message = parts;
-    this.#holdUp(isRetry ? "That is a slip too." : "Juno: wait, that is a slip.", ...ways);
+    this.holdUp(isRetry ? "That is a slip too." : "Juno: wait, that is a slip.", ...ways);
   }
 
-  #holdUp(/** @type {Part[]} */ ...parts) {
+  /** With no parts, the game no longer waits. */
+  holdUp(/** @type {Part[]} */ ...parts) {
+    if (!parts.length && !this.holdup.length) return;
     this.holdup = parts;
-    this.#host.redraw();
+    this.host.redraw();
   }
 
   /** Tell of a move, after any answer that the player may still be reading. */
   #tell(/** @type {Part[]} */ ...news) {
     if (!this.#answering) this.message = [];
     this.message.push(...news, { kind: "spoken", text: words.describeProgress(this.match) });
-    this.#host.redraw();
+    this.host.redraw();
   }
 }
 

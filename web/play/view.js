@@ -53,7 +53,7 @@ export class PlayView {
     const { hinted, heading } = review ?? this.#play;
     const [{ game }, { message }] = [review ?? match, review ?? table];
     const [isEnded, isOwn] = [match.over && !review, match.kind !== "watch"];
-    const isAided = isOwn && match.kind !== "link";
+    const isAided = isOwn && !match.isUnaided;
     this.#board.show(game, { open: match.personToMove && !review, hinted, chains: showingChains });
     drawCards(byId("game"), game, match);
     setText(byId("turn"), heading);
@@ -67,8 +67,8 @@ export class PlayView {
       rematch: isOwn,
       undo: isAided,
       hint: isAided && !match.over,
-      resign: isOwn && !match.over,
-      "go-over": match.kind !== "link" && !match.over,
+      resign: isOwn && !match.over && !match.isWaiting,
+      "go-over": !match.isUnaided && !match.over,
     });
     if (isEnded) {
       drawFace(find("#result .face", HTMLElement), match.opponent);

@@ -24,6 +24,10 @@ const HELPS = {
 
 const list = (/** @type {(string | number)[]} */ items) => items.join(", ") || "none";
 
+export function nameInSentence(/** @type {Match} */ match, /** @type {number} */ seat) {
+  return match.name(seat).replace(/^You\b|^Your /, (word) => word.toLowerCase());
+}
+
 export function describeMove(/** @type {Match} */ match, /** @type {Move} */ move) {
   const taken = ["", " and took a box", " and took two boxes"][move.boxes];
   return `${match.name(move.seat)} drew ${formatMove(match.game.board, move.line)}${taken}.`;
@@ -35,10 +39,14 @@ export function describeTypo(/** @type {string} */ text, /** @type {unknown} */ 
   return `${messageOf(refusal).replace(/^[a-z](?![0-9])/, (first) => first.toUpperCase())}.`;
 }
 
-export function describePlayers(/** @type {Match} */ { kind, opponent, seat, listing }) {
+export function describePlayers(/** @type {Match} */ match) {
+  const { kind, opponent, seat, listing, live } = match;
+  if (match.isAsking)
+    return live?.isStranger && !live.after ? "It will be a person of about your level." : "";
   if (kind === "watch") return "This is someone else's game, to look at.";
   if (kind === "two") return "A game for two people.";
-  if (opponent === null) return `You are ${SEATS[seat]}, against a friend.`;
+  if (opponent === null)
+    return `You are ${SEATS[seat]}, against ${live?.isStranger ? "another player" : "a friend"}.`;
   const way = describeWay(listing, opponent).replace(
     /^./,
     (first) => `, who ${first.toLowerCase()}`,
@@ -59,6 +67,13 @@ export function describeChains(/** @type {Game} */ game) {
 
 export function describeTurn(/** @type {Match} */ match) {
   const { score, mover, moves } = match.game;
+  if (match.isAsking)
+    return match.live?.isStranger && !match.live.after ? "Looking for an opponent…" : "Connecting…";
+  if (match.isWaiting)
+    return `Waiting for ${match.hasSides ? nameInSentence(match, 1 - match.seat) : "a player"} to join.`;
+  if (match.isVoid) return "The game was called off, with no result.";
+  if (match.live?.reason === "time")
+    return `${match.name(mover)} ran out of time. ${describeWinner(match)}.`;
   if (match.resigned !== null) {
     return `${match.name(match.resigned)} resigned. ${describeWinner(match)}.`;
   }
@@ -69,7 +84,9 @@ export function describeTurn(/** @type {Match} */ match) {
   const again = moves.at(-1)?.boxes ? " again" : "";
   if (match.isBot(mover)) return `${match.opponent} is moving${again}…`;
   if (match.isYou(mover)) return `Your move${again}.`;
-  return match.kind === "link" ? "Waiting for your friend." : `${SEATS[mover]} to move${again}.`;
+  return match.hasSides
+    ? `Waiting for ${nameInSentence(match, mover)}.`
+    : `${SEATS[mover]} to move${again}.`;
 }
 
 function describeWinner(/** @type {Match} */ match) {

@@ -3,6 +3,7 @@
 import { formatMove } from "../../export/javascript/notation.js";
 import { chainsOf } from "../board/chains.js";
 import { SEATS } from "../board/game.js";
+import { nameInSentence } from "../play/words.js";
 import { boxes } from "../shell/parts.js";
 
 /** @import { ReviewedMove, Slip } from "../../export/javascript/types.d.ts" */
@@ -59,7 +60,7 @@ export async function describeEndings(match, move, prover) {
   if (!played || !better || JSON.stringify(played) === JSON.stringify(better)) return "";
   const [line, best] = [move.line, move.best].map((each) => formatMove(before.board, each));
   const which = firstOpening(before.branch(0), before.lines) ? "next" : "first";
-  const opener = (/** @type {number} */ seat) => object(match, seat);
+  const opener = (/** @type {number} */ seat) => nameInSentence(match, seat);
   const rival = played.seat === better.seat ? "too" : "instead";
   return (
     `After ${line}, best play leaves ${opener(played.seat)} to open the ${which} long chain, ` +
@@ -82,7 +83,7 @@ export function percent(/** @type {number} */ chance) {
 
 /** @type {(match: Match, before: Game, move: ReviewedMove) => string} */
 function describeCost(match, before, { margin, cost, before: was, after }) {
-  const whom = object(match, before.mover);
+  const whom = nameInSentence(match, before.mover);
   if (margin === null || cost === null) {
     return `Estimated: the chance for ${whom} goes from ${percent(was)} to ${percent(after)}.`;
   }
@@ -136,9 +137,4 @@ function hasSafeLine(/** @type {Game} */ game) {
   const isSafe = (/** @type {number} */ line) =>
     game.isFree(line) && game.boxesBeside(line).every((box) => game.freeSides(box).length > 2);
   return [...game.drawnBy.keys()].some(isSafe);
-}
-
-/** A player's name, inside a sentence. */
-function object(/** @type {Match} */ match, /** @type {number} */ seat) {
-  return match.name(seat).replace(/^You\b|^Your /, (word) => word.toLowerCase());
 }

@@ -1,10 +1,9 @@
 // The page's bots, from the server that sent it.
 
 import { formatSize } from "../board/game.js";
+import { ask, QUICK_MS, SLOW_MS } from "./http.js";
 
 /** @import { Bots } from "../types.d.ts" */
-
-const [QUICK_MS, SLOW_MS] = [10_000, 40_000]; // a review or a search may wait behind others
 
 /** @implements {Bots} */
 export class ServerBots {
@@ -20,7 +19,7 @@ export class ServerBots {
   /** @type {Bots["list"]} */
   list(board) {
     const query = board ? `?board=${formatSize(board)}` : "";
-    return this.#ask(`v1/bots${query}`, { cache: "no-store" }, QUICK_MS);
+    return ask(new URL(`v1/bots${query}`, this.#root));
   }
 
   /** @type {Bots["move"]} */
@@ -40,18 +39,6 @@ export class ServerBots {
 
   /** @type {(route: string, question: object, ms: number) => Promise<any>} */
   #post(route, question, ms) {
-    const headers = { "content-type": "application/json" };
-    return this.#ask(route, { method: "POST", headers, body: JSON.stringify(question) }, ms);
-  }
-
-  /** @type {(route: string, options: RequestInit, ms: number) => Promise<any>} */
-  async #ask(route, options, ms) {
-    const signal = AbortSignal.timeout(ms);
-    const response = await fetch(new URL(route, this.#root), { ...options, signal }).catch(() => {
-      throw new Error("the server did not answer");
-    });
-    if (response.ok) return response.json();
-    const refusal = await response.json().catch(() => ({}));
-    throw new Error(refusal.error ?? `the server answered ${response.status}`);
+    return ask(new URL(route, this.#root), { method: "POST", body: question, ms });
   }
 }

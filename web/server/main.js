@@ -1,6 +1,18 @@
 // The entry module of the page that a server sends.
 
+import { LiveApi } from "../online/api.js";
+import { OnlineController } from "../online/controller.js";
+import { showOnline } from "../online/view.js";
 import { startPage } from "../page.js";
 import { ServerBots } from "./bots.js";
 
-startPage(new ServerBots(new URL("../../", import.meta.url)));
+const root = new URL("../../", import.meta.url);
+
+startPage(new ServerBots(root), (services, listing) => {
+  const online = new OnlineController(
+    { ...services, api: new LiveApi(root, services.saved) },
+    listing,
+  );
+  showOnline(online);
+  return online;
+});

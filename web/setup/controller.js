@@ -12,16 +12,19 @@ import { isListed, levelIn, nearestOpponent, usualOpponent } from "./opponents.j
 /** @import { Standings } from "./standing.js" */
 
 export const [MATCH_ME, TWO_PEOPLE, FRIEND] = ["Match me", "Two people", "A friend, by link"];
+export const [LIVE_FRIEND, STRANGER] = ["A friend, live", "A stranger, live"];
 /** @type {Map<string, Kind>} */
 const PEOPLE = new Map([
   [TWO_PEOPLE, "two"],
   [FRIEND, "link"],
+  [LIVE_FRIEND, "live"],
+  [STRANGER, "live"],
 ]);
 
 export class SetupController {
   /** The view puts its own here. */
   redraw = () => {};
-  /** A bot's name, a setting such as "Level 4.5", or one of the three above. */
+  /** A bot's name, a setting such as "Level 4.5", or one of the names above. */
   opponent = "";
   /** Where the dial stands. It stays put for an opponent who is not on it. */
   level = 1;
@@ -105,6 +108,8 @@ export class SetupController {
 
   get startLabel() {
     if (this.awaited) return "Loading that board…";
+    if (this.opponent === LIVE_FRIEND) return "Invite a friend";
+    if (this.opponent === STRANGER) return "Find an opponent";
     if (!this.isBot) return `Start a game ${this.opponent === FRIEND ? "by link" : "for two"}`;
     return `Start with ${this.opponent === MATCH_ME ? `level ${this.level}` : this.opponent}`;
   }
@@ -141,6 +146,10 @@ export class SetupController {
   get #match() {
     const { listing, seat } = this;
     const kind = PEOPLE.get(this.opponent);
+    if (kind === "live") {
+      const isStranger = this.opponent === STRANGER;
+      return new Match({ listing, seat, kind, live: { game: null, stage: "asking", isStranger } });
+    }
     if (kind) return new Match({ listing, seat, kind });
     const matched = this.opponent === MATCH_ME;
     const opponent = matched ? nameOf(this.level, listing.bots) : this.opponent;
@@ -149,7 +158,8 @@ export class SetupController {
     return new Match({ listing, seat, kind: "bot", opponent, matched, guarded, help });
   }
 
-  #choiceOf(/** @type {Match} */ { kind, matched, opponent }) {
+  #choiceOf(/** @type {Match} */ { kind, matched, opponent, live }) {
+    if (kind === "live" && this.listing.live) return live?.isStranger ? STRANGER : LIVE_FRIEND;
     if (kind === "watch") return usualOpponent(this.listing);
     return matched ? MATCH_ME : (opponent ?? (kind === "link" ? FRIEND : TWO_PEOPLE));
   }

@@ -2,7 +2,7 @@
 
 import { formatSize } from "../board/game.js";
 import { byId, element, find, onClicks, setOptions, setShown, setText } from "../shell/dom.js";
-import { FRIEND, TWO_PEOPLE } from "./controller.js";
+import { FRIEND, LIVE_FRIEND, STRANGER, TWO_PEOPLE } from "./controller.js";
 import { drawFace } from "./faces.js";
 import { drawLevels } from "./level-view.js";
 import { describeStrength, describeWay, fullStrength } from "./opponents.js";
@@ -76,7 +76,7 @@ export class SetupView {
     setText(byId("start"), setup.startLabel);
     setText(byId("warning"), setup.trouble);
     byId("between").classList.toggle("chosen", setup.isBetweenBots);
-    find("#seats", HTMLFieldSetElement).disabled = setup.opponent === TWO_PEOPLE;
+    find("#seats", HTMLFieldSetElement).disabled = [TWO_PEOPLE, STRANGER].includes(setup.opponent);
     find("#guard", HTMLFieldSetElement).disabled = !setup.isBot;
     if (!this.#dialog.open) {
       this.#dialog.showModal();
@@ -101,12 +101,19 @@ export class SetupView {
 }
 
 function drawMenu(/** @type {Listing} */ listing) {
-  const { bots, scripted, boards = [], coach } = listing;
+  const { bots, scripted, boards = [], coach, live } = listing;
   const hasDial = bots.length > 1;
-  setShown({ sizes: boards.length > 1, matching: hasDial, between: hasDial, guard: coach });
+  setShown({
+    sizes: boards.length > 1,
+    matching: hasDial,
+    between: hasDial,
+    guard: coach,
+    people: live,
+  });
   const rated = bots.map((bot) => botChoice(listing, bot.name, describeStrength(bot)));
   const full = fullStrength(listing);
   byId("ladder").replaceChildren(...rated, ...(full ? [botChoice(listing, full, "")] : []));
+  byId("people").replaceChildren(...(live ? [LIVE_FRIEND, STRANGER] : []).map(plainChoice));
   byId("others").replaceChildren(...[...scripted, TWO_PEOPLE, FRIEND].map(plainChoice));
 }
 

@@ -5,6 +5,7 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from doublecross.agents import load_agent
@@ -161,3 +162,14 @@ def test_a_held_run_keeps_its_temperature_and_its_early_play_and_gets_stronger(t
     usual = third_sides("nova,temperature=0.5")
     assert abs(third_sides(held) - usual) < abs(third_sides(free) - usual) / 2
     assert score(held, "nova,temperature=0.5") > 0.55
+
+
+def test_a_line_that_had_a_hint_is_not_learnt(tiny, rows, log):
+    def learnt(**keys):
+        config = tiny("x", **SMALL, imitate=ImitateConfig(log(rows(40, **keys))))
+        return np.unpackbits(read_demonstrations(config).chosen, axis=1)
+
+    plain, hinted = learnt(), learnt(hinted=[1, 4, "x", 99])
+    assert plain[:, [0, 3]].any(axis=0).all()
+    plain[:, [0, 3]] = 0
+    assert (plain == hinted).all()

@@ -1,0 +1,166 @@
+"""The store's format, its names and passwords, and the commands that read it."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from live import Player, servers
+from postgresql import PASSWORD
+from starlette.testclient import TestClient
+
+from doublecross.arena.games.files import open_games
+from doublecross.core.store_names import password_for, without_passwords
+from doublecross.export import fit_players
+from doublecross.export.runtime import load_bundle
+from doublecross.server.app import create_app
+from doublecross.server.live.store.database import Database
+from doublecross.server.live.store.formats import prepare
+from doublecross.server.live.store.tables import FORMAT_TABLE, metadata
+from doublecross.training import ImitateConfig
+
+
+def execute(path, script):
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(script)
+    return path
+
+
+@pytest.fixture
+def stored(fixtures, tmp_path):
+    return execute(tmp_path / "games.db", (fixtures / "store-v1/store.sql").read_text())
+
+
+def test_the_migrations_make_the_tables_that_the_code_uses(new_store):
+    prepare(name := new_store()[0])
+    database = Database(name)
+    with database.used_once(), database.engine.connect() as connection:
+        context = MigrationContext.configure(connection, opts={"version_table": FORMAT_TABLE})
+        assert compare_metadata(context, metadata) == []
+
+
+def test_a_store_of_format_1_gives_its_games_and_knows_its_players(cli, stored, fixtures, tmp_path):
+    expected = json.loads((fixtures / "store-v1/expected.json").read_text())
+    assert cli("games", stored, "--out", "new/games.jsonl")[:2] == (
+        0,
+        "Wrote 6 games to new/games.jsonl\n",
+    )
+    rows = (tmp_path / "new/games.jsonl").read_text().splitlines()
+    for row, record in zip(rows, expected["records"], strict=True):
+        assert json.loads(row).items() >= record.items()
+    with open_games(str(stored)) as file:
+        winners = [record.winner for _, record in file.games(None)]
+    assert winners == [record["winner"] for record in expected["records"]]
+    with servers(tmp_path, 1, fixtures / "bundle-v1-dial", "--games", stored) as site:
+        ann = Player(site)
+        ann.headers = {"authorization": f"Bearer {expected['token']}"}
+        assert ann.ask("GET", "players/me") == expected["standing"]
+        assert ann.read(expected["game"]).items() >= expected["game"].items()
+
+
+def test_the_fit_takes_only_unaided_games_against_its_own_bots(cli, stored, fixtures, tmp_path):
+    cli("games", stored, "--out", "games.jsonl")
+    rows = (tmp_path / "games.jsonl").read_text()
+    many = "".join(rows.replace('"game":"', f'"game":"{n}') for n in range(20))
+    (tmp_path / "many.jsonl").write_text(many)
+    for log, games in (stored, 1), (tmp_path / "many.jsonl", 20):
+        found = fit_players(log, fixtures / "bundle-v1-dial")
+        assert (len(found.skipped), found.games) == (5 * games, games)
+    causes = " ".join(each.cause for each in found.skipped)
+    assert all(word in causes for word in ("hint", "searched", "a person and a bot", "3x3"))
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ("CREATE TABLE accounts (name)", "another program's|no server has kept"),
+        (f"CREATE TABLE {FORMAT_TABLE} AS SELECT '2' AS version_num", "format '2'"),
+        (None, "not a database"),
+    ],
+)
+def test_a_file_that_is_no_store_is_refused_and_left_alone(
+    refused, fixtures, tmp_path, script, cause
+):
+    path = tmp_path / "theirs.db"
+    execute(path, script) if script else shutil.copy(fixtures / "games-v1.jsonl", path)
+    before = path.read_bytes()
+    serve = "serve", fixtures / "bundle-v1", "--port", "0", "--games", path
+    for command in serve, ("games", path, "--out", "games.jsonl"):
+        assert any(each in refused(*command) for each in cause.split("|"))
+    assert ([*tmp_path.iterdir()], path.read_bytes()) == ([path], before)
+
+
+def test_games_makes_no_store_and_writes_over_none(refused, stored, tmp_path):
+    assert "missing.db" in refused("games", "missing.db", "--out", "games.jsonl")
+    assert "--out" in refused("games", stored, "--out", stored)
+    assert [*tmp_path.iterdir()] == [stored]
+
+
+@pytest.mark.parametrize(
+    "flags",
+    ["--limit games=5", "--proxy 10.0.0.1", "--games a --limit game=5", "--games a --proxy *"],
+)
+def test_bad_flags_for_live_play_are_refused(refused, fixtures, tmp_path, flags):
+    assert "--" in refused("serve", fixtures / "bundle-v1", "--port", "0", *flags.split())
+    assert not [*tmp_path.iterdir()]
+
+
+@pytest.mark.parametrize(
+    ("given", "shown", "password"),
+    [
+        ("postgresql://a:p%40ss@h:5/d", "postgresql://a@h:5/d", "p@ss"),
+        ("Postgres://b:p@s/s:,#?@[::1]/d?user=x@y", "Postgres://b@[::1]/d?user=x@y", "p@s/s:,#?"),
+        (
+            "postgresql://c@h/d?password=pw&sslmode=require",
+            "postgresql://c@h/d?sslmode=require",
+            "pw",
+        ),
+        ("postgresql:///d?host=h&password=p,w", "postgresql:///d?host=h", "p,w"),
+        ("postgresql://e@h:5432/d", "postgresql://e@h:5432/d", None),
+    ],
+)
+def test_a_password_is_set_aside_however_it_is_written(given, shown, password):
+    assert (without_passwords(given), password_for(shown)) == (shown, password)
+    assert without_passwords(f"key=[{given}]") == f"key=[{shown}]"
+    assert ImitateConfig(given).games == [shown]
+
+
+def test_no_message_holds_a_password(cli, cluster, fixtures):
+    missing, wrong = cluster.url("missing"), cluster.url("postgres").replace("w0rd", "wrong")
+    others = missing.replace("postgresql", "mysql"), f"host=h password={PASSWORD}"
+    for url in missing, wrong, missing.replace(":/", ":", 1), f"{missing}?x=1", *others:
+        for command in (
+            ["serve", fixtures / "bundle-v1", "--port", "0", "--games", url],
+            ["games", url, "--out", "games.jsonl"],
+            *(
+                [["players", url], ["train", f"imitate.games={url}", "out=run"]]
+                if "://" in url
+                else []
+            ),
+        ):
+            status, out, err = cli(*command)
+            assert (status, err.count("\n"), PASSWORD[:4] in out + err) == (2, 1, False), err
+    for command in (
+        ["exam", "--nothing", missing],
+        ["train", f"imitate.games={missing}", "--cfg", "job"],
+    ):
+        shown = "".join(cli(*command)[1:])
+        assert ("dots@127.0.0.1" in shown or "exam" in shown, PASSWORD[:4] in shown) == (
+            True,
+            False,
+        )
+
+
+def test_without_a_store_there_is_no_live_route_and_no_file(fixtures, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with TestClient(create_app([load_bundle(fixtures / "bundle-v1")])) as http:
+        assert http.get("/v1/bots").json()["live"] is False
+        assert {http.post(f"/v1/{name}").status_code for name in ("players", "games", "seek")} == {
+            404
+        }
+        assert http.post("/v1/move", json={"bot": "orion", "moves": []}).is_success
+        assert "seekers" not in http.get("/metrics").text
+    assert not [*tmp_path.iterdir()]

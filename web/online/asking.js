@@ -1,0 +1,58 @@
+// Getting a game with a person from the server: by seeking, inviting, joining or a rematch.
+
+import { formatSize, SEATS } from "../board/game.js";
+import { pause } from "../shell/parts.js";
+import { isFinal } from "./api.js";
+
+/** @import { Match } from "../games/match.js" */
+/** @import { LiveGame } from "../types.d.ts" */
+/** @import { LiveApi } from "./api.js" */
+
+const SEEK_MS = 1000; // the server takes three seconds of silence to mean that we have gone
+
+/**
+ * @param {LiveApi} api
+ * @param {Match} match
+ * @param {AbortSignal} signal
+ * @param {() => void} onWait Is called each time that nobody has been found.
+ * @returns {Promise<{ told: LiveGame, news?: string }>}
+ */
+export async function askFor(api, { live, game, seat }, signal, onWait) {
+  const board = formatSize(game.board);
+  if (live?.game && live.invitation) return join(api, live.game, live.invitation);
+  if (live?.game) return { told: await api.read(live.game) };
+  if (live?.after) return { told: await api.post(`games/${live.after}/rematch`) };
+  if (!live?.isStranger) return { told: await api.post("games", { board, seat: SEATS[seat] }) };
+  return { told: await seek(api, board, signal, onWait) };
+}
+
+/** @type {(api: LiveApi, id: string, invitation: string) => ReturnType<typeof askFor>} */
+async function join(api, id, invitation) {
+  try {
+    return { told: await api.post(`games/${id}/join`, { invitation }) };
+  } catch (error) {
+    if (!isFinal(error)) throw error;
+    return { told: await api.read(id), news: `You cannot join: ${Object(error).message}.` };
+  }
+}
+
+/** @type {(api: LiveApi, board: string, signal: AbortSignal, onWait: () => void) => Promise<LiveGame>} */
+async function seek(api, board, signal, onWait) {
+  const stop = () => api.delete("seek").catch(() => {});
+  signal.addEventListener("abort", stop);
+  addEventListener("pagehide", stop);
+  try {
+    for (;;) {
+      const found = await api.post("seek", { board });
+      if (found.game) return found;
+      if (signal.aborted)
+        stop(); // that request may have landed after the first stop
+      else onWait();
+      await pause(SEEK_MS);
+      signal.throwIfAborted();
+    }
+  } finally {
+    signal.removeEventListener("abort", stop);
+    removeEventListener("pagehide", stop);
+  }
+}
