@@ -21,7 +21,8 @@ command = []
 for line in (source / "deploy/Dockerfile").read_text().splitlines():
     step, _, rest = line.partition(" ")
     if step == "COPY":
-        shutil.copytree(source / rest.split()[0], image / rest.split()[1])
+        left_out = shutil.ignore_patterns("build", "node_modules")
+        shutil.copytree(source / rest.split()[0], image / rest.split()[1], ignore=left_out)
     elif step == "RUN":
         subprocess.run(rest.replace("65534", str(os.getuid())), shell=True, check=True, **inside)
     elif step in ("ENTRYPOINT", "CMD"):

@@ -2,8 +2,8 @@
 
 import asyncio
 import gc
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from functools import partial
 
 from prometheus_client import Metric
@@ -42,13 +42,15 @@ class Hall:
         """`tell` gives the operator a line when the store goes down, and when it is back."""
         self.bots, self.streams = bots, Streams(settings.limits)
         self.lobby = Lobby(settings, bots.level)
-        self._database = Database(settings.store)
+        self._database, self._tell = Database(settings.store), tell
         self.clerk = Clerk(self._database, self.streams.publish, tell)
 
     @asynccontextmanager
     async def running(self, _: object) -> AsyncIterator[None]:
-        hear = listen(self._database, self.clerk, self.streams.versions, self.streams.publish)
-        tasks = list(map(asyncio.create_task, (hear, self._keep_up(), self.streams.keep_alive())))
+        streams = self.streams
+        hear = partial(listen, self._database, self.clerk, streams.versions, streams.publish)
+        jobs = hear, partial(self.clerk.alone, keep_up), streams.keep_alive
+        tasks = [asyncio.create_task(self._again_and_again(job)) for job in jobs]
         gc.freeze()
         gc.set_threshold(*_GC_THRESHOLDS)
         try:
@@ -110,8 +112,13 @@ class Hall:
         await self.clerk.read(Transaction.player, caller.token)  # before any search is spent
         return await self.bots.turn(game)
 
-    async def _keep_up(self) -> None:
+    async def _again_and_again(self, job: Callable[[], Awaitable[None]]) -> None:
+        """Whatever goes wrong, the clocks must not stop for good, nor the streams."""
         while True:
-            with suppress(StoreDownError):
-                await self.clerk.alone(keep_up)
+            try:
+                await job()
+            except StoreDownError:
+                pass  # the clerk has said so
+            except Exception as error:
+                self._tell(f"Live play met a fault, and goes on: {error!r}")
             await asyncio.sleep(TICK_SECONDS)

@@ -41,7 +41,7 @@ class Lobby:
         return Standing(player=player, level=self.level(board, results), games=len(results))
 
     def delete_player(self, store: Transaction, token: str) -> str:
-        """They give up their open games, and no two of their games can then be told to be one's."""
+        """They give up their open games, and each of their games goes to a new guest."""
         player, games = store.player(token), []
         for game in store.games_of(player):
             seat = referee.own_seat(game, player)

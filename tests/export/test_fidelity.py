@@ -20,18 +20,25 @@ GAMES = 3000
 NOISE = 3 * 0.5 / GAMES**0.5  # three standard errors: under three points
 
 
-@pytest.mark.parametrize("runtime", ["python", "node", "chromium"])
-def test_every_runtime_has_torchs_probabilities_and_pythons_moves(request, exported, runtime):
+@pytest.fixture(scope="module")
+def quiz(exported, ask_python):
+    """Questions, torch's probabilities for them, and the Python runtime's answers."""
     positions = varied_positions(Board(), 300)
     asked = list(zip(map(format_position, positions.lines), positions.lead.tolist(), strict=True))
     bots = [*NAMES, "level4.5", "level7.3"]
     questions = [(name, *each, seed) for name in bots for seed, each in enumerate(asked)]
-    answers = request.getfixturevalue(f"ask_{runtime}")(exported, questions)["answers"]
+    expected = np.concatenate([load_agent(name).probabilities(positions) for name in bots])
+    return questions, expected, ask_python(exported, questions)["answers"]
+
+
+@pytest.mark.parametrize("runtime", ["python", "node", "chromium"])
+def test_every_runtime_has_torchs_probabilities_and_pythons_moves(request, exported, quiz, runtime):
+    questions, expected, in_python = quiz
+    ask = request.getfixturevalue(f"ask_{runtime}")
+    answers = in_python if runtime == "python" else ask(exported, questions)["answers"]
 
     probs = np.array([answer["probs"] for answer in answers])
-    expected = np.concatenate([load_agent(name).probabilities(positions) for name in bots])
-    bundle = load_bundle(exported)
-    own = np.array([bundle.probabilities(*question[:3]) for question in questions], float)
+    own = np.array([answer["probs"] for answer in in_python], float)
     ends = [each.cumsum(1) / each.sum(1, keepdims=True) for each in (probs.astype(float), own)]
     chance = (abs(ends[0] - ends[1]) * (own > 0)).sum(1).mean()
     print(
@@ -39,16 +46,16 @@ def test_every_runtime_has_torchs_probabilities_and_pythons_moves(request, expor
         f"a seed gives another move than in Python with a chance of at most {chance:.1g}"
     )
     assert abs(probs - expected).max() < 1e-4
-    assert [answer["line"] for answer in answers] == [bundle.move(*each) for each in questions]
+    assert [answer["line"] for answer in answers] == [each["line"] for each in in_python]
 
 
-def score_with_one_seed(bundle, name, draw):
+def score_with_one_seed(name, draw):
     """The bot plays itself, and the other side draws afresh for every move."""
-    games, rng = Games(Board(), GAMES), np.random.default_rng(1000)
+    bot, games, rng = load_agent(name), Games(Board(), GAMES), np.random.default_rng(1000)
     seat, kept = np.arange(GAMES) % 2, rng.integers(2**32, size=GAMES)
     while not games.over.all():
         seen = games.positions()
-        probs = bundle.model(name).run(seen.lines, seen.lead)
+        probs = bot.probabilities(seen)  # the bundle's, as above, in far less time
         lines = sample(probs, rng)
         for n in np.flatnonzero(games.mover == seat):
             lines[n] = draw(probs[n], Position(seen.lines[n], int(seen.lead[n])), kept[n])
@@ -57,15 +64,15 @@ def score_with_one_seed(bundle, name, draw):
 
 
 @pytest.mark.parametrize("name", ["Altair", "Juno"])
-def test_one_seed_for_a_game_keeps_a_bots_strength(exported, name):
-    assert abs(score_with_one_seed(load_bundle(exported), name, draw) - 0.5) < NOISE
+def test_one_seed_for_a_game_keeps_a_bots_strength(name):
+    assert abs(score_with_one_seed(name, draw) - 0.5) < NOISE
 
 
-def test_one_random_number_for_a_game_would_not(exported):
+def test_one_random_number_for_a_game_would_not():
     def with_the_same_luck(probs, _, seed):
         return draw(probs, Position(np.zeros(60, np.uint8), 0), seed)
 
-    score = score_with_one_seed(load_bundle(exported), NAMES[0], with_the_same_luck)
+    score = score_with_one_seed(NAMES[0], with_the_same_luck)
     assert abs(score - 0.5) > NOISE, score
 
 

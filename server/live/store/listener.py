@@ -4,13 +4,12 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from ..refusals import StoreDownError
 from .clerk import Clerk
 from .database import Database
 from .news import CHANNEL, News
 from .transaction import Transaction
 
-_POLL_SECONDS, _RETRY_SECONDS = 0.05, 0.5
+_POLL_SECONDS = 0.05
 
 Publish = Callable[[list[News]], None]
 CatchUp = Callable[[], Awaitable[None]]
@@ -19,18 +18,15 @@ Followed = Callable[[], dict[str, int]]
 
 
 async def listen(database: Database, clerk: Clerk, followed: Followed, publish: Publish) -> None:
-    """For ever. After each break it catches up with what it missed."""
+    """Until the connection breaks. It begins by catching up with whatever it has missed."""
 
     async def catch_up() -> None:
         publish([News.of(game) for game in await clerk.read(Transaction.newer_games, followed())])
 
-    while True:
-        with suppress(StoreDownError):
-            if database.is_shared:
-                await _hear_notices(database, catch_up, publish)
-            else:
-                await _poll(clerk, catch_up, followed)
-        await asyncio.sleep(_RETRY_SECONDS)
+    if database.is_shared:
+        await _hear_notices(database, catch_up, publish)
+    else:
+        await _poll(clerk, catch_up, followed)
 
 
 async def _hear_notices(database: Database, catch_up: CatchUp, publish: Publish) -> None:
