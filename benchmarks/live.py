@@ -205,7 +205,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["load", "kills"])
     parser.add_argument("--games", type=int, nargs="+", default=[100, 1000])
-    parser.add_argument("--seconds", type=float, default=180)
+    parser.add_argument("--seconds", type=float, default=90)
     parser.add_argument("--stores", nargs="+", default=["SQLite", "PostgreSQL"])
     args = parser.parse_args()
     with suppress(ValueError):

@@ -19,7 +19,7 @@ from ..game import Game
 from ..referee import own_seat
 from ..refusals import StoreDownError
 from .database import PATIENCE_SECONDS, Access, Database, cause_of
-from .news import CHANNEL, News
+from .news import CHANNEL, News, to_notices
 from .transaction import Transaction, no_game, no_player
 
 P = ParamSpec("P")
@@ -29,7 +29,7 @@ Step = Callable[[Game, int, float], Game]
 """From a game, the caller's seat and the time, to the game afterwards."""
 
 _MOST_AT_ONCE = 200
-_SECONDS_BETWEEN = 0.015  # transactions of changes: each costs as much as several moves
+_SECONDS_BETWEEN = 0.03  # transactions of changes: each costs as much as several moves
 _DOWN = "the store of games does not answer: ask again soon"
 _NOTIFY = text(f"SELECT pg_notify('{CHANNEL}', notice) FROM unnest(CAST(:all AS text[])) notice")
 
@@ -118,7 +118,7 @@ class Clerk:
             store = Transaction(connection, self._database.clock, access is not Access.READ)
             found, news = job(store), [News.of(game) for game in store.changed]
             if news and self._database.is_shared:
-                connection.execute(_NOTIFY, {"all": [each.notice() for each in news]})
+                connection.execute(_NOTIFY, {"all": to_notices(news)})
         if news:  # even if whoever asked has given up waiting
             loop.call_soon_threadsafe(self._publish, news)
         return found

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from .clerk import Clerk
 from .database import Database
-from .news import CHANNEL, News
+from .news import CHANNEL, News, from_notice
 from .transaction import Transaction
 
 _POLL_SECONDS = 0.05
@@ -39,7 +39,7 @@ async def _hear_notices(database: Database, catch_up: CatchUp, publish: Publish)
             await catch_up()
             async for notice in listener.notifies():
                 with suppress(ValueError):  # anyone who has the database may write there
-                    publish([News.parse(notice.payload)])
+                    publish(from_notice(notice.payload))
 
 
 async def _poll(clerk: Clerk, catch_up: CatchUp, followed: Followed) -> None:

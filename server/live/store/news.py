@@ -5,7 +5,8 @@ from typing import NamedTuple
 from ..game import Game
 from ..schema import shown
 
-CHANNEL = "doublecross"  # PostgreSQL's; a notice there takes 8,000 bytes, and a game under 1,500
+CHANNEL = "doublecross"  # of PostgreSQL's notices
+_NOTICE_BYTES = 8000  # its limit; the largest game takes under 1,500
 
 
 class News(NamedTuple):
@@ -17,10 +18,18 @@ class News(NamedTuple):
     def of(cls, game: Game) -> "News":
         return cls(game.id, game.version, shown(game).model_dump_json())
 
-    @classmethod
-    def parse(cls, notice: str) -> "News":
-        game, version, text = notice.split(" ", 2)
-        return cls(game, int(version), text)
 
-    def notice(self) -> str:
-        return f"{self.game} {self.version} {self.text}"
+def to_notices(news: list[News]) -> list[str]:
+    """As few as will hold them, since every server pays for each one that it hears."""
+    notices = [""]
+    for each in news:
+        line = f"{each.game} {each.version} {each.text}\n"
+        if len((notices[-1] + line).encode()) >= _NOTICE_BYTES:
+            notices.append("")
+        notices[-1] += line
+    return notices
+
+
+def from_notice(notice: str) -> list[News]:
+    lines = (line.split(" ", 2) for line in notice.split("\n")[:-1])
+    return [News(game, int(version), text) for game, version, text in lines]

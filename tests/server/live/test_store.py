@@ -17,8 +17,10 @@ from doublecross.core.store_names import password_for, without_passwords
 from doublecross.export import fit_players
 from doublecross.export.runtime import load_bundle
 from doublecross.server.app import create_app
+from doublecross.server.live.game import Game
 from doublecross.server.live.store.database import Database
 from doublecross.server.live.store.formats import prepare
+from doublecross.server.live.store.news import News, from_notice, to_notices
 from doublecross.server.live.store.tables import FORMAT_TABLE, metadata
 from doublecross.training import ImitateConfig
 
@@ -164,3 +166,11 @@ def test_without_a_store_there_is_no_live_route_and_no_file(fixtures, tmp_path, 
         assert http.post("/v1/move", json={"bot": "orion", "moves": []}).is_success
         assert "seekers" not in http.get("/metrics").text
     assert not [*tmp_path.iterdir()]
+
+
+def test_the_largest_games_fit_postgresqls_notices():
+    news = [News.of(Game("friend", 9, 9, 0, moves=bytes(range(180)))) for _ in range(50)]
+    notices = to_notices(news)
+    assert 1 < len(notices) < 10
+    assert max(len(each.encode()) for each in notices) < 8000
+    assert [each for notice in notices for each in from_notice(notice)] == news
