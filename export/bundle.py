@@ -1,18 +1,21 @@
 """Writing the bundle directory: `manifest.json` and one ONNX model a bot."""
 
 from dataclasses import asdict, dataclass
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
 from doublecross.agents.network import bot_files
+from doublecross.agents.network.shape import Shape
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.arena.ladder.specs import open_ladder
+from doublecross.arena.matches.workers import Workers
 from doublecross.core.errors import refusing_system_errors
 from doublecross.core.manifest import FORMAT, MANIFEST, Bot, bundle_id
 from doublecross.core.progress import Progress, quietly
 from doublecross.env import Board, format_position
 from doublecross.export import packaged
-from doublecross.export.onnx_model import mix_models, to_onnx
+from doublecross.export.onnx_model import mix_models, refilled, to_onnx
 from doublecross.export.parity import TOLERANCE, check_parity, varied_positions
 from doublecross.storage import AnyPath, DirectoryFormat, Document, hashed_name, sha256, user_path
 
@@ -39,23 +42,24 @@ def export_bundle(
     ladder: Ladder | AnyPath, out: AnyPath, *, progress: Progress | None = None
 ) -> Exported:
     """Write a ladder, or for the word `shipped` the packaged one, as a bundle."""
-    directory = user_path(out)
-    manifest = write_bundle(open_ladder(ladder), directory, progress or quietly)
-    return Exported(directory, manifest["id"], manifest["bots"])
+    return write_bundle(open_ladder(ladder), user_path(out), progress or quietly)
 
 
-def write_bundle(ladder: Ladder, out: Path, progress: Progress = quietly) -> Document:
-    """Export a ladder, and return the manifest. Nothing is written unless every bot checks out."""
+def write_bundle(
+    ladder: Ladder, out: Path, progress: Progress = quietly, workers: Workers | None = None
+) -> Exported:
+    """Nothing is written unless every bot checks out."""
     BUNDLE.check_destination(out)
     board = ladder.board
     agents = [ladder.agent(level) for level in ladder.levels]
     checked = varied_positions(board, _CHECKED_POSITIONS)
     golden = varied_positions(board, _GOLDEN_POSITIONS)
 
-    bots, files, expected, traced = [], {}, {}, packaged.models(board)
+    progress("preparing the models", 0)
+    bots, files, expected, graphs = [], {}, {}, _graphs(agents, board, workers or Workers(1))
     for done, (level, agent) in enumerate(zip(ladder.levels, agents, strict=True)):
         progress(f"exporting {level.name}", done / len(agents))
-        model = _model(agent, board, traced)
+        model = _model(agent, graphs)
         check_parity(level.name, model, agent, checked)
         file = hashed_name(level.name, model, ".onnx")
         files[file] = model
@@ -63,7 +67,7 @@ def write_bundle(ladder: Ladder, out: Path, progress: Progress = quietly) -> Doc
         bots.append({key: value for key, value in entry.items() if key != "target" or value})
         expected[level.name] = agent.probabilities(golden).astype(float).round(7).tolist()
 
-    manifest = {
+    manifest: Document = {
         "id": bundle_id(board, [Bot.read(bot) for bot in bots]),
         "board": asdict(board),
         "bots": bots,
@@ -78,13 +82,19 @@ def write_bundle(ladder: Ladder, out: Path, progress: Progress = quietly) -> Doc
         },
     }
     BUNDLE.write(out, manifest, files)
-    return manifest
+    return Exported(out, manifest["id"], bots)
 
 
-def _model(bot: bot_files.Bot, board: Board, traced: dict[str, Path]) -> bytes:
-    """`traced` has the models that need not be traced again, by their fingerprints."""
-    parts = []
-    for agent, share in bot_files.networks_of(bot):
-        stored = traced.get(agent.fingerprint)
-        parts.append((stored.read_bytes() if stored else to_onnx(agent, board), share))
+def _graphs(bots: list[bot_files.Bot], board: Board, workers: Workers) -> dict[Shape, bytes]:
+    """A model of each shape among the bots. Only those that the package lacks are traced."""
+    graphs = {shape: path.read_bytes() for shape, path in packaged.graphs(board).items()}
+    networks = (agent for bot in bots for agent, _ in bot_files.networks_of(bot))
+    new = {each.weights.shape: each for each in networks if each.weights.shape not in graphs}
+    traced = workers.map(partial(to_onnx, agent, board) for agent in new.values())
+    return graphs | dict(zip(new, traced, strict=True))
+
+
+def _model(bot: bot_files.Bot, graphs: dict[Shape, bytes]) -> bytes:
+    networks = bot_files.networks_of(bot)
+    parts = [(refilled(graphs[each.weights.shape], each), share) for each, share in networks]
     return mix_models(parts) if len(parts) > 1 else parts[0][0]

@@ -42,5 +42,4 @@ def export_networks(
         with Workers(workers) as pool:
             draft = rate_lineup(bots, onto, Path(scratch), Rater(config, seed, pool, tell))
         draft.ladder.save(draft.files)
-        manifest = write_bundle(draft.ladder, directory, tell)
-    return Exported(directory, manifest["id"], manifest["bots"])
+        return write_bundle(draft.ladder, directory, tell)

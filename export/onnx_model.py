@@ -17,6 +17,7 @@ from doublecross.agents.network.base import new_network, probabilities
 from doublecross.agents.network.features.geometry import geometry
 from doublecross.agents.network.shape import Shape
 from doublecross.env import Board
+from doublecross.storage import Tensors
 
 # The oldest that torch's exporter writes; onnxruntime 1.20 loads both.
 OPSET, IR_VERSION = 18, 8
@@ -25,12 +26,22 @@ OPSET, IR_VERSION = 18, 8
 def to_onnx(agent: NeuralAgent, board: Board) -> bytes:
     """Serialise a bot for one board, with its temperature baked in."""
     model = onnx.load_from_string(_template(agent.weights.shape, board))
-    constants = agent.weights.tensors | {"temperature": np.array(agent.temperature, np.float32)}
+    constants = _constants(agent)
     used = {name for node in model.graph.node for name in node.input}  # some heads are not
     for name in [value.name for value in model.graph.input[2:] if value.name in used]:
         model.graph.initializer.append(onnx.numpy_helper.from_array(constants[name], name))
     del model.graph.input[2:]
     onnx.checker.check_model(model, full_check=True)
+    data: bytes = model.SerializeToString()
+    return data
+
+
+def refilled(other: bytes, agent: NeuralAgent) -> bytes:
+    """The same, from the model of another bot of its shape. That spares the tracing."""
+    model, constants = onnx.load_from_string(other), _constants(agent)
+    for tensor in model.graph.initializer:
+        if tensor.name in constants:
+            tensor.CopyFrom(onnx.numpy_helper.from_array(constants[tensor.name], tensor.name))
     data: bytes = model.SerializeToString()
     return data
 
@@ -55,6 +66,10 @@ def mix_models(parts: Sequence[tuple[bytes, float]]) -> bytes:
     onnx.checker.check_model(mixed, full_check=True)
     model: bytes = mixed.SerializeToString()
     return model
+
+
+def _constants(agent: NeuralAgent) -> Tensors:
+    return agent.weights.tensors | {"temperature": np.array(agent.temperature, np.float32)}
 
 
 class _Bot(nn.Module):

@@ -6,6 +6,7 @@ hash of them. So the shipped bots are exported once, and have the same id on eve
 
 from pathlib import Path
 
+from doublecross.agents.network.shape import Shape
 from doublecross.arena.ladder.directory import SHIPPED_BUNDLE, Ladder, shipped_manifest
 from doublecross.env import Board
 
@@ -27,3 +28,12 @@ def models(board: Board) -> dict[str, Path]:
     if stored is None or stored.board != board:
         return {}
     return {bot.fingerprint: SHIPPED_BUNDLE / bot.file for bot in stored.bots}
+
+
+def graphs(board: Board) -> dict[Shape, Path]:
+    """One of those files for each shape of network."""
+    from doublecross.agents.network.agent import NeuralAgent  # late, because it needs torch
+
+    files, ladder = models(board), Ladder.shipped()
+    bots = [ladder.agent(level) for level in ladder.levels if level.fingerprint in files]
+    return {b.weights.shape: files[b.fingerprint] for b in bots if isinstance(b, NeuralAgent)}

@@ -25,7 +25,7 @@ def check_parity(name: str, model: bytes, agent: Bot, positions: Positions) -> f
     """Return the largest difference from torch, one position at a time and all at once."""
     opened, lines, lead = Model(model), positions.lines, positions.lead
     run, parts = opened.run, networks_of(agent)
-    chances = sum(share * policy_and_chances(own.network, positions)[1] for own, share in parts)
+    chances = sum(share * policy_and_chances(own.evaluate, positions)[1] for own, share in parts)
     wins = opened.judge(1, lines, lead)[1] - chances
     singly = np.concatenate([run(*one) for one in zip(lines[:, None], lead[:, None], strict=True)])
     probs = np.stack([singly, run(lines, lead)])

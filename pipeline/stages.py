@@ -3,19 +3,24 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from doublecross.arena.ladder.build import build_ladder, checked_config
+from doublecross.arena.ladder.build import checked_config, publish
+from doublecross.arena.ladder.calibration import Calibration
 from doublecross.arena.ladder.config import LadderConfig
 from doublecross.arena.ladder.directory import LADDER, Ladder
 from doublecross.arena.ladder.guests import Guests
+from doublecross.arena.ladder.lower import lower_levels
+from doublecross.arena.matches.workers import Workers
 from doublecross.core.errors import DoublecrossError, quote, refusing_system_errors
 from doublecross.core.progress import Progress, quietly
-from doublecross.export.bundle import BUNDLE, Exported, export_bundle
+from doublecross.export.bundle import BUNDLE, Exported, write_bundle
 from doublecross.pipeline.people import find_groups, train_groups
 from doublecross.storage import Document
 from doublecross.training.config import CurriculumConfig, ImitateConfig, TrainConfig, run_directory
-from doublecross.training.curriculum import train_curriculum
+from doublecross.training.curriculum import Curriculum
 from doublecross.training.run.team import Team
 from doublecross.training.trainer import TrainResult, train
+
+_CORES_OF_A_RUN = 2  # with no more, another stage would only take from its minutes
 
 
 @dataclass(frozen=True)
@@ -50,23 +55,32 @@ def run_pipeline(
     def during(stage: str) -> Progress:
         return lambda doing, done: tell(f"{stage}: {doing}", done)
 
-    if leads := Team.from_environment().leads:
-        LADDER.check_destination(out / "ladder")  # now, and not after hours of training
-        BUNDLE.check_destination(out / "bundle")
-        Guests.invite(levels)
-    main, groups = config, {}
-    if config.imitate.games:  # the people give some of the levels, and self-play the rest
-        main = replace(config, imitate=ImitateConfig())
-        groups = find_groups(config, during("people")) if leads else {}
-    trained = train(main, progress=during("train"), should_stop=should_stop)
-    if not leads:
+    if not Team.from_environment().leads:
+        train(_self_play(config), progress=during("train"), should_stop=should_stop)
         return None
-    if groups:
-        train_groups(config, groups, during("people"), should_stop)
-    train_curriculum(config, lower, during("curriculum"), should_stop)
-    during("ladder")("reading the checkpoints", 0)
-    built = build_ladder(
-        out, out / "ladder", config=levels, seed=config.seed, progress=during("ladder")
-    )
-    exported = export_bundle(built, out / "bundle", progress=during("export"))
+    LADDER.check_destination(out / "ladder")  # now, and not after hours of training
+    BUNDLE.check_destination(out / "bundle")
+    guests, kept = Guests.invite(levels), lower_levels(levels, config.board)
+    groups = find_groups(config, during("people")) if config.imitate.games else {}
+    with Workers() as workers:
+        stages = Curriculum(config, lower, workers, horizons=not kept)
+
+        def training(doing: str, done: float) -> None:
+            if workers.count > _CORES_OF_A_RUN:  # and only now that the run has not been refused
+                stages.begin()
+            during("train")(doing, done)
+
+        trained = train(_self_play(config), progress=training, should_stop=should_stop)
+        if groups:
+            train_groups(config, groups, during("people"), should_stop)
+        stages.finish(during("curriculum"), should_stop)
+        during("ladder")("reading the checkpoints", 0)
+        calibration = Calibration(levels, config.seed, workers, during("ladder"), guests)
+        built = publish(calibration.build([out], out / "ladder"), levels.strict)
+        exported = write_bundle(built, out / "bundle", during("export"), workers)
     return PipelineResult(trained, built, exported)
+
+
+def _self_play(config: TrainConfig) -> TrainConfig:
+    """A site's people give some of the levels, and self-play the rest."""
+    return replace(config, imitate=ImitateConfig()) if config.imitate.games else config

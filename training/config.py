@@ -44,8 +44,8 @@ class PPOConfig:
     win_reward: Annotated[float, Range(0, 100)] = 0.5
     opening_share: Share = 0.85
     skip_forced: Share = 0.95
-    shortest_opening: Share = 0.3
-    longest_opening: float = 0.5
+    shortest_opening: Share = 0.33
+    longest_opening: float = 0.45
     hold: Annotated[float, Range(0, 1000)] = 0.0
 
     def __post_init__(self) -> None:
@@ -58,9 +58,9 @@ class TeacherConfig:
     """The solver's lessons and the search's advice. `work` is in positions for each game."""
 
     enabled: bool = True
-    work: Annotated[int, Range(1, 10_000_000)] = 4_000
-    lessons_per_move: Annotated[float, Range(0, 100, open_low=True)] = 1.5
-    weight: Annotated[float, Range(0, 1000, open_low=True)] = 2.0
+    work: Annotated[int, Range(1, 10_000_000)] = 2_500
+    lessons_per_move: Annotated[float, Range(0, 100, open_low=True)] = 1.2
+    weight: Annotated[float, Range(0, 1000, open_low=True)] = 3.0
     memory: Annotated[int, Range(1, 10_000_000)] = 250_000
     exact_lines: Annotated[int, Range(0, 64)] = 64
     search_moves: Annotated[int, Range(0, 32)] = 0

@@ -1,11 +1,13 @@
 """Training the lower levels on purpose: one short run for each horizon, inside the main run."""
 
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from functools import partial
 from typing import Any
 
 from doublecross.agents.network.shape import NetworkShape
 from doublecross.agents.runs import WHOLE_GAME, stage_path
+from doublecross.arena.matches.workers import Workers
 from doublecross.core.progress import Progress
 from doublecross.training.config import (
     CurriculumConfig,
@@ -35,27 +37,48 @@ _PPO = PPOConfig(
     skip_forced=0.5,
 )
 _WHOLE_GAME_LENGTH = 3  # in stages
+_SECONDS_BETWEEN_ASKING = 0.1
 
 
-def train_curriculum(
-    main: TrainConfig,
-    config: CurriculumConfig,
-    progress: Progress,
-    should_stop: Callable[[], bool],
-) -> None:
-    """Train or resume each stage in this process alone.
+class Curriculum:
+    """The stages, which train or resume side by side. Ending the `workers` ends them.
 
-    Raises:
-        StoppedError: If `should_stop`, which is asked after each update, says so.
+    Args:
+        horizons: False leaves out the stages for the lower levels.
     """
-    planned = _stages(main, config) if config.enabled else {}
 
-    def tell(finished: int, name: str, report: Report) -> None:
-        progress(f"learning {name}", (finished + report.done) / len(planned))
+    def __init__(
+        self, main: TrainConfig, config: CurriculumConfig, workers: Workers, horizons: bool = True
+    ) -> None:
+        planned = _stages(main, config) if config.enabled else {}
+        self._planned = {k: stage for k, stage in planned.items() if horizons or k == WHOLE_GAME}
+        self._out, self._workers = main.out, workers
+        self._running: dict[str, Future[Report]] = {}
 
-    for finished, (name, stage) in enumerate(planned.items()):
-        if run_loop(stage, partial(tell, finished, name), should_stop, Team()).done < 1:
-            raise StoppedError(f"saved {main.out} in its stage {name}; the same out resumes it")
+    def begin(self) -> None:
+        """The last take longest, so they go first."""
+        for name, stage in reversed(self._planned.items()):
+            if name not in self._running:
+                self._running[name] = self._workers.submit(partial(run_loop, stage, team=Team()))
+
+    def finish(self, progress: Progress, should_stop: Callable[[], bool]) -> None:
+        """
+        Raises:
+            StoppedError: If `should_stop` says so. Each stage resumes from its last save.
+        """
+        self.begin()
+        for name, stage in self._running.items():
+            while not stage.done():
+                done = sum(each.done() for each in self._running.values())
+                progress(f"learning {name}", done / len(self._running))
+                if should_stop():
+                    raise StoppedError(
+                        f"saved {self._out} in its curriculum; the same out resumes it"
+                    )
+                wait([stage], _SECONDS_BETWEEN_ASKING)
+            stage.result()
+        if self._running:
+            progress("learnt", 1)
 
 
 def _stages(main: TrainConfig, config: CurriculumConfig) -> dict[str, TrainConfig]:

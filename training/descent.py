@@ -12,13 +12,13 @@ from doublecross.training.run.team import Team
 
 def descend(state: State, loss: Tensor, config: TrainConfig, team: Team) -> Tensor:
     """Step down the mean of the processes' losses, and return that mean."""
-    network, ppo, rate = state.network, config.ppo, schedule.learning_rate(config, state.counters)
+    ppo, rate = config.ppo, schedule.learning_rate(config, state.counters)
     loss.backward()  # type: ignore[no-untyped-call]
-    gradients = [p.grad for p in network.parameters() if p.grad is not None]
-    loss = loss.detach()
-    team.average([loss, *gradients])
-    norm = torch.nn.utils.clip_grad_norm_(network.parameters(), ppo.max_grad_norm)
+    loss, gradient = loss.detach(), state.optimiser.take_gradient()
+    team.average([loss, gradient])
+    norm = torch.linalg.vector_norm(gradient)
     if not (loss + norm).isfinite():
         raise DivergedError("the loss is not finite")
-    state.optimiser.step(rate, rate * ppo.matrix_rate_factor, ppo.weight_decay)
+    gradient *= (ppo.max_grad_norm / (norm + 1e-6)).clamp(max=1)
+    state.optimiser.step(gradient, rate, rate * ppo.matrix_rate_factor, ppo.weight_decay)
     return loss

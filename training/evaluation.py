@@ -48,7 +48,7 @@ def evaluate(
 
     The processes share out the matches. Only the leader has an exam.
     """
-    agent, games = NeuralAgent(state.weights(config.board)), config.evaluation.games
+    agent, games = NeuralAgent(state.bot(config.board)), config.evaluation.games
     scalars = {f"exam/{topic}": mark.score for topic, mark in take_exam(agent, exam).items()}
     wins = dict.fromkeys(YARDSTICKS, 0)
     for index, name in enumerate(YARDSTICKS):

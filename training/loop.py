@@ -95,6 +95,7 @@ def run_loop(
             return snapshot, games
 
         snapshot, games = team.from_leader(start)
+        hardware = held.enter_context(hardware.for_network(snapshot.weights.shape, config))
         method: Callable[[Workshop], Method] = partial(SelfPlay, style=style)
         if games:
             method = partial(FromGames, games=games)
@@ -226,7 +227,7 @@ class _Trainer:
         state = self.state
         state.counters.checkpoint_step = state.counters.step
         state.pool[:] = [each for each in state.pool if each.step != state.counters.step]
-        state.pool.append(state.weights(self.config.board))
+        state.pool.append(state.bot(self.config.board))
         del state.pool[: -self.config.opponents.pool_size]
 
     def _save(self, *, checkpoint: bool) -> None:

@@ -1,8 +1,8 @@
 """The optimiser: Muon for the matrices that the network names, and Adam for everything else.
 
 Muon (Jordan and others, 2024) steps along a matrix's momentum with its singular values evened out.
-Torch has one too, but it takes the matrices one by one and always in bfloat16, which for a small
-network on a CPU costs more than the gradients do.
+Torch has both, but they take the parameters one by one, which for a small network on a CPU costs
+as much as the gradients do. Here the parameters become views of one tensor, and step together.
 """
 
 from collections import defaultdict
@@ -11,10 +11,12 @@ import torch
 from torch import Tensor, nn
 
 from doublecross.agents.network.base import Network
+from doublecross.agents.network.fused.passes import products
 from doublecross.env import DoublecrossError
 from doublecross.storage import Tensors
 
 MOMENTS = ("step", "exp_avg", "exp_avg_sq")
+_BETAS, _EPSILON = (0.9, 0.99), 1e-6
 _MOMENTUM = 0.95
 _ROUNDS = 5
 _QUINTIC = 3.4445, -4.775, 2.0315
@@ -24,56 +26,58 @@ class Optimiser:
     def __init__(self, network: Network, moments: Tensors, mixed: bool) -> None:
         """`moments` is what `moments()` gave, or empty."""
         self._precision = torch.bfloat16 if mixed else torch.float32
-        self._others: dict[str, nn.Parameter] = {}
+        others: dict[str, nn.Parameter] = {}
         alike: dict[torch.Size, dict[str, nn.Parameter]] = defaultdict(dict)
-        for_muon = _for_muon(network)
+        self._for_muon = _for_muon(network)
         for name, parameter in network.named_parameters():
-            (alike[parameter.shape] if name in for_muon else self._others)[name] = parameter
+            (alike[parameter.shape] if name in self._for_muon else others)[name] = parameter
+        groups = [others, *alike.values()]
+        self._parameters = {name: each for group in groups for name, each in group.items()}
+        self._sizes = [sum(each.numel() for each in group.values()) for group in groups]
+        self._shapes = list(alike)
 
-        def momentum(name: str, matrix: Tensor) -> Tensor:
-            stored = moments.get(f"exp_avg/{name}")
-            return torch.zeros_like(matrix) if stored is None else matrix.new_tensor(stored)
-
-        self._groups = [
-            (group, torch.stack([momentum(*named) for named in group.items()]))
-            for group in alike.values()
-        ]
-        self._adam = torch.optim.Adam(
-            [{"params": list(self._others.values())}], betas=(0.9, 0.99), eps=1e-6, fused=True
-        )
-        state = {
-            index: {key: torch.tensor(moments[f"{key}/{name}"]) for key in MOMENTS}
-            for index, name in enumerate(self._others)
-            if f"step/{name}" in moments
-        }
-        self._adam.load_state_dict(self._adam.state_dict() | {"state": state})
+        self._weights = torch.cat([each.detach().ravel() for each in self._parameters.values()])
+        self._moments = {moment: torch.zeros_like(self._weights) for moment in MOMENTS}
+        for name, view in self._views(self._weights).items():
+            self._parameters[name].data = view
+        for moment, whole in self._moments.items():
+            for name, view in self._views(whole).items():
+                if (stored := moments.get(f"{moment}/{name}")) is not None:
+                    view.copy_(torch.tensor(stored))
 
     def moments(self) -> Tensors:
         """Its state, as `MOMENT/PARAMETER`. A matrix of Muon's has `exp_avg` alone."""
-        moments = {
-            f"{moment}/{name}": tensor
-            for name, parameter in self._others.items()
-            for moment, tensor in self._adam.state.get(parameter, {}).items()
+        return {
+            f"{moment}/{name}": (view.amax() if moment == "step" else view).cpu().numpy()
+            for moment, whole in self._moments.items()
+            for name, view in self._views(whole).items()
+            if moment == "exp_avg" or name not in self._for_muon
         }
-        for group, momenta in self._groups:
-            moments |= {f"exp_avg/{name}": m for name, m in zip(group, momenta, strict=True)}
-        return {key: tensor.cpu().numpy() for key, tensor in moments.items()}
 
-    @torch.no_grad()
-    def step(self, rate: float, matrix_rate: float, decay: float) -> None:
-        """Step, and clear the gradients. The matrices shrink by `decay` times their rate."""
-        self._adam.param_groups[0]["lr"] = rate
-        self._adam.step()
-        self._adam.zero_grad()
-        for group, momenta in self._groups:
-            matrices = list(group.values())
-            gradients = torch.stack([m * 0 if m.grad is None else m.grad for m in matrices])
+    def take_gradient(self) -> Tensor:
+        """The parameters' gradients, end to end. Their own are cleared."""
+        pieces = []
+        for each in self._parameters.values():
+            pieces.append((torch.zeros_like(each) if each.grad is None else each.grad).ravel())
+            each.grad = None
+        return torch.cat(pieces)
+
+    def step(self, gradient: Tensor, rate: float, matrix_rate: float, decay: float) -> None:
+        """The matrices shrink by `decay` times their rate."""
+        wholes = self._weights, gradient, *self._moments.values()
+        plain, *matrices = zip(*(whole.split(self._sizes) for whole in wholes), strict=True)
+        _adam(*plain, rate)
+        for shape, group in zip(self._shapes, matrices, strict=True):
+            weights, gradients, _, momenta, _ = (each.view(-1, *shape) for each in group)
             momenta.lerp_(gradients, 1 - _MOMENTUM)
-            steps = _evened(gradients.lerp_(momenta, _MOMENTUM).to(self._precision)).float()
-            tallness = max(1, momenta.shape[1] / momenta.shape[2])
-            for matrix, step in zip(matrices, steps, strict=True):
-                matrix.mul_(1 - matrix_rate * decay).sub_(step, alpha=matrix_rate * tallness**0.5)
-                matrix.grad = None
+            steps = _evened(gradients.lerp(momenta, _MOMENTUM).to(self._precision))
+            tallness = max(1, shape[0] / shape[1])
+            weights.mul_(1 - matrix_rate * decay).sub_(steps, alpha=matrix_rate * tallness**0.5)
+
+    def _views(self, whole: Tensor) -> dict[str, Tensor]:
+        named = self._parameters.items()
+        pieces = whole.split([each.numel() for _, each in named])
+        return {name: piece.view_as(each) for (name, each), piece in zip(named, pieces, strict=True)}
 
 
 def _for_muon(network: Network) -> set[str]:
@@ -87,13 +91,25 @@ def _for_muon(network: Network) -> set[str]:
     return {matrices[each] for each in named}
 
 
+def _adam(
+    weights: Tensor, gradient: Tensor, steps: Tensor, mean: Tensor, square: Tensor, rate: float
+) -> None:
+    first, second = _BETAS
+    steps += 1
+    mean.lerp_(gradient, 1 - first)
+    square.lerp_(gradient.square(), 1 - second)
+    spread = (square / (1 - second**steps)).sqrt() + _EPSILON
+    weights.addcdiv_(mean / (1 - first**steps), spread, value=-rate)
+
+
 def _evened(matrices: Tensor) -> Tensor:
     """`[K, rows, cols]`, with the singular values moved towards 1 by Newton-Schulz iteration."""
-    if matrices.shape[1] > matrices.shape[2]:
-        return _evened(matrices.mT).mT
+    if matrices.shape[1] < matrices.shape[2]:
+        return _evened(matrices.mT.contiguous()).mT
     a, b, c = _QUINTIC
     x: Tensor = matrices / (torch.linalg.matrix_norm(matrices, keepdim=True) + 1e-7)
     for _ in range(_ROUNDS):
-        gram = x @ x.mT
-        x = x.baddbmm(gram.baddbmm(gram, gram, beta=b, alpha=c), x, beta=a)
+        gram = products(x.mT, x)
+        factor = products(gram, gram).mul_(c).add_(gram, alpha=b)
+        x = products(x, factor).add_(x, alpha=a)
     return x

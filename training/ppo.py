@@ -46,8 +46,9 @@ def update(
     steps, history = min(int(fewest), round(fewest * (1 + per_move) / hardware.minibatch) or 1), []
     for _ in range(ppo.epochs):
         drawn = state.lessons.draw(round(size * per_move), rng)
+        slips = np.empty(len(drawn), np.float32)
         for step, rows in enumerate(np.array_split(rng.permutation(size), steps)):
-            lessons = drawn.rows(slice(step, None, steps))
+            lessons = state.lessons.rows(drawn[step::steps])
             drilled = (drills or Drills.none(config.board)).rows(slice(step, None, steps))
             lines = np.concatenate([batch.lines[rows], lessons.lines, drilled.lines])
             lead = np.concatenate([batch.lead[rows], lessons.lead, drilled.lead])
@@ -64,7 +65,8 @@ def update(
             loss = policy_loss + ppo.value_weight * value_loss - bonus * entropy
             figures = {"loss/policy": policy_loss, "loss/value": value_loss, "ppo/entropy": entropy}
             if len(lessons.lead):
-                figures["loss/lessons"] = lesson_loss(taught, lessons, ppo.win_reward)
+                figures["loss/lessons"], slipped = lesson_loss(taught, lessons, ppo.win_reward)
+                slips[step::steps] = slipped.cpu().numpy()
                 loss = loss + config.teacher.weight * figures["loss/lessons"]
             if len(drilled.lead):
                 figures[f"loss/{drilled.kind}"] = drilled.loss(practised.logits)
@@ -80,6 +82,8 @@ def update(
                 figures["ppo/kl"] = (ratio - 1 - log_ratio).mean()
                 figures["ppo/clip_fraction"] = (ratio != clipped).float().mean()
                 history.append({name: figure.item() for name, figure in figures.items()})
+        for studied in team.share((drawn, slips)):
+            state.lessons = state.lessons.reweighed(*studied)
 
     scalars["ppo/explained_variance"] = float(1 - residuals.var() / (batch.returns.var() + 1e-8))
     return scalars | {

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from doublecross.agents.network.agent import REWARD_PER_BOX, evaluate
+from doublecross.agents.network.agent import REWARD_PER_BOX, evaluator
 from doublecross.agents.network.base import Network
 from doublecross.agents.policy import sample
 from doublecross.agents.scripted import SCRIPTED
@@ -69,6 +69,7 @@ def collect(
     opening = (rng.uniform(*lengths, len(games)) * board.num_lines).round()
     opening *= rng.random(len(games)) < config.opening_share
     skips = rng.random(size) < config.skip_forced
+    evaluate = evaluator(network, mixed)
     others = {_OPENER: opener} | dict(enumerate(seating.opponents))
 
     for t in range(board.num_lines):
@@ -81,7 +82,7 @@ def collect(
             chosen[t] = (player == LEARNER) & ~(forced[t] & skips[t])
         if len(own := each[chosen[t]]):
             with stopwatch("forward"):
-                logits, value, *_ = evaluate(network, games.positions(own), mixed)
+                logits, value, *_ = evaluate(games.positions(own))
                 log_policy = logits.log_softmax(dim=1).numpy()
                 if np.isnan(log_policy).any():
                     raise DivergedError("the policy is not finite")

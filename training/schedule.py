@@ -6,6 +6,7 @@ from doublecross.training.config import TrainConfig
 
 _RAMP = 1.15  # how fast updates grow from `ppo.first_games` to `ppo.games`
 _SEARCH_FROM = 0.1  # of the budget
+_MEAN_SPAN = 0.15  # of the updates so far
 
 
 @dataclass
@@ -52,6 +53,14 @@ def learning_rate(config: TrainConfig, counters: Counters) -> float:
 
 def entropy_bonus(config: TrainConfig, counters: Counters) -> float:
     return _anneal(config.ppo.entropy, config.ppo.final_entropy, config, counters)
+
+
+def share_of_mean(config: TrainConfig, counters: Counters) -> float:
+    """What an update counts for in the mean of the weights.
+
+    The mean takes out the noise of a high learning rate, so it shortens to nothing as that falls.
+    """
+    return 1 / (1 + counters.updates * _anneal(_MEAN_SPAN, 0, config, counters))
 
 
 def search_due(config: TrainConfig, counters: Counters) -> bool:

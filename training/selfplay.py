@@ -27,7 +27,7 @@ class SelfPlay(Method):
         if style:  # it may well prefer to leave a box, or to win by less
             self._playing = replace(config.ppo, skip_forced=0)
             teaching = replace(teaching, exact_lines=0)
-        self._teacher = Teacher(teaching, config.board, self.hardware.teachers)
+        self._teacher = Teacher(teaching, config.board, self.hardware.pool)
         self._anchor = NeuralAgent(self.state.kept[ANCHOR]) if config.ppo.hold else None
 
     def learn(self, games: int, rng: np.random.Generator) -> Scalars:
@@ -48,6 +48,7 @@ class SelfPlay(Method):
         with self.stopwatch("learning"):
             drilled = self._drills(batch, played, rng)
             scalars = ppo.update(state, batch, config, rng, hardware, advice, drilled)
+            state.move_mean(board, schedule.share_of_mean(config, state.counters))
         with self.stopwatch("teacher"):
             lessons = wait_for_lessons()
             shared = hardware.team.share(lessons)
@@ -69,7 +70,7 @@ class SelfPlay(Method):
         """A held or styled bot has ways of its own, so it is not taught the basics."""
         teacher, moves = self.config.teacher, len(batch.actions)
         if self._anchor:
-            anchor = self._anchor.network
+            anchor = self._anchor.evaluate
             return drills.hold(anchor, self.board, played, moves, self.config.ppo.hold, rng)
         if teacher.enabled and teacher.basics and not self._style:
             return drills.basics(self.board, played, moves, teacher.basics, rng)

@@ -1,7 +1,8 @@
 """A network as a player: one forward pass, then one draw from its policy."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from torch import Tensor
 
 from doublecross.agents.network.base import MASKED, Judgement, Network, probabilities
 from doublecross.agents.network.features.geometry import Geometry, geometry
+from doublecross.agents.network.fused.passes import Fused, judge_to_learn
+from doublecross.agents.network.fused.program import has_program
 from doublecross.agents.network.weights import Weights
 from doublecross.agents.policy import sample
 from doublecross.env import Agent, Board, Positions
@@ -21,6 +24,8 @@ _COLDEST = 1e-6
 _ODDS_PER_VALUE = 3.0
 REWARD_PER_BOX = 1 / 8
 """The unit of a network's value."""
+
+Evaluator = Callable[[Positions], Judgement]
 
 
 class NeuralAgent:
@@ -44,6 +49,11 @@ class NeuralAgent:
         return self.weights.network().eval()
 
     @cached_property
+    def evaluate(self) -> Evaluator:
+        shape, tensors = self.weights.shape, self.weights.tensors
+        return Fused(shape, tensors).judge if has_program(shape) else evaluator(self.network)
+
+    @cached_property
     def fingerprint(self) -> str:
         return self.weights.fingerprint(self.temperature)
 
@@ -58,7 +68,7 @@ class NeuralAgent:
 
     def probabilities(self, positions: Positions) -> NDArray[np.float32]:
         """`[N, L]`: the chance that it draws each line."""
-        logits = evaluate(self.network, positions).logits
+        logits = self.evaluate(positions).logits
         if self.temperature < _COLDEST:
             logits = torch.where(logits >= logits.amax(1, keepdim=True) - _TIE, 0.0, MASKED)
         temperature = max(self.temperature, _COLDEST)
@@ -75,18 +85,27 @@ def forward(
     lead: NDArray[np.int64],
     mixed: bool = False,
 ) -> Judgement:
-    """One pass on the network's device, with the features by the quickest way there.
+    """One pass on the network's device, by the quickest way there.
 
     With `mixed`, the layers work in bfloat16. The features and the results are always float32.
     """
+    if _is_fused(network, mixed):
+        return judge_to_learn(network, board, lines, lead)
     tables, features = _inputs(network, board, lines, lead)
     with _precision(network, mixed):
         judged: Judgement = network(tables, features)
     return judged
 
 
-def evaluate(network: Network, positions: Positions, mixed: bool = False) -> Judgement:
-    """As `forward`, for any number of positions, without gradients, and moved to the CPU."""
+def evaluator(network: Network, mixed: bool = False) -> Evaluator:
+    """As `forward`, for any number of positions, without gradients, and moved to the CPU.
+
+    It is good until the network's weights next change.
+    """
+    return Fused.of(network).judge if _is_fused(network, mixed) else partial(_evaluate, network, mixed)
+
+
+def _evaluate(network: Network, mixed: bool, positions: Positions) -> Judgement:
     with torch.inference_mode():
         parts = [forward(network, positions.board, *p, mixed) for p in _passes(network, positions)]
     heads = zip(*parts, strict=True)
@@ -94,10 +113,10 @@ def evaluate(network: Network, positions: Positions, mixed: bool = False) -> Jud
 
 
 def policy_and_chances(
-    network: Network, positions: Positions, mixed: bool = False
+    evaluate: Evaluator, positions: Positions
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """The log policy `[N, L]`, and the mover's chance of winning `[N]`, a draw counting half."""
-    judged = evaluate(network, positions, mixed)
+    judged = evaluate(positions)
     lines, lead = map(judged.values.new_tensor, (positions.lines, positions.lead))
     return judged.logits.log_softmax(dim=1).numpy(), chance_of_winning(judged, lines, lead).numpy()
 
@@ -107,6 +126,10 @@ def chance_of_winning(judged: Judgement, lines: Tensor, lead: Tensor) -> Tensor:
     guess = _ODDS_PER_VALUE * (judged.values + lead * REWARD_PER_BOX)
     chance = (guess if judged.win is None else judged.win).sigmoid()
     return torch.where(lines.amin(1) > 0, (lead.sign() + 1) / 2, chance)
+
+
+def _is_fused(network: Network, mixed: bool) -> bool:
+    return not mixed and network.device.type == "cpu" and has_program(network.shape)
 
 
 def _passes(

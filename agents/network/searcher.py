@@ -15,7 +15,7 @@ from doublecross.storage import digest
 
 def judge_with(agent: NeuralAgent, board: Board) -> Judge:
     on_board = partial(Positions, board.rows, board.cols)
-    return lambda lines, lead: policy_and_chances(agent.network, on_board(lines, lead))
+    return lambda lines, lead: policy_and_chances(agent.evaluate, on_board(lines, lead))
 
 
 class SearchingAgent:

@@ -9,6 +9,7 @@ from doublecross.arena.exam.skills import SkillTest
 from doublecross.arena.ladder.config import EVEN, GIVEN, PEOPLE, STRONGEST, LadderConfig
 from doublecross.arena.ladder.directory import LADDER, Ladder
 from doublecross.arena.ladder.guests import Guests
+from doublecross.arena.ladder.lower import lower_levels
 from doublecross.arena.ladder.rating import Draft, Rater, unrated
 from doublecross.arena.ladder.selection.candidates import (
     Candidate,
@@ -48,8 +49,12 @@ class Calibration:
             raise DoublecrossError(
                 f"a new ladder cannot choose a level whose target is {min(unchosen)}"
             )
-        candidates = load_candidates(runs)
-        return self._rising(candidates[0].board, candidates, {}, out, load_imitations(runs))
+        candidates, imitations, kept = load_candidates(runs), load_imitations(runs), {}
+        if old := lower_levels(self.config, board := candidates[0].board):
+            kept = {lv.name: Candidate(old.agent(lv), lv.source["run"]) for lv in old.levels}
+        if imitations:  # the even steps beside one are chosen again
+            candidates += [each for bot in kept.values() for each in bot.sweep()]
+        return self._rising(board, candidates, kept, out, imitations, old)
 
     def revise(
         self,
@@ -104,6 +109,7 @@ class Calibration:
         kept: Picks,
         out: Path,
         imitations: Sequence[Candidate] = (),
+        old: Ladder | None = None,
     ) -> Draft:
         """Choose and rate a whole ladder, whose levels must come out in order."""
 
@@ -120,7 +126,7 @@ class Calibration:
             rater = replace(rater, config=usual, stream=_SECOND_RATING_STREAM)
             draft, picks = attempt(rater)
         _require_rising(draft.ladder)
-        return rater.with_dial(draft, picks, draft.ladder)
+        return rater.with_dial(draft, picks, old or draft.ladder)
 
     def _astray(self, board: Board, bots: Picks, out: Path) -> set[str]:
         """The levels to retune for a board, by games that are not published."""

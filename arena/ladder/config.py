@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from os import PathLike
 from typing import Annotated, Any
 from unicodedata import category
 
 from doublecross.agents.scripted import SCRIPTED
+from doublecross.agents.specs import spec_of
 from doublecross.arena.matches.blocks import MAX_GAMES
 from doublecross.core.checks import check_range
 from doublecross.core.dial import parse_setting
@@ -107,6 +109,7 @@ class LadderConfig(Criteria):
     names: list[str] = field(default_factory=lambda: list(NAMES))
     preset: str = "anchored"
     targets: list[str] | None = None
+    lower: str | None = None
     strict: bool = False
     survey_games: _Games = 128
     tuning_games: _Games = 300
@@ -115,6 +118,8 @@ class LadderConfig(Criteria):
     refinements: Annotated[int, Range(0, 20)] = 4
 
     def __post_init__(self) -> None:
+        if isinstance(self.lower, PathLike):
+            object.__setattr__(self, "lower", spec_of(self.lower))
         super().__post_init__()
         check_range("the number of ladder.names", len(self.names), 2, MAX_LEVELS)
         for index, name in enumerate(self.names):

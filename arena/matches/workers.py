@@ -69,6 +69,11 @@ class Workers:
             with suppress(BrokenPipeError), process:
                 pass
 
+    def submit(self, task: Callable[[], T]) -> Future[T]:
+        """Start a long task in a worker, once one is free."""
+        self._alone = _SECONDS_ALONE
+        return self._threads.submit(self._send, task)
+
     def map(self, tasks: Iterable[Callable[[], T]]) -> Iterator[T]:
         """The result of each task. Only a few are run ahead, so `tasks` may be endless."""
         running: deque[Future[T]] = deque()

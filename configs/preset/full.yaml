@@ -21,6 +21,7 @@ teacher:
   exact_lines: 35
   search_moves: 5
   lessons_per_move: 2
+  weight: 2
   memory: 300000
 opponents:
   fixed: [mirror]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from doublecross.agents.network.agent import REWARD_PER_BOX, evaluate, forward
+from doublecross.agents.network.agent import REWARD_PER_BOX, evaluator, forward
 from doublecross.agents.network.base import Network
 from doublecross.env import Board, Positions
 
@@ -45,7 +45,7 @@ class Examples(NamedTuple):
 
 
 def unseen_loss(network: Network, board: Board, examples: Examples) -> float:
-    return float(examples.surprise(evaluate(network, examples.positions(board)).logits))
+    return float(examples.surprise(evaluator(network)(examples.positions(board)).logits))
 
 
 def losses(

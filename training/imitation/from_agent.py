@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import numpy as np
 from numpy.typing import NDArray
 
-from doublecross.agents.network.agent import NeuralAgent, evaluate
+from doublecross.agents.network.agent import NeuralAgent, evaluator
 from doublecross.agents.outside.outsider import Outsider
 from doublecross.agents.policy import policy_of, sample
 from doublecross.agents.protocols import closing
@@ -87,7 +87,7 @@ class FromAgent(Imitation):
         seating = draw_seating(self.config.opponents, count, self.fixed, [], rng)
         shared = each[(seating.seats == LEARNER).all(axis=1) & (rng.random(count) < 0.5)]
         seating.seats[shared, rng.integers(2, size=len(shared))] = _SOURCE
-        turns = []
+        turns, evaluate = [], evaluator(self.state.network)
         for _ in range(board.num_lines):
             positions, player = games.positions(), seating.seats[each, games.mover]
             with self.stopwatch("teacher"):
@@ -95,7 +95,7 @@ class FromAgent(Imitation):
             lines = sample(labels, rng)
             if len(own := each[player == LEARNER]):
                 with self.stopwatch("forward"):
-                    logits = evaluate(self.state.network, games.positions(own)).logits
+                    logits = evaluate(games.positions(own)).logits
                 if not logits.isfinite().all():
                     raise DivergedError("the policy is not finite")
                 lines[own] = sample(logits.softmax(dim=1).numpy(), rng)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from doublecross.agents.network.agent import evaluate
+from doublecross.agents.network.agent import evaluator
 from doublecross.agents.network.base import Network
 from doublecross.agents.policy import SHARP
 from doublecross.env import Positions, Solver
@@ -34,7 +34,7 @@ def fit_to_games(network: Network, games: Demonstrations) -> float:
     wanted = games.wanted(slice(_ROWS))
     examples = games.examples(*wanted.nonzero())
     positions = examples.positions(games.board)
-    logits = evaluate(network, positions).logits.double().numpy()
+    logits = evaluator(network)(positions).logits.double().numpy()
     costs = np.stack([*_lapses(positions), _regrets(games, wanted)])  # [kinds, M, L]
 
     def totals(policy: Numbers, power: int = 1) -> Numbers:

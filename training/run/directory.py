@@ -85,7 +85,7 @@ def save(run: Path, snapshot: Snapshot, *, checkpoint: bool) -> None:
     """The state goes first: it holds the checkpoint too, so `repair` can finish the job."""
     write_atomically(run / STATE, snapshot.to_bytes(), run / PREVIOUS_STATE)
     if checkpoint:
-        save_checkpoint(run, snapshot.weights)
+        save_checkpoint(run, snapshot.bot)
     _save_best(run, snapshot)
 
 

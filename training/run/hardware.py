@@ -2,23 +2,32 @@
 
 import os
 from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import torch
 from joblib import cpu_count
 
+from doublecross.agents.network.fused.helpers import helped_by
+from doublecross.agents.network.fused.program import has_program
+from doublecross.agents.network.shape import Shape
 from doublecross.env import DoublecrossError
 from doublecross.training.config import TrainConfig
 from doublecross.training.run.devices import find_device
 from doublecross.training.run.team import Team
 
 _BATCHES = {"cpu": (256, 512), "cuda": (2048, 4096)}  # games an update, and positions a step
+_NARROW = 96
 
 
 @dataclass(frozen=True)
 class Hardware:
-    """`threads`, `games` and `minibatch` are for each process. `mixed` is bfloat16 precision."""
+    """`threads`, `games` and `minibatch` are for each process. `mixed` is bfloat16 precision.
+
+    Attributes:
+        pool: The threads beside the learner's own. They teach, and help with its fused passes.
+    """
 
     team: Team
     device: torch.device
@@ -27,6 +36,7 @@ class Hardware:
     games: int
     minibatch: int
     teachers: int = 1
+    pool: Executor = field(default_factory=lambda: ThreadPoolExecutor(1))
 
     @classmethod
     def choose(cls, config: TrainConfig, team: Team) -> "Hardware":
@@ -58,6 +68,23 @@ class Hardware:
                 yield replace(self, mixed=_mixed("bfloat16" if mixed else "float32", self.device))
         finally:
             torch.set_num_threads(usual)
+
+    @contextmanager
+    def for_network(self, shape: Shape, config: TrainConfig) -> Iterator["Hardware"]:
+        """Within `in_use`, once the network is known."""
+        fused = self.device.type == "cpu" and has_program(shape)
+        # Fused in float32, a narrow network is quicker than torch makes it in bfloat16.
+        narrow = fused and shape.width <= _NARROW and config.precision.lower() == "auto"
+        mixed, helpers = self.mixed and not narrow, 0
+        if fused and not mixed:
+            torch.set_num_threads(1)  # between operations, its others would spin on our cores
+            helpers = (config.threads or _usable_threads(self.team)) - 1
+        pool = ThreadPoolExecutor(max(helpers, self.teachers))
+        try:
+            with helped_by(pool, helpers):
+                yield replace(self, mixed=mixed, pool=pool)
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
 
     def to_json(self) -> dict[str, int | str]:
         return {

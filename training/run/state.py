@@ -28,7 +28,7 @@ from doublecross.training.schedule import Counters
 from doublecross.training.teachers.lessons import Lessons
 
 FORMAT = 1
-BEST, ANCHOR = "best", "anchor"
+BEST, ANCHOR, MEAN = "best", "anchor", "mean"
 _EXAMPLES = "examples/"
 _LESSONS = [f"lessons/{column}" for column in Lessons._fields]
 
@@ -51,7 +51,7 @@ class Snapshot:
         config: The settings that it was trained with, less `out`.
         pool: The latest checkpoints, earliest first.
         moments: The optimiser's, as `MOMENT/PARAMETER`.
-        kept: The `BEST` weights so far, and the `ANCHOR` that it is held near.
+        kept: The `BEST` weights so far, the `ANCHOR` that it is held near, and its recent `MEAN`.
         notes: What its method of learning has found so far.
         examples: The positions that an agent has labelled for it, by column.
     """
@@ -90,6 +90,11 @@ class Snapshot:
                     if k.startswith(_EXAMPLES)
                 },
             )
+
+    @property
+    def bot(self) -> Weights:
+        """What a checkpoint holds."""
+        return replace(self.weights, tensors=self.kept.get(MEAN, self.weights).tensors)
 
     def to_bytes(self) -> bytes:
         header = {
@@ -156,10 +161,24 @@ class State:
         weights = Weights.of(self.network, board, self.counters.step)
         return replace(weights, temperature=self.temperature, imitates=self.imitates)
 
+    def bot(self, board: Board) -> Weights:
+        """What is measured and kept: the recent mean, if the method of learning takes one."""
+        weights = self.weights(board)
+        return replace(weights, tensors=self.kept.get(MEAN, weights).tensors)
+
+    def move_mean(self, board: Board, share: float) -> None:
+        """Move it this share of the way to the network."""
+        new, old = self.weights(board), self.bot(board).tensors
+        tensors = {
+            name: np.asarray(share * own + (1 - share) * old[name], own.dtype)
+            for name, own in new.tensors.items()
+        }
+        self.kept[MEAN] = replace(new, tensors=tensors)
+
     def offer_best(self, board: Board, curve: str, score: float) -> None:
         """Keep the weights if they score as well as any have, by this curve."""
         if self.notes.get("best_by") != curve or score >= self.notes["best_score"]:
-            self.kept[BEST] = self.weights(board)
+            self.kept[BEST] = self.bot(board)
             self.notes |= {"best_by": curve, "best_score": score}
 
     def snapshot(self, config: Document, board: Board) -> Snapshot:

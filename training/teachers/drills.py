@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from doublecross.agents.careless import CARELESS
-from doublecross.agents.network.agent import evaluate
-from doublecross.agents.network.base import MASKED, Network
+from doublecross.agents.network.agent import Evaluator
+from doublecross.agents.network.base import MASKED
 from doublecross.agents.scripted import LineKinds
 from doublecross.arena.games.habits import EARLY
 from doublecross.arena.games.replays import positions_before
@@ -23,7 +23,7 @@ from doublecross.env.features import GIVES, TAKES, describe_lines
 from doublecross.env.forced import NONE, forced_lines
 from doublecross.training.rollout import Played
 
-_BASICS_PER_MOVE = 0.25  # drills, for each move that PPO learns from
+_BASICS_PER_MOVE = 0.15  # drills, for each move that PPO learns from
 _HELD_PER_MOVE = 1.0
 _EARLY_HOLD, _LATE_HOLD = 12.0, 0.015  # what a position weighs, with a safe line and with none
 
@@ -84,7 +84,7 @@ def basics(
 
 
 def hold(
-    anchor: Network,
+    anchor: Evaluator,
     board: Board,
     played: Played,
     moves: int,
@@ -93,7 +93,7 @@ def hold(
 ) -> Drills:
     """Play as the anchor does: above all while safe lines remain, which is where habits show."""
     seen = _sample(board, played.moves, max(round(_HELD_PER_MOVE * moves), 1), rng)
-    target = evaluate(anchor, seen).logits.softmax(dim=1).numpy()
+    target = anchor(seen).logits.softmax(dim=1).numpy()
     emphasis = np.where(LineKinds.of(seen).safe.any(axis=1), _EARLY_HOLD, _LATE_HOLD)
     return Drills("hold", weight, seen.lines, seen.lead, target, emphasis.astype(np.float32))
 

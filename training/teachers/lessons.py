@@ -8,6 +8,10 @@ from numpy.typing import NDArray
 from doublecross.env import Board
 from doublecross.env.solver import DRAWN
 
+HARD_FROM = 32  # free lines; the positions after this are many, cheap and soon learnt
+_PER_LINE, _MOST_LINES = 1.25, 8
+_MASTERED = 0.1
+
 
 class Lessons(NamedTuple):
     values: NDArray[np.int8]  # [M, L], `DRAWN` where the line is drawn
@@ -36,9 +40,21 @@ class Lessons(NamedTuple):
         """These and the newer ones, less the oldest beyond `most`."""
         return Lessons.joined([self, *newer]).rows(slice(-most, None))
 
-    def draw(self, count: int, rng: np.random.Generator) -> "Lessons":
-        """`count` of them by weight, with repeats. There are none to draw at a run's start."""
+    def draw(self, count: int, rng: np.random.Generator) -> NDArray[np.int64]:
+        """`count` rows by weight, with repeats. There are none to draw at a run's start."""
         if not len(self.weight):
-            return self
+            return np.zeros(0, np.int64)
         running = self.weight.cumsum(dtype=np.float64)
-        return self.rows(running.searchsorted(rng.random(count) * running[-1]))
+        return running.searchsorted(rng.random(count) * running[-1])
+
+    def reweighed(self, rows: NDArray[np.int64], slips: NDArray[np.float32]) -> "Lessons":
+        """After these were studied, and the policy let the result slip with these chances."""
+        weight = self.weight.copy()
+        weight[rows] = lesson_weight(self.values[rows], slips)
+        return self._replace(weight=weight)
+
+
+def lesson_weight(values: NDArray[np.int8], slips: NDArray[np.floating]) -> NDArray[np.float32]:
+    """It is studied more, the likelier the policy is to slip in it, and the earlier it lies."""
+    beyond = ((values != DRAWN).sum(axis=1) - HARD_FROM).clip(0, _MOST_LINES)
+    return np.asarray((_MASTERED + slips) * _PER_LINE**beyond, np.float32)

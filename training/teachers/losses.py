@@ -17,10 +17,13 @@ _GUESSED_WEIGHT = 0.5  # of the search's chances of winning
 _ADVICE_WEIGHT = 1.5  # beside a lesson
 
 
-def lesson_loss(judged: Judgement, lessons: Lessons, win_reward: float) -> Tensor:
+def lesson_loss(judged: Judgement, lessons: Lessons, win_reward: float) -> tuple[Tensor, Tensor]:
     """Keep a win, know who wins, and where the values are exact, rank the moves by them.
 
     `judged.logits` is the log policy.
+
+    Returns:
+        The loss, and for each lesson the chance that the policy lets its result slip.
     """
     log_policy, device = judged.logits, judged.logits.device
     moves, lead, exact = (
@@ -39,7 +42,7 @@ def lesson_loss(judged: Judgement, lessons: Lessons, win_reward: float) -> Tenso
     if judged.win is not None and judged.line_wins is not None:
         by_line = (_surprise(judged.line_wins, (outcomes + 1) / 2) * free).sum(1) / free.sum(1)
         loss = loss + _surprise(judged.win, (outcome + 1) / 2) + _LINE_WINS_WEIGHT * by_line
-    return loss.mean()
+    return loss.mean(), -(-keeping.detach()).expm1()
 
 
 def advice_loss(judged: Judgement, advice: Advice) -> Tensor:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from doublecross.agents.network.agent import policy_and_chances
+from doublecross.agents.network.agent import evaluator, policy_and_chances
 from doublecross.agents.network.base import Network
 from doublecross.env import Board, Positions
 from doublecross.env.forced import next_choices
@@ -50,16 +50,15 @@ def advise(
     if not (tries and searched.any()):
         return None
     lines, lead = batch.lines[searched], batch.lead[searched]
-    log_policy, _ = policy_and_chances(
-        network, Positions(board.rows, board.cols, lines, lead), mixed
-    )
+    evaluate = evaluator(network, mixed)
+    log_policy, _ = policy_and_chances(evaluate, Positions(board.rows, board.cols, lines, lead))
     noisy = log_policy / _CURIOSITY + rng.gumbel(size=log_policy.shape)
     tried = np.argpartition(-noisy, tries - 1, axis=1)[:, :tries]
 
     lines, lead, same = next_choices(
         board, lines.repeat(tries, 0), lead.repeat(tries), tried.ravel()
     )
-    _, theirs = policy_and_chances(network, Positions(board.rows, board.cols, lines, lead), mixed)
+    _, theirs = policy_and_chances(evaluate, Positions(board.rows, board.cols, lines, lead))
     wins = np.where(same, theirs, 1 - theirs).reshape(tried.shape)
     policy = softmax(_KEPT * np.take_along_axis(log_policy, tried, axis=1) + _GAIN * wins, axis=1)
 

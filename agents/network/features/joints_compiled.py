@@ -35,6 +35,26 @@ _JOINT_BY_SIDES = -1, JOINT.one_free_side, -1, JOINT.three_free_sides, JOINT.fou
 
 def describe_joints_compiled(board: Board, lines: Bytes, lead: Ints) -> JointFeatures:
     """The features of `lines` `[N, L]` and `lead` `[N]`."""
+    chains, joints, overall, kinds, ends, position, chain_of, starts = describe_rows(
+        board, lines, lead
+    )
+    chain_rows, joint_rows = map(_padded, starts[-1].tolist())
+    return JointFeatures(
+        chains=torch.from_numpy(chains[:chain_rows]),
+        joints=torch.from_numpy(joints[:joint_rows]),
+        overall=torch.from_numpy(overall),
+        ends=PackedLinks(ends[:chain_rows], joint_rows),
+        position=PackedLinks(position[:chain_rows], len(overall)),
+        chain_of=PackedLinks(chain_of, chain_rows),
+        kinds=torch.from_numpy(kinds),
+        free=torch.from_numpy((lines == 0).astype(np.float32)),
+    )
+
+
+def describe_rows(
+    board: Board, lines: Bytes, lead: Ints
+) -> tuple[Floats, Floats, Floats, Floats, Index, Index, Index, Ints]:
+    """The same as arrays, with rows to spare; and last, each position's first chain and joint."""
     free = lines ^ np.uint8(1)
     most_chains = _padded(int(np.count_nonzero(free)))
     chains = np.zeros((most_chains, CHAIN_FEATURES), np.float32)
@@ -45,19 +65,10 @@ def describe_joints_compiled(board: Board, lines: Bytes, lead: Ints) -> JointFea
         np.full(shape, -1, np.int32)
         for shape in ((most_chains, 2), (most_chains, 1), (free.size, 1))
     )
-    out = chains, joints, overall, kinds, ends, position, chain_of
-    used = _describe(free, lead, board.box_lines, board.line_boxes.astype(np.int64), *out)
-    chain_rows, joint_rows = map(_padded, used)
-    return JointFeatures(
-        chains=torch.from_numpy(chains[:chain_rows]),
-        joints=torch.from_numpy(joints[:joint_rows]),
-        overall=torch.from_numpy(overall),
-        ends=PackedLinks(ends[:chain_rows], joint_rows),
-        position=PackedLinks(position[:chain_rows], len(overall)),
-        chain_of=PackedLinks(chain_of, chain_rows),
-        kinds=torch.from_numpy(kinds),
-        free=torch.from_numpy(free.astype(np.float32)),
-    )
+    starts = np.zeros((len(free) + 1, 2), np.int64)
+    out = chains, joints, overall, kinds, ends, position, chain_of, starts
+    _describe(free, lead, board.box_lines, board.line_boxes.astype(np.int64), *out)
+    return out
 
 
 def _padded(rows: int) -> int:
@@ -79,8 +90,8 @@ def _describe(
     ends: Index,
     position: Index,
     chain_of: Index,
-) -> tuple[int, int]:
-    """Fill the arrays, and return how many rows of chains and of joints they have."""
+    starts: Ints,
+) -> None:
     num_lines, outside = len(line_boxes), len(box_lines)
     sides = np.zeros(outside + 1, np.int64)  # the outside comes last, so `_LOOP` reads it too
     joint_of = np.full(outside + 1, -1, np.int64)
@@ -116,7 +127,7 @@ def _describe(
         _count_cycles(table, sides, neighbours, own)
         _describe_whole(own, free[n].sum(), joint_rows - first_joint, lead[n], overall[n])
         first_chain += count
-    return first_chain, joint_rows
+        starts[n + 1, 0], starts[n + 1, 1] = first_chain, joint_rows
 
 
 @compiled
