@@ -20,8 +20,8 @@ class PerfectAgent:
 
     def act(self, positions: Positions, rng: np.random.Generator) -> NDArray[np.int64]:
         moves = SCRIPTED["hard"].act(positions, rng)
-        for game in self._within_horizon(positions):
-            moves[game] = self._solver.random_best_line(positions.board, positions.lines[game], rng)
+        late = self._within_horizon(positions)
+        moves[late] = self._solver.random_best_lines(positions.board, positions.lines[late], rng)
         return moves
 
     def probabilities(self, positions: Positions) -> Chances:

@@ -43,7 +43,7 @@ def wins(spec: str, path: Path | None) -> None:
             *after, same = next_choices(
                 board, np.stack([question.lines for question in before]), leads, np.array(lines)
             )
-            _, chances = policy_and_chances(network, Positions(board.rows, board.cols, *after))
+            _, chances = policy_and_chances(evaluate, Positions(board.rows, board.cols, *after))
             right = (np.where(same, chances, 1 - chances) > 0.5) == kept
             print(f"{band} free lines: calls {right.mean():.1%} of {len(right):,}")
 

@@ -23,6 +23,7 @@ MAX_BUDGET = 10**15
 DEFAULT_TABLE_MEGABYTES = 32
 MAX_TABLE_MEGABYTES = 16_384
 
+_NO_LINE = 255
 _OPTIMISM = 2  # how far a guess at the work may be above what is allowed
 
 Ints = NDArray[np.int64]
@@ -63,12 +64,23 @@ class Solver:
         """The lines of the highest value. This is quicker than `move_values`."""
         return self._best(board, _free_lines(board, lines), MAX_FREE_LINES)
 
-    def random_best_line(self, board: Board, lines: ArrayLike, rng: np.random.Generator) -> int:
-        """One of `best_lines`, each as likely as another. This is quicker still."""
-        best = self._best(board, rng.permutation(_free_lines(board, lines)), 1)
-        if not best:
-            raise IllegalMoveError("there is no best line: the game is over")
-        return best[0]
+    def random_best_lines(
+        self, board: Board, lines: NDArray[np.uint8], rng: np.random.Generator
+    ) -> list[int]:
+        """For each row of `[N, L]`, one of its `best_lines`, each as likely as another."""
+        orders, best = np.full(lines.shape, _NO_LINE, np.uint8), list[int]()
+        for order, is_free in zip(orders, lines == 0, strict=True):
+            if not len(free := is_free.nonzero()[0]):
+                raise IllegalMoveError("there is no best line: the game is over")
+            order[: len(free)] = rng.permutation(free)
+        while len(best) < len(orders):
+            engine = self._ready()
+            engine.work = self.budget
+            best += engine.first_best_lines(board, orders[len(best) :])
+            self._searched += self.budget - engine.work
+            for order in orders[len(best) :][:1]:  # that stopped here, so it gets a whole budget
+                best += self._best(board, order[order != _NO_LINE].astype(np.int64), 1)[:1]
+        return best
 
     def outcome(
         self, board: Board, lines: NDArray[np.uint8], lead: int, work: int

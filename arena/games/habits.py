@@ -42,6 +42,7 @@ HABITS = {
     ),
 }
 """Those that a game's moves show by themselves."""
+HABIT_OPPONENTS = tuple(dict.fromkeys(habit.opponent for habit in HABITS.values()))
 
 BLUNDERS_THREE = "blunders_three"
 ALL_HABITS = HABITS | {

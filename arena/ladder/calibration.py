@@ -155,7 +155,7 @@ class Calibration:
         practice = SkillTest.practice(board, min(config.tuning_games, _MOST_PRACTICE), self.seed)
         seed = self.seed, _SELECTION_STREAM
         trials = Trials(
-            board, practice, config.tuning_games, seed, self.workers, self.guests.agents
+            board, practice, seed, self.workers, self.guests.agents
         )
         margins = survey(trials, candidates, config.survey_games, self.progress)
         curve = [

@@ -24,6 +24,7 @@ USUAL = dict(zip(NAMES, ("easy", EVEN, EVEN, "medium", "hard", EVEN, EVEN, STRON
 PRESETS = ("anchored", "equal")
 MAX_LEVELS = 32
 MAX_NAME = 40
+CLOSE_GAMES = 5  # times the usual, for a level that has little room between two limits
 MIN_GAMES = 8  # a pair, when a ladder is revised or checked
 
 _Games = Annotated[int, Range(2, MAX_GAMES)]

@@ -8,7 +8,7 @@ from pathlib import Path
 from doublecross.agents.network.bot_files import Bot, pack_bot
 from doublecross.arena.games.habits import BLUNDERS_THREE
 from doublecross.arena.ladder import dial
-from doublecross.arena.ladder.config import LadderConfig
+from doublecross.arena.ladder.config import CLOSE_GAMES, LadderConfig, model_of
 from doublecross.arena.ladder.directory import Ladder, Level
 from doublecross.arena.ladder.guests import Guests
 from doublecross.arena.ladder.selection.candidates import Candidate
@@ -21,6 +21,7 @@ from doublecross.arena.ladder.verification import (
     play_pairings,
     rated_pairings,
 )
+from doublecross.arena.matches.blocks import MAX_GAMES
 from doublecross.arena.matches.standings import pairs_to_json
 from doublecross.arena.matches.workers import Workers
 from doublecross.arena.stats.ratings import ANCHOR_ELO, Rating, fit_ratings
@@ -141,8 +142,11 @@ class Rater:
         rated, panel = rated_pairings(targets), panel_pairings(targets, self.config.criteria)
         wanted = [pairing for pairing in (*rated, *panel) if pairing not in pairs]
         seed, games = (self.seed, self.stream), self.config.rating_games
+        close = [(a, b) for a, b in pairwise(targets) if picks[a].is_close or picks[b].is_close]
+        close += [(a, model_of(aim) or "") for a, aim in targets.items() if picks[a].is_close]
+        counts = {p: min(games * CLOSE_GAMES, MAX_GAMES) if p in close else games for p in wanted}
         results = play_pairings(
-            bots, wanted, old.board, games, seed, self.workers, self.progress, self.guests.agents
+            bots, counts, old.board, seed, self.workers, self.progress, self.guests.agents
         )
         pairs |= zip(results, pairs_to_json(results), strict=True)
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import combinations, product
 from typing import TYPE_CHECKING
@@ -13,6 +14,7 @@ from doublecross.arena.exam.skills import SkillTest
 from doublecross.arena.games.habits import (
     ALL_HABITS,
     BLUNDERS_THREE,
+    HABIT_OPPONENTS,
     HABITS,
     count_blunders,
     find_lapses,
@@ -55,17 +57,16 @@ def panel_pairings(targets: Mapping[str, str], criteria: Criteria) -> list[Pairi
 
 def play_pairings(
     bots: Mapping[str, Agent],
-    pairings: Sequence[Pairing],
+    games: Mapping[Pairing, int],
     board: Board,
-    games: int,
     seed: tuple[int, ...],
     workers: Workers,
     progress: Progress,
     guests: Mapping[str, Agent] | None = None,
 ) -> dict[Pairing, MatchResult]:
     # The bots come first, for their seeds, and last, since one may be called mirror.
-    matches = set_up({**bots, **OPPONENTS, **(guests or {}), **bots}, pairings, games, board, seed)
-    return play_matches(matches, workers, progress)
+    matches = set_up({**bots, **OPPONENTS, **(guests or {}), **bots}, list(games), 1, board, seed)
+    return play_matches({k: replace(m, games=games[k]) for k, m in matches.items()}, workers, progress)
 
 
 def measure_skills(
@@ -89,9 +90,8 @@ def measure_habits(
 
     A bot's gifts of three are judged too, if `judges` has one under its index.
     """
-    rivals = list(dict.fromkeys(habit.opponent for habit in HABITS.values()))
     tasks = {}
-    for (number, bot), (place, rival) in product(enumerate(bots), enumerate(rivals)):
+    for (number, bot), (place, rival) in product(enumerate(bots), enumerate(HABIT_OPPONENTS)):
         match = Match(bot, OPPONENTS[rival], games, board, (*seed, _HABITS_STREAM, number, place))
         judge = judges.get(number) if judges and rival == _JUDGED_AGAINST else None
         tasks[number, rival] = partial(_habits, match, judge)

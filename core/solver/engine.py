@@ -150,6 +150,20 @@ class Engine:
         line = self._within_work("plainest_best_line")
         return None if line is None else (line, int(self.values[-1]))
 
+    def first_best_lines(self, board: Board, orders: NDArray[np.uint8]) -> list[int]:
+        """The first best line in each row of `[N, L]`, for as many as one slice of work solves.
+
+        A row has a position's free lines, and after them numbers that are no line.
+        """
+        self._set_board(board)
+        rows = self._view(start := self._reserve(orders.size, len(orders)), np.uint8, orders.size)
+        rows[:], given = orders.ravel(), min(self.work, _SLICE)
+        self._work[0] = given
+        count = self._calls["first_best_lines"](len(orders), _signed(start))
+        self.work -= given - max(int(self._work[0]), 0)
+        lines: list[int] = rows[:: board.num_lines][:count].tolist()
+        return lines
+
     def solve_games(
         self,
         board: Board,
@@ -163,8 +177,7 @@ class Engine:
         """Which of `wanted` `[N, L]` it solved, and in their order every line's value `[M, L]`."""
         self._set_board(board)
         sizes = 8 * len(moves), _MOVE.itemsize * moves.size, int(wanted.sum()) * board.num_lines
-        if not (start := self._calls["reserve"](sum(sizes)) % 2**32):
-            raise DoublecrossError(f"the solver has no room for {len(moves):,} games at once")
+        start = self._reserve(sum(sizes), len(moves))
         places = start, start + sizes[0], start + sizes[0] + sizes[1]
         self._view(places[0], np.float64, len(moves))[:] = shares
         rows = self._view(places[1], _MOVE, moves.size).reshape(moves.shape)
@@ -207,6 +220,12 @@ class Engine:
             self.work -= given - max(left, 0)
             if left >= 0 or not self.work:
                 return found if left >= 0 else None
+
+    def _reserve(self, size: int, games: int) -> int:
+        start: int = self._calls["reserve"](size) % 2**32
+        if not start:
+            raise DoublecrossError(f"the solver has no room for {games:,} games at once")
+        return start
 
     def _set_board(self, board: Board) -> None:
         if board != self._board:

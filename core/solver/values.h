@@ -90,6 +90,23 @@ EXPORT int plainest_best_line(void) {
   return NONE;
 }
 
+// `orders` is [count][lines]: each position's free lines, and after them numbers that are no line.
+// Each row gets the first of its best lines at its start. Returns how many did, within `work`.
+EXPORT int first_best_lines(int count, uint8_t *orders) {
+  for (int done = 0; done < count; done++, orders += num_lines) {
+    int free = 0, at = 0;
+    __builtin_memset(asked.drawn, 1, num_lines);
+    __builtin_memset(values, UNKNOWN, sizeof values);
+    for (; free < num_lines && orders[free] < num_lines; free++) {
+      asked.drawn[order[free] = orders[free]] = 0;
+    }
+    if (!free || free > MAX_EDGES || !solve(free, 1, 1)) return done;
+    while (values[order[at]] != values[MAX_LINES]) at++;
+    orders[0] = order[at];
+  }
+  return count;
+}
+
 // One move of a game, for `solve_games`.
 typedef struct {
   uint8_t line;

@@ -254,11 +254,20 @@ def test_node_finds_the_same_values(node_project):
 
 def test_a_random_best_line_is_uniform_over_the_best(solver):
     rng = np.random.default_rng(0)
-    counts = Counter(solver.random_best_line(Board(2, 2), np.zeros(12), rng) for _ in range(1600))
+    counts = Counter(solver.random_best_lines(Board(2, 2), np.zeros((1600, 12)), rng))
     assert sorted(counts) == [0, 1, 4, 5, 6, 8, 9, 11]
     assert all(150 < count < 250 for count in counts.values())
     with pytest.raises(IllegalMoveError, match="the game is over"):
-        solver.random_best_line(Board(1, 1), np.ones(4), rng)
+        solver.random_best_lines(Board(1, 1), np.ones((1, 4)), rng)
+
+
+def test_a_batch_of_best_lines_goes_on_where_a_slice_of_work_ends(solver, monkeypatch):
+    board = Board(3, 3)
+    lines = (np.random.default_rng(0).random((40, 24)) < 0.3).astype(np.uint8)
+    whole = solver.random_best_lines(board, lines, np.random.default_rng(1))
+    assert all(line in solver.best_lines(board, row) for line, row in zip(whole, lines, strict=True))
+    monkeypatch.setattr("doublecross.core.solver.engine._SLICE", 60)
+    assert Solver().random_best_lines(board, lines, np.random.default_rng(1)) == whole
 
 
 @pytest.mark.parametrize("lines", [np.zeros(11), np.full(12, 2), np.zeros((2, 12))])

@@ -8,13 +8,21 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
+import onnx
+from doublecross.agents.network.agent import NeuralAgent
+from doublecross.agents.network.base import new_network
+from doublecross.agents.network.shape import Shape
+from doublecross.agents.network.weights import Weights
+from doublecross.arena.matches.workers import Workers
+from doublecross.env import Board
+from doublecross.export.parity import check_parity, varied_positions
 
 from doublecross.agents import load_agent
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.env import Board, DoublecrossError
 from doublecross.export import bundle, bundle_specs, onnx_model
 from doublecross.export.bundle import BUNDLE, write_bundle
-from doublecross.export.onnx_model import to_onnx
+from doublecross.export.onnx_model import refilled, to_onnx
 from doublecross.export.parity import varied_positions
 from doublecross.export.runtime import load_bundle
 from doublecross.export.runtime.model import Model
@@ -64,19 +72,30 @@ def test_the_manifest_and_the_models_keep_the_contract(exported):
         ]
 
 
-def test_the_id_follows_the_contents(exported, tmp_path, monkeypatch):
+def test_the_id_follows_the_contents(exported, tmp_path):
     ladder, first = Ladder.shipped(), BUNDLE.read(exported)
-    assert write_bundle(ladder, tmp_path)["id"] == first["id"]
+    assert write_bundle(ladder, tmp_path).id == first["id"]
     del ladder.levels[1:]
-    monkeypatch.setattr(onnx_model, "_template", inspect.unwrap(onnx_model._template))
-    second = write_bundle(ladder, tmp_path)  # traced afresh
-    assert second["id"] != first["id"] and second["bots"] == first["bots"][:1]
+    second = write_bundle(ladder, tmp_path)
+    assert second.id != first["id"] and second.bots == first["bots"][:1]
     assert len(list(tmp_path.iterdir())) == 2
 
 
+def test_a_bot_of_a_shipped_shape_is_not_traced_and_gets_the_model_that_tracing_gives(monkeypatch):
+    board, agent = Board(), NeuralAgent(Weights.of(new_network(Shape(), seed=1), Board(), 0), 0.7)
+    traced = onnx.load_from_string(to_onnx(agent, board))
+    monkeypatch.delattr(onnx_model, "_template")
+    model = bundle._model(agent, bundle._graphs([agent], board, Workers(1)))
+    assert check_parity("it", model, agent, varied_positions(board, 20)) < 1e-5
+    ours, theirs = (
+        {t.name: t for t in each.graph.initializer if t.name in agent.weights.tensors}
+        for each in (onnx.load_from_string(model), traced)
+    )
+    assert ours == theirs != {}
+
+
 def test_a_model_that_differs_from_torch_is_not_written(tmp_path, monkeypatch):
-    monkeypatch.setattr(bundle, "to_onnx", lambda agent, board: to_onnx(agent.at(9.0), board))
-    monkeypatch.setattr(bundle.packaged, "models", lambda _: {})
+    monkeypatch.setattr(bundle, "refilled", lambda other, agent: refilled(other, agent.at(9.0)))
     with pytest.raises(DoublecrossError, match="differs from torch"):
         write_bundle(Ladder.shipped(), tmp_path / "bundle")
     assert not (tmp_path / "bundle").exists()
@@ -90,7 +109,7 @@ def test_a_reader_finds_a_whole_bundle_at_every_step_of_an_export(fixtures, tmp_
         "write_atomically",
         lambda *file: (write(*file), seen.append(load_bundle(out).id)),
     )
-    new = write_bundle(Ladder.shipped(), out)["id"]
+    new = write_bundle(Ladder.shipped(), out).id
     assert seen == [old] * 8 + [new]
 
 

@@ -10,7 +10,7 @@ from doublecross.arena.matches.workers import Workers
 from doublecross.core.progress import quietly
 from doublecross.env import Board, Positions, parse_move, parse_moves
 from doublecross.training import CurriculumConfig, StoppedError, TrainConfig
-from doublecross.training.curriculum import _stages, train_curriculum
+from doublecross.training.curriculum import Curriculum, _stages
 from doublecross.training.horizons import HORIZONS, Moves
 from doublecross.training.loop import run_loop
 
@@ -48,15 +48,17 @@ def test_a_stage_learns_its_horizon_and_no_more(tmp_path):
 
 
 def test_a_stopped_curriculum_resumes_to_the_same_bots(tiny, tmp_path):
-    def bots(name, should_stop=lambda: False):
-        train_curriculum(tiny(tmp_path / name), CurriculumConfig(games=130), quietly, should_stop)
+    def bots(name, workers, should_stop=lambda: False):
+        with Workers(workers) as pool:
+            stages = Curriculum(tiny(tmp_path / name), CurriculumConfig(games=1300), pool)
+            stages.finish(quietly, should_stop)
         return {s.name: load_agent(s).fingerprint for s in list_stages(tmp_path / name)}
 
-    asked = iter(range(5))
-    with pytest.raises(StoppedError, match="in its stage boxes;"):
-        bots("stopped", lambda: next(asked) == 4)
-    whole = bots("whole")
-    assert bots("stopped") == whole
+    with pytest.raises(StoppedError, match="in its curriculum;"):
+        bots("stopped", 1, lambda: len(list_stages(tmp_path / "stopped")) > 1)
+    assert len(list_stages(tmp_path / "stopped")) < len(HORIZONS)
+    whole = bots("whole", 2)
+    assert bots("stopped", 1) == whole
     assert whole.keys() == HORIZONS.keys()
 
 

@@ -16,7 +16,8 @@ class Stack(nn.Sequential):
 
 
 def for_muon(network):
-    return {key.removeprefix("exp_avg/") for key in Optimiser(network, {}, mixed=False).moments()}
+    moments = Optimiser(network, {}, mixed=False).moments()
+    return {name for name, _ in network.named_parameters() if f"step/{name}" not in moments}
 
 
 def make():
@@ -32,16 +33,17 @@ def backward(network, inputs):
     (inputs - 0.5).square().sum().backward()
 
 
-def test_it_steps_as_torchs_own_muon_and_adam_do():
+@pytest.mark.parametrize("mixed", [False, True])
+def test_it_steps_as_torchs_own_muon_and_adam_do(mixed):
     network, batches = make()
     start, theirs = copy.deepcopy(network), copy.deepcopy(network)
     hidden = [layer.weight for layer in [*theirs][1:4]]
     others = [p for p in theirs.parameters() if not any(p is matrix for matrix in hidden)]
     peers = torch.optim.Muon(hidden, 2e-3, 0.5), torch.optim.Adam(others, 1e-3, (0.9, 0.99), 1e-6)
-    optimiser = Optimiser(network, {}, mixed=True)
+    optimiser = Optimiser(network, {}, mixed)
     for inputs in batches:
         backward(network, inputs)
-        optimiser.step(1e-3, 2e-3, 0.5)
+        optimiser.step(optimiser.take_gradient(), 1e-3, 2e-3, 0.5)
         backward(theirs, inputs)
         for peer in peers:
             peer.step()
@@ -57,7 +59,7 @@ def test_its_moments_are_all_that_it_needs_to_go_on():
         optimiser = Optimiser(network, {}, mixed=False)
         for inputs in batches:
             backward(network, inputs)
-            optimiser.step(1e-3, 2e-3, 0.5)
+            optimiser.step(optimiser.take_gradient(), 1e-3, 2e-3, 0.5)
             if restart:
                 optimiser = Optimiser(network, optimiser.moments(), mixed=False)
         ends.append(nn.utils.parameters_to_vector(network.parameters()))

@@ -32,11 +32,13 @@ class Candidate:
     Attributes:
         run: Its run's name; for a stage of a curriculum, `RUN/STAGE`.
         swept: Whether it is one of a series of temperatures, and not of checkpoints.
+        is_close: Whether it was fitted between limits so near that they take more games to tell.
     """
 
     agent: Bot = field(compare=False)
     run: str = field(compare=False)
     swept: bool = field(default=False, compare=False)
+    is_close: bool = field(default=False, compare=False)
     fingerprint: str = field(init=False)
 
     def __post_init__(self) -> None:
@@ -66,6 +68,15 @@ class Candidate:
 
     def at(self, temperature: float) -> "Candidate":
         return replace(self, agent=main_network(self.agent).at(round(temperature, 3)))
+
+    @property
+    def is_mix(self) -> bool:
+        return isinstance(self.agent, Mixture)
+
+    def mixed_with(self, other: "Candidate", share: float) -> "Candidate":
+        """The two main networks, with this share for the other's."""
+        mix = Mixture.between(main_network(self.agent), main_network(other.agent), round(share, 3), None)
+        return replace(other if share > 0.5 else self, agent=mix)
 
     def sweep(self) -> list["Candidate"]:
         """Each of its networks at each of a series of temperatures."""

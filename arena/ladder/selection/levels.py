@@ -2,23 +2,29 @@
 
 Elo does not add up in this game, so each choice rests on games against the very bots that the
 level is compared with. The top is chosen first, then the levels that copy a scripted bot, then the
-even steps between those.
+even steps between those. Last, steps that are too steep are eased with mixes of levels.
 """
 
+import math
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
-from doublecross.arena.ladder.config import EVEN, STRONGEST, LadderConfig, opponent_name
+from doublecross.arena.ladder.config import CLOSE_GAMES, EVEN, STRONGEST, LadderConfig, model_of, opponent_name
 from doublecross.arena.ladder.selection.candidates import Candidate
-from doublecross.arena.ladder.selection.search import ROOM, Goal, Search
+from doublecross.arena.ladder.selection.search import ROOM, Goal, Search, noise, steepest
 from doublecross.arena.ladder.selection.survey import look_at, mean_margin
 from doublecross.arena.ladder.selection.trials import Opponent, Trials, log_odds
+from doublecross.arena.matches.blocks import MAX_GAMES
 from doublecross.core.progress import Progress
 
 _NEVER_TOO_STRONG = -100.0
+# In standard errors of the published games, how near to its limit a step is eased, and how near to
+# its own a level that copies a player may go for that.
+_STEEP, _LEEWAY = 1.5, 2.8
 
 
 class Selection:
@@ -37,6 +43,7 @@ class Selection:
         self._ranked = list(margins)
         self._names, self._targets = config.names, list(config.levels().values())
         self._chosen = {at: kept[name] for at, name in enumerate(self._names) if name in kept}
+        self._kept = set(self._chosen)
 
     def choose(self) -> dict[str, Candidate]:
         """A distinct bot for each name."""
@@ -47,6 +54,7 @@ class Selection:
                 self._assign(level, self._strongest(level) if top else self._copy(level))
         for low, high in pairwise(sorted(self._chosen)):
             self._spread(low, high)
+        self._ease()
         return {name: self._chosen[level] for level, name in enumerate(self._names)}
 
     def _strongest(self, level: int) -> Candidate:
@@ -89,6 +97,44 @@ class Selection:
             weights = _shares([*[self._chosen[level - 1]] * len(chain), chain[0]])
             search = self._search(level, weights, -rest / count)
             self._assign(level, search.find(self._ranked, self._chosen.get(level)))
+
+    def _ease(self) -> None:
+        """Levels that copy a player lean towards their steep steps; then the others even out."""
+        ends = [level for level, target in enumerate(self._targets) if target != EVEN]
+        leanings = {}
+        for low, high in pairwise(ends):  # of a level's two leanings, the upward one counts
+            if any(self._is_steep(level) for level in range(low, high)):
+                leanings |= {low: 1, high: -1} if high - low == 1 else {low: 1}
+        before = dict(self._chosen)
+        for level, side in leanings.items():
+            if level not in self._kept and (model := model_of(self._targets[level])):
+                self._lean(level, model, side, before[level + side])
+        for level in range(len(self._names)):
+            is_free = level not in ends and level not in self._kept
+            if is_free and (self._is_steep(level - 1) or self._is_steep(level)):
+                self._announce(level)
+                weights = _shares([self._chosen[level - 1], self._chosen[level + 1]])
+                pick = self._search(level, weights, 0).even_out(self._chosen[level])
+                self._assign(level, replace(pick, is_close=True))
+
+    def _lean(self, level: int, model: str, side: int, towards: Candidate) -> None:
+        """Mix it with its neighbour, as far as its tolerance surely allows."""
+        self._announce(level)
+        config = self._config
+        room = config.tolerance - _LEEWAY * noise(config, 0.5) / math.sqrt(CLOSE_GAMES)
+        search = self._search(level, {model: 1}, -side * log_odds(0.5 + min(max(room, 0), 0.4)))
+        close = replace(config, tuning_games=min(CLOSE_GAMES * config.tuning_games, MAX_GAMES))
+        pick = replace(search, config=close).mix(self._chosen[level], towards)
+        self._assign(level, replace(pick or self._chosen[level], is_close=True))
+
+    def _is_steep(self, level: int) -> bool:
+        """Whether the step up from it may well be over the limit."""
+        step, games = (self._chosen[level + 1], self._chosen[level]), self._config.tuning_games
+        for looks in 1, CLOSE_GAMES:
+            self._trials.play([step], min(looks * games, MAX_GAMES))
+            if self._trials[step].edge <= steepest(self._config, _STEEP):
+                return False
+        return self._config.max_step < 1
 
     def _nearest(self, margin: float) -> Candidate:
         return min(self._ranked, key=lambda candidate: abs(self._margins[candidate] - margin))

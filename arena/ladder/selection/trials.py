@@ -1,23 +1,26 @@
 """The games and tests that selection goes by. None of them counts towards a published figure."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
 
+import numpy as np
+
 from doublecross.arena.exam.skills import SkillTest
+from doublecross.arena.games.habits import HABIT_OPPONENTS, HABITS, Moves, find_habits
 from doublecross.arena.ladder.panel import OPPONENTS
 from doublecross.arena.ladder.selection.candidates import Candidate
-from doublecross.arena.ladder.verification import measure_habits
-from doublecross.arena.matches.blocks import Match
+from doublecross.arena.matches.blocks import Block, Match
 from doublecross.arena.matches.schedule import play_matches
 from doublecross.arena.matches.workers import Workers
 from doublecross.env import Agent, Board
 
 Opponent = Candidate | str
 """Another candidate, or the name of a scripted bot or of a member of the panel."""
+Pair = tuple[Candidate, Opponent]
 
 
 def log_odds(score: float) -> float:
@@ -60,7 +63,6 @@ class Trials:
         self,
         board: Board,
         practice: SkillTest,
-        habit_games: int,
         seed: tuple[int, ...],
         workers: Workers,
         guests: Mapping[str, Agent] | None = None,
@@ -69,14 +71,14 @@ class Trials:
         self._board, self._practice, self._seed, self._workers = board, practice, seed, workers
         self._evidence: dict[tuple[Opponent, Opponent], Evidence] = defaultdict(Evidence)
         self._skills: dict[Candidate, dict[str, float]] = {}
-        self._habit_games = habit_games
-        self._habits: dict[Candidate, dict[str, float]] = {}
+        self._habits: dict[Pair, Counter[str]] = defaultdict(Counter)
+        self._unread: dict[Pair, list[Moves]] = defaultdict(list)
         self._matches = count()
 
-    def __getitem__(self, pair: tuple[Candidate, Opponent]) -> Evidence:
+    def __getitem__(self, pair: Pair) -> Evidence:
         return self._evidence[pair]
 
-    def play(self, pairs: Iterable[tuple[Candidate, Opponent]], games: int) -> None:
+    def play(self, pairs: Iterable[Pair], games: int) -> None:
         """See that each pair has played at least `games` games."""
         matches = {}
         for a, b in dict.fromkeys(pairs):
@@ -84,7 +86,7 @@ class Trials:
                 opponent = self._opponents[b] if isinstance(b, str) else b.agent
                 seed = (*self._seed, next(self._matches))
                 matches[a, b] = Match(a.agent, opponent, wanted + wanted % 2, self._board, seed)
-        for (a, b), result in play_matches(matches, self._workers).items():
+        for (a, b), result in play_matches(matches, self._workers, watch=self._keep_moves).items():
             as_blue, as_red = result.by_seat @ (1, 0.5, 0)
             for key, sign in (((a, b), 1), ((b, a), -1)):
                 evidence = self._evidence[key]
@@ -102,9 +104,15 @@ class Trials:
         self.examine([candidate])
         return self._skills[candidate]
 
-    def habits(self, candidate: Candidate) -> dict[str, float]:
-        if candidate not in self._habits:
-            games, seed = self._habit_games, (*self._seed, next(self._matches))
-            [found] = measure_habits([candidate.agent], self._board, games, seed, self._workers)
-            self._habits[candidate] = found
-        return self._habits[candidate]
+    def habit(self, candidate: Candidate, habit: str) -> tuple[int, int]:
+        """In how many of its games against the habit's opponent it showed that, and of how many."""
+        pair = candidate, HABITS[habit].opponent
+        if unread := self._unread.pop(pair, None):
+            moves = np.concatenate(unread)
+            found = find_habits(self._board, moves, np.arange(len(moves)) % 2).sum(axis=0)
+            self._habits[pair].update(dict(zip(HABITS, found.tolist(), strict=True)))
+        return self._habits[pair][habit], self[pair].games
+
+    def _keep_moves(self, pair: Pair, _: Match, __: int, block: Block) -> None:
+        if pair[1] in HABIT_OPPONENTS:
+            self._unread[pair].append(block.moves)

@@ -31,7 +31,7 @@ def test_a_format_1_checkpoint_plays_as_it_always_did(fixtures, name):
     assert agent.fingerprint == golden["fingerprint"]
     if "win" in golden:
         np.testing.assert_allclose(
-            policy_and_chances(agent.network, positions)[1], golden["win"], atol=1e-5
+            policy_and_chances(agent.evaluate, positions)[1], golden["win"], atol=1e-5
         )
 
 

@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from doublecross.agents import load_agent
-from doublecross.agents.network.agent import evaluate
+from doublecross.agents.network.agent import evaluator
 from doublecross.env import Board
 from doublecross.export.parity import varied_positions
 from doublecross.training.loop import run_loop
@@ -13,8 +13,8 @@ pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a G
 @pytest.mark.parametrize(("mixed", "tolerance"), [(False, 1e-4), (True, 0.05)])
 def test_a_gpu_gives_the_cpus_policy(mixed, tolerance):
     weights, positions = load_agent("orion").weights, varied_positions(Board(), 500)
-    on_cpu = evaluate(weights.network(), positions)[0].softmax(1)
-    on_gpu = evaluate(weights.network().cuda(), positions, mixed)[0].softmax(1)
+    on_cpu = evaluator(weights.network())(positions)[0].softmax(1)
+    on_gpu = evaluator(weights.network().cuda(), mixed)(positions)[0].softmax(1)
     assert (on_cpu - on_gpu).abs().sum(1).mean() < tolerance
 
 

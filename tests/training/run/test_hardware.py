@@ -5,7 +5,8 @@ import pytest
 import torch
 
 from doublecross.agents import load_agent
-from doublecross.agents.network.agent import evaluate
+from doublecross.agents.network.agent import evaluator
+from doublecross.agents.network.shape import Shape
 from doublecross.env import Board, DoublecrossError
 from doublecross.export.parity import varied_positions
 from doublecross.scripts.hydra.app import launch
@@ -103,13 +104,31 @@ def test_a_cpu_uses_bfloat16_where_that_is_quicker(monkeypatch, flags, mixed):
 
 def test_a_run_uses_its_threads_and_gives_them_back(tiny, tmp_path):
     usual, seen = torch.get_num_threads(), []
-    run_loop(tiny(tmp_path, steps=1, threads=3), lambda _: seen.append(torch.get_num_threads()))
-    assert (seen, torch.get_num_threads()) == ([3], usual)
+    for precision in "bfloat16", "float32":  # a fused network has threads of its own
+        config = tiny(tmp_path / precision, steps=1, threads=3, precision=precision)
+        run_loop(config, lambda _: seen.append(torch.get_num_threads()))
+    assert (seen, torch.get_num_threads()) == ([3, 1], usual)
+
+
+@pytest.mark.parametrize(
+    ("shape", "precision", "mixed"),
+    [
+        (Shape(), "auto", False),
+        (Shape(), "bfloat16", True),
+        (Shape(width=128), "auto", True),
+        (Shape(architecture="chain-graph"), "auto", True),
+    ],
+)
+def test_a_narrow_built_in_network_is_fused_unless_told(monkeypatch, shape, precision, mixed):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"amx_bf16": True})
+    config = TrainConfig("unused", precision=precision)
+    with choose(precision=precision).in_use() as usual, usual.for_network(shape, config) as own:
+        assert own.mixed == mixed
 
 
 def test_mixed_precision_is_close_to_full_and_stores_float32(tiny, tmp_path):
     network, positions = load_agent("juno").network, varied_positions(Board(5, 5), 40)
-    full, mixed = (evaluate(network, positions, m)[0].softmax(1) for m in (False, True))
+    full, mixed = (evaluator(network, m)(positions)[0].softmax(1) for m in (False, True))
     assert 0 < (full - mixed).abs().sum(1).mean() < 0.05
     assert not mixed.numpy()[positions.lines == 1].any()
 

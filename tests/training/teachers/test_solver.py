@@ -126,5 +126,5 @@ def test_the_teacher_improves_exact_play_and_can_be_switched_off(tmp_path):
     assert errors[True] < 0.7 * errors[False]
 
     won = positions.lead + [solver.value(board, lines) for lines in positions.lines] > 0
-    _, chances = policy_and_chances(load_agent(str(run)).network, positions)
+    _, chances = policy_and_chances(load_agent(str(run)).evaluate, positions)
     assert np.mean((chances > 0.5) == won) > max(won.mean(), 1 - won.mean()) + 0.1

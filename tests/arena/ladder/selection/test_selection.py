@@ -8,12 +8,14 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from doublecross.agents.mixture import Mixture
+from doublecross.agents.network.bot_files import networks_of
 from doublecross.arena.games.habits import HABITS
 from doublecross.arena.ladder.config import LadderConfig
 from doublecross.arena.ladder.panel import panel
 from doublecross.arena.ladder.selection.candidates import Candidate
 from doublecross.arena.ladder.selection.levels import Selection
-from doublecross.arena.ladder.selection.search import Search
+from doublecross.arena.ladder.selection.search import Goal, Search
 from doublecross.arena.ladder.selection.survey import survey
 from doublecross.arena.ladder.selection.trials import Trials, log_odds
 from doublecross.arena.matches.workers import Workers
@@ -37,7 +39,7 @@ class Simulated:
 
     @property
     def fingerprint(self):
-        return self.base, self.temperature
+        return f"{self.base} {self.temperature}"
 
     @property
     def elo(self):
@@ -47,6 +49,24 @@ class Simulated:
         return replace(self, temperature=temperature)
 
 
+def elo(bot):
+    if isinstance(bot, Mixture):
+        return np.dot([part.elo for part in bot.parts], bot.shares)
+    return bot.elo
+
+
+def share(bot, named):
+    return sum(part for each, part in networks_of(bot) if each.flaw == named)
+
+
+def base(bot):
+    return None if isinstance(bot, Mixture) else bot.base
+
+
+def flaw(bot):
+    return "" if isinstance(bot, Mixture) else bot.flaw
+
+
 @pytest.fixture
 def spent():
     return Counter()
@@ -54,13 +74,13 @@ def spent():
 
 @pytest.fixture
 def choose(monkeypatch, spent):
-    def simulate(matches, _):
+    def simulate(matches, *_, **__):
         results = {}
         for (a, b), match in matches.items():
-            gap = a.agent.elo - (NAMED_ELO[b] if isinstance(b, str) else b.agent.elo)
-            gap -= 500 * ((a.agent.flaw == "drifted" and b in PANEL) or a.agent.flaw == b)
+            gap = elo(a.agent) - (NAMED_ELO[b] if isinstance(b, str) else elo(b.agent))
+            gap -= 500 * ((flaw(a.agent) == "drifted" and b in PANEL) or flaw(a.agent) == b)
             chance, rng = 1 / (1 + 10 ** (-gap / 400)), np.random.default_rng(match.seed)
-            tilt = 0.9 * min(chance, 1 - chance) * (a.agent.flaw == "one seat" and b in PANEL)
+            tilt = 0.9 * min(chance, 1 - chance) * (flaw(a.agent) == "one seat" and b in PANEL)
             wins = rng.binomial(match.games // 2, [chance + tilt, chance - tilt])
             results[a, b] = SimpleNamespace(
                 score=wins.sum() / match.games,
@@ -68,21 +88,18 @@ def choose(monkeypatch, spent):
                 margin=(gap + rng.normal(0, 20)) / 50,
                 by_seat=np.outer(wins, [1, 0, 0]),
             )
-            spent[a.agent.base] += match.games
+            spent[a.step] += match.games
         return results
 
     monkeypatch.setattr("doublecross.arena.ladder.selection.trials.play_matches", simulate)
-    monkeypatch.setattr(
-        "doublecross.arena.ladder.selection.trials.measure_habits",
-        lambda bots, *_: [{habit: 0.2 * (bots[0].flaw == habit) for habit in HABITS}],
-    )
-    practice = SimpleNamespace(measure=lambda bot: {"gift": 1 - 0.1 * (bot.flaw == "careless")})
+    monkeypatch.setattr(Trials, "habit", lambda _, c, habit: (800 * share(c.agent, habit), 4000))
+    practice = SimpleNamespace(measure=lambda bot: {"gift": 1 - 0.1 * share(bot, "careless")})
 
     def run(strengths, flaws=None, stages=(), **keys):
         candidates = [Candidate(Simulated(s, (flaws or {}).get(s, "")), "run") for s in strengths]
         candidates += [c for s in stages for c in Candidate(Simulated(s), f"stage{s}").sweep()]
         config = LadderConfig(tuning_games=4000, refinements=6, **keys)
-        trials = Trials(None, practice, 100, (0,), Workers(1))
+        trials = Trials(None, practice, (0,), Workers(1))
         margins = survey(trials, candidates, config.survey_games, quietly)
         picks = Selection(trials, margins, config, {}, quietly).choose()
         return [pick.agent for pick in picks.values()]
@@ -92,12 +109,12 @@ def choose(monkeypatch, spent):
 
 def test_anchors_are_matched_and_steps_are_even_although_no_checkpoint_fits(choose):
     strengths = np.random.default_rng(0).permutation(np.arange(60, 2200, 230))
-    levels = [bot.elo for bot in choose(strengths)]
+    levels = [elo(bot) for bot in choose(strengths)]
     assert levels == pytest.approx([400, 650, 900, 1150, 1500, 1710, 1920, 2130], abs=35)
 
 
 def test_equal_steps_throughout_for_any_number_of_levels(choose):
-    levels = [bot.elo for bot in choose(DENSE, preset="equal", names=list("abcdefghij"))]
+    levels = [elo(bot) for bot in choose(DENSE, preset="equal", names=list("abcdefghij"))]
     assert levels == pytest.approx(np.linspace(400, 2100, 10), abs=40)
 
 
@@ -107,7 +124,7 @@ def test_checkpoints_come_before_temperature_and_get_games_where_they_are_close(
 
 
 def test_a_weak_run_gives_up_its_anchors_to_keep_the_order(choose):
-    levels = [bot.elo for bot in choose(range(0, 1300, 100))]
+    levels = [elo(bot) for bot in choose(range(0, 1300, 100))]
     assert all(upper - lower > 55 for lower, upper in pairwise(levels))
     assert levels[0] == pytest.approx(400, abs=45)
 
@@ -115,23 +132,23 @@ def test_a_weak_run_gives_up_its_anchors_to_keep_the_order(choose):
 @pytest.mark.parametrize("flaw", ["drifted", "careless", "perfect@24", "mirror", "one seat"])
 def test_a_checkpoint_of_the_right_strength_is_passed_over_for_a_flaw(choose, flaw):
     strengths = [*range(100, 1501, 100), 1700, 1740, 1900, 2100]
-    assert 1700 in [bot.base for bot in choose(strengths)]
-    assert 1700 not in [bot.base for bot in choose(strengths, {1700: flaw})]
+    assert 1700 in [base(bot) for bot in choose(strengths)]
+    assert 1700 not in [base(bot) for bot in choose(strengths, {1700: flaw})]
 
 
 @pytest.mark.parametrize("habit", HABITS)
 def test_a_bad_habit_rules_a_checkpoint_out_only_where_it_is_limited(choose, habit):
     strengths = [*range(100, 1101, 100), 1150, 1200, 1500, 1700, 1900, 2100]
-    assert {1150, 1700} <= {bot.base for bot in choose(strengths)}
-    chosen = {bot.base for bot in choose(strengths, {1150: habit, 1700: habit})}
+    assert {1150, 1700} <= {base(bot) for bot in choose(strengths)}
+    chosen = {base(bot) for bot in choose(strengths, {1150: habit, 1700: habit})}
     assert chosen & {1150, 1700} == {1150 if habit == "declines_capture" else 1700}
 
 
 def test_a_stage_is_not_warmed_past_its_limit_to_even_out_a_step(choose, monkeypatch):
-    def habits(bots, *_):
-        return [dict.fromkeys(HABITS, 0) | {"gives_three": 0.3 * (bots[0].temperature > 0.36)}]
+    def lapses(_, candidate, habit):
+        return 1200 * (habit == "gives_three" and candidate.temperature > 0.36), 4000
 
-    monkeypatch.setattr("doublecross.arena.ladder.selection.trials.measure_habits", habits)
+    monkeypatch.setattr(Trials, "habit", lapses)
     nova = choose([400, 1150, 1500, 1700, 1900, 2100], stages=[400, 1080])[2]
     assert (nova.base, nova.temperature <= 0.36) == (1080, True)
 
@@ -145,3 +162,26 @@ def test_a_step_keeps_clear_of_its_limit_by_the_noise_of_the_published_games():
 
 def test_one_checkpoint_still_gives_eight_distinct_bots(choose):
     assert len({bot.fingerprint for bot in choose([200])}) == 8
+
+
+def test_a_step_between_two_copies_is_eased_by_mixing_each_with_the_other(choose, monkeypatch):
+    monkeypatch.setitem(NAMED_ELO, "Medium", 950)  # Hard then wins 96%
+    zhao, juno = choose([400, 600, 800, 950, 1500, 1700, 1900, 2100])[3:5]
+    assert [{part.base for part in bot.parts} for bot in (zhao, juno)] == [{950, 1500}] * 2
+    assert [elo(zhao) - 950, 1500 - elo(juno)] == pytest.approx([48, 48], abs=10)  # 70 is allowed
+
+
+def test_where_every_checkpoint_near_has_a_bad_habit_a_later_one_is_watered_down(choose):
+    flawed = dict.fromkeys(range(1550, 1900, 50), "declines_capture")
+    lyra = choose([400, 650, 900, 1150, 1500, *flawed, 1900, 2100], flawed)[5]
+    assert ({part.base for part in lyra.parts}, elo(lyra)) == ({1500, 1900}, pytest.approx(1700, abs=30))
+
+
+def test_a_race_ends_once_its_winner_is_plain(choose, spent):
+    trials = Trials(None, SimpleNamespace(measure=lambda _: {}), (0,), Workers(1))
+    search = Search(trials, LadderConfig(tuning_games=4000), Goal("Juno", {"Hard": 1}, 0, {}))
+    right, far, near = (Candidate(Simulated(strength), "run") for strength in (1500, 1800, 1503))
+    assert search.race([far, right]) == right
+    assert trials[right, "Hard"].games == 1000
+    search.race([near, right])
+    assert trials[right, "Hard"].games == 4000
