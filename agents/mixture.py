@@ -1,14 +1,14 @@
 """A player between others."""
 
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from doublecross.agents.policy import sample
 from doublecross.agents.protocols import RatedPolicy
-from doublecross.env import Board, Positions
+from doublecross.env import Agent, Board, Positions
 from doublecross.storage import digest
 
 P = TypeVar("P", bound=RatedPolicy)
@@ -47,3 +47,26 @@ class Mixture(Generic[P]):
 
     def act(self, positions: Positions, rng: np.random.Generator) -> NDArray[np.int64]:
         return sample(self.probabilities(positions), rng)
+
+
+def quickened(agent: Agent) -> Agent:
+    """The same player. A mix then takes one pass a move, and plays other games from a seed."""
+    return _Quick(agent) if isinstance(agent, Mixture) else agent
+
+
+@dataclass(frozen=True)
+class _Quick:
+    """It first draws which part is to choose."""
+
+    mix: Mixture[Any]
+
+    def act(self, positions: Positions, rng: np.random.Generator) -> NDArray[np.int64]:
+        edges, lines = np.cumsum(self.mix.shares[:-1]), np.empty(len(positions), np.int64)
+        choosers = edges.searchsorted(rng.random(len(positions)), side="right")
+        for number, part in enumerate(self.mix.parts):
+            if (own := choosers == number).any():
+                size = positions.rows, positions.cols
+                lines[own] = part.act(
+                    Positions(*size, positions.lines[own], positions.lead[own]), rng
+                )
+        return lines

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from doublecross.agents.protocols import HasProbabilities
 from doublecross.env import Agent, DoublecrossError, IllegalMoveError, Positions
 from doublecross.env.engine import as_moves
+from doublecross.env.jit import compiled
 
 SAMPLES = 32
 MAX_TEMPERATURE = 100.0
@@ -44,8 +45,23 @@ def evenly(lines: NDArray[np.bool_]) -> Chances:
 
 def sample(chances: NDArray[np.float32], rng: np.random.Generator) -> NDArray[np.int64]:
     """Draw one line from each row of `[N, L]`, and never one whose chance is 0."""
-    running = chances.cumsum(axis=1, dtype=np.float64)
-    if not (running[:, -1] > 0).all():
+    lines = np.empty(len(chances), np.int64)
+    if not _sample(chances, rng.random(len(chances)), lines):
         raise IllegalMoveError("the network has no move: the game is over")
-    lines: NDArray[np.int64] = (running > rng.random((len(chances), 1)) * running[:, -1:]).argmax(1)
     return lines
+
+
+@compiled
+def _sample(chances: NDArray[np.float32], draws: Chances, lines: NDArray[np.int64]) -> bool:
+    for row in range(len(chances)):
+        total = running = 0.0
+        for line in range(chances.shape[1]):
+            total += chances[row, line]
+        if not total > 0:
+            return False
+        for line in range(chances.shape[1]):
+            running += chances[row, line]
+            lines[row] = line
+            if running > draws[row] * total:
+                break
+    return True

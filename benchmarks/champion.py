@@ -27,7 +27,7 @@ from doublecross.env.forced import NONE, forced_lines, next_choices
 def wins(spec: str, path: Path | None) -> None:
     """Each critical position gives two to call: after a line that keeps the win, and after one
     that loses it. Neither is a draw."""
-    network, rng = load_agent(spec).network, np.random.default_rng(0)
+    evaluate, rng = load_agent(spec).evaluate, np.random.default_rng(0)
     questions = load_exam(path) if path else load_exam()
     for band in BANDS:
         asked = [

@@ -36,6 +36,7 @@ _PPO = PPOConfig(
     opening_share=0.5,
     skip_forced=0.5,
 )
+_SOON_LEARNT = "some-boxes", "boxes"  # in half the games
 _WHOLE_GAME_LENGTH = 3  # in stages
 _SECONDS_BETWEEN_ASKING = 0.1
 
@@ -93,7 +94,7 @@ def _stages(main: TrainConfig, config: CurriculumConfig) -> dict[str, TrainConfi
         name: StageConfig(
             stage_path(run, name),
             horizon=name,
-            steps=steps,
+            steps=-(-steps // 2) if name in _SOON_LEARNT else steps,
             precision="float32",
             checkpoint_growth=10,
             network=_NETWORK,

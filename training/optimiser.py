@@ -77,7 +77,9 @@ class Optimiser:
     def _views(self, whole: Tensor) -> dict[str, Tensor]:
         named = self._parameters.items()
         pieces = whole.split([each.numel() for _, each in named])
-        return {name: piece.view_as(each) for (name, each), piece in zip(named, pieces, strict=True)}
+        return {
+            name: piece.view_as(each) for (name, each), piece in zip(named, pieces, strict=True)
+        }
 
 
 def _for_muon(network: Network) -> set[str]:

@@ -102,7 +102,9 @@ def evaluator(network: Network, mixed: bool = False) -> Evaluator:
 
     It is good until the network's weights next change.
     """
-    return Fused.of(network).judge if _is_fused(network, mixed) else partial(_evaluate, network, mixed)
+    return (
+        Fused.of(network).judge if _is_fused(network, mixed) else partial(_evaluate, network, mixed)
+    )
 
 
 def _evaluate(network: Network, mixed: bool, positions: Positions) -> Judgement:

@@ -154,9 +154,7 @@ class Calibration:
             return kept, [], {}
         practice = SkillTest.practice(board, min(config.tuning_games, _MOST_PRACTICE), self.seed)
         seed = self.seed, _SELECTION_STREAM
-        trials = Trials(
-            board, practice, seed, self.workers, self.guests.agents
-        )
+        trials = Trials(board, practice, seed, self.workers, self.guests.agents)
         margins = survey(trials, candidates, config.survey_games, self.progress)
         curve = [
             {"run": each.run, "step": each.step, "margin": round(mean_margin(trials, each), 2)}

@@ -85,9 +85,7 @@ def _check(ladder: Ladder, games: int, seed: int, workers: Workers, progress: Pr
             "the games against %s are not played again: the ladder has no copy of it", spec
         )
     pairings = {(a, b): games for a, b in wanted if b not in guests.absent}
-    results = play_pairings(
-        bots, pairings, ladder.board, stream, workers, progress, guests.agents
-    )
+    results = play_pairings(bots, pairings, ladder.board, stream, workers, progress, guests.agents)
     top = judge_of(bots[ladder.levels[-1].name])
     judges = {n: top for n, level in enumerate(ladder.levels) if BLUNDERS_THREE in level.habits}
     shown = measure_habits(list(bots.values()), ladder.board, games, stream, workers, judges)

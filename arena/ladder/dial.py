@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logit
 
+from doublecross.agents.mixture import Mixture, quickened
 from doublecross.agents.protocols import RatedPolicy
 from doublecross.arena.matches.blocks import MAX_GAMES, Match
 from doublecross.arena.matches.schedule import play_matches
 from doublecross.arena.matches.workers import Workers
 from doublecross.arena.stats.results import MatchResult
 from doublecross.core.progress import Progress
-from doublecross.env import Board, Positions
+from doublecross.env import Board
 
 _STREAM = 204
 _TRIED = 0.2, 0.4, 0.6, 0.8, 1.0  # weights
@@ -46,9 +47,11 @@ def calibrate(
         height = float(logit(np.clip(step.score, 0.51, 0.99)))
         count = min(round(games * min(max((_STEEP / height) ** 2, 1), _MOST_EXTRA)), MAX_GAMES)
         for tried, weight in enumerate(_TRIED):
-            mix = _Quick(step.lower, step.upper, weight)
+            mix = Mixture.between(step.lower, step.upper, weight, board)
             stream = seed, _STREAM, number, tried
-            matches[number, weight] = Match(mix, step.lower, count + count % 2, board, stream)
+            matches[number, weight] = Match(
+                quickened(mix), quickened(step.lower), count + count % 2, board, stream
+            )
     results = play_matches(matches, workers, lambda _, done: progress("setting the dial", done))
     return {number: even_weights([results[number, w] for w in _TRIED]) for number in steps}
 
@@ -77,22 +80,3 @@ def even_weights(results: Sequence[MatchResult]) -> list[float]:
 def _terms(weight: NDArray[np.float64]) -> NDArray[np.float64]:
     bend = weight * (1 - weight)
     return np.stack([weight, bend, bend * (1 - 2 * weight)], axis=1)
-
-
-@dataclass(frozen=True)
-class _Quick:
-    """Their mix, for one forward pass a move: it first draws which of the two is to choose."""
-
-    lower: RatedPolicy
-    upper: RatedPolicy
-    weight: float
-
-    def act(self, positions: Positions, rng: np.random.Generator) -> NDArray[np.int64]:
-        upper, lines = rng.random(len(positions)) < self.weight, np.empty(len(positions), np.int64)
-        for agent, own in ((self.lower, ~upper), (self.upper, upper)):
-            if own.any():
-                size = positions.rows, positions.cols
-                lines[own] = agent.act(
-                    Positions(*size, positions.lines[own], positions.lead[own]), rng
-                )
-        return lines

@@ -55,7 +55,9 @@ def rate_lineup(bots: Mapping[str, Candidate], board: Board, out: Path, rater: R
     agents = {name: bot.agent for name, bot in bots.items()}
     pairings, games = rated_pairings(dict.fromkeys(bots, NO_TARGET)), rater.config.rating_games
     seed = rater.seed, rater.stream
-    results = play_pairings(agents, dict.fromkeys(pairings, games), board, seed, rater.workers, rater.progress)
+    results = play_pairings(
+        agents, dict.fromkeys(pairings, games), board, seed, rater.workers, rater.progress
+    )
     ratings = {name: each.to_json() for name, each in fit_ratings(results, ANCHOR)[0].items()}
     names = sorted(bots, key=lambda name: ratings[name]["elo"])
 

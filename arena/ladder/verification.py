@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from doublecross.agents.mixture import quickened
 from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
 from doublecross.arena.exam.skills import SkillTest
 from doublecross.arena.games.habits import (
@@ -64,9 +65,12 @@ def play_pairings(
     progress: Progress,
     guests: Mapping[str, Agent] | None = None,
 ) -> dict[Pairing, MatchResult]:
+    bots = {name: quickened(bot) for name, bot in bots.items()}
     # The bots come first, for their seeds, and last, since one may be called mirror.
     matches = set_up({**bots, **OPPONENTS, **(guests or {}), **bots}, list(games), 1, board, seed)
-    return play_matches({k: replace(m, games=games[k]) for k, m in matches.items()}, workers, progress)
+    return play_matches(
+        {k: replace(m, games=games[k]) for k, m in matches.items()}, workers, progress
+    )
 
 
 def measure_skills(
@@ -92,7 +96,9 @@ def measure_habits(
     """
     tasks = {}
     for (number, bot), (place, rival) in product(enumerate(bots), enumerate(HABIT_OPPONENTS)):
-        match = Match(bot, OPPONENTS[rival], games, board, (*seed, _HABITS_STREAM, number, place))
+        match = Match(
+            quickened(bot), OPPONENTS[rival], games, board, (*seed, _HABITS_STREAM, number, place)
+        )
         judge = judges.get(number) if judges and rival == _JUDGED_AGAINST else None
         tasks[number, rival] = partial(_habits, match, judge)
     shown = dict(zip(tasks, workers.map(tasks.values()), strict=True))

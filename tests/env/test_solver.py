@@ -265,7 +265,9 @@ def test_a_batch_of_best_lines_goes_on_where_a_slice_of_work_ends(solver, monkey
     board = Board(3, 3)
     lines = (np.random.default_rng(0).random((40, 24)) < 0.3).astype(np.uint8)
     whole = solver.random_best_lines(board, lines, np.random.default_rng(1))
-    assert all(line in solver.best_lines(board, row) for line, row in zip(whole, lines, strict=True))
+    assert all(
+        line in solver.best_lines(board, row) for line, row in zip(whole, lines, strict=True)
+    )
     monkeypatch.setattr("doublecross.core.solver.engine._SLICE", 60)
     assert Solver().random_best_lines(board, lines, np.random.default_rng(1)) == whole
 

@@ -1,5 +1,4 @@
 import hashlib
-import inspect
 import json
 import shutil
 from dataclasses import replace
@@ -8,22 +7,19 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
-import onnx
+
+from doublecross.agents import load_agent
 from doublecross.agents.network.agent import NeuralAgent
 from doublecross.agents.network.base import new_network
 from doublecross.agents.network.shape import Shape
 from doublecross.agents.network.weights import Weights
-from doublecross.arena.matches.workers import Workers
-from doublecross.env import Board
-from doublecross.export.parity import check_parity, varied_positions
-
-from doublecross.agents import load_agent
 from doublecross.arena.ladder.directory import Ladder
+from doublecross.arena.matches.workers import Workers
 from doublecross.env import Board, DoublecrossError
 from doublecross.export import bundle, bundle_specs, onnx_model
 from doublecross.export.bundle import BUNDLE, write_bundle
 from doublecross.export.onnx_model import refilled, to_onnx
-from doublecross.export.parity import varied_positions
+from doublecross.export.parity import check_parity, varied_positions
 from doublecross.export.runtime import load_bundle
 from doublecross.export.runtime.model import Model
 from doublecross.storage import directories

@@ -96,7 +96,8 @@ def _describe(
     sides = np.zeros(outside + 1, np.int64)  # the outside comes last, so `_LOOP` reads it too
     joint_of = np.full(outside + 1, -1, np.int64)
     table, number = np.empty((num_lines, 3), np.int64), np.empty(num_lines, np.int64)
-    neighbours = np.empty((outside, 5), np.int64)
+    neighbours, between = np.empty((outside, 5), np.uint8), np.zeros((outside, outside), np.uint8)
+    lengths = np.empty((2, 4), np.int64)
     first_chain = joint_rows = 0
     for n in range(len(free)):
         first_joint = joint_rows
@@ -124,8 +125,8 @@ def _describe(
 
         own = chains[first_chain : first_chain + count]
         _describe_chains(table, sides, own)
-        _count_cycles(table, sides, neighbours, own)
-        _describe_whole(own, free[n].sum(), joint_rows - first_joint, lead[n], overall[n])
+        _count_cycles(table, sides, neighbours, between, own)
+        _describe_whole(own, free[n].sum(), joint_rows - first_joint, lead[n], lengths, overall[n])
         first_chain += count
         starts[n + 1, 0], starts[n + 1, 1] = first_chain, joint_rows
 
@@ -166,14 +167,12 @@ def _describe_chains(table: Ints, sides: Ints, out: Floats) -> None:
         row[min(CHAIN.length_0 + length, CHAIN.longer)] = 1
         row[CHAIN.length], row[CHAIN.loop], row[CHAIN.long] = length / 8, a == _LOOP, length > 2
         open_ends = (sides[a] == 1) + (sides[b] == 1)
-        counts = (
-            (CHAIN.one_border_end, CHAIN.two_border_ends, (a == outside) + (b == outside)),
-            (CHAIN.one_open_end, CHAIN.two_open_ends, open_ends),
-            (CHAIN.one_three_way_end, CHAIN.two_three_way_ends, (sides[a] == 3) + (sides[b] == 3)),
-            (CHAIN.one_four_way_end, CHAIN.two_four_way_ends, (sides[a] == 4) + (sides[b] == 4)),
-        )
-        for one, two, count in counts:
-            row[one], row[two] = count == 1, count == 2
+        border = (a == outside) + (b == outside)
+        three, four = (sides[a] == 3) + (sides[b] == 3), (sides[a] == 4) + (sides[b] == 4)
+        row[CHAIN.one_border_end], row[CHAIN.two_border_ends] = border == 1, border == 2
+        row[CHAIN.one_open_end], row[CHAIN.two_open_ends] = open_ends == 1, open_ends == 2
+        row[CHAIN.one_three_way_end], row[CHAIN.two_three_way_ends] = three == 1, three == 2
+        row[CHAIN.one_four_way_end], row[CHAIN.two_four_way_ends] = four == 1, four == 2
         row[CHAIN.ends_meet] = a == b and sides[a] > 0
         row[CHAIN.double_deal] = 0 < open_ends == length
         given = row[CHAIN.gives_fewest] = length * (a != _LOOP and not open_ends)  # compared below
@@ -184,8 +183,8 @@ def _describe_chains(table: Ints, sides: Ints, out: Floats) -> None:
 
 
 @compiled
-def _count_cycles(table: Ints, sides: Ints, neighbours: Ints, out: Floats) -> None:
-    """`neighbours` is scratch: for each joint, the joints that its chains lead to, and how many."""
+def _count_cycles(table: Ints, sides: Ints, neighbours: Bytes, between: Bytes, out: Floats) -> None:
+    """Two are scratch: the joints that each one's chains lead to, and the chains between any two."""
     neighbours[:, _COUNT] = 0
     for chain in range(len(out)):
         a, b = table[chain, 0], table[chain, 1]
@@ -193,31 +192,34 @@ def _count_cycles(table: Ints, sides: Ints, neighbours: Ints, out: Floats) -> No
             neighbours[a, neighbours[a, _COUNT]], neighbours[b, neighbours[b, _COUNT]] = b, a
             neighbours[a, _COUNT] += 1
             neighbours[b, _COUNT] += 1
+            between[a, b] = between[b, a] = between[a, b] + 1
     for chain in range(len(out)):
         a, b = table[chain, 0], table[chain, 1]
         if a == b or not (sides[a] and sides[b]):
             continue
-        direct = triangles = squares = 0
-        for i in range(neighbours[a, _COUNT]):
+        triangles = squares = 0
+        for i in range(np.uint64(neighbours[a, _COUNT])):
             x = neighbours[a, i]
-            if x == b:
-                direct += 1
-                continue
-            for j in range(neighbours[x, _COUNT]):
-                y = neighbours[x, j]
-                triangles += y == b
-                for k in range(neighbours[y, _COUNT] * (y != a)):
-                    squares += neighbours[y, k] == b
-        row = out[chain]
-        row[CHAIN.has_twin] = direct > 1
-        row[CHAIN.triangles], row[CHAIN.squares] = min(triangles, 2), min(squares, 2)
+            if x != b:
+                triangles += between[b, x]
+                for j in range(np.uint64(neighbours[x, _COUNT])):
+                    squares += between[b, neighbours[x, j]]
+                squares -= np.int64(between[b, a]) * between[a, x]  # those went back through a
+        out[chain, CHAIN.has_twin] = between[a, b] > 1
+        out[chain, CHAIN.triangles] = min(triangles, 2)
+        out[chain, CHAIN.squares] = min(squares, 2)
+    between[:] = 0
 
 
 @compiled
-def _describe_whole(chains: Floats, free_lines: int, joints: int, lead: int, out: Floats) -> None:
-    closed, alone = np.zeros((2, 4), np.int64)  # by length, with the long ones last
+def _describe_whole(
+    chains: Floats, free_lines: int, joints: int, lead: int, scratch: Ints, out: Floats
+) -> None:
+    scratch[:] = 0
+    closed, alone = scratch[0], scratch[1]  # by length, with the long ones last
     unclaimed, loops, controlled, opened, double_deal = joints, 0, 0, False, False
-    for row in chains:
+    for chain in range(len(chains)):
+        row = chains[chain]
         length = int(8 * row[CHAIN.length])
         unclaimed += length
         if row[CHAIN.loop]:
@@ -228,8 +230,8 @@ def _describe_whole(chains: Floats, free_lines: int, joints: int, lead: int, out
             closed[min(length, 3)] += 1
             alone[min(length, 3)] += row[CHAIN.two_border_ends] > 0
             controlled += (length - 4) * (length > 2)
-    safe, singles, pairs, longs = closed
-    _, lone_singles, lone_pairs, lone_longs = alone
+    safe, singles, pairs, longs = closed[0], closed[1], closed[2], closed[3]
+    lone_singles, lone_pairs, lone_longs = alone[1], alone[2], alone[3]
     out[TOTAL.free_lines], out[TOTAL.safe_lines] = free_lines / 32, safe / 8
     out[TOTAL.any_safe], out[TOTAL.any_open] = safe > 0, opened
     out[TOTAL.long_chains], out[TOTAL.loops] = longs / 2, loops

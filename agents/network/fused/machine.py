@@ -75,7 +75,9 @@ def _address(_: Any, array: Any, offset: Any) -> Any:
     """Of an element of a flat array. Unlike a view, it costs no count of references."""
 
     def build(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        return builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
+        return builder.gep(
+            context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]]
+        )
 
     return types.CPointer(types.float32)(array, types.int64), build
 
@@ -124,7 +126,9 @@ def _tile(vectors: int) -> Any:
         for (row, column), total in sums.items():
             builder.store(builder.load(total), vector(out, number(row), column), align=4)
 
-    def typed(_: Any, out: Any, a: Any, b: Any, width: Any, depth: Any, down: Any, across: Any, adds: Any) -> Any:
+    def typed(
+        _: Any, out: Any, a: Any, b: Any, width: Any, depth: Any, down: Any, across: Any, adds: Any
+    ) -> Any:
         return types.void(out, a, b, *[types.int64] * 4, types.boolean), build
 
     return intrinsic(typed)

@@ -71,7 +71,9 @@ def program_of(shape: Shape) -> Program:
     return write.program(heads)
 
 
-def _layer(write: "_Writer", layer: Layer, chains: int, joints: int, overall: int) -> tuple[int, int]:
+def _layer(
+    write: "_Writer", layer: Layer, chains: int, joints: int, overall: int
+) -> tuple[int, int]:
     met = write.linear(layer.to_joints, write.collect(chains, JOINTS))
     write.relu(write.copy(joints, onto=met))
     mixed = write.linear(layer.from_self, chains)
@@ -156,7 +158,9 @@ class _Writer:
         homes[sources[:half]] = np.arange(half)
         registers = np.array([(kind, n, n + -n % LANES) for kind, n in self._registers])
         code = Code(registers, steps, np.array(heads))
-        return Program(code, self._names, sources, np.tile(factors.astype(np.float32), 2), homes[:-1])
+        return Program(
+            code, self._names, sources, np.tile(factors.astype(np.float32), 2), homes[:-1]
+        )
 
     def _new(self, kind: int, width: int) -> int:
         self._registers.append((kind, width))

@@ -75,7 +75,9 @@ class Candidate:
 
     def mixed_with(self, other: "Candidate", share: float) -> "Candidate":
         """The two main networks, with this share for the other's."""
-        mix = Mixture.between(main_network(self.agent), main_network(other.agent), round(share, 3), None)
+        mix = Mixture.between(
+            main_network(self.agent), main_network(other.agent), round(share, 3), None
+        )
         return replace(other if share > 0.5 else self, agent=mix)
 
     def sweep(self) -> list["Candidate"]:

@@ -13,7 +13,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from doublecross.arena.ladder.config import CLOSE_GAMES, EVEN, STRONGEST, LadderConfig, model_of, opponent_name
+from doublecross.arena.ladder.config import (
+    CLOSE_GAMES,
+    EVEN,
+    STRONGEST,
+    LadderConfig,
+    model_of,
+    opponent_name,
+)
 from doublecross.arena.ladder.selection.candidates import Candidate
 from doublecross.arena.ladder.selection.search import ROOM, Goal, Search, noise, steepest
 from doublecross.arena.ladder.selection.survey import look_at, mean_margin

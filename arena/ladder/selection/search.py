@@ -106,10 +106,9 @@ class Search:
             return best
         # Early checkpoints have bad habits that a later one, watered down, has not.
         below, above = self.goal.others.get(-1), careful[0] or ranked[-1]
-        if below and not above.swept and (mix := self.mix(below, above)):
-            best = self.race([best, replace(mix, swept=False)])
-            if self._good_enough(best):
-                return best
+        is_flawed = self._cost(best) - self._heat(best) - abs(self.excess(best)) > _NEAR
+        if is_flawed and below and not above.swept and (mix := self.mix(below, above)):
+            return self.race([best, replace(mix, swept=False)])
         strong = sorted((c for c in dict.fromkeys(shortlist) if self.excess(c) > 0), key=self._cost)
         return self.race([best, *(self._warm(each) for each in strong[: max(size // 2, 1)])])
 

@@ -9,6 +9,7 @@ from itertools import count
 
 import numpy as np
 
+from doublecross.agents.mixture import quickened
 from doublecross.arena.exam.skills import SkillTest
 from doublecross.arena.games.habits import HABIT_OPPONENTS, HABITS, Moves, find_habits
 from doublecross.arena.ladder.panel import OPPONENTS
@@ -83,9 +84,11 @@ class Trials:
         matches = {}
         for a, b in dict.fromkeys(pairs):
             if a != b and (wanted := games - self[a, b].games) > 0:
-                opponent = self._opponents[b] if isinstance(b, str) else b.agent
+                opponent = self._opponents[b] if isinstance(b, str) else quickened(b.agent)
                 seed = (*self._seed, next(self._matches))
-                matches[a, b] = Match(a.agent, opponent, wanted + wanted % 2, self._board, seed)
+                matches[a, b] = Match(
+                    quickened(a.agent), opponent, wanted + wanted % 2, self._board, seed
+                )
         for (a, b), result in play_matches(matches, self._workers, watch=self._keep_moves).items():
             as_blue, as_red = result.by_seat @ (1, 0.5, 0)
             for key, sign in (((a, b), 1), ((b, a), -1)):

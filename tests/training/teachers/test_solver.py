@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
@@ -26,6 +28,10 @@ def games_of_medium(board, count):
     return Played._make(np.array(column).T for column in zip(*turns, strict=True))
 
 
+def new_teacher(config, board, threads=1):
+    return Teacher(config, board, ThreadPoolExecutor(threads))
+
+
 def teach(teacher, played):
     return teacher.begin(played, np.random.default_rng(1))()
 
@@ -37,7 +43,7 @@ def free_lines(lessons):
 @pytest.mark.parametrize("size", ["1x1", "2x3", "5x5", "7x7"])
 def test_lessons_hold_the_exact_value_of_every_move(size):
     board, solver = Board.parse(size), Solver()
-    lessons = teach(Teacher(TeacherConfig(), board), games_of_medium(board, 12))
+    lessons = teach(new_teacher(TeacherConfig(), board), games_of_medium(board, 12))
     assert len(lessons.lead) >= 12
     for lines, values in zip(lessons.lines, lessons.values, strict=True):
         taught = {line: value for line, value in enumerate(values.tolist()) if value != DRAWN}
@@ -46,7 +52,7 @@ def test_lessons_hold_the_exact_value_of_every_move(size):
 
 def test_beyond_its_exact_lines_a_lesson_says_who_wins_after_each_move():
     board, solver = Board(3, 3), Solver()
-    lessons = teach(Teacher(TeacherConfig(exact_lines=9), board), games_of_medium(board, 12))
+    lessons = teach(new_teacher(TeacherConfig(exact_lines=9), board), games_of_medium(board, 12))
     assert (lessons.exact == (free_lines(lessons) <= 9)).all()
     rough = 0
     for lines, values, lead, exact in zip(
@@ -62,7 +68,9 @@ def test_beyond_its_exact_lines_a_lesson_says_who_wins_after_each_move():
 def test_the_number_of_threads_changes_no_lesson():
     board = Board(2, 3)
     played = games_of_medium(board, 600)
-    np.testing.assert_equal(*(teach(Teacher(TeacherConfig(), board, n), played) for n in (1, 3)))
+    np.testing.assert_equal(
+        *(teach(new_teacher(TeacherConfig(), board, n), played) for n in (1, 3))
+    )
 
 
 def test_lessons_are_positions_of_the_games_with_their_leads():
@@ -72,16 +80,16 @@ def test_lessons_are_positions_of_the_games_with_their_leads():
     seen = {
         ((order[game] < move).tobytes(), lead) for (game, move), lead in np.ndenumerate(played.lead)
     }
-    lessons = teach(Teacher(TeacherConfig(), board), played)
+    lessons = teach(new_teacher(TeacherConfig(), board), played)
     assert {*zip(map(bytes, lessons.lines), lessons.lead, strict=True)} < seen
 
 
 def test_more_work_reaches_further_back_and_earlier_games_change_nothing():
     board = Board(5, 5)
-    played, teacher = games_of_medium(board, 32), Teacher(TeacherConfig(work=20_000), board)
+    played, teacher = games_of_medium(board, 32), new_teacher(TeacherConfig(work=20_000), board)
     first, again = teach(teacher, played), teach(teacher, played)
     np.testing.assert_equal(first, again)
-    hasty = teach(Teacher(TeacherConfig(work=100), board), played)
+    hasty = teach(new_teacher(TeacherConfig(work=100), board), played)
     assert free_lines(first).max() >= free_lines(hasty).max() + 3
 
 
@@ -92,8 +100,20 @@ def test_memory_keeps_the_newest_lessons_and_draws_them_by_weight():
 
     kept = Lessons.none(Board(1, 1)).extended([numbered(9, 1), numbered(0, 3)], most=3)
     assert kept.lead.tolist() == [1, 0, 3]
-    drawn = kept.draw(4000, np.random.default_rng(0)).lead
+    drawn = kept.lead[kept.draw(4000, np.random.default_rng(0))]
     assert np.bincount(drawn) / 4000 == pytest.approx([0, 0.25, 0, 0.75], abs=0.02)
+
+
+def test_a_run_comes_to_study_most_the_lessons_that_it_gets_wrong(tiny, tmp_path):
+    board, teacher = Board(3, 3), TeacherConfig(lessons_per_move=20)
+    run_loop(tiny(tmp_path, board=board, steps=2000, teacher=teacher))
+    lessons = Snapshot.load(tmp_path / "state.safetensors").lessons.rows(slice(100))
+    outcomes = np.where(
+        lessons.lines, -2, np.sign(lessons.lead[:, None] + lessons.values.astype(int))
+    )
+    can_slip = ((outcomes < outcomes.max(axis=1, keepdims=True)) & (lessons.lines == 0)).any(axis=1)
+    assert lessons.weight[~can_slip] == pytest.approx(0.1, abs=1e-5)
+    assert lessons.weight[can_slip].mean() > 0.3
 
 
 @pytest.mark.parametrize("size", ["2x2", "3x4"])

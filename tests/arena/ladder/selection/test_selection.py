@@ -174,7 +174,10 @@ def test_a_step_between_two_copies_is_eased_by_mixing_each_with_the_other(choose
 def test_where_every_checkpoint_near_has_a_bad_habit_a_later_one_is_watered_down(choose):
     flawed = dict.fromkeys(range(1550, 1900, 50), "declines_capture")
     lyra = choose([400, 650, 900, 1150, 1500, *flawed, 1900, 2100], flawed)[5]
-    assert ({part.base for part in lyra.parts}, elo(lyra)) == ({1500, 1900}, pytest.approx(1700, abs=30))
+    assert ({part.base for part in lyra.parts}, elo(lyra)) == (
+        {1500, 1900},
+        pytest.approx(1700, abs=30),
+    )
 
 
 def test_a_race_ends_once_its_winner_is_plain(choose, spent):
