@@ -65,8 +65,8 @@ class Optimiser:
     def step(self, gradient: Tensor, rate: float, matrix_rate: float, decay: float) -> None:
         """The matrices shrink by `decay` times their rate."""
         wholes = self._weights, gradient, *self._moments.values()
-        plain, *matrices = zip(*(whole.split(self._sizes) for whole in wholes), strict=True)
-        _adam(*plain, rate)
+        plain, *matrices = zip(*(torch.split(whole, self._sizes) for whole in wholes), strict=True)
+        _adam(rate, *plain)
         for shape, group in zip(self._shapes, matrices, strict=True):
             weights, gradients, _, momenta, _ = (each.view(-1, *shape) for each in group)
             momenta.lerp_(gradients, 1 - _MOMENTUM)
@@ -76,7 +76,7 @@ class Optimiser:
 
     def _views(self, whole: Tensor) -> dict[str, Tensor]:
         named = self._parameters.items()
-        pieces = whole.split([each.numel() for _, each in named])
+        pieces = torch.split(whole, [each.numel() for _, each in named])
         return {
             name: piece.view_as(each) for (name, each), piece in zip(named, pieces, strict=True)
         }
@@ -94,7 +94,7 @@ def _for_muon(network: Network) -> set[str]:
 
 
 def _adam(
-    weights: Tensor, gradient: Tensor, steps: Tensor, mean: Tensor, square: Tensor, rate: float
+    rate: float, weights: Tensor, gradient: Tensor, steps: Tensor, mean: Tensor, square: Tensor
 ) -> None:
     first, second = _BETAS
     steps += 1

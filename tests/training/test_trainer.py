@@ -126,3 +126,16 @@ def test_any_agent_can_be_an_opponent(tiny, tmp_path, monkeypatch):
     opponents = OpponentsConfig(0, 1, 1, ["py:sparring:First", "juno", "perfect@8"])
     assert run_loop(tiny("run", steps=300, opponents=opponents)).done == 1
     assert (tmp_path / "played").exists()
+
+
+def test_a_checkpoint_is_a_mean_of_recent_weights_which_ends_at_the_network(tiny, tmp_path):
+    def distance():
+        raw = Snapshot.load(tmp_path / "state.safetensors").weights.tensors
+        kept = load_agent(tmp_path).weights.tensors
+        return sum(np.abs(raw[name] - kept[name]).sum() for name in raw)
+
+    config, reports = tiny(tmp_path, steps=12 * 8 * 40, ppo=PPOConfig(games=8)), []
+    run_loop(config, reports.append, lambda: len(reports) == 20)
+    midway = distance()
+    run_loop(config)
+    assert 0 < 100 * distance() < midway

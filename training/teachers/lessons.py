@@ -45,7 +45,7 @@ class Lessons(NamedTuple):
         if not len(self.weight):
             return np.zeros(0, np.int64)
         running = self.weight.cumsum(dtype=np.float64)
-        return running.searchsorted(rng.random(count) * running[-1])
+        return np.asarray(running.searchsorted(rng.random(count) * running[-1]))
 
     def reweighed(self, rows: NDArray[np.int64], slips: NDArray[np.float32]) -> "Lessons":
         """After these were studied, and the policy let the result slip with these chances."""

@@ -184,7 +184,7 @@ def _describe_chains(table: Ints, sides: Ints, out: Floats) -> None:
 
 @compiled
 def _count_cycles(table: Ints, sides: Ints, neighbours: Bytes, between: Bytes, out: Floats) -> None:
-    """Two are scratch: the joints that each one's chains lead to, and the chains between any two."""
+    """Two are scratch: where each joint's chains lead, and how many lie between any two."""
     neighbours[:, _COUNT] = 0
     for chain in range(len(out)):
         a, b = table[chain, 0], table[chain, 1]

@@ -149,7 +149,7 @@ def _on(_: Any, address: Any, offset: Any) -> Any:
 def _multiply(
     out: Any, a: Any, b: Any, rows: int, width: int, depth: int, down: int, across: int, adds: bool
 ) -> None:
-    """`out` `[rows, width]` becomes, or gains, `a` times `b`. `down` and `across` are a's strides."""
+    """`out` `[rows, width]` becomes, or gains, `a @ b`. `down` and `across` are `a`'s strides."""
     for row in range(0, rows, _TILE_ROWS):
         left, column = _on(a, row * down), 0
         while column < width:

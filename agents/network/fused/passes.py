@@ -46,8 +46,8 @@ class Fused:
         board, lines, lead = positions.board, positions.lines, positions.lead
         outs = []
         for start in range(0, len(lead) or 1, _AT_ONCE):
-            batch = _Batch(self, board, *(c[start : start + _AT_ONCE] for c in (lines, lead)))
-            outs.append(batch.forwards())
+            rows = slice(start, start + _AT_ONCE)
+            outs.append(_Batch(self, board, lines[rows], lead[rows]).forwards())
         return _judgement(_heads(np.concatenate(outs, axis=1) if outs[1:] else outs[0]))
 
 
@@ -129,7 +129,11 @@ class _Learning(Function):
         del context.working
         gradient = torch.from_numpy(batch.backwards(memory, slopes))
         _SPARE[network] = block
-        return None, None, *map(Tensor.view, gradient.split([s.numel() for s in shapes]), shapes)
+        return (
+            None,
+            None,
+            *map(Tensor.view, torch.split(gradient, [s.numel() for s in shapes]), shapes),
+        )
 
 
 def _heads(out: Floats) -> tuple[Tensor, ...]:

@@ -66,6 +66,7 @@ def program_of(shape: Shape) -> Program:
         pairs.append((network.line_wins, network.win))
     heads = []
     for by_line, (inner, _, outer) in pairs:
+        assert isinstance(inner, nn.Linear) and isinstance(outer, nn.Linear)
         heads.append(write.linear(by_line, hidden))
         heads.append(write.linear(outer, write.relu(write.linear(inner, overall))))
     return write.program(heads)

@@ -108,7 +108,7 @@ class Selection:
     def _ease(self) -> None:
         """Levels that copy a player lean towards their steep steps; then the others even out."""
         ends = [level for level, target in enumerate(self._targets) if target != EVEN]
-        leanings = {}
+        leanings: dict[int, int] = {}
         for low, high in pairwise(ends):  # of a level's two leanings, the upward one counts
             if any(self._is_steep(level) for level in range(low, high)):
                 leanings |= {low: 1, high: -1} if high - low == 1 else {low: 1}
