@@ -14,6 +14,7 @@ from pathlib import Path
 from time import perf_counter
 
 import pyspiel
+from tables import table
 
 from doublecross.agents import load_agent
 from doublecross.arena import play_match
@@ -78,23 +79,25 @@ def command(games: int, *flags: str) -> tuple[float, float]:
 
 def memory() -> None:
     command(2)  # compile
-    print(f"{'The command':14}{'MB':>6}{'seconds':>9}{'saving games: MB':>19}{'seconds':>9}")
+    rows = []
     for games in (10_000, 100_000, 1_000_000):
         with tempfile.TemporaryDirectory() as out:
-            (seconds, peak), (saving_seconds, saving) = command(games), command(games, "--out", out)
-        print(f"{games:<14,}{peak:6.0f}{seconds:9.1f}{saving:19.0f}{saving_seconds:9.1f}")
+            figures = *command(games), *command(games, "--out", out)
+        rows.append([f"{games:,}", *map(format, figures, (".1f", ".0f") * 2)])
+    table(["The command's games", "Seconds", "MB", "With `--out`: seconds", "MB"], rows)
 
 
 def speed() -> None:
     play_match(load_agent("hard"), load_agent("hard"), games=2)
     # Interleaved, so that a change in the machine's load touches both alike.
     rounds = [(open_spiel(seed), doublecross(seed)) for seed in range(ROUNDS)]
-    print(f"\n{'One core':14}{'games/s':>9}{'ratio':>7}{'Blue wins':>11}")
+    rows = []
     for index, name in enumerate(("OpenSpiel", "doublecross")):
         rate = statistics.median(r[index][0] for r in rounds)
         ratio = statistics.median(r[index][0] / r[0][0] for r in rounds)
         blue = statistics.mean(r[index][1] for r in rounds)
-        print(f"{name:14}{rate:9,.0f}{ratio:6.0f}x{blue:11.1%}")
+        rows.append([name, f"{rate:,.0f}", f"{ratio:.0f}×", f"{blue:.0%}"])
+    table(["On one core", "Games a second", "Ratio", "Blue wins"], rows)
 
 
 if __name__ == "__main__":

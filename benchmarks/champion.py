@@ -1,51 +1,113 @@
-"""What the arena and the exam do not say of a champion: its win head, and its search's time.
+"""The shipped bots' strength. Each job prints a table.
 
-python benchmarks/champion.py wins orion [--positions FILE]
-python benchmarks/champion.py search orion,search=64 OPPONENT [--games N]
-
-An OPPONENT such as `released:orion,search=64` is played by release 0.2.0.
+matches  Orion against exact players, on other boards, and against a bot trained to beat it
+exam     every level's exam, on the shipped set; and Orion's on new positions, with its win head
+search   Orion with search against Orion, and the time that a move takes
+fresh    a champion from nothing, in 100 minutes, against Orion
 """
 
 import argparse
-from contextlib import nullcontext
+import json
+import subprocess
+import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from time import process_time
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from peer import ReleasedAgent, released
+from tables import percent, table
 
 from doublecross.agents import load_agent
 from doublecross.agents.network.agent import policy_and_chances
-from doublecross.arena import load_exam, play_match
-from doublecross.arena.exam.questions import BANDS
-from doublecross.env import Agent, Positions
+from doublecross.arena import Ladder, load_exam, play_match, play_tournament, take_exam
+from doublecross.arena.exam.generation import generate_exam
+from doublecross.arena.exam.questions import BANDS, SKILLS, Question, title
+from doublecross.arena.ladder.directory import SHIPPED_BUNDLE
+from doublecross.arena.stats.results import MatchResult
+from doublecross.env import Agent, Board, Positions
 from doublecross.env.forced import NONE, forced_lines, next_choices
 
+SEED, NEW_BANDS = 3100, ("12-29", "30-35", "36-39")
+SCORES = "Games", "Score (95%)", "As Blue", "As Red"
+AGAINST_ORION = (
+    "minutes=3 init=orion ppo.learning_rate=3e-4 opponents.fixed=orion opponents.fixed_share=1 "
+    "ppo.opening_share=0"
+)
 
-def wins(spec: str, path: Path | None) -> None:
-    """Each critical position gives two to call: after a line that keeps the win, and after one
-    that loses it. Neither is a draw."""
-    evaluate, rng = load_agent(spec).evaluate, np.random.default_rng(0)
-    questions = load_exam(path) if path else load_exam()
-    for band in BANDS:
-        asked = [
-            (question, rng.choice(lines), kept)
-            for question in questions
-            if band in question.answers
-            for kept in (True, False)
-            if (lines := [n for n, v in question.moves.items() if (question.lead + v > 0) == kept])
-        ]
-        if asked:
-            before, lines, kept = zip(*asked, strict=True)
-            board, leads = before[0].board, np.array([question.lead for question in before])
-            *after, same = next_choices(
-                board, np.stack([question.lines for question in before]), leads, np.array(lines)
-            )
-            _, chances = policy_and_chances(evaluate, Positions(board.rows, board.cols, *after))
-            right = (np.where(same, chances, 1 - chances) > 0.5) == kept
-            print(f"{band} free lines: calls {right.mean():.1%} of {len(right):,}")
+
+def scores(result: MatchResult) -> list[object]:
+    found = result.to_json()
+    score, low, high = percent(found["score"], *found["intervals"]["score"])
+    seats = percent(*(seat["score"] for seat in found["seats"].values()))
+    return [f"{result.games:,}", f"{score} ({low}–{high})", *seats]
+
+
+def match(spec: str, opponent: str, games: int, board: str = "5x5") -> list[object]:
+    standings = play_tournament([spec, opponent], games=games, board=board, seed=SEED)
+    return scores(standings.matches[spec, opponent])
+
+
+def train(out: Path, keys: str) -> dict[str, float]:
+    command = [sys.executable, "-m", "doublecross.scripts", "train", "--json", f"out={out}"]
+    return json.loads(subprocess.check_output([*command, f"seed={SEED}", *keys.split()]))
+
+
+def matches(out: Path) -> None:
+    counts = {"hard": 4000, "mirror": 4000, "perfect@30": 1000, "perfect@34": 1000}
+    rows = [[f"`{spec}`", *match("orion", spec, games)] for spec, games in counts.items()]
+    rows.append(["`perfect@38`", *match("orion", "perfect@38", 200)])
+    rows += [[f"`hard`, on {size}", *match("orion", "hard", 500, size)] for size in ("4x4", "7x7")]
+    train(out, AGAINST_ORION)
+    rows.append(
+        ["A copy that is trained against it", *match("orion", f"{out},temperature=0", 2000)]
+    )
+    table(["Orion's opponent", *SCORES], rows)
+    pairs = ("hard", "medium"), ("medium", "easy"), ("perfect@30", "hard"), ("perfect@34", "hard")
+    rows = [[f"`{a}` against `{b}`", *match(a, b, 1000 if "@" in a else 20_000)] for a, b in pairs]
+    table(["The yardsticks", *SCORES], rows)
+
+
+def fresh(out: Path) -> None:
+    run = train(out, "preset=full minutes=100")
+    counts = {"orion": 4000, "hard": 4000, "mirror": 4000, "perfect@30": 1000, "perfect@34": 1000}
+    rows = [[f"`{spec}`", *match(str(out), spec, games)] for spec, games in counts.items()]
+    table([f"After {run['steps']:,} steps, against", *SCORES], rows)
+
+
+def exam(_: Path) -> None:
+    questions, topics = load_exam(), [*BANDS, *SKILLS]
+    names = [level.name for level in Ladder.shipped().levels]
+    specs = ["Random", "Easy", "Medium", "Hard", *names, "perfect@30", "perfect@34"]
+    marks = {spec: take_exam(load_agent(spec), questions) for spec in specs}
+    topics = [topic for topic in topics if topic in marks["Hard"] and topic != "40+"]
+    rows = [[spec, *percent(*(own[t].score for t in topics))] for spec, own in marks.items()]
+    sizes = ["Positions", *(f"{marks['Hard'][topic].positions:,}" for topic in topics)]
+    table(["", *(title(topic) if topic in SKILLS else topic for topic in topics)], [sizes, *rows])
+
+    questions = generate_exam(Board(), 300, SEED, only=NEW_BANDS)
+    kept = take_exam(load_agent("orion"), questions)
+    calls = (who_wins([q for q in questions if band in q.answers]) for band in NEW_BANDS)
+    rows = [["Wins kept", *percent(*(kept[band].score for band in NEW_BANDS))]]
+    table(["Orion, on new positions", *NEW_BANDS], [*rows, ["Who wins", *percent(*calls)]])
+
+
+def who_wins(questions: list[Question]) -> float:
+    """How often the win head is right, after a line that keeps each win and one that loses it."""
+    rng, board = np.random.default_rng(SEED), questions[0].board
+    asked = [
+        (question, rng.choice(lines), kept)
+        for question in questions
+        for kept in (True, False)
+        if (lines := [n for n, v in question.moves.items() if (question.lead + v > 0) == kept])
+    ]
+    before, lines, kept = zip(*asked, strict=True)
+    drawn, leads = np.stack([q.lines for q in before]), np.array([q.lead for q in before])
+    *after, same = next_choices(board, drawn, leads, np.array(lines))
+    positions = Positions(board.rows, board.cols, *after)
+    _, chances = policy_and_chances(load_agent("orion").evaluate, positions)
+    return float(np.mean((np.where(same, chances, 1 - chances) > 0.5) == kept))
 
 
 class Timed:
@@ -68,29 +130,21 @@ class Timed:
         return np.array(moves)
 
 
-def search(spec: str, opponent: str, games: int, seed: int) -> None:
-    player, (before, _, name) = Timed(load_agent(spec)), opponent.partition("released:")
-    with nullcontext() if before else released() as place:
-        other = ReleasedAgent(place, name) if place else load_agent(opponent)
-        print(play_match(player, other, games=games, seed=seed).to_json())
+def search(_: Path) -> None:
+    player = Timed(load_agent(f"{SHIPPED_BUNDLE}:orion,search=400"))
+    result = play_match(player, load_agent("orion"), games=60, seed=SEED)
+    table(["", *SCORES], [["`search=400` against one pass", *scores(result)]])
     mean, usual, most = np.mean(player.seconds), *np.percentile(player.seconds, [99, 100])
-    print(f"{len(player.seconds):,} choices took {mean:.3f} s on average.")
-    print(f"99% took {usual:.3f} s at most, and the slowest {most:.3f} s.")
+    print(f"Leaving out forced captures, a move takes {mean:.2f} s on average.")
+    print(f"99% take {usual:.1f} s at most, and the slowest took {most:.1f} s.")
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    jobs = parser.add_subparsers(dest="job", required=True)
-    calling, searching = jobs.add_parser("wins"), jobs.add_parser("search")
-    for job in calling, searching:
-        job.add_argument("spec")
-    calling.add_argument("--positions", type=Path)
-    searching.add_argument("opponent")
-    searching.add_argument("--games", type=int, default=200)
-    searching.add_argument("--seed", type=int, default=1000)
+    jobs = {job.__name__: job for job in (matches, exam, search, fresh)}
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("job", choices=jobs)
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="train there, or resume")
     args = parser.parse_args()
     torch.set_num_threads(1)
-    if args.job == "wins":
-        wins(args.spec, args.positions)
-    else:
-        search(args.spec, args.opponent, args.games, args.seed)
+    with TemporaryDirectory() as scratch:
+        jobs[args.job](args.keep or Path(scratch))

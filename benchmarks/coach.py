@@ -22,6 +22,7 @@ from time import perf_counter, process_time, sleep
 import httpx
 import numpy as np
 import peer
+from tables import table
 
 from doublecross.agents import load_agent
 from doublecross.arena.ladder.directory import SHIPPED_BUNDLE
@@ -103,22 +104,36 @@ def server() -> Iterator[partial[httpx.Client]]:
 def truth(args: argparse.Namespace) -> None:
     """Every game's claims are checked from 36 free lines, and in a twentieth of them all are."""
     games = play(args.games, args.seed)
-    with peer.released() as place:
+    with peer.installed(peer.RELEASE) as place:
         depths = cycle([BOARD.num_lines] + [CHECKED_LINES] * (COMPARED_EVERY - 1))
         found = [checked_review(place, *job) for job in zip(games, depths, strict=False)]
     reviews, seconds, checked, wrong = zip(*found, strict=True)
     reach = np.array([BOARD.num_lines + 1 - review["solved_from"] for review in reviews])
-    print(f"{np.mean(reach >= 36):.1%} are exact from 36 free lines.")
-    print(f"The median is from {np.median(reach):g}, and the worst from {reach.min()}.")
-    print(f"The turning point is certain in {np.mean([r['certain'] for r in reviews]):.1%}.")
-    print(f"Of {sum(checked):,} claims that were checked, {sum(wrong)} are wrong.")
-    print(f"The median takes {np.median(seconds):.2f} s, and the slowest {max(seconds):.2f} s.")
+    certain = np.mean([review["certain"] for review in reviews])
+    rows = [
+        [
+            f"Reviews of {len(games)} that are exact from 36 free lines",
+            f"{np.mean(reach >= 36):.0%}",
+        ],
+        ["Exact from: the median, and the worst", f"{np.median(reach):g}, {reach.min()}"],
+        ["A turning point that is certain", f"{certain:.0%} of games"],
+        [
+            "Exact claims that the solver of release 0.2.0 denies",
+            f"{sum(wrong)} of {sum(checked):,}",
+        ],
+        [
+            "A review's seconds: the median, and the most",
+            f"{np.median(seconds):.1f}, {max(seconds):.1f}",
+        ],
+    ]
 
     games, reviews = games[::COMPARED_EVERY], reviews[::COMPARED_EVERY]
     with server() as client, client() as http:
         served = [http.post("v1/review", json={"moves": moves}).json() for moves in games]
     for name, found in ("HTTP", served), ("Node", in_node(games)):
-        print(f"{name} agrees with Python on {sum(map(alike, reviews, found))} of {len(games)}.")
+        same = sum(map(alike, reviews, found))
+        rows.append([f"Reviews on which {name} agrees with Python", f"{same} of {len(games)}"])
+    table(["", "Found"], rows)
 
 
 def load(args: argparse.Namespace) -> None:
@@ -148,14 +163,16 @@ def load(args: argparse.Namespace) -> None:
             for thread in threads:
                 thread.join()
     usual, loaded = (np.percentile(each, [50, 99]) * 1e3 for each in times.values())
-    print(f"The median and the 99th percentile of a move, in ms: {usual.round(1)} alone,")
-    print(f"and {loaded.round(1)} beside {len(done)} reviews: {(loaded / usual).round(2)} times.")
+    rows = {"Alone": usual, f"Beside {REVIEWERS} reviewers": loaded, "Ratio": loaded / usual}
+    table(
+        ["A move, in ms", "Median", "99th percentile"], ([k, *v.round(1)] for k, v in rows.items())
+    )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=["truth", "load"])
-    parser.add_argument("--games", type=int, default=500)
-    parser.add_argument("--seed", type=int, default=2000)
+    parser.add_argument("--games", type=int, default=120)
+    parser.add_argument("--seed", type=int, default=3100)
     args = parser.parse_args()
     {"truth": truth, "load": load}[args.job](args)

@@ -10,6 +10,7 @@ from itertools import product
 
 import numpy as np
 from scipy.special import logit
+from tables import table
 
 from doublecross.agents import load_agent
 from doublecross.arena.ladder.specs import open_ladder
@@ -29,14 +30,12 @@ def main(place: str, games: int, seed: int) -> None:
     with Workers() as workers:
         results = play_matches(matches, workers)
 
-    worst = 0.0
+    rows = []
     for lower in ladder.levels[:-1]:
         scores = [results[lower.level, quarter].score for quarter in QUARTERS]
         shares = np.diff([0, *logit(scores)]) / logit(scores[-1])
-        worst = max(worst, float(abs(shares - 0.25).max()))
-        print(f"from {lower.name}: scores", *(f"{score:.1%}" for score in scores), end="; ")
-        print("quarters", *(f"{share:.2f}" for share in shares))
-    print(f"the worst quarter is {worst:.2f} of its step from even")
+        rows.append([lower.name, *(f"{share:.2f}" for share in shares)])
+    table(["The step from", "First quarter", "Second", "Third", "Fourth"], rows)
 
 
 if __name__ == "__main__":

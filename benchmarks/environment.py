@@ -13,6 +13,7 @@ from time import perf_counter
 import gymnasium
 import numpy as np
 import pyspiel
+from tables import table
 
 from doublecross.agents import load_agent
 from doublecross.env import Board, Positions
@@ -65,15 +66,14 @@ def main() -> None:
     doublecross(2, "hard")  # compile
     # Interleaved, so that a change in the machine's load touches all alike.
     rounds = [{name: run() for name, run in contenders.items()} for _ in range(ROUNDS)]
-    title = f"Medians of {ROUNDS} rounds"
-    print(f"{title:28}{'moves/s':>12}{'ratio':>7}{'observed/s':>12}{'ratio':>7}")
+    rows = []
     for name in contenders:
-        cells = ""
-        for figure in (0, 1):
+        rows.append(row := [name])
+        for figure in (1, 0):
             rate = statistics.median(r[name][figure] for r in rounds)
             ratio = statistics.median(r[name][figure] / r["OpenSpiel"][figure] for r in rounds)
-            cells += f"{rate:12,.0f}{ratio:6.0f}x"
-        print(f"{name:28}{cells}")
+            row += f"{round(rate, -3):,.0f}", f"{ratio:.0f}×"
+    table(["", "The caller's moves a second", "Ratio", "With the opponent's", "Ratio"], rows)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ from time import perf_counter
 import numpy as np
 from people import Person, records, write_games
 from sb3_contrib import MaskablePPO
+from tables import percent, table
 
 from doublecross.agents import load_agent
 from doublecross.arena import Ladder, LadderConfig, play_match, play_tournament
@@ -41,6 +42,7 @@ SOURCES = {
     "Daring": Person(lapses=0.025, counts=0.85, sacrifices=0.07),
     "Steady": Person(lapses=0.012, counts=0.95, deals=0.6),
 }
+HEADINGS = "", "Against Medium", "Against Hard", *(h.title.capitalize() for h in HABITS.values())
 _AGENT = """
 from sb3_contrib import MaskablePPO
 from doublecross.env import observe_features
@@ -63,14 +65,6 @@ def figures(agent: Agent) -> list[float]:
     return [*scores, *measure_habits([agent], Board(), GAMES, (SEED,), Workers(1))[0].values()]
 
 
-def show(name: str, shares: list[float], rest: str = "") -> None:
-    print(f"{name:24}", *(f"{100 * share:6.1f}" for share in shares), rest, flush=True)
-
-
-def show_heading() -> None:
-    print("In percent: Medium, Hard,", ", ".join(HABITS))
-
-
 def imitate(out: Path, name: str, person: Person, args: argparse.Namespace) -> Path:
     games = [
         g
@@ -89,15 +83,11 @@ def config(out: Path, args: argparse.Namespace, **keys: object) -> TrainConfig:
 def games(out: Path, args: argparse.Namespace) -> None:
     runs = {name: imitate(out, name, person, args) for name, person in SOURCES.items()}
     export_networks(runs, out / "bundle", games=20, workers=1)
-    show_heading()
+    rows = []
     for name, person in SOURCES.items():
-        theirs, own = figures(person), figures(load_agent(f"{out}/bundle:{name}"))
-        show(name, theirs)
-        worst, temperature = (
-            100 * abs(np.subtract(theirs, own)).max(),
-            load_agent(runs[name]).temperature,
-        )
-        show("  its imitation", own, f"temperature {temperature}, within {worst:.1f}")
+        rows.append([name, *percent(*figures(person))])
+        rows.append(["its imitation", *percent(*figures(load_agent(f"{out}/bundle:{name}")))])
+    table(HEADINGS, rows)
 
 
 def agents(out: Path, args: argparse.Namespace) -> None:
@@ -107,6 +97,7 @@ def agents(out: Path, args: argparse.Namespace) -> None:
     peer.learn(400_000).save(out / "peer")
     (out / "peer_agent.py").write_text(_AGENT.format(str(out / "peer")))
     sys.path.append(str(out))
+    rows = []
     for number, spec in enumerate(("hard", "py:peer_agent:Policy")):
         train(config(out / str(number), args, imitate=ImitateConfig(agent=spec)))
         source, bot = load_agent(spec), load_agent(out / str(number))
@@ -115,8 +106,9 @@ def agents(out: Path, args: argparse.Namespace) -> None:
             play_match(each, load_agent("easy"), games=GAMES, seed=SEED).score
             for each in (source, bot)
         ]
-        print(f"{spec}: its copy scores {result.score:.1%}, at temperature {bot.temperature}.")
-        print("  Against Easy they score {:.1%} and {:.1%}.".format(*against), flush=True)
+        name = "MaskablePPO" if number else "Hard"
+        rows.append([name, *percent(result.score, *against)])
+    table(["A copy of", "Against its source", "The source against Easy", "The copy"], rows)
 
 
 def hold(out: Path, args: argparse.Namespace) -> None:
@@ -128,14 +120,14 @@ def hold(out: Path, args: argparse.Namespace) -> None:
     train(config(out / "held", args, init=start, ppo=PPOConfig(hold=1)))
     before, after = load_agent(start), load_agent(out / "held")
     score = play_match(after, before, games=GAMES, seed=SEED).score
-    show_heading()
-    show("the imitation", figures(before), f"temperature {before.temperature}")
-    show("held, and trained on", figures(after), f"temperature {after.temperature}")
+    bots = {"Daring's imitation": before, "held, and trained on": after}
+    table(HEADINGS, ([name, *percent(*figures(bot))] for name, bot in bots.items()))
     elo = 400 * np.log10(score / (1 - score))
     print(f"It scores {score:.1%} against the imitation: {elo:.0f} Elo.")
 
 
 def styles(out: Path, args: argparse.Namespace) -> None:
+    rows = []
     for style, measure in ("gambit", "early_third_side"), ("close", "gap"):
         train(
             config(
@@ -151,15 +143,13 @@ def styles(out: Path, args: argparse.Namespace) -> None:
             twin = f"level{(low + high) / 2:.2f}"
             won = play_match(bot, load_agent(twin), games=150, seed=seed).score > 0.5
             low, high = ((low + high) / 2, high) if won else (low, (low + high) / 2)
-        table = play_tournament([out / style, twin], games=400, seed=SEED, workers=1)
-        print(f"{style} scores {table.matches[str(out / style), twin].score:.0%} against {twin}.")
-        for spec in out / style, twin:
-            table = play_tournament([spec, "hard"], games=400, seed=SEED, habits=True, workers=1)
-            score, own = table.matches[str(spec), "hard"].score, table.habits[str(spec)][measure]
-            print(
-                f"  {Path(spec).name} against Hard: score {score:.0%}, {measure} {own:g}",
-                flush=True,
-            )
+        shown = [
+            play_tournament([spec, "hard"], games=400, seed=SEED, habits=True).habits[str(spec)]
+            for spec in (out / style, twin)
+        ]
+        score = play_match(bot, load_agent(twin), games=400, seed=SEED).score
+        rows.append([style, twin, f"{score:.0%}", measure, *(f"{s[measure]:.2f}" for s in shown)])
+    table(["Style", "Its twin", "Against that", "Habit", "Its own", "The twin's"], rows)
 
 
 def site(out: Path, args: argparse.Namespace) -> None:
@@ -182,12 +172,8 @@ def site(out: Path, args: argparse.Namespace) -> None:
         Ladder.shipped(),
         json.loads((out / "run/people/groups.json").read_text())["groups"],
     )
+    rows = []
     for level in ladder.levels:
-        print(
-            f"{level.name:7}{level.elo:6.0f}  {level.source['origin']}",
-            *(m["problem"] for m in level.misses),
-            sep="; ",
-        )
         if level.target == "people":
             players = groups[level.source["run"].partition("/")[2]][1]
             asked = replace(main, imitate=ImitateConfig([str(out / "unseen.jsonl")], players))
@@ -197,8 +183,12 @@ def site(out: Path, args: argparse.Namespace) -> None:
             own, rival = (
                 surprise(bot, examples) for bot in (ladder.agent(level), shipped.agent(twin))
             )
-            print(f"    nats a move: {own[0]:.3f}, and for {twin.name} {rival[0]:.3f}")
-            print(f"    {twin.name} with its best share of random moves: {min(rival):.3f}")
+            losses = (f"{loss:.2f}" for loss in (own[0], rival[0], min(rival)))
+            rows.append([level.level, round(level.elo), level.source["origin"], *losses])
+    headings = "Level", "Elo", "Origin", "Its loss", "That of the shipped level nearest in Elo"
+    table([*headings, "The same, with its best share of random moves"], rows)
+    missed = [f"{lv.name} {miss['problem']}" for lv in ladder.levels for miss in lv.misses]
+    print(f"Missed: {'; '.join(missed) or 'none'}.")
 
 
 def surprise(bot: Agent, examples: Examples) -> list[float]:
@@ -219,6 +209,7 @@ def memory(out: Path, args: argparse.Namespace) -> None:
     started, keys = perf_counter(), [f"imitate.games={out / 'log.jsonl'}", f"out={out / 'run'}"]
     subprocess.run(
         [sys.executable, "-m", "doublecross.scripts", "train", *keys, f"minutes={args.minutes}"],
+        stdout=subprocess.DEVNULL,
         check=True,
     )
     megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000
@@ -233,8 +224,8 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("jobs", nargs="+", choices=jobs)
-    parser.add_argument("--minutes", type=float, default=2, help="for each run (2)")
-    parser.add_argument("--seed", type=int, default=77)
+    parser.add_argument("--minutes", type=float, default=1, help="for each run (1)")
+    parser.add_argument("--seed", type=int, default=3101)
     parser.add_argument(
         "--games", type=int, default=400, help="for the site's ladder, a pair (400)"
     )

@@ -12,21 +12,20 @@ import sys
 import tempfile
 
 import numpy as np
+from tables import table
 
 from doublecross.agents import load_agent
 from doublecross.arena import load_exam, play_match, take_exam
 
-GAMES, OPPONENTS = 1000, ("hard", "perfect@30", "perfect@34")
+GAMES, OPPONENTS = 1000, ("hard", "perfect@30")
 BANDS = "12-29", "30-35", "36-39"
-VARIANTS = [
-    "teacher.enabled=false threads=1",
-    "network.architecture=chain-graph network.width=32 network.layers=3",
-    "ppo.opening_share=0",
-    "ppo.skip_forced=0",
-    "ppo.win_reward=0",
-    "precision=float32",
-    "opponents.fixed_share=0",
-]
+VARIANTS = {
+    "teacher.enabled=false": "the teacher",
+    "network.architecture=chain-graph network.width=32 network.layers=3": "the graph of joints",
+    "ppo.opening_share=0": "Medium's openings",
+    "ppo.skip_forced=0": "skipping forced moves",
+    "precision=bfloat16": "the fused passes (torch, in bfloat16)",
+}
 
 
 def measure(keys: list[str]) -> list[float]:
@@ -45,20 +44,30 @@ def measure(keys: list[str]) -> list[float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("variants", nargs="*", default=VARIANTS)
+    parser.add_argument("variants", nargs="*", default=[*VARIANTS])
     parser.add_argument("--minutes", type=float, default=0.5)
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=2)
     given = parser.parse_args()
 
     variants, rows = ["", *given.variants], []
-    print(" | ".join(["change", "thousand steps", *BANDS, *OPPONENTS]))
-    for seed in range(1, given.seeds + 1):  # interleaved, because a machine's speed drifts
+    for seed in range(3101, 3101 + given.seeds):  # interleaved, because a machine's speed drifts
         for variant in variants:
             rows.append(measure([f"minutes={given.minutes}", f"seed={seed}", *variant.split()]))
             print(f"seed {seed}, {variant or 'none'}:", np.round(rows[-1], 1), file=sys.stderr)
     means = np.reshape(rows, (given.seeds, len(variants), -1)).mean(axis=0)
-    for variant, row in zip(variants, means, strict=True):
-        print(" | ".join([variant or "none", *(f"{figure:.1f}" for figure in row)]))
+    names = [VARIANTS.get(variant, variant) or "(the default run)" for variant in variants]
+    table(
+        [
+            "Without",
+            "Thousand steps",
+            *(f"Exam, {b}" for b in BANDS),
+            *map("`{}`".format, OPPONENTS),
+        ],
+        (
+            [name, f"{row[0]:.0f}", *row[1:].round(1)]
+            for name, row in zip(names, means, strict=True)
+        ),
+    )
 
 
 if __name__ == "__main__":

@@ -96,9 +96,9 @@ def main() -> None:
         (checkpoints, curve), (own_checkpoints, own_curve) = outcome(alone), outcome(killed)
 
     same = {"checkpoints": checkpoints == own_checkpoints, "points of the loss": curve == own_curve}
-    print(f"{args.kills} kills in {total.step:,} steps; {in_saves} left a file half written")
+    print(f"Of {args.kills} kills in {total.step:,} steps, {in_saves} left a file half written.")
     for (what, equal), count in zip(same.items(), (len(checkpoints), len(curve)), strict=True):
-        print(f"{count} {what}: {'identical' if equal else 'DIFFERENT'}")
+        print(f"The two runs' {count} {what} are {'identical' if equal else 'DIFFERENT'}.")
     sys.exit(not all(same.values()))
 
 

@@ -5,7 +5,6 @@ the machine to themselves. The peer has one thread, and is charged only for the 
 """
 
 import argparse
-import statistics
 import tempfile
 from math import inf
 from time import process_time
@@ -15,11 +14,13 @@ import matplotlib
 import numpy as np
 import torch
 from gymnasium.wrappers import TransformReward
+from joblib import Parallel, delayed
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.vec_env import DummyVecEnv
+from tables import percent, table
 
 from doublecross.agents import load_agent
 from doublecross.agents.network.features.geometry import geometry
@@ -28,7 +29,7 @@ from doublecross.env import Agent, Board, Positions
 from doublecross.training.config import TrainConfig
 from doublecross.training.loop import Report, run_loop
 
-SEEDS, GAMES, GOAL = (1, 2, 3), 1000, 0.9
+SEEDS, GAMES, GOAL = (3101, 3102, 3103), 1000, 0.9
 
 Curve = list[tuple[float, float]]  # seconds of training, and the share won against Hard
 
@@ -76,7 +77,9 @@ class Counted(BaseFeaturesExtractor):
 
 
 def against_hard() -> gymnasium.Env[NDArray[np.float32], int]:
-    return TransformReward(gymnasium.make("doublecross/DotsAndBoxes-v0"), lambda r: float(r) / 8)
+    return TransformReward(
+        gymnasium.make("doublecross.env:doublecross/DotsAndBoxes-v0"), lambda r: float(r) / 8
+    )
 
 
 class Peer:
@@ -117,6 +120,11 @@ class Peer:
         return curve
 
 
+def theirs(seed: int, minutes: float) -> Curve:
+    torch.set_num_threads(1)
+    return Peer(seed).curve(60 * minutes)
+
+
 def draw(path: str, curves: list[Curve], peers: list[Curve]) -> None:
     figure = Figure((7, 3.6), layout="constrained")
     axes = figure.add_subplot(
@@ -139,28 +147,18 @@ def draw(path: str, curves: list[Curve], peers: list[Curve]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=0.5, help="for each of our runs")
-    parser.add_argument("--patience", type=float, default=50, help="the peer's time over ours")
+    parser.add_argument("--peer-minutes", type=float, default=3, help="for each of the peer's")
     parser.add_argument("--chart", metavar="FILE.svg", help="draw the curves")
     args = parser.parse_args()
 
     curves = [ours(seed, args.minutes) for seed in SEEDS]
-    for seed, curve in zip(SEEDS, curves, strict=True):
-        print(f"seed {seed}: {GOAL:.0%} at {arrival(curve):.1f} s, {curve[-1][1]:.1%} at the end")
-    median = statistics.median(map(arrival, curves))
-    print(f"median {median:.1f} s", flush=True)
-
-    torch.set_num_threads(1)
-    peers = []
-    for seed in SEEDS:
-        peer = Peer(seed)
-        peers.append(curve := peer.curve(args.patience * min(median, 60 * args.minutes)))
-        (seconds, last), best = curve[-1], max(won for _, won in curve)
-        print(
-            f"MaskablePPO, seed {seed}: {last:.1%} after {seconds:.0f} s ({seconds / median:.0f}x) "
-            f"and {peer.model.num_timesteps:,} moves; at best {best:.1%}; "
-            + (f"{GOAL:.0%} at {arrival(curve):.0f} s" if last >= GOAL else f"short of {GOAL:.0%}"),
-            flush=True,
-        )
+    peers = Parallel(len(SEEDS))(delayed(theirs)(seed, args.peer_minutes) for seed in SEEDS)
+    rows = []
+    for name, group in ("doublecross", curves), ("MaskablePPO", peers):
+        arrivals = ", ".join(f"{arrival(curve):.0f}".replace("inf", "not yet") for curve in group)
+        ends = ", ".join(percent(*(curve[-1][1] for curve in group)))
+        rows.append([name, f"{group[0][-1][0]:.0f}", arrivals, ends])
+    table(["", "Seconds given", f"Seconds to {GOAL:.0%}, by seed", "Won at the end, %"], rows)
     if args.chart:
         draw(args.chart, curves, peers)
 

@@ -18,6 +18,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import product, starmap
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -25,6 +26,7 @@ from typing import Any
 import numpy as np
 import psutil
 import uvloop
+from tables import table
 
 ROOT = Path(__file__).parents[1]
 sys.path.append(str(ROOT / "tests/support"))
@@ -149,7 +151,7 @@ async def pair(ports: list[int], pace: float, start: float, tally: Tally, stream
         length = LINES
 
 
-async def load(servers: list[Server], games: int, seconds: float) -> str:
+async def load(servers: list[Server], games: int, seconds: float) -> list[object]:
     tally, ports, peer, memory = Tally(), [server.port for server in servers], [], []
     ramp, health = RAMP * games / 1000, Client(ports[0])
     starts = (random.uniform(0, ramp) for _ in range(games))
@@ -166,15 +168,11 @@ async def load(servers: list[Server], games: int, seconds: float) -> str:
     await pairs
     delays = np.array([delay for at, delay in tally.delays if at >= begin]) * 1e3
     (p50, p99), bare = np.percentile(delays, [50, 99]), np.percentile(peer, 99) * 1e3
-    return (
-        f"{len(delays) / seconds:.0f} moves a second; p50 {p50:.1f} ms, p99 {p99:.1f} ms, which is "
-        f"{p99 / bare:.1f}x /healthz; {np.mean(delays <= 250):.2%} within 250 ms, "
-        f"{np.isinf(delays).sum()} lost, {sum(c.repeats for c in tally.clients)} asked again; "
-        f"cores {busy:.0f}% busy; MB {' '.join(f'{each:.1f}' for each in memory)}"
-    )
+    times = f"{p50:.0f}", f"{p99:.0f}", f"{p99 / bare:.0f}×", f"{np.mean(delays <= 250):.2%}"
+    return [*times, np.isinf(delays).sum(), f"{busy:.0f}%", f"{memory[0]:.0f}, {memory[-1]:.0f}"]
 
 
-async def kills(servers: list[Server], cluster: Cluster | None, count: int) -> str:
+async def kills(servers: list[Server], cluster: Cluster | None, count: int) -> list[object]:
     """SIGKILL, to each server in turn. With PostgreSQL, every third is a crash of the database."""
     tally, ports = Tally(), [server.port for server in servers]
     pairs = asyncio.gather(*(pair(ports, 0.1, random.random(), tally, False) for _ in range(50)))
@@ -195,31 +193,32 @@ async def kills(servers: list[Server], cluster: Cluster | None, count: int) -> s
         stored = await reader.ask("GET", f"/v1/games/{game}")
         missing += sum(stored["moves"][n : n + 1] != [line] for n, line in enumerate(moves))
         timed_out += stored["reason"] == "time"
-    return (
-        f"{count} kills; of {sum(map(len, tally.acknowledged.values())):,} acknowledged moves, "
-        f"{missing} are missing; {timed_out} games were lost on time"
-    )
+    return [count, f"{sum(map(len, tally.acknowledged.values())):,}", missing, timed_out]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["load", "kills"])
     parser.add_argument("--games", type=int, nargs="+", default=[100, 1000])
-    parser.add_argument("--seconds", type=float, default=90)
+    parser.add_argument("--seconds", type=float, default=40)
     parser.add_argument("--stores", nargs="+", default=["SQLite", "PostgreSQL"])
     args = parser.parse_args()
     with suppress(ValueError):
         most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
-    for kind in args.stores:
-        for games in args.games if args.what == "load" else [50]:
-            with site(kind) as (servers, cluster):
-                job = (
-                    load(servers, games, args.seconds)
-                    if args.what == "load"
-                    else kills(servers, cluster, 20)
-                )
-                print(f"{kind}, {games:,} games: {uvloop.run(job)}", flush=True)
+
+    def row(kind: str, games: int) -> list[object]:
+        with site(kind) as (servers, cluster):
+            job = load(servers, games, args.seconds) if is_load else kills(servers, cluster, 20)
+            return [kind, f"{games:,}", *uvloop.run(job)]
+
+    if is_load := args.what == "load":
+        headings = ["Median, ms", "99th percentile", "Over that of `/healthz`", "Within 250 ms"]
+        headings += ["Lost", "Cores busy", "The servers' MB, first and last"]
+    else:
+        headings = ["Kills", "Moves acknowledged", "Missing", "Games lost on time"]
+    jobs = product(args.stores, args.games if is_load else [50])
+    table(["Store", "Games", *headings], starmap(row, jobs))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
 """Release 0.2.0, installed beside today's code and run in a process of its own, as a peer."""
 
+import io
 import json
 import os
 import subprocess
 import sys
+import tarfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -11,34 +13,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-from release import install
-
-from doublecross.env import Positions
-
+RELEASE = "e618117"
+_ITS_OWN_NEEDS = ["platformdirs"]
 _SERVE = """
-import json, sys, time
-import numpy as np
-from doublecross.agents import load_agent
-from doublecross.env import Board, Positions, Solver
+import json, sys
+from doublecross.env import Board, Solver
 
-solver, board, agents = Solver(10**10), Board(), {}
-
-def outcome(lines, lead, work):
-    solver.forget()
-    solver.value(Board(1, 1), np.zeros(4))  # which empties its table, off the clock
-    lines, start = np.uint8(lines), time.process_time()
-    return solver.outcome(board, lines, lead, work)[0], time.process_time() - start
+solver = Solver(10**10)
 
 def values(positions):
     solver.forget()
-    return [solver.value(board, lines) for lines in positions]
-
-def act(spec, lines, lead, seed):
-    agent = agents[spec] = agents.get(spec) or load_agent(spec)
-    positions = Positions(5, 5, np.uint8(lines), np.array(lead))
-    return agent.act(positions, np.random.default_rng(seed)).tolist()
+    return [solver.value(Board(), lines) for lines in positions]
 
 for name, *arguments in map(json.loads, sys.stdin):
     print(json.dumps(globals()[name](*arguments)), flush=True)
@@ -46,10 +31,13 @@ for name, *arguments in map(json.loads, sys.stdin):
 
 
 @contextmanager
-def released() -> Iterator[Path]:
+def installed(commit: str) -> Iterator[Path]:
     """Where it is installed. That needs a git checkout."""
-    with TemporaryDirectory() as scratch:
-        install("e618117", Path(scratch))
+    archive = subprocess.check_output(["git", "archive", commit], cwd=Path(__file__).parents[1])
+    with TemporaryDirectory() as scratch, tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(source := Path(scratch, "source"), filter="data")
+        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", scratch]
+        subprocess.run([*pip, source, *_ITS_OWN_NEEDS], check=True)
         yield Path(scratch)
 
 
@@ -66,12 +54,3 @@ def _start(place: Path) -> subprocess.Popen:
     environment = os.environ | {"PYTHONPATH": str(place), "OMP_NUM_THREADS": "1"}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     return subprocess.Popen([sys.executable, "-c", _SERVE], env=environment, cwd=place, **pipes)
-
-
-class ReleasedAgent:
-    def __init__(self, place: Path, spec: str) -> None:
-        self.place, self.spec = place, spec
-
-    def act(self, positions: Positions, rng: np.random.Generator) -> NDArray[np.int64]:
-        rows = positions.lines.tolist(), positions.lead.tolist()
-        return np.array(ask(self.place, "act", self.spec, *rows, int(rng.integers(2**31))))

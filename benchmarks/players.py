@@ -12,12 +12,14 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from itertools import starmap
 from pathlib import Path
 from time import perf_counter
 
 import numpy as np
 from joblib import Parallel, delayed
 from sites import ELOS, HABITS, LEVELS, USUAL, play_site, write_log
+from tables import table
 
 from doublecross.agents import load_agent
 from doublecross.agents.careless import CarelessAgent
@@ -36,16 +38,17 @@ def simulated(log: Path) -> None:
     bell = "bell" in sys.argv
     mixes = {habit: [habit] for habit in USUAL} | {"those four mixed": USUAL}
     others = {habit: [habit] for habit in HABITS if habit not in USUAL} | {"all mixed": [*HABITS]}
-    print("They choose | span | within 10% | false alarms | covered | named if weaker | shuffled")
-    for name, habits in (others if "others" in sys.argv else mixes).items():
+
+    def row(name: str, habits: list[str]) -> list[object]:
         jobs = (delayed(_sites)(log, habits, bell, site) for site in range(SITES))
         spans, alarms, covered, named, misled = np.array(Parallel(-1)(jobs)).T
-        print(
-            f"{name} | {spans.mean():.2f} ({spans.min():.2f} to {spans.max():.2f}) | "
-            f"{(abs(spans - 1) <= 0.1).sum()} | {alarms.sum():.0f} | {covered.mean():.1%} | "
-            f"{named.sum():.0f} | {misled.sum():.0f} of {SITES}",
-            flush=True,
-        )
+        span = f"{spans.mean():.2f} ({spans.min():.2f}–{spans.max():.2f})"
+        counts = (round(each.sum()) for each in (alarms, misled, named))
+        return [name, span, f"{covered.mean():.1%}", *counts]
+
+    headings = ["They choose", "Span of the ladder, found over true", "95% intervals that hold"]
+    headings += ["Sites with false advice", "The same, rows shuffled", "The weaker bot is named"]
+    table(headings, starmap(row, (others if "others" in sys.argv else mixes).items()))
 
 
 def _sites(log: Path, habits: list[str], bell: bool, site: int) -> list[float]:
@@ -83,7 +86,9 @@ def bots(log: Path) -> None:
                     for game, margin in enumerate(margins)
                 )
     log.write_text(HEADER + "".join(rows))
-    subprocess.run([sys.executable, "-m", "doublecross.scripts", "players", log, *sys.argv[2:]])
+    found = [bot["elo"] for bot in fit_players(log).bots]
+    rated = {"Published": ELOS, f"Found, in {len(rows):,} games": found}
+    table(["Level", *LEVELS], ([name, *map(round, elos)] for name, elos in rated.items()))
 
 
 def _write_large(log: Path, people: int) -> None:
@@ -104,12 +109,13 @@ def size(log: Path) -> None:
         if status:
             sys.exit("the command failed")
         seconds.append(perf_counter() - started)
-        print(f"{40 * players:,} rows: {seconds[-1]:.1f} s, {usage.ru_maxrss >> 10} MB")
-    print(f"ten times the rows take {seconds[1] / seconds[0]:.1f}x the time")
+        print(f"{40 * players:,} rows take {seconds[-1]:.1f} s and {usage.ru_maxrss >> 10} MB.")
+    print(f"So ten times the rows take {seconds[1] / seconds[0]:.1f}× the time.")
 
 
 def matching(_: Path, people: int = 24) -> None:
     """Each of so many people plays 40 games, with seats alternated."""
+    columns = []
     dial = {n / 20: load_agent(f"level{n / 20}") for n in range(20, 20 * len(ELOS) + 1)}
     for number, name in enumerate(["easy", "halley", "nova", "medium", "hard", "lyra", "rigel"]):
         person, histories = load_agent(name), [[] for _ in range(people)]
@@ -122,7 +128,9 @@ def matching(_: Path, people: int = 24) -> None:
                 for n, margin in zip(who, block.margins(Board())[game % 2 :: 2], strict=True):
                     histories[n].append((level, float(margin > 0)))
         levels, scores = np.array(histories)[:, 10:].T
-        print(f"{name}: scores {scores.mean():.1%}, at level {levels.mean():.2f}", flush=True)
+        columns.append([name.title(), f"{scores.mean():.0%}", f"{levels.mean():.1f}"])
+    headings, *rows = zip(["", "Score", "Mean level offered"], *columns, strict=True)
+    table(headings, rows)
 
 
 if __name__ == "__main__":

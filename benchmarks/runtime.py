@@ -1,7 +1,7 @@
 """The time of one move from an exported bot, beside the same bot in eager torch, on one core.
 
 The peer is the very computation that was exported, run by torch. The second peer is the project's
-own agent, which computes the features in compiled code. The runtime's time includes checking the
+own agent, which runs as compiled code. The runtime's time includes checking the
 position and hashing the seed.
 """
 
@@ -11,6 +11,7 @@ from time import perf_counter
 
 import numpy as np
 import torch
+from tables import table
 
 from doublecross.agents.network.base import probabilities
 from doublecross.agents.network.features.geometry import geometry
@@ -35,15 +36,17 @@ def main() -> None:
     @torch.inference_mode()
     def eager(i: int) -> object:
         drawn, ahead = torch.tensor(lines[i]).float(), torch.tensor(lead[i]).float()
-        logits, _ = agent.network(tables, agent.network.describe(tables, drawn, ahead))
+        logits, *_ = agent.network(tables, agent.network.describe(tables, drawn, ahead))
         return sample(probabilities(logits, drawn, agent.temperature).numpy(), rng)
 
     players: dict[str, Callable[[int], object]] = {
-        "eager torch": eager,
-        "torch, compiled features": lambda i: agent.act(
+        "Eager torch": eager,
+        "Compiled, as the arena plays it": lambda i: agent.act(
             Positions(board.rows, board.cols, lines[i], lead[i]), rng
         ),
-        "the runtime's move": lambda i: bundle.move(top.name, texts[i], int(lead[i, 0]), seed=7),
+        "The Python runtime's `move`": lambda i: bundle.move(
+            top.name, texts[i], int(lead[i, 0]), seed=7
+        ),
     }
 
     def seconds(move: Callable[[int], object]) -> float:
@@ -54,12 +57,15 @@ def main() -> None:
 
     # Interleaved, so that a change in the machine's load touches all alike. The first warms up.
     rounds = [[seconds(move) for move in players.values()] for _ in range(ROUNDS + 1)][1:]
-    print(f"{top.name:26}{'ms a move':>10}{'ratio':>8}")
+    rows = []
     for index, name in enumerate(players):
         time = statistics.median(times[index] for times in rounds)
         ratio = statistics.median(times[0] / times[index] for times in rounds)
-        print(f"{name:26}{time * 1e3:10.2f}{ratio:7.1f}x")
-    print(f"\nThe largest model is {max(len(bundle.files[b.file]) for b in bundle.bots):,} bytes")
+        rows.append([name, f"{time * 1e3:.2f}", f"{ratio:.1f}×"])
+    table([top.name, "A move, in ms", "Ratio"], rows)
+    print(
+        f"The largest model is {max(len(bundle.files[b.file]) for b in bundle.bots) / 1e6:.1f} MB."
+    )
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ machine with the server. Arguments go to both.
 
 import asyncio
 import json
+import os
 import random
 import subprocess
 import sys
@@ -22,13 +23,16 @@ from urllib.request import urlopen
 
 import numpy as np
 import psutil
+from tables import table
 
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.env import format_position
 from doublecross.export.bundle_specs import open_bundle
 from doublecross.export.parity import varied_positions
 
-CLIENTS, SECONDS, PEER_SECONDS, SAMPLES = 64, 30, 5, 6
+CLIENTS, SECONDS, PEER_SECONDS, SAMPLES = 64, 20, 5, 6
+
+Load = tuple[float, list[object]]
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,7 @@ async def client(port: int, calls: list[Call], end: float, times: list[float]) -
     return errors
 
 
-async def load(port: int, calls: list[Call], seconds: float, server: int) -> tuple[float, str]:
+async def load(port: int, calls: list[Call], seconds: float, server: int) -> Load:
     """Requests a second, and the rest of a row of the table."""
     times: list[float] = []
     start = perf_counter()
@@ -72,10 +76,10 @@ async def load(port: int, calls: list[Call], seconds: float, server: int) -> tup
     for _ in range(SAMPLES):
         await asyncio.sleep(seconds / SAMPLES)
         processes = [psutil.Process(server), *psutil.Process(server).children()]
-        memory.append(f"{sum(process.memory_info().rss for process in processes) / 2**20:.1f}")
+        memory.append(sum(process.memory_info().rss for process in processes) / 2**20)
     errors = sum(await clients)
     p50, p99 = np.percentile(times, [50, 99]) * 1e3
-    rest = f"{len(times):10,}{errors:8}{p50:8.1f}{p99:8.1f}  {' '.join(memory)}"
+    rest = [f"{p50:.0f}, {p99:.0f}", errors, f"{memory[0]:.0f}, {memory[-1]:.0f}"]
     return len(times) / (perf_counter() - start), rest
 
 
@@ -85,19 +89,19 @@ def install_light(scratch: Path) -> Path:
     venv.create(scratch / "venv", with_pip=True)
     subprocess.check_call([scratch / "venv/bin/pip", "install", "--quiet", f"{source}[server]"])
     size = sum(file.lstat().st_size for file in (scratch / "venv/lib").rglob("*"))
-    print(f"The light server takes {size / 1e6:.0f} MB installed, with pip.")
+    print(f"The light server takes {size / 1e6:.0f} MB installed, with pip.\n")
     return scratch / "venv/bin/doublecross-serve"
 
 
-def measure(command: list[object]) -> tuple[float, dict[str, tuple[float, str]]]:
-    """The seconds until its first answer, and the load on each route."""
+def measure(command: list[object], nothing_compiled: str) -> tuple[float, dict[str, Load]]:
+    """The seconds until it first lists its bots, and the load on each route."""
     request = b"GET /healthz HTTP/1.1\r\nhost: localhost\r\n\r\n"
     health, moves = [Call(request, lambda got: got["status"] == "ok")], move_calls()
-    started = perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    started, first = perf_counter(), os.environ | {"NUMBA_CACHE_DIR": nothing_compiled}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=first) as server:
         try:
             url = server.stdout.readline().split()[2]
-            urlopen(f"{url}healthz").close()
+            urlopen(f"{url}v1/bots").close()
             start_up, port = perf_counter() - started, urlsplit(url).port
             for _ in range(2):  # connections stay with whichever workers had started by then
                 asyncio.run(load(port, moves, 4, server.pid))
@@ -114,17 +118,19 @@ def main() -> None:
         for name, data in open_bundle("shipped").files.items():
             Path(scratch, name).write_bytes(data)
         commands = {
-            "serve": [sys.executable, "-m", "doublecross.scripts", "serve"],
-            "light": [install_light(Path(scratch))],
+            "`doublecross serve`": [sys.executable, "-m", "doublecross.scripts", "serve"],
+            "The light server": [install_light(Path(scratch))],
         }
         flags = [scratch, "--port", "0", *sys.argv[1:]]
-        found = {name: measure([*command, *flags]) for name, command in commands.items()}
-    print(f"{'':16}{'a second':>9}{'ratio':>7}{'requests':>10}{'errors':>8}  p50 ms  p99 ms  MB")
-    for name, (_, routes) in found.items():
-        for route, (rate, rest) in routes.items():
-            print(f"{name:6}{route:10}{rate:9,.0f}{rate / found['serve'][1][route][0]:7.2f}{rest}")
-    full, light = (seconds for seconds, _ in found.values())
-    print(f"start-up: {full:.1f} s, and {light:.1f} s for the light one ({light / full:.2f}x)")
+        found = {name: measure([*command, *flags], scratch) for name, command in commands.items()}
+    rows, peer = [], next(iter(found.values()))[1]["/v1/move"][0]
+    for name, (start_up, routes) in found.items():
+        (health, _), (rate, rest) = routes.values()
+        rows.append(
+            [name, f"{start_up:.1f}", f"{rate:,.0f} ({rate / peer:.2f}×)", *rest, f"{health:,.0f}"]
+        )
+    headings = "First start, s", "Moves a second", "Median and 99th percentile, ms", "Wrong"
+    table(["", *headings, "MB, first and last", "`/healthz` a second"], rows)
 
 
 if __name__ == "__main__":

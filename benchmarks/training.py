@@ -16,7 +16,7 @@ from typing import Any
 
 from doublecross.training.config import TrainConfig
 
-ROUNDS, MINUTES, PROCESSES = 5, 0.5, 2
+ROUNDS, MINUTES, PROCESSES = 3, 0.3, 2
 TORCHRUN = ["-m", "torch.distributed.run", "--standalone", f"--nproc-per-node={PROCESSES}"]
 
 
@@ -43,8 +43,12 @@ def scaling() -> None:
         runs = [train(way, f"minutes={MINUTES}", f"seed={seed}") for way in ([], TORCHRUN)]
         one, many = (run["steps"] / run["seconds"] for run in runs)
         ratios.append(many / one)
-        print(f"1 process {one:,.0f} moves/s, {PROCESSES} processes {many:,.0f}: {many / one:.2f}x")
-    print(f"median {statistics.median(ratios):.2f}x")
+    print(
+        f"Under `torchrun`, {PROCESSES} processes make {statistics.median(ratios):.2f}× the moves a"
+    )
+    print(
+        f"second of one with `threads=1` ({min(ratios):.2f}–{max(ratios):.2f}, in {ROUNDS} rounds)."
+    )
 
 
 def gpu() -> None:
