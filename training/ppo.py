@@ -15,6 +15,8 @@ from doublecross.training.teachers.drills import Drills
 from doublecross.training.teachers.losses import advice_loss, lesson_loss
 from doublecross.training.teachers.search import Advice
 
+_OWN_WAYS = 2 / 3
+
 
 def update(
     state: State,
@@ -43,6 +45,9 @@ def update(
         for column in (batch.actions, batch.log_probs, batch.returns, normalised)
     )
     per_move = config.teacher.lessons_per_move if config.teacher.enabled else 0.0
+    # A held or styled bot errs on purpose, so its lessons count for less, and seek out no errors.
+    has_own_ways = bool(ppo.hold or config.style.reward)
+    teaching = config.teacher.weight * (_OWN_WAYS if has_own_ways else 1)
     steps, history = min(int(fewest), round(fewest * (1 + per_move) / hardware.minibatch) or 1), []
     for _ in range(ppo.epochs):
         drawn = state.lessons.draw(round(size * per_move), rng)
@@ -67,13 +72,13 @@ def update(
             if len(lessons.lead):
                 figures["loss/lessons"], slipped = lesson_loss(taught, lessons, ppo.win_reward)
                 slips[step::steps] = slipped.cpu().numpy()
-                loss = loss + config.teacher.weight * figures["loss/lessons"]
+                loss = loss + teaching * figures["loss/lessons"]
             if len(drilled.lead):
                 figures[f"loss/{drilled.kind}"] = drilled.loss(practised.logits)
                 loss = loss + drilled.weight * figures[f"loss/{drilled.kind}"]
             if advice:
                 figures["loss/search"] = advice_loss(own, Advice._make(c[rows] for c in advice))
-                loss = loss + config.teacher.weight * figures["loss/search"]
+                loss = loss + teaching * figures["loss/search"]
 
             loss = descend(state, loss, config, team)
 
@@ -82,7 +87,7 @@ def update(
                 figures["ppo/kl"] = (ratio - 1 - log_ratio).mean()
                 figures["ppo/clip_fraction"] = (ratio != clipped).float().mean()
                 history.append({name: figure.item() for name, figure in figures.items()})
-        for studied in team.share((drawn, slips)):
+        for studied in [] if has_own_ways else team.share((drawn, slips)):
             state.lessons = state.lessons.reweighed(*studied)
 
     scalars["ppo/explained_variance"] = float(1 - residuals.var() / (batch.returns.var() + 1e-8))

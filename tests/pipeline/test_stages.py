@@ -33,7 +33,9 @@ def test_a_second_pipeline_keeps_the_lower_levels_and_their_dial():
     levels = LadderConfig(names=names, targets=targets, lower="shipped", **FEW)
     first = run_pipeline(config, levels, curriculum=CurriculumConfig(games=1)).ladder
     assert [stage.name for stage in list_stages(Path("run"))] == ["whole-game"]
-    assert [lv.file for lv in first.levels[:4]] == [lv.file for lv in shipped.levels[:4]]
+    assert [lv.fingerprint for lv in first.levels[:4]] == [
+        lv.fingerprint for lv in shipped.levels[:4]
+    ]
     assert (first.dial[:3], first.levels[4].source["run"]) == (shipped.dial[:3], "run")
 
     again = replace(config, out="next", seed=1), replace(levels, lower=Path("run"))

@@ -28,8 +28,9 @@ def test_a_users_style_changes_how_the_bot_plays(tiny, tmp_path, monkeypatch):
         "def reward(positions, lines):\n"
         "    return -8 * Games.from_positions(positions).play(lines)\n"
     )
-    train(tiny("shy", **SMALL, style=StyleConfig("py:shy:reward")))
-    train(tiny("weightless", **SMALL, style=StyleConfig("py:shy:reward", weight=0)))
+    keys = SMALL | {"network": NetworkShape()}
+    train(tiny("shy", **keys, style=StyleConfig("py:shy:reward")))
+    train(tiny("weightless", **keys, style=StyleConfig("py:shy:reward", weight=0)))
     assert habit("shy", "declines_capture") > 0.4 > 4 * habit("weightless", "declines_capture")
 
 

@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import product
 from statistics import NormalDist
 
+from doublecross.agents.network.bot_files import networks_of
 from doublecross.agents.policy import SHARP
 from doublecross.arena.exam.skills import free_box_misses
 from doublecross.arena.games.habits import BLUNDERS_THREE, HABIT_OPPONENTS, HABITS
@@ -26,6 +27,7 @@ ROOM = 1.5  # steps are planned this much larger than the least allowed, to surv
 _FIRST_LOOK = 64  # games
 _RACE_ROUNDS = 3
 _MIX_TRIES = 3
+_SMALLEST_SHARE = 0.05  # that is worth a second pass for
 _SURE = 2.0  # standard errors
 _CLEARANCE = 3.0  # standard errors of the published games, below the largest step allowed
 _NEAR = 0.1  # a miss that no player would feel: 52.5% for 50%
@@ -34,7 +36,7 @@ _SOFTEST = 2.0
 _NEXT_IN_SWEEP = 1.35
 # What a flaw costs, against missing the goal by 1 in log odds.
 _HEAT = 0.15  # for each e-fold of temperature
-_OFF_DESIGN = 1.0  # instead, either way, for a network that was made to be a level
+_OFF_DESIGN = 0.4  # instead, either way, for a network that was made to be a level
 _MIXED = 0.1  # for taking two passes a move
 _CARELESS = 0.5  # for passing over too many free boxes; in full from 1% too many
 _VERY_CARELESS = 4.0  # besides, for each 100% too many
@@ -63,12 +65,14 @@ class Goal:
 
     Attributes:
         others: The levels that are settled, by how far above this one each is.
+        minds_steep: Whether a step that is too large counts against it. If not, it is eased later.
     """
 
     name: str
     weights: Mapping[Opponent, float]
     offset: float
     others: Mapping[int, Candidate]
+    minds_steep: bool = True
 
 
 @dataclass(frozen=True)
@@ -106,9 +110,12 @@ class Search:
             return best
         # Early checkpoints have bad habits that a later one, watered down, has not.
         below, above = self.goal.others.get(-1), careful[0] or ranked[-1]
-        is_flawed = self._cost(best) - self._heat(best) - abs(self.excess(best)) > _NEAR
-        if is_flawed and below and not above.swept and (mix := self.mix(below, above)):
-            return self.race([best, replace(mix, swept=False)])
+        is_flawed = self._carelessness(best) + self._out_of_order(best) > _NEAR
+        mix = self.mix(below, above) if is_flawed and below and not above.swept else None
+        if mix and min(share for _, share in networks_of(mix.agent)) >= _SMALLEST_SHARE:
+            best = self.race([best, replace(mix, swept=False)])
+            if best == mix:
+                return best
         strong = sorted((c for c in dict.fromkeys(shortlist) if self.excess(c) > 0), key=self._cost)
         return self.race([best, *(self._warm(each) for each in strong[: max(size // 2, 1)])])
 
@@ -215,12 +222,16 @@ class Search:
 
     def _cost(self, candidate: Candidate) -> float:
         cost = abs(self.excess(candidate)) + self._heat(candidate) + self._carelessness(candidate)
-        for distance, other in self.goal.others.items():
-            lower, upper = (candidate, other) if distance > 0 else (other, candidate)
-            cost += self._disorder(lower, upper)
-            if abs(distance) == 1:
-                cost += self._bad_step(self.trials[upper, lower].edge)
-        return cost
+        for side in -1, 1:
+            if other := self.goal.others.get(side):
+                cost += self._bad_step(side * self.trials[other, candidate].edge)
+        return cost + self._out_of_order(candidate)
+
+    def _out_of_order(self, candidate: Candidate) -> float:
+        return sum(
+            self._disorder(candidate, other) if above > 0 else self._disorder(other, candidate)
+            for above, other in self.goal.others.items()
+        )
 
     def _heat(self, candidate: Candidate) -> float:
         warmth = math.log(candidate.temperature / SHARP)
@@ -258,7 +269,8 @@ class Search:
 
     def _bad_step(self, edge: float) -> float:
         least = ROOM * log_odds(self.config.min_step)
-        return _BAD_STEP * max(least - edge, edge - steepest(self.config, _CLEARANCE), 0)
+        most = steepest(self.config, _CLEARANCE) if self.goal.minds_steep else math.inf
+        return _BAD_STEP * max(least - edge, edge - most, 0)
 
     def _disorder(self, lower: Candidate, upper: Candidate) -> float:
         cost, games = 0.0, self.config.rating_games

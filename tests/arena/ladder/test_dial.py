@@ -5,8 +5,8 @@ import pytest
 from scipy.special import expit
 
 from doublecross.agents import load_agent
-from doublecross.agents.mixture import Mixture
-from doublecross.arena.ladder.dial import _TRIED, _Quick, even_weights
+from doublecross.agents.mixture import Mixture, quickened
+from doublecross.arena.ladder.dial import _TRIED, even_weights
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.env import Board, Positions
 from doublecross.export.parity import varied_positions
@@ -43,10 +43,8 @@ def test_a_ladder_without_a_dial_mixes_by_the_fraction(fixtures):
 
 
 def test_calibration_plays_the_policy_that_it_calibrates():
-    mix = _Quick(load_agent("random"), load_agent("medium"), 0.3)
+    mix = Mixture(tuple(map(load_agent, ("random", "medium", "easy"))), (0.5, 0.3, 0.2))
     lines = np.tile([1, 0, 1, 0, 1, 0, 0], (4000, 1))
     positions = Positions(1, 2, lines, np.zeros(len(lines)))
-    drawn = np.bincount(mix.act(positions, np.random.default_rng(0))) / len(lines)
-    assert drawn == pytest.approx(
-        Mixture((mix.lower, mix.upper), (0.7, 0.3)).probabilities(positions)[0], abs=0.025
-    )
+    drawn = np.bincount(quickened(mix).act(positions, np.random.default_rng(0))) / len(lines)
+    assert drawn == pytest.approx(mix.probabilities(positions)[0], abs=0.025)

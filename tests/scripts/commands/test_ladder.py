@@ -26,8 +26,10 @@ def ladder(cli, make_run, built):
     """Three levels of untrained networks, whose run is gone."""
     Path("levels.yaml").write_text(CONFIG, "utf-8", newline="")
     if not built:
-        run = make_run("<script>$x$")
-        status, _, err = cli("ladder", run, "--out", "ladder", "--config", "levels.yaml", *QUICK)
+        run = make_run("<script>$x$", steps=(30, 400, 3000))  # these differ in strength
+        status, _, err = cli(
+            "ladder", run, "--out", "ladder", "--config", "levels.yaml", "--seed", "2", *QUICK
+        )
         assert status == 0
         assert re.search("Missed: .* To mend it, ", err)
         shutil.rmtree(run)

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from doublecross.agents import load_agent
+from doublecross.training.run.state import Snapshot
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it needs gloo and SIGKILL")
 
@@ -62,7 +63,7 @@ def test_two_processes_play_different_games_and_keep_the_same_weights(tiny_keys,
     logs = [(whole / f"rank{rank}.txt").read_text().split() for rank in (0, 1)]
     (games, weights), (other_games, other_weights) = ((d[::2], d[1::2]) for d in logs)
     assert weights == other_weights
-    assert load_agent(str(whole / "run")).fingerprint == weights[-1]
+    assert Snapshot.load(whole / "run/state.safetensors").weights.fingerprint(0.3) == weights[-1]
     assert len(set(weights)) == len(weights) > 10
     assert not set(games) & set(other_games)
 

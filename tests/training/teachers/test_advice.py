@@ -14,13 +14,14 @@ from doublecross.training.teachers.losses import advice_loss
 BOARD = Board(5, 5)
 
 
-def by_the_lead(_, positions, mixed):
+def by_the_lead(_, positions):
     """A network to which all lines are alike, and that expects the player ahead to win."""
     return -1e4 * positions.lines.astype(np.float32), np.float32(1 / (1 + 2.0**-positions.lead))
 
 
 def test_advice_prefers_the_lines_that_lead_to_the_better_chances(monkeypatch):
     monkeypatch.setattr(search, "policy_and_chances", by_the_lead)
+    monkeypatch.setattr(search, "evaluator", lambda *_: None)
     seen, rng = varied_positions(BOARD, 1500), np.random.default_rng(0)
     batch = SimpleNamespace(lines=seen.lines, lead=seen.lead)
     advice = search.advise(None, BOARD, batch, TeacherConfig(search_moves=12), rng, False)

@@ -155,7 +155,9 @@ def test_a_stage_is_not_warmed_past_its_limit_to_even_out_a_step(choose, monkeyp
 
 def test_a_step_keeps_clear_of_its_limit_by_the_noise_of_the_published_games():
     def cost(games):
-        return Search(None, LadderConfig(rating_games=games), None)._bad_step(log_odds(0.93))
+        return Search(None, LadderConfig(rating_games=games), Goal("", {}, 0, {}))._bad_step(
+            log_odds(0.93)
+        )
 
     assert cost(400) > cost(2000) == 0
 
