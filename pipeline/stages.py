@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from doublecross.arena.ladder.build import checked_config, publish
 from doublecross.arena.ladder.calibration import Calibration
@@ -63,6 +64,8 @@ def run_pipeline(
     guests, kept = Guests.invite(levels), lower_levels(levels, config.board)
     groups = find_groups(config, during("people")) if config.imitate.games else {}
     with Workers() as workers:
+        for _ in range(min(workers.count, _CORES_OF_A_RUN)):  # while the main run starts up too
+            workers.submit(partial(_load, Curriculum))
         stages = Curriculum(config, lower, workers, horizons=not kept)
 
         def training(doing: str, done: float) -> None:
@@ -79,6 +82,10 @@ def run_pipeline(
         built = publish(calibration.build([out], out / "ladder"), levels.strict)
         exported = write_bundle(built, out / "bundle", during("export"), workers)
     return PipelineResult(trained, built, exported)
+
+
+def _load(_: type) -> None:
+    """In a worker, unpickling the class imports all that it needs."""
 
 
 def _self_play(config: TrainConfig) -> TrainConfig:

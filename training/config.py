@@ -64,7 +64,7 @@ class TeacherConfig:
     memory: Annotated[int, Range(1, 10_000_000)] = 250_000
     exact_lines: Annotated[int, Range(0, 64)] = 64
     search_moves: Annotated[int, Range(0, 32)] = 0
-    basics: Annotated[float, Range(0, 1000)] = 2.0
+    basics: Annotated[float, Range(0, 1000)] = 6.0
 
     def __post_init__(self) -> None:
         conform(self, "teacher.")

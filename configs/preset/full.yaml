@@ -22,6 +22,7 @@ teacher:
   search_moves: 5
   lessons_per_move: 2
   weight: 2
+  basics: 2
   memory: 300000
 opponents:
   fixed: [mirror]

@@ -18,6 +18,7 @@ from doublecross.training import (
     StoppedError,
     TrainConfig,
 )
+from doublecross.training.loop import run_loop
 
 pytestmark = pytest.mark.usefixtures("cli")  # for its empty directory
 
@@ -72,4 +73,4 @@ def test_the_curriculum_goes_beside_the_main_run_only_with_a_core_to_spare(monke
     config = TrainConfig("run", board="2x2", network=NetworkShape(4, 1, 4), evaluation=QUIET)
     with pytest.raises(StoppedError):
         run_pipeline(config, should_stop=lambda: True)
-    assert len(started) == (5 if cores > 2 else 0)
+    assert sum(task.func is run_loop for task in started) == (5 if cores > 2 else 0)

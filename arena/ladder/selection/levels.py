@@ -149,7 +149,7 @@ class Selection:
     def _search(self, level: int, weights: Mapping[Opponent, float], offset: float) -> Search:
         others = {at - level: bot for at, bot in self._chosen.items() if at != level}
         is_copy = model_of(self._targets[level]) is not None
-        goal = Goal(self._names[level], weights, offset, others, minds_steep=not is_copy)
+        goal = Goal(self._names[level], weights, offset, others, is_copy)
         return Search(self._trials, self._config, goal)
 
     def _assign(self, level: int, pick: Candidate) -> None:

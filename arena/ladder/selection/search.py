@@ -65,14 +65,15 @@ class Goal:
 
     Attributes:
         others: The levels that are settled, by how far above this one each is.
-        minds_steep: Whether a step that is too large counts against it. If not, it is eased later.
+        is_copy: Whether it is to be even with a player. Then its mark is a narrow one, and comes
+            before a step that is too large, which is eased later.
     """
 
     name: str
     weights: Mapping[Opponent, float]
     offset: float
     others: Mapping[int, Candidate]
-    minds_steep: bool = True
+    is_copy: bool = False
 
 
 @dataclass(frozen=True)
@@ -155,7 +156,12 @@ class Search:
         """The least costly. Each round doubles the games, for those that may yet be that."""
         field = list(dict.fromkeys(candidates))
         field = [each for each in field if each not in self.goal.others.values()] or field
-        for games in self._rounds()[-_RACE_ROUNDS:]:
+        rounds = self._rounds()[-_RACE_ROUNDS:]
+        if len(field) > (room := max(self.config.shortlist, 2)):  # a heat, without the panel
+            self.trials.examine(field)
+            self.trials.play(product(field, [*self.goal.weights, *HABIT_OPPONENTS]), rounds[0])
+            field = sorted(field, key=self._own_cost)[:room]
+        for games in rounds:
             self._try(field, games)
             best = min(field, key=self._cost)
             bar = self._cost(best) + self._error(best)
@@ -212,7 +218,7 @@ class Search:
             flaws, error = self._cost(candidate) - self._heat(candidate), self._error(candidate)
             if flaws > _NEAR + _SURE * error:
                 return False
-        return flaws < max(error, _NEAR)
+        return flaws < (max(error, _NEAR) if self.goal.is_copy else error + _NEAR)
 
     def _error(self, candidate: Candidate) -> float:
         """The standard error of `excess`."""
@@ -220,8 +226,11 @@ class Search:
         others = ((w, self.trials[candidate, other]) for other, w in weights if other != candidate)
         return math.sqrt(sum(w**2 * evidence.variance for w, evidence in others))
 
+    def _own_cost(self, candidate: Candidate) -> float:
+        return abs(self.excess(candidate)) + self._heat(candidate) + self._carelessness(candidate)
+
     def _cost(self, candidate: Candidate) -> float:
-        cost = abs(self.excess(candidate)) + self._heat(candidate) + self._carelessness(candidate)
+        cost = self._own_cost(candidate)
         for side in -1, 1:
             if other := self.goal.others.get(side):
                 cost += self._bad_step(side * self.trials[other, candidate].edge)
@@ -269,7 +278,7 @@ class Search:
 
     def _bad_step(self, edge: float) -> float:
         least = ROOM * log_odds(self.config.min_step)
-        most = steepest(self.config, _CLEARANCE) if self.goal.minds_steep else math.inf
+        most = math.inf if self.goal.is_copy else steepest(self.config, _CLEARANCE)
         return _BAD_STEP * max(least - edge, edge - most, 0)
 
     def _disorder(self, lower: Candidate, upper: Candidate) -> float:

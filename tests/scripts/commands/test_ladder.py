@@ -13,6 +13,7 @@ from doublecross.arena.stats.results import MatchResult
 from doublecross.env import Board
 
 QUICK = "--games", "20", "--workers", "1"
+RISING = 30, 400, 3000  # untrained checkpoints that happen to differ in strength
 CONFIG = "\ufeffladder:\r\n  Names: No, 007, Top\r\n  preset: equal\r\n  refinements: 1\r\n"
 
 
@@ -26,7 +27,7 @@ def ladder(cli, make_run, built):
     """Three levels of untrained networks, whose run is gone."""
     Path("levels.yaml").write_text(CONFIG, "utf-8", newline="")
     if not built:
-        run = make_run("<script>$x$", steps=(30, 400, 3000))  # these differ in strength
+        run = make_run("<script>$x$", steps=RISING)
         status, _, err = cli(
             "ladder", run, "--out", "ladder", "--config", "levels.yaml", "--seed", "2", *QUICK
         )
@@ -130,9 +131,9 @@ def test_levels_that_do_not_rise_are_not_written(cli, make_run):
 
 
 def test_strict_mode_fails_and_leaves_the_ladder_in_service(cli, ladder, make_run):
-    make_run("new")
+    make_run("new", steps=RISING)
     before = contents("ladder")
-    for command in ("new --config levels.yaml", "--replace top=new", "--check"):
+    for command in ("new --config levels.yaml --seed 2", "--replace top=new", "--check"):
         status, _, err = cli("ladder", *command.split(), "--out", "ladder", "--strict", *QUICK)
         assert (status, "strict mode" in err.splitlines()[-1]) == (3, True)
     assert contents("ladder") == before
