@@ -50,7 +50,7 @@ def update(
     teaching = config.teacher.weight * (_OWN_WAYS if has_own_ways else 1)
     steps, history = min(int(fewest), round(fewest * (1 + per_move) / hardware.minibatch) or 1), []
     for _ in range(ppo.epochs):
-        drawn = state.lessons.draw(round(size * per_move), rng)
+        drawn = state.lessons.draw(round(size * per_move), rng, schedule.focus(state.counters))
         slips = np.empty(len(drawn), np.float32)
         for step, rows in enumerate(np.array_split(rng.permutation(size), steps)):
             lessons = state.lessons.rows(drawn[step::steps])

@@ -6,6 +6,7 @@ from doublecross.training.config import TrainConfig
 
 _RAMP = 1.15  # how fast updates grow from `ppo.first_games` to `ppo.games`
 _SEARCH_FROM = 0.1  # of the budget
+_FOCUSED_FROM = 65  # updates
 _MEAN_SPAN = 0.15  # of the updates so far
 
 
@@ -61,6 +62,14 @@ def share_of_mean(config: TrainConfig, counters: Counters) -> float:
     The mean takes out the noise of a high learning rate, so it shortens to nothing as that falls.
     """
     return 1 / (1 + counters.updates * _anneal(_MEAN_SPAN, 0, config, counters))
+
+
+def focus(counters: Counters) -> float:
+    """From 0 to 1: how far the hard lessons are favoured.
+
+    The long chain rule is learnt suddenly, from easy ones. Favouring the hard ones puts that off.
+    """
+    return min(1.0, counters.updates / _FOCUSED_FROM) ** 3
 
 
 def search_due(config: TrainConfig, counters: Counters) -> bool:

@@ -40,11 +40,11 @@ class Lessons(NamedTuple):
         """These and the newer ones, less the oldest beyond `most`."""
         return Lessons.joined([self, *newer]).rows(slice(-most, None))
 
-    def draw(self, count: int, rng: np.random.Generator) -> NDArray[np.int64]:
-        """`count` rows by weight, with repeats. There are none to draw at a run's start."""
+    def draw(self, count: int, rng: np.random.Generator, focus: float) -> NDArray[np.int64]:
+        """`count` rows, by weight to the power `focus`. There are none to draw at a run's start."""
         if not len(self.weight):
             return np.zeros(0, np.int64)
-        running = self.weight.cumsum(dtype=np.float64)
+        running = (self.weight**focus).cumsum(dtype=np.float64)
         return np.asarray(running.searchsorted(rng.random(count) * running[-1]))
 
     def reweighed(self, rows: NDArray[np.int64], slips: NDArray[np.float32]) -> "Lessons":

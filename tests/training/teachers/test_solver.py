@@ -100,8 +100,9 @@ def test_memory_keeps_the_newest_lessons_and_draws_them_by_weight():
 
     kept = Lessons.none(Board(1, 1)).extended([numbered(9, 1), numbered(0, 3)], most=3)
     assert kept.lead.tolist() == [1, 0, 3]
-    drawn = kept.lead[kept.draw(4000, np.random.default_rng(0))]
-    assert np.bincount(drawn) / 4000 == pytest.approx([0, 0.25, 0, 0.75], abs=0.02)
+    for focus, shares in (1, [0, 0.25, 0, 0.75]), (0, [1 / 3, 1 / 3, 0, 1 / 3]):
+        drawn = kept.lead[kept.draw(4000, np.random.default_rng(0), focus)]
+        assert np.bincount(drawn) / 4000 == pytest.approx(shares, abs=0.02)
 
 
 def test_a_run_comes_to_study_most_the_lessons_that_it_gets_wrong(tiny, tmp_path):
