@@ -7,7 +7,7 @@ from pathlib import Path
 
 from doublecross.arena.exam.skills import SkillTest
 from doublecross.arena.ladder.config import EVEN, GIVEN, PEOPLE, STRONGEST, LadderConfig
-from doublecross.arena.ladder.directory import LADDER, Ladder
+from doublecross.arena.ladder.directory import LADDER, Ladder, Level
 from doublecross.arena.ladder.guests import Guests
 from doublecross.arena.ladder.lower import lower_levels
 from doublecross.arena.ladder.rating import Draft, Rater, unrated
@@ -51,7 +51,7 @@ class Calibration:
             )
         candidates, imitations, kept = load_candidates(runs), load_imitations(runs), {}
         if old := lower_levels(self.config, board := candidates[0].board):
-            kept = {lv.name: Candidate(old.agent(lv), lv.source["run"]) for lv in old.levels}
+            kept = {level.name: _kept(old, level) for level in old.levels}
         if imitations:  # the even steps beside one are chosen again
             candidates += [each for bot in kept.values() for each in bot.sweep()]
         return self._rising(board, candidates, kept, out, imitations, old)
@@ -168,6 +168,12 @@ class Calibration:
             config = config.retargeted(dict.fromkeys(people, PEOPLE))
             picks = Selection(trials, margins, config, fixed | people, self.progress).choose()
         return picks, curve, people
+
+
+def _kept(old: Ladder, level: Level) -> Candidate:
+    """If it took more games to rate there, it will again."""
+    games = max(pair["games"] for names, pair in old.pairs.items() if level.name in names)
+    return Candidate(old.agent(level), level.source["run"], is_close=games > old.usual_games)
 
 
 def _require_rising(ladder: Ladder, beside: set[str] | None = None) -> None:

@@ -1,5 +1,5 @@
 # @package _global_
-# Every stage in two or three minutes. It shows that things work; its bots and ratings are rough.
+# Every stage in a minute or two. It shows that things work; its bots and ratings are rough.
 default_minutes: 0.25
 evaluation:
   games: 20

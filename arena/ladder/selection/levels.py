@@ -22,7 +22,8 @@ from doublecross.arena.ladder.config import (
     opponent_name,
 )
 from doublecross.arena.ladder.selection.candidates import Candidate
-from doublecross.arena.ladder.selection.search import ROOM, Goal, Search, noise, steepest
+from doublecross.arena.ladder.selection.costs import ROOM, Goal, noise, steepest
+from doublecross.arena.ladder.selection.search import Search
 from doublecross.arena.ladder.selection.survey import look_at, mean_margin
 from doublecross.arena.ladder.selection.trials import Opponent, Trials, log_odds
 from doublecross.arena.matches.blocks import MAX_GAMES

@@ -6,7 +6,7 @@ from itertools import product
 
 from doublecross.arena.ladder.config import EVEN, LadderConfig
 from doublecross.arena.ladder.selection.candidates import Candidate
-from doublecross.arena.ladder.selection.search import ROOM
+from doublecross.arena.ladder.selection.costs import ROOM
 from doublecross.arena.ladder.selection.survey import look_at, mean_margin
 from doublecross.arena.ladder.selection.trials import Trials, log_odds
 

@@ -133,7 +133,11 @@ def test_levels_that_do_not_rise_are_not_written(cli, make_run):
 def test_strict_mode_fails_and_leaves_the_ladder_in_service(cli, ladder, make_run):
     make_run("new", steps=RISING)
     before = contents("ladder")
-    for command in ("new --config levels.yaml --seed 2", "--replace top=new", "--check"):
+    for command in (
+        "new --config levels.yaml --seed 2",
+        "--replace top=new,temperature=2",
+        "--check",
+    ):
         status, _, err = cli("ladder", *command.split(), "--out", "ladder", "--strict", *QUICK)
         assert (status, "strict mode" in err.splitlines()[-1]) == (3, True)
     assert contents("ladder") == before

@@ -14,8 +14,9 @@ from doublecross.arena.games.habits import HABITS
 from doublecross.arena.ladder.config import LadderConfig
 from doublecross.arena.ladder.panel import panel
 from doublecross.arena.ladder.selection.candidates import Candidate
+from doublecross.arena.ladder.selection.costs import Costs, Goal
 from doublecross.arena.ladder.selection.levels import Selection
-from doublecross.arena.ladder.selection.search import Goal, Search
+from doublecross.arena.ladder.selection.search import Search
 from doublecross.arena.ladder.selection.survey import survey
 from doublecross.arena.ladder.selection.trials import Trials, log_odds
 from doublecross.arena.matches.workers import Workers
@@ -155,7 +156,7 @@ def test_a_stage_is_not_warmed_past_its_limit_to_even_out_a_step(choose, monkeyp
 
 def test_a_step_keeps_clear_of_its_limit_by_the_noise_of_the_published_games():
     def cost(games):
-        return Search(None, LadderConfig(rating_games=games), Goal("", {}, 0, {}))._bad_step(
+        return Costs(None, LadderConfig(rating_games=games), Goal("", {}, 0, {}))._bad_step(
             log_odds(0.93)
         )
 
