@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from doublecross.agents.policy import evenly
 from doublecross.env import Board, IllegalMoveError, Positions
 from doublecross.env.chains import free_sides
-from doublecross.env.jit import compiled, compiled_with
+from doublecross.env.jit import compiled, compiled_with, uncompiled
 
 Bytes = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
@@ -45,9 +45,10 @@ class LineKinds:
         """The lines that give away the fewest boxes, where none captures or is safe."""
         free, tables = self.free.view(np.uint8), (self.board.box_lines, self.board.line_boxes)
         cheapest = np.zeros_like(self.safe)
+        count = _given if len(free) > 1 else uncompiled(_given)  # a server need compile nothing
         for game in np.flatnonzero(free.any(axis=1) & ~(self.captures | self.safe).any(axis=1)):
             lines, sides = np.flatnonzero(free[game]).tolist(), self.sides[game]
-            given = np.array([_given(free[game], sides, line, *tables) for line in lines])
+            given = np.array([count(free[game], sides, line, *tables) for line in lines])
             cheapest[game, lines] = given == given.min()
         return cheapest
 

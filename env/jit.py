@@ -1,9 +1,11 @@
 """The one way in which this project compiles a function."""
 
+import inspect
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
+import numpy as np
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -29,3 +31,16 @@ def compiled_with(**options: Any) -> Callable[[Callable[P, R]], Callable[P, R]]:
             return cast(Callable[P, R], numba.njit(nogil=True, **options)(function))
 
     return compile_
+
+
+def uncompiled(function: Callable[P, R]) -> Callable[P, R]:
+    """A compiled function, run as Python, for a job too small to be worth the wait.
+
+    It sees arrays as memory views, whose items are plain numbers, and so can only index them.
+    """
+
+    def run(*arguments: Any) -> Any:
+        views = (each.data if isinstance(each, np.ndarray) else each for each in arguments)
+        return inspect.unwrap(function)(*views)
+
+    return cast(Callable[P, R], run)

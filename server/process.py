@@ -16,7 +16,7 @@ from .connection import LimitedConnection
 
 _BACKLOG = 2048
 _SECONDS_TO_FINISH = 15  # longer than a body may take to arrive
-_SECONDS_TO_START = 120  # a worker's first start compiles the scripted bots
+_SECONDS_TO_START = 120  # a worker opens every model first, and the machine may be busy
 _IDLE_SECONDS = 75  # longer than the usual load balancer keeps an idle connection
 
 

@@ -44,12 +44,10 @@ class Service:
         self.bundles, self._scripted = {bundle.id: bundle for bundle in bundles}, scripted
 
     def warm_up(self) -> None:
-        """Open every model and compile the scripted bots, so that no caller waits for that."""
+        """Open every model, so that no caller waits for that."""
         for bundle in self.bundles.values():
             for name in self._names(bundle):
                 self.answer(bundle, name, Question(bot=name, moves=[]))
-        for policy in self._scripted.values():  # once more, where no line is safe
-            policy(1, 1, Position(np.array([1, 1, 0, 0], np.uint8), 0))
 
     def bundle_for(self, *addresses: Addressed) -> Bundle:
         """The bundle that is to answer. All that a request says of it must agree."""
