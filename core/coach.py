@@ -12,12 +12,11 @@ from numpy.typing import NDArray
 
 from . import slips
 from .board import Board
-from .rules import Position, play, replay
+from .rules import SEATS, Position, movers, replay
 from .solver.engine import EXACT, TABLE_BYTES, UNKNOWN, Aim, Engine, Judge, own_engine
 
 WORK = 1_500_000  # the solver's positions, for one answer
 
-_SEATS = "blue", "red"
 _EVALUATIONS = 64  # for a position beyond the solver
 _SEARCHED, _EVALUATIONS_EACH = 8, 16  # in a game: the last positions beyond it
 _WORK_FOR_BETTER = 300_000  # for all the play that follows better lines
@@ -131,9 +130,7 @@ class Coach:
 
     def review(self, lines: Sequence[int]) -> Review:
         engine, positions = self._afresh(), replay(self.board, lines)
-        seats = [0]
-        for position, line in zip(positions, lines, strict=False):
-            seats.append(seats[-1] ^ (not play(self.board, position, line)[1]))
+        seats = movers(self.board, positions)
         views = self._solve_backwards(engine, positions, lines, seats)
         unsolved = len(positions) - len(views)
         guesses, rejected = self._estimate(engine, positions[:unsolved], lines)
@@ -149,7 +146,7 @@ class Coach:
             if view.margin is not None and following.margin is not None:
                 margin = following.margin if is_same else -following.margin
                 cost = view.margin - margin
-            facts = n + 1, _SEATS[seats[n]], line, view.best, view.win, after
+            facts = n + 1, SEATS[seats[n]], line, view.best, view.win, after
             moves.insert(0, ReviewedMove(*facts, None, cost is not None, margin, cost, None))
 
         turning = _turning_point(moves, views[-1].win if seats[-1] == 0 else 1 - views[-1].win)
@@ -245,7 +242,7 @@ def _turning_point(moves: list[ReviewedMove], for_blue: float) -> ReviewedMove |
     if _DECIDED < for_blue < 1 - _DECIDED:
         return None
     for move in reversed(moves):
-        is_losers = move.seat == _SEATS[for_blue > 0.5]
+        is_losers = move.seat == SEATS[for_blue > 0.5]
         if is_losers and move.before >= 0.5 > move.after and move.line != move.best:
             return move
     return None

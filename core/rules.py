@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,6 +11,8 @@ from .board import Board
 from .checks import exact_integer
 from .errors import MoveError, quote
 from .notation import format_position, parse_position
+
+SEATS = "blue", "red"
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +71,14 @@ def replay(board: Board, lines: Sequence[int]) -> list[Position]:
     for line in lines:
         positions.append(play(board, positions[-1], line)[0])
     return positions
+
+
+def movers(board: Board, positions: Sequence[Position]) -> list[int]:
+    """Whose turn it is in each of a game's positions, as `replay` gives them: 0 for Blue."""
+    seats = [0]
+    for before, after in pairwise(count_claimed(board, each.lines) for each in positions):
+        seats.append(seats[-1] if after > before else 1 - seats[-1])
+    return seats
 
 
 def check_lead(board: Board, lines: NDArray[np.uint8], lead: int) -> None:

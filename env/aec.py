@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from doublecross.core.board import Board
-from doublecross.env.engine import SEATS
+from doublecross.core.rules import SEATS
 from doublecross.env.episodes import Episodes
 from doublecross.env.render import RENDER_MODES, check_render_mode, render
 

@@ -12,7 +12,6 @@ from doublecross.env.positions import Positions
 
 BLUE, RED = 0, 1
 NOBODY = -1
-SEATS = ("blue", "red")
 
 Index = NDArray[np.int64]
 

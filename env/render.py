@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from doublecross.core.board import Board
 from doublecross.core.errors import DoublecrossError, quote
+from doublecross.core.rules import SEATS
 from doublecross.env.chains import free_sides
-from doublecross.env.engine import BLUE, NOBODY, RED, SEATS, Games
+from doublecross.env.engine import BLUE, NOBODY, RED, Games
 
 RENDER_MODES = ["ansi", "rgb_array"]
 Frame = str | NDArray[np.uint8]

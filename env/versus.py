@@ -6,8 +6,8 @@ from numpy.typing import ArrayLike, NDArray
 from doublecross.core.board import Board
 from doublecross.core.errors import DoublecrossError, IllegalMoveError, quote
 from doublecross.core.notation import looks_like_position, parse_moves
-from doublecross.core.rules import position_to_play, replay
-from doublecross.env.engine import SEATS, Games, Index
+from doublecross.core.rules import SEATS, position_to_play, replay
+from doublecross.env.engine import Games, Index
 from doublecross.env.episodes import Episodes, one_of
 from doublecross.env.opponents import Opponents, Rivals
 from doublecross.env.positions import Positions

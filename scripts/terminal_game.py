@@ -9,8 +9,8 @@ from doublecross.agents import load_agent
 from doublecross.arena.games.records import Record
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.core.errors import printable
+from doublecross.core.rules import SEATS
 from doublecross.env import Agent, Board, Games, NotationError, format_move, parse_move, render_text
-from doublecross.env.engine import SEATS
 from doublecross.storage import decode
 
 _MAX_INPUT_LENGTH = 1000

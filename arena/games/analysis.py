@@ -14,7 +14,7 @@ from doublecross.agents.specs import Player
 from doublecross.arena.games.records import Record
 from doublecross.arena.games.text import read_moves
 from doublecross.core.notation import looks_like_position
-from doublecross.core.rules import check_lead, count_claimed
+from doublecross.core.rules import SEATS, check_lead, count_claimed
 from doublecross.core.solver.engine import MAX_FREE_LINES
 from doublecross.env import (
     Board,
@@ -27,7 +27,6 @@ from doublecross.env import (
     parse_position,
 )
 from doublecross.env.chains import find_chains
-from doublecross.env.engine import SEATS
 from doublecross.storage import Document
 
 if TYPE_CHECKING:

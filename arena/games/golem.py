@@ -12,8 +12,8 @@ from functools import partial
 
 from doublecross.arena.games.records import Forfeit, Record
 from doublecross.core.errors import quote
+from doublecross.core.rules import SEATS
 from doublecross.env import Board, Games, NotationError
-from doublecross.env.engine import SEATS
 
 TURN = re.compile(r"(?:^\W*|;\s*)[br]\s*\[\s*(?:[hv][a-z]{2}|resign)", re.I)
 SIZE = re.compile(r"\bsz\s*\[", re.I)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from doublecross.core.errors import DoublecrossError, quote
+from doublecross.core.rules import SEATS
 from doublecross.env import Board, Games, parse_moves
-from doublecross.env.engine import SEATS
 from doublecross.env.positions import board_of
 from doublecross.storage import Document, parse_row
 

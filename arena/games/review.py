@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass
 
 from doublecross.arena.games.records import Record
 from doublecross.core.coach import Coach, Review, ReviewedMove
+from doublecross.core.rules import SEATS
 from doublecross.env import BudgetError, Solver
-from doublecross.env.engine import SEATS
 from doublecross.storage import Document
 
 

@@ -7,8 +7,8 @@ from doublecross.arena.games import golem
 from doublecross.arena.games.records import Forfeit, Record
 from doublecross.core.errors import quote
 from doublecross.core.notation import check_length
+from doublecross.core.rules import SEATS
 from doublecross.env import Board, NotationError, parse_moves
-from doublecross.env.engine import SEATS
 
 TURN = re.compile(r"^(?:Opening|Blue|Red): (?=[0-9]+\. )(.*)", re.M)  # as `replay` prints one
 

@@ -12,8 +12,8 @@ from doublecross.arena.ladder.directory import Ladder, Level
 from doublecross.arena.ladder.limits import COMPETENT, habit_limits
 from doublecross.arena.ladder.panel import panel
 from doublecross.arena.stats.intervals import Z95, lead_in_errors
+from doublecross.core.rules import SEATS
 from doublecross.env import FailedError
-from doublecross.env.engine import SEATS
 
 Z_ONE_SEAT = 2.576  # 99%: there are many of these comparisons, and most are near 0% or 100%
 _DENSER = "train with checkpoint_growth=1.05, or add another run, so there is more to choose from"

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from doublecross.arena.stats.intervals import Estimate, wilson
-from doublecross.env.engine import SEATS
+from doublecross.core.rules import SEATS
 from doublecross.storage import Document
 
 WINS, DRAWS, LOSSES = range(3)  # the columns of `by_seat`

@@ -7,8 +7,8 @@ from contextlib import redirect_stdout
 from doublecross.agents.players import introduce, load_players, own_board
 from doublecross.agents.protocols import HasName, closing
 from doublecross.core.checks import MAX_SEED
+from doublecross.core.rules import SEATS
 from doublecross.env import Board
-from doublecross.env.engine import SEATS
 from doublecross.scripts.flags import Parser, integer
 from doublecross.scripts.output.tables import print_json
 from doublecross.scripts.statuses import INTERRUPTED

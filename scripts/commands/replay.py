@@ -5,8 +5,8 @@ from itertools import chain, islice
 
 from doublecross.arena.games.files import open_games
 from doublecross.arena.games.records import Record
+from doublecross.core.rules import SEATS
 from doublecross.env import Board, Games, format_move, render_text
-from doublecross.env.engine import SEATS
 from doublecross.scripts.flags import Parser
 from doublecross.scripts.output.games import describe, name_assumed_board
 from doublecross.scripts.output.tables import show, stream_json

@@ -3,8 +3,8 @@
 from doublecross.arena.games.records import Record
 from doublecross.arena.games.review import SavedReview
 from doublecross.core.coach import ReviewedMove
+from doublecross.core.rules import SEATS
 from doublecross.env import format_move, render_text
-from doublecross.env.engine import SEATS
 from doublecross.scripts.output.progress import say
 from doublecross.scripts.output.tables import print_table, show
 

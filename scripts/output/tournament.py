@@ -3,7 +3,7 @@
 from doublecross.arena.games.habits import HABITS
 from doublecross.arena.matches.tables import COUNTS, ranking
 from doublecross.arena.stats.sprt import BETTER, NOT_BETTER
-from doublecross.env.engine import SEATS
+from doublecross.core.rules import SEATS
 from doublecross.scripts.output.tables import elo, print_table, show
 from doublecross.storage import Document
 

@@ -10,7 +10,6 @@ import numpy as np
 from ...core.board import Board
 from ...core.rules import Position
 
-SEATS = "blue", "red"
 DRAW = 2  # in place of a seat, as a winner
 BOT, FRIEND, STRANGER = "bot", "friend", "stranger"
 SECONDS_TO_ARRIVE = 10

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 from typing import Any
 
 from ...core.errors import IllegalMoveError, quote
 from ...core.notation import format_move, parse_move
-from ...core.rules import count_claimed, play, replay
-from .game import DRAW, SEATS, Game
+from ...core.rules import SEATS, movers, play, replay
+from .game import DRAW, Game
 from .refusals import ConflictError, NotYoursError
 
 DAY = 24 * 3600
@@ -137,11 +136,7 @@ def _line(game: Game, named: int | str) -> int:
 
 
 def _movers(game: Game) -> list[int]:
-    claimed = [count_claimed(game.board, each.lines) for each in replay(game.board, game.moves)]
-    movers = [0]
-    for before, after in pairwise(claimed):
-        movers.append(movers[-1] if after > before else 1 - movers[-1])
-    return movers[:-1]
+    return movers(game.board, replay(game.board, game.moves))[:-1]
 
 
 def _check_open(game: Game) -> None:

@@ -12,13 +12,14 @@ from fastapi.security import HTTPBearer
 
 from ...core.board import Board
 from ...core.errors import MoveError
+from ...core.rules import SEATS
 from ..body import MAX_BODY_BYTES
 from ..metrics import Metrics
 from ..query import addresses_in_query
 from ..schema import Addressed
 from ..service import Service
 from . import referee, seeking
-from .game import SEATS, Game, hashed
+from .game import Game, hashed
 from .hall import Hall
 from .lobby import Caller
 from .refusals import NoPlayerError

@@ -4,8 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field
 
+from ...core.rules import SEATS
 from ..schema import MAX_SEARCH, Addressed, Size, Whole
-from .game import SEATS, Game
+from .game import Game
 
 Seat = Annotated[Literal["blue", "red"], BeforeValidator(lambda seat: str(seat).strip().lower())]
 _Count = Annotated[Whole, Field(ge=0)]

@@ -17,8 +17,8 @@ from doublecross.arena import Ladder
 from doublecross.arena.games.records import Record
 from doublecross.arena.matches.blocks import Match
 from doublecross.core.progress import quietly
+from doublecross.core.rules import SEATS
 from doublecross.env import Board
-from doublecross.env.engine import SEATS
 from doublecross.pipeline.people import find_groups
 from doublecross.training import ImitateConfig, TrainConfig
 

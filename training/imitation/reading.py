@@ -15,8 +15,8 @@ from doublecross.arena.games.replays import movers
 from doublecross.arena.matches.blocks import UNPLAYED
 from doublecross.arena.players.logs.cells import folded
 from doublecross.core.errors import DoublecrossError, quote
+from doublecross.core.rules import SEATS
 from doublecross.env import Board
-from doublecross.env.engine import SEATS
 from doublecross.training.config import TrainConfig
 from doublecross.training.imitation.demonstrations import Bytes, Demonstrations, Ints, Summary
 from doublecross.training.run import directory

@@ -25,9 +25,9 @@ from doublecross.arena.players.logs.table import (
     lack_of,
 )
 from doublecross.core.errors import quote
+from doublecross.core.rules import SEATS
 from doublecross.core.store_names import is_sqlite
 from doublecross.env import Board, DoublecrossError
-from doublecross.env.engine import SEATS
 from doublecross.storage import Document, parse_object, reading
 
 _RECORD_KEYS = {"rows", "cols", "moves"}

@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ....core.errors import DoublecrossError
-from ..game import DRAW, SEATS, Game
+from ....core.rules import SEATS
+from ..game import DRAW, Game
 from .database import Access, Database
 from .formats import stored_format
 from .tables import games
