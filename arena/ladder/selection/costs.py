@@ -12,18 +12,20 @@ from statistics import NormalDist
 from doublecross.agents.policy import SHARP
 from doublecross.arena.exam.skills import free_box_misses
 from doublecross.arena.games.habits import BLUNDERS_THREE, HABITS
-from doublecross.arena.ladder.config import LadderConfig
+from doublecross.arena.ladder.config import CLOSE_GAMES, LadderConfig
 from doublecross.arena.ladder.limits import COMPETENT, habit_limits
 from doublecross.arena.ladder.panel import panel
 from doublecross.arena.ladder.selection.candidates import Candidate
 from doublecross.arena.ladder.selection.trials import Opponent, Trials, log_odds
 from doublecross.arena.ladder.verdicts import Z_ONE_SEAT
+from doublecross.arena.matches.blocks import MAX_GAMES
 from doublecross.arena.stats.intervals import Z95, lead_in_errors
 
 ROOM = 1.5  # steps are planned this much larger than the least allowed, to survive the noise
 
 _FIRST_LOOK = 64  # games
 _CLEARANCE = 3.0  # standard errors of the published games, below the largest step allowed
+_NEAR_THING = 2.0  # standard errors between a habit and its limit
 _DOUBT = 0.02  # in a score that decides which limits apply
 # What a flaw costs, against missing the goal by 1 in log odds.
 _HEAT = 0.15  # for each e-fold of temperature
@@ -35,7 +37,7 @@ _BAD_HABIT = 0.7  # for the worst one; in full at its limit
 _NEEDLESS = 5  # times that, at most, for a stage: only its temperature can have spoilt it
 _BAD_STEP = 3.0  # for each 1 by which a step is too small or too large
 _DISORDER = 8.0  # for each 100% by which the panel scores more against the higher of two levels
-_RISK = 1.0  # besides, if the published games are sure to show that, even from one seat
+_RISK = 1.0  # besides, if the published games are sure to show that, or such a habit
 _LOST_SKILL = 2.0  # for each 100% of a skill that the higher of two levels lacks
 
 
@@ -118,23 +120,40 @@ class Costs:
     def carelessness(self, candidate: Candidate) -> float:
         return self._missed_boxes(candidate) + self._bad_habit(candidate)
 
-    def _bad_habit(self, candidate: Candidate) -> float:
-        """From half of a limit up, because the published games are another sample."""
+    def watch(self, candidate: Candidate) -> None:
+        """Play all of the games that show its limited habits."""
+        pairs = [(candidate, HABITS[habit].opponent) for habit in self._limits(candidate)]
+        self.trials.play(pairs, self.config.tuning_games)
+
+    def _limits(self, candidate: Candidate) -> dict[str, float]:
         config, trials = self.config, self.trials
         medium, hard = trials[candidate, "Medium"].score, trials[candidate, "Hard"].score
         limits = habit_limits(
             config, config.levels(), self.goal.name, medium + _DOUBT, hard - _DOUBT
         )
         limits.pop(BLUNDERS_THREE, None)  # that takes a search of every gift, and is seldom missed
-        used = [self._share(candidate, habit) / max(most, 1e-9) for habit, most in limits.items()]
-        cap = _NEEDLESS if candidate.swept else 1
-        return _BAD_HABIT * min(max(2 * max(used, default=0) - 1, 0), cap)
+        return limits
 
-    def _share(self, candidate: Candidate, habit: str) -> float:
-        """Early in a race, one lapse is not held against it."""
-        self.trials.play([(candidate, HABITS[habit].opponent)], self.rounds()[0])
+    def _bad_habit(self, candidate: Candidate) -> float:
+        """From half of a limit up, because the published games are another sample."""
+        cap, costs = _NEEDLESS if candidate.swept else 1, [0.0]
+        for habit, limit in self._limits(candidate).items():
+            share, most = self._share(candidate, habit, limit), max(limit, 1e-9)
+            shown = NormalDist(most, noise(self.config, most)).cdf(share) if 2 * share > most else 0
+            costs.append(_BAD_HABIT * min(max(2 * share / most - 1, 0), cap) + _RISK * shown)
+        return max(costs)
+
+    def _share(self, candidate: Candidate, habit: str, limit: float) -> float:
+        """Early in a race, one lapse is let off. At its end, a near thing gets more games."""
+        pair, usual = (candidate, HABITS[habit].opponent), self.config.tuning_games
+        self.trials.play([pair], self.rounds()[0])
         lapses, games = self.trials.habit(candidate, habit)
-        return max(lapses - (games < self.config.tuning_games), 0) / games
+        if games < usual:
+            return max(lapses - 1, 0) / games
+        if lapses and abs(lapses - limit * games) < _NEAR_THING * math.sqrt(limit * games):
+            self.trials.play([pair], min(CLOSE_GAMES * usual, MAX_GAMES))
+            lapses, games = self.trials.habit(candidate, habit)
+        return lapses / games
 
     def _missed_boxes(self, candidate: Candidate) -> float:
         # Half the limit, because the published test is another, harder sample.

@@ -32,7 +32,7 @@ from doublecross.core.progress import Progress
 _NEVER_TOO_STRONG = -100.0
 # In standard errors of the published games, how near to its limit a step is eased, and how near to
 # its own a level that copies a player may go for that.
-_STEEP, _LEEWAY = 1.5, 2.8
+_STEEP, _LEEWAY = 1.5, 3.3
 
 
 class Selection:

@@ -47,7 +47,7 @@ class Search:
         near = ranked[max(high - size // 2, 0) : high + (size + 1) // 2] or ranked[-1:]
         # The nearest may all have bad habits, or be learning to double-deal where they should not.
         careful = [
-            next((each for each in side if not self.costs.carelessness(each)), None)
+            next(filter(self._is_careful, side), None)
             for side in (ranked[high:], ranked[:high][: -2 * size : -1])
         ]
         # A stage is meant for the usual temperature, but its other selves may crowd it out.
@@ -60,7 +60,9 @@ class Search:
             return best
         # Early checkpoints have bad habits that a later one, watered down, has not.
         below, above = self.goal.others.get(-1), careful[0] or ranked[-1]
-        is_flawed = self.costs.carelessness(best) + self.costs.out_of_order(best) > _NEAR
+        nearest = min(near, key=lambda each: abs(self.costs.excess(each)))
+        careless = max(map(self.costs.carelessness, (best, nearest)))
+        is_flawed = careless + self.costs.out_of_order(best) > _NEAR
         mix = self.mix(below, above) if is_flawed and below and not above.swept else None
         if mix and min(share for _, share in networks_of(mix.agent)) >= _SMALLEST_SHARE:
             best = self.race([best, replace(mix, swept=False)])
@@ -116,7 +118,7 @@ class Search:
             field = sorted(field, key=self.costs.own)[:room]
         for games in rounds:
             self._try(field, games)
-            best = min(field, key=self.costs.total)
+            best = self._leader(field)
             bar = self.costs.total(best) + self.costs.error(best)
             alive = [
                 each for each in field if self.costs.total(each) - self.costs.error(each) <= bar
@@ -125,6 +127,18 @@ class Search:
             if len(field) == 1:
                 break
         return field[0]
+
+    def _leader(self, field: Sequence[Candidate]) -> Candidate:
+        """A rare lapse hides in a few games, so the leader is always watched in full."""
+        watched = None
+        while (best := min(field, key=self.costs.total)) != watched:
+            self.costs.watch(watched := best)
+        return best
+
+    def _is_careful(self, candidate: Candidate) -> bool:
+        if not self.costs.carelessness(candidate):
+            self.costs.watch(candidate)
+        return not self.costs.carelessness(candidate)
 
     def _try(self, field: Sequence[Candidate], games: int) -> None:
         taken = self.goal.others.values()

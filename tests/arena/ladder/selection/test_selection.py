@@ -191,3 +191,17 @@ def test_a_race_ends_once_its_winner_is_plain(choose, spent):
     assert trials[right, "Hard"].games == 1000
     search.race([near, right])
     assert trials[right, "Hard"].games == 4000
+
+
+@pytest.mark.parametrize(("early", "full"), [(0, 0.03), (0.01, 0.0165)])
+def test_a_rare_lapse_that_a_few_games_hide_does_not_win_a_race(choose, monkeypatch, early, full):
+    def lapses(trials, candidate, _):
+        games = trials[candidate, "Careless"].games
+        seen = early if games < 4000 else full if games == 4000 else 0.03
+        return round(seen * games) * (candidate == lapsing), games
+
+    monkeypatch.setattr(Trials, "habit", lapses)
+    trials = Trials(None, SimpleNamespace(measure=lambda _: {}), (0,), Workers(1))
+    search = Search(trials, LadderConfig(tuning_games=4000), Goal("Lyra", {"Hard": 1}, 0, {}))
+    lapsing, careful = (Candidate(Simulated(strength), "run") for strength in (1500, 1650))
+    assert search.race([lapsing, careful]) == careful
