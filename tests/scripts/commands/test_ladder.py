@@ -1,11 +1,13 @@
 import json
 import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from doublecross.agents import load_agent
+from doublecross.agents.runs import checkpoint_path
 from doublecross.arena.ladder import rating
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.arena.stats.ratings import fit_ratings
@@ -13,7 +15,6 @@ from doublecross.arena.stats.results import MatchResult
 from doublecross.env import Board
 
 QUICK = "--games", "20", "--workers", "1"
-RISING = 30, 400, 3000  # untrained checkpoints that happen to differ in strength
 CONFIG = "\ufeffladder:\r\n  Names: No, 007, Top\r\n  preset: equal\r\n  refinements: 1\r\n"
 
 
@@ -22,12 +23,21 @@ def built():
     return {}
 
 
+def rising(make_run, name):
+    """A run whose checkpoints truly differ in strength."""
+    run = make_run(name, steps=[30])
+    for step, level in (400, "nova"), (3000, "lyra"):
+        weights = replace(load_agent(level).weights, board=Board(2, 2), step=step)
+        checkpoint_path(run, step).write_bytes(weights.to_bytes())
+    return run
+
+
 @pytest.fixture
 def ladder(cli, make_run, built):
-    """Three levels of untrained networks, whose run is gone."""
+    """Three levels, whose run is gone."""
     Path("levels.yaml").write_text(CONFIG, "utf-8", newline="")
     if not built:
-        run = make_run("<script>$x$", steps=RISING)
+        run = rising(make_run, "<script>$x$")
         status, _, err = cli(
             "ladder", run, "--out", "ladder", "--config", "levels.yaml", "--seed", "2", *QUICK
         )
@@ -131,7 +141,7 @@ def test_levels_that_do_not_rise_are_not_written(cli, make_run):
 
 
 def test_strict_mode_fails_and_leaves_the_ladder_in_service(cli, ladder, make_run):
-    make_run("new", steps=RISING)
+    rising(make_run, "new")
     before = contents("ladder")
     for command in (
         "new --config levels.yaml --seed 2",
@@ -154,6 +164,14 @@ def swap_bots(document):
         low[key], high[key] = high[key], low[key]
 
 
+def flip_verdict(document):
+    document["levels"][0]["target_met"] ^= True
+
+
+def forge_habit(document):
+    document["levels"][0]["habits"] |= {"passes_box": 1, "games": 2000}
+
+
 def forge_games(document):
     [pair] = [p for p in document["round_robin"]["pairs"] if (p["a"], p["b"]) == ("No", "Hard")]
     pair |= {"games": 2000, "wins": 2000, "draws": 0}
@@ -165,10 +183,10 @@ def forge_games(document):
         (lambda d: d["levels"][0].update(temperature=7), "weights or its temperature"),
         (lambda d: d["levels"][0].update(file="gone"), "cannot read"),
         (lambda d: d["levels"][0].update(elo=9000), "its rating"),
-        (lambda d: d["levels"][0].update(target_met=True), "its verdict"),
+        (flip_verdict, "its verdict"),
         (lambda d: d["board"].update(rows=3), "another board"),
         (lambda d: d["levels"].reverse(), "in that order"),
-        (lambda d: d["levels"][0]["habits"].update(passes_box=0, games=2000), "passes over a box"),
+        (forge_habit, "passes over a box"),
         (swap_bots, "not the bot that played"),
         (forge_games, "against Hard, not 100.0%"),
     ],

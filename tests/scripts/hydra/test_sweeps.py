@@ -21,7 +21,7 @@ PROGRAM = sys.executable, "-m", "doublecross.scripts"
 
 
 def test_a_parallel_sweep_runs_and_the_ladder_takes_its_runs_together(cli, tmp_path):
-    grid = "seed=1,2", "ppo.learning_rate=0.001,0.002", "init=juno"
+    grid = "seed=1,2", "init=altair,juno"
     sweep = "train", "-m", *JOBLIB, *grid, *SMALL[:-1], "steps=500", "out=sweep", "--json"
     printed = subprocess.check_output([*PROGRAM, *sweep], cwd=tmp_path)
     runs = [Path(result["out"]) for result in json.loads(printed)]
