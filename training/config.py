@@ -46,6 +46,7 @@ class PPOConfig:
     skip_forced: Share = 0.95
     shortest_opening: Share = 0.33
     longest_opening: float = 0.45
+    opening_fade: Share = 0.5
     hold: Annotated[float, Range(0, 1000)] = 0.0
 
     def __post_init__(self) -> None:
@@ -60,11 +61,12 @@ class TeacherConfig:
     enabled: bool = True
     work: Annotated[int, Range(1, 10_000_000)] = 2_500
     lessons_per_move: Annotated[float, Range(0, 100, open_low=True)] = 1.2
-    weight: Annotated[float, Range(0, 1000, open_low=True)] = 3.0
+    weight: Annotated[float, Range(0, 1000, open_low=True)] = 2.0
+    fade: Share = 0.75
     memory: Annotated[int, Range(1, 10_000_000)] = 250_000
     exact_lines: Annotated[int, Range(0, 64)] = 64
     search_moves: Annotated[int, Range(0, 32)] = 0
-    basics: Annotated[float, Range(0, 1000)] = 6.0
+    basics: Annotated[float, Range(0, 1000)] = 4.0
 
     def __post_init__(self) -> None:
         conform(self, "teacher.")

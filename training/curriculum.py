@@ -34,6 +34,7 @@ _PPO = PPOConfig(
     entropy=0,  # it is in the pay
     final_entropy=0,
     opening_share=0.5,
+    opening_fade=0,
     skip_forced=0.5,
 )
 _SOON_LEARNT = "some-boxes", "boxes"  # in half the games

@@ -15,8 +15,6 @@ from doublecross.training.teachers.drills import Drills
 from doublecross.training.teachers.losses import advice_loss, lesson_loss
 from doublecross.training.teachers.search import Advice
 
-_OWN_WAYS = 2 / 3
-
 
 def update(
     state: State,
@@ -45,9 +43,7 @@ def update(
         for column in (batch.actions, batch.log_probs, batch.returns, normalised)
     )
     per_move = config.teacher.lessons_per_move if config.teacher.enabled else 0.0
-    # A held or styled bot errs on purpose, so its lessons count for less, and seek out no errors.
-    has_own_ways = bool(ppo.hold or config.style.reward)
-    teaching = config.teacher.weight * (_OWN_WAYS if has_own_ways else 1)
+    teaching = schedule.teacher_weight(config, state.counters)
     steps, history = min(int(fewest), round(fewest * (1 + per_move) / hardware.minibatch) or 1), []
     for _ in range(ppo.epochs):
         drawn = state.lessons.draw(round(size * per_move), rng, schedule.focus(state.counters))
@@ -87,7 +83,7 @@ def update(
                 figures["ppo/kl"] = (ratio - 1 - log_ratio).mean()
                 figures["ppo/clip_fraction"] = (ratio != clipped).float().mean()
                 history.append({name: figure.item() for name, figure in figures.items()})
-        for studied in [] if has_own_ways else team.share((drawn, slips)):
+        for studied in [] if schedule.has_own_ways(config) else team.share((drawn, slips)):
             state.lessons = state.lessons.reweighed(*studied)
 
     scalars["ppo/explained_variance"] = float(1 - residuals.var() / (batch.returns.var() + 1e-8))

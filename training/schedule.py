@@ -6,7 +6,8 @@ from doublecross.training.config import TrainConfig
 
 _RAMP = 1.15  # how fast updates grow from `ppo.first_games` to `ppo.games`
 _SEARCH_FROM = 0.1  # of the budget
-_FOCUSED_FROM = 65  # updates
+_FADING = 0.4, 0.8  # of the budget
+_FOCUSED_FROM = 130  # updates
 _MEAN_SPAN = 0.15  # of the updates so far
 
 
@@ -56,6 +57,20 @@ def entropy_bonus(config: TrainConfig, counters: Counters) -> float:
     return _anneal(config.ppo.entropy, config.ppo.final_entropy, config, counters)
 
 
+def has_own_ways(config: TrainConfig) -> bool:
+    """A held or styled bot errs on purpose: nothing fades, and no lesson seeks out its errors."""
+    return bool(config.ppo.hold or config.style.reward)
+
+
+def teacher_weight(config: TrainConfig, counters: Counters) -> float:
+    """It fades, to leave more of each step to PPO, which alone can teach the opening."""
+    return config.teacher.weight * (1 - config.teacher.fade * _faded(config, counters))
+
+
+def shortest_opening(config: TrainConfig, counters: Counters) -> float:
+    return config.ppo.shortest_opening * (1 - config.ppo.opening_fade * _faded(config, counters))
+
+
 def share_of_mean(config: TrainConfig, counters: Counters) -> float:
     """What an update counts for in the mean of the weights.
 
@@ -92,6 +107,13 @@ def evaluation_due(config: TrainConfig, counters: Counters) -> bool:
 def curves_due(counters: Counters) -> bool:
     """Points thin out as a run grows, so that the curves' size follows the log of its length."""
     return counters.updates % (1 + counters.updates // 1000) == 0
+
+
+def _faded(config: TrainConfig, counters: Counters) -> float:
+    """From 0 to 1, late: early moves can be judged only by one who plays the rest well."""
+    start, end = _FADING
+    done = 0 if has_own_ways(config) else _anneal(0, 1, config, counters)
+    return min(1.0, max(0.0, (done - start) / (end - start)))
 
 
 def _anneal(start: float, end: float, config: TrainConfig, counters: Counters) -> float:

@@ -35,7 +35,9 @@ class SelfPlay(Method):
         with self.stopwatch("opponents"):
             pool = [weights for weights in state.pool if weights.step < state.counters.step]
             seating = draw_seating(config.opponents, games, self.fixed, pool, rng)
-        playing = state.network, board, seating, self._playing, rng, self.stopwatch
+        shortest = schedule.shortest_opening(config, state.counters)
+        rules = replace(self._playing, shortest_opening=shortest)
+        playing = state.network, board, seating, rules, rng, self.stopwatch
         opener = self._anchor or SCRIPTED["medium"]
         batch, played = collect(*playing, hardware.mixed, opener, self._style)
         if isinstance(config, StageConfig):

@@ -16,12 +16,13 @@ ppo:
   opening_share: 0.45
   shortest_opening: 0.2
   longest_opening: 0.42
+  opening_fade: 0
 teacher:
   work: 40000
   exact_lines: 35
   search_moves: 5
   lessons_per_move: 2
-  weight: 2
+  fade: 0
   basics: 2
   memory: 300000
 opponents:

@@ -8,7 +8,14 @@ from doublecross.agents import load_agent
 from doublecross.agents.runs import list_checkpoints
 from doublecross.arena import play_match, take_exam
 from doublecross.env import Board
-from doublecross.training.config import OpponentsConfig, PPOConfig, TrainConfig
+from doublecross.training import selfplay
+from doublecross.training.config import (
+    OpponentsConfig,
+    PPOConfig,
+    StyleConfig,
+    TeacherConfig,
+    TrainConfig,
+)
 from doublecross.training.evaluation import small_exam
 from doublecross.training.loop import run_loop
 from doublecross.training.run.state import Snapshot
@@ -19,6 +26,8 @@ from doublecross.training.schedule import (
     entropy_bonus,
     evaluation_due,
     finished,
+    shortest_opening,
+    teacher_weight,
 )
 
 
@@ -85,6 +94,36 @@ def test_steps_turn_off_the_default_minutes_and_drive_the_schedules():
         "run", steps=1000, minutes=1, ppo=PPOConfig(entropy=0.3, final_entropy=0.1)
     )
     assert entropy_bonus(config, late) == pytest.approx(0.2)
+
+
+@pytest.mark.parametrize(
+    ("keys", "weights", "openings"),
+    [
+        ({}, [2, 1.25, 0.5], [0.33, 0.2475, 0.165]),
+        ({"teacher": TeacherConfig(fade=0), "ppo": PPOConfig(opening_fade=0)}, [2] * 3, [0.33] * 3),
+        ({"style": StyleConfig("close")}, [2] * 3, [0.33] * 3),
+        ({"init": "juno", "ppo": PPOConfig(hold=1)}, [2] * 3, [0.33] * 3),
+    ],
+)
+def test_the_teacher_and_the_openings_fade_unless_a_bot_has_its_own_ways(keys, weights, openings):
+    config, times = TrainConfig("run", steps=1000, **keys), [Counters(n) for n in (400, 600, 900)]
+    assert [teacher_weight(config, at) for at in times] == pytest.approx(weights)
+    assert [shortest_opening(config, at) for at in times] == pytest.approx(openings)
+
+
+def test_the_learner_takes_over_more_of_the_opening_as_a_run_goes_on(tiny, tmp_path, monkeypatch):
+    earliest, real = [], selfplay.collect
+
+    def collect(*arguments):
+        batch, played = real(*arguments)
+        earliest.append(batch.lines.sum(axis=1).min())
+        return batch, played
+
+    monkeypatch.setattr(selfplay, "collect", collect)
+    half = {"shortest_opening": 0.5, "longest_opening": 0.5, "opening_share": 1}
+    run_loop(tiny(tmp_path, steps=3000, ppo=PPOConfig(games=16, opening_fade=1, **half)))
+    assert earliest[1] == 6  # the first is a rehearsal
+    assert earliest[-1] <= 2
 
 
 def test_checkpoints_evaluations_and_curves_grow_with_the_log_of_a_runs_length():

@@ -10,7 +10,7 @@ from doublecross.env.solver import DRAWN
 
 HARD_FROM = 32  # free lines; the positions after this are many, cheap and soon learnt
 _PER_LINE, _MOST_LINES = 1.25, 8
-_MASTERED = 0.1
+_MASTERED = 0.3  # with less, the exceptions drown out the long chain rule
 
 
 class Lessons(NamedTuple):

@@ -113,8 +113,8 @@ def test_a_run_comes_to_study_most_the_lessons_that_it_gets_wrong(tiny, tmp_path
         lessons.lines, -2, np.sign(lessons.lead[:, None] + lessons.values.astype(int))
     )
     can_slip = ((outcomes < outcomes.max(axis=1, keepdims=True)) & (lessons.lines == 0)).any(axis=1)
-    assert lessons.weight[~can_slip] == pytest.approx(0.1, abs=1e-5)
-    assert lessons.weight[can_slip].mean() > 0.3
+    assert lessons.weight[~can_slip] == pytest.approx(0.3, abs=1e-5)
+    assert lessons.weight[can_slip].mean() > 0.5
 
 
 @pytest.mark.parametrize("size", ["2x2", "3x4"])
