@@ -192,11 +192,16 @@ class TrainConfig:
                 f"device must be auto, cpu, cuda or cuda:N, got {quote(self.device)}"
             )
         _check_choice("precision", self.precision, _PRECISIONS)
-        if self.imitate.is_on and (self.ppo.hold or self.style.reward):
+        if self.imitate.is_on and self.has_own_ways:
             raise DoublecrossError(
                 "ppo.hold and style.reward are for self-play: imitate first, and then train from "
                 "that run with init"
             )
+
+    @property
+    def has_own_ways(self) -> bool:
+        """A held or styled bot errs on purpose: nothing fades, and no lesson seeks its errors."""
+        return bool(self.ppo.hold or self.style.reward)
 
 
 @dataclass(frozen=True)

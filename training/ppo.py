@@ -83,7 +83,7 @@ def update(
                 figures["ppo/kl"] = (ratio - 1 - log_ratio).mean()
                 figures["ppo/clip_fraction"] = (ratio != clipped).float().mean()
                 history.append({name: figure.item() for name, figure in figures.items()})
-        for studied in [] if schedule.has_own_ways(config) else team.share((drawn, slips)):
+        for studied in [] if config.has_own_ways else team.share((drawn, slips)):
             state.lessons = state.lessons.reweighed(*studied)
 
     scalars["ppo/explained_variance"] = float(1 - residuals.var() / (batch.returns.var() + 1e-8))

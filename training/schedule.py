@@ -57,11 +57,6 @@ def entropy_bonus(config: TrainConfig, counters: Counters) -> float:
     return _anneal(config.ppo.entropy, config.ppo.final_entropy, config, counters)
 
 
-def has_own_ways(config: TrainConfig) -> bool:
-    """A held or styled bot errs on purpose: nothing fades, and no lesson seeks out its errors."""
-    return bool(config.ppo.hold or config.style.reward)
-
-
 def teacher_weight(config: TrainConfig, counters: Counters) -> float:
     """It fades, to leave more of each step to PPO, which alone can teach the opening."""
     return config.teacher.weight * (1 - config.teacher.fade * _faded(config, counters))
@@ -112,7 +107,7 @@ def curves_due(counters: Counters) -> bool:
 def _faded(config: TrainConfig, counters: Counters) -> float:
     """From 0 to 1, late: early moves can be judged only by one who plays the rest well."""
     start, end = _FADING
-    done = 0 if has_own_ways(config) else _anneal(0, 1, config, counters)
+    done = 0 if config.has_own_ways else _anneal(0, 1, config, counters)
     return min(1.0, max(0.0, (done - start) / (end - start)))
 
 
