@@ -1,13 +1,11 @@
 """The shipped bots' strength. Each job prints a table.
 
-matches  Orion against exact players, on other boards, and against a bot trained to beat it
+matches  Orion against the last release's, exact players, other boards, and a bot trained to beat it
 exam     every level's exam, on the shipped set; and Orion's on new positions, with its win head
 search   Orion with search against Orion, and the time that a move takes
-fresh    a champion from nothing, in 100 minutes, against Orion
 """
 
 import argparse
-import json
 import subprocess
 import sys
 from pathlib import Path
@@ -17,6 +15,7 @@ from time import process_time
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from peer import RELEASE, installed
 from tables import percent, table
 
 from doublecross.agents import load_agent
@@ -29,7 +28,7 @@ from doublecross.arena.stats.results import MatchResult
 from doublecross.env import Agent, Board, Positions
 from doublecross.env.forced import NONE, forced_lines, next_choices
 
-SEED, NEW_BANDS = 3100, ("12-29", "30-35", "36-39")
+SEED, NEW_BANDS = 3200, ("12-29", "30-35", "36-39")
 SCORES = "Games", "Score (95%)", "As Blue", "As Red"
 AGAINST_ORION = (
     "minutes=3 init=orion ppo.learning_rate=3e-4 opponents.fixed=orion opponents.fixed_share=1 "
@@ -49,17 +48,15 @@ def match(spec: str, opponent: str, games: int, board: str = "5x5") -> list[obje
     return scores(standings.matches[spec, opponent])
 
 
-def train(out: Path, keys: str) -> dict[str, float]:
-    command = [sys.executable, "-m", "doublecross.scripts", "train", "--json", f"out={out}"]
-    return json.loads(subprocess.check_output([*command, f"seed={SEED}", *keys.split()]))
-
-
 def matches(out: Path) -> None:
+    with installed(RELEASE) as then:
+        rows = [["That of 0.2.0", *match("orion", f"{then}/source/checkpoints:orion", 10_000)]]
     counts = {"hard": 4000, "mirror": 4000, "perfect@30": 1000, "perfect@34": 1000}
-    rows = [[f"`{spec}`", *match("orion", spec, games)] for spec, games in counts.items()]
+    rows += [[f"`{spec}`", *match("orion", spec, games)] for spec, games in counts.items()]
     rows.append(["`perfect@38`", *match("orion", "perfect@38", 200)])
     rows += [[f"`hard`, on {size}", *match("orion", "hard", 500, size)] for size in ("4x4", "7x7")]
-    train(out, AGAINST_ORION)
+    command = [sys.executable, "-m", "doublecross.scripts", "train", f"out={out}", f"seed={SEED}"]
+    subprocess.run([*command, *AGAINST_ORION.split()], stdout=subprocess.DEVNULL, check=True)
     rows.append(
         ["A copy that is trained against it", *match("orion", f"{out},temperature=0", 2000)]
     )
@@ -67,13 +64,6 @@ def matches(out: Path) -> None:
     pairs = ("hard", "medium"), ("medium", "easy"), ("perfect@30", "hard"), ("perfect@34", "hard")
     rows = [[f"`{a}` against `{b}`", *match(a, b, 1000 if "@" in a else 20_000)] for a, b in pairs]
     table(["The yardsticks", *SCORES], rows)
-
-
-def fresh(out: Path) -> None:
-    run = train(out, "preset=full minutes=100")
-    counts = {"orion": 4000, "hard": 4000, "mirror": 4000, "perfect@30": 1000, "perfect@34": 1000}
-    rows = [[f"`{spec}`", *match(str(out), spec, games)] for spec, games in counts.items()]
-    table([f"After {run['steps']:,} steps, against", *SCORES], rows)
 
 
 def exam(_: Path) -> None:
@@ -140,11 +130,10 @@ def search(_: Path) -> None:
 
 
 if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (matches, exam, search, fresh)}
+    jobs = {job.__name__: job for job in (matches, exam, search)}
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("job", choices=jobs)
-    parser.add_argument("--keep", type=Path, metavar="DIR", help="train there, or resume")
     args = parser.parse_args()
     torch.set_num_threads(1)
     with TemporaryDirectory() as scratch:
-        jobs[args.job](args.keep or Path(scratch))
+        jobs[args.job](Path(scratch))
