@@ -7,6 +7,7 @@ import numpy as np
 from doublecross.agents.players import own_board
 from doublecross.arena.matches.blocks import Block, Match
 from doublecross.arena.stats.results import MatchResult
+from doublecross.core.board import as_board
 from doublecross.env import Agent, Board
 
 SAMPLED_GAMES = 2048  # the first so many are compared, to see whether they differ
@@ -40,11 +41,12 @@ def play_match(
     b: Agent,
     *,
     games: int = 1000,
-    board: Board | None = None,
+    board: Board | str | None = None,
     seed: int | Sequence[int] = 0,
 ) -> MatchResult:
     """Play `games` games, by default on the players' own board. `a` is Blue in every other one."""
-    match = Match(a, b, games, board or own_board({"a": a, "b": b}), seed)
+    board = own_board({"a": a, "b": b}) if board is None else as_board(board)
+    match = Match(a, b, games, board, seed)
     tally = Tally(match.board)
     for first in match.blocks():
         tally.add(match.play(first))

@@ -14,6 +14,12 @@ def test_seats_alternate():
     assert result.by_seat.tolist() == [[0, 0, 2051], [2050, 0, 0]]
 
 
+def test_a_board_may_be_given_as_text():
+    assert play_match(HARD, RANDOM, games=2, board="1x1").by_seat.tolist() == [[0, 0, 1], [1, 0, 0]]
+    with pytest.raises(DoublecrossError, match="large"):
+        play_match(HARD, RANDOM, games=2, board="large")
+
+
 def test_draws_count_as_half():
     result = play_match(RANDOM, RANDOM, games=500, board=Board(2, 2))
     assert result.draws > 0
