@@ -121,8 +121,8 @@ def _print_learning(learnt: dict[str, list[list[float]]], duel: float) -> None:
         rows.append([name, *times, *percent(*map(median, scores))])
     goal = f"Seconds to {GOAL:.0%} against `perfect@30`"
     table(["", goal, "To stay there", "Its score at the end", "Against Hard"], rows)
-    first, stays = (then / now for then, now in zip(*medians, strict=True))
-    print(f"Today's learner first gets there {first:.2f}× sooner, and to stay {stays:.2f}× sooner.")
+    first, stays = (now / then for then, now in zip(*medians, strict=True))
+    print(f"Today's learner takes {first:.2f}× as long to get there, and {stays:.2f}× to stay.")
     print(f"Its last checkpoint scores {duel:.0%} against the release's of the same seed.")
 
 
@@ -144,7 +144,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("job", choices=["release", "boards"])
     parser.add_argument("boards", nargs="*", default=["4x4", "7x7"])
-    parser.add_argument("--seeds", type=int, nargs="+", default=range(3111, 3116))
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(3121, 3126))
     parser.add_argument("--pipelines", type=int, default=3, help="further seeds only train (3)")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the runs there")
     args = parser.parse_args()

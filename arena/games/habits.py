@@ -45,6 +45,8 @@ HABITS = {
 HABIT_OPPONENTS = tuple(dict.fromkeys(habit.opponent for habit in HABITS.values()))
 
 BLUNDERS_THREE = "blunders_three"
+GIFT = list(HABITS).index("gives_three")
+"""The place, among the lapses, of the moves that may be such blunders."""
 ALL_HABITS = HABITS | {
     BLUNDERS_THREE: Habit(
         "blunders three", "makes such a gift of three where the top bot's search calls it a mistake"

@@ -15,6 +15,7 @@ from doublecross.arena.exam.skills import SkillTest
 from doublecross.arena.games.habits import (
     ALL_HABITS,
     BLUNDERS_THREE,
+    GIFT,
     HABIT_OPPONENTS,
     HABITS,
     count_blunders,
@@ -121,11 +122,11 @@ def judge_of(top: "Bot") -> "SearchingAgent":
 
 
 def _habits(match: Match, judge: "SearchingAgent | None") -> dict[str, float]:
-    counts, gift = Counter[str](), list(HABITS).index("gives_three")
+    counts = Counter[str]()
     for first in match.blocks():
         moves = match.play(first).moves
         lapses = find_lapses(match.board, moves, np.arange(len(moves)) % 2)
         counts.update(dict(zip(HABITS, lapses.any(axis=1).sum(axis=0).tolist(), strict=True)))
         if judge:
-            counts[BLUNDERS_THREE] += count_blunders(match.board, moves, lapses[..., gift], judge)
+            counts[BLUNDERS_THREE] += count_blunders(match.board, moves, lapses[..., GIFT], judge)
     return {habit: round(count / match.games, 6) for habit, count in counts.items()}

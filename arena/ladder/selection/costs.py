@@ -11,7 +11,7 @@ from statistics import NormalDist
 
 from doublecross.agents.policy import SHARP
 from doublecross.arena.exam.skills import free_box_misses
-from doublecross.arena.games.habits import BLUNDERS_THREE, HABITS
+from doublecross.arena.games.habits import ALL_HABITS, BLUNDERS_THREE
 from doublecross.arena.ladder.config import CLOSE_GAMES, LadderConfig
 from doublecross.arena.ladder.limits import COMPETENT, habit_limits
 from doublecross.arena.ladder.panel import panel
@@ -122,17 +122,13 @@ class Costs:
 
     def watch(self, candidate: Candidate) -> None:
         """Play all of the games that show its limited habits."""
-        pairs = [(candidate, HABITS[habit].opponent) for habit in self._limits(candidate)]
+        pairs = [(candidate, ALL_HABITS[habit].opponent) for habit in self._limits(candidate)]
         self.trials.play(pairs, self.config.tuning_games)
 
     def _limits(self, candidate: Candidate) -> dict[str, float]:
         config, trials = self.config, self.trials
         medium, hard = trials[candidate, "Medium"].score, trials[candidate, "Hard"].score
-        limits = habit_limits(
-            config, config.levels(), self.goal.name, medium + _DOUBT, hard - _DOUBT
-        )
-        limits.pop(BLUNDERS_THREE, None)  # that takes a search of every gift, and is seldom missed
-        return limits
+        return habit_limits(config, config.levels(), self.goal.name, medium + _DOUBT, hard - _DOUBT)
 
     def _bad_habit(self, candidate: Candidate) -> float:
         """From half of a limit up, because the published games are another sample."""
@@ -145,15 +141,25 @@ class Costs:
 
     def _share(self, candidate: Candidate, habit: str, limit: float) -> float:
         """Early in a race, one lapse is let off. At its end, a near thing gets more games."""
-        pair, usual = (candidate, HABITS[habit].opponent), self.config.tuning_games
+        pair, usual = (candidate, ALL_HABITS[habit].opponent), self.config.tuning_games
         self.trials.play([pair], self.rounds()[0])
-        lapses, games = self.trials.habit(candidate, habit)
+        lapses, games = self._lapses(candidate, habit)
         if games < usual:
             return max(lapses - 1, 0) / games
         if lapses and abs(lapses - limit * games) < _NEAR_THING * math.sqrt(limit * games):
             self.trials.play([pair], min(CLOSE_GAMES * usual, MAX_GAMES))
-            lapses, games = self.trials.habit(candidate, habit)
+            lapses, games = self._lapses(candidate, habit)
         return lapses / games
+
+    def _lapses(self, candidate: Candidate, habit: str) -> tuple[int, int]:
+        """Judging a gift takes a search, so it waits until the candidate is watched in full."""
+        if habit != BLUNDERS_THREE:
+            return self.trials.habit(candidate, habit)
+        games = self.trials[candidate, ALL_HABITS[habit].opponent].games
+        if games < self.config.tuning_games:
+            return 0, games
+        levels = {0: candidate, **self.goal.others}
+        return self.trials.blunders(candidate, levels[max(levels)])
 
     def _missed_boxes(self, candidate: Candidate) -> float:
         # Half the limit, because the published test is another, harder sample.

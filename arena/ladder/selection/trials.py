@@ -11,9 +11,18 @@ import numpy as np
 
 from doublecross.agents.mixture import quickened
 from doublecross.arena.exam.skills import SkillTest
-from doublecross.arena.games.habits import HABIT_OPPONENTS, HABITS, Moves, find_habits
+from doublecross.arena.games.habits import (
+    GIFT,
+    HABIT_OPPONENTS,
+    HABITS,
+    Flags,
+    Moves,
+    count_blunders,
+    find_lapses,
+)
 from doublecross.arena.ladder.panel import OPPONENTS
 from doublecross.arena.ladder.selection.candidates import Candidate
+from doublecross.arena.ladder.verification import judge_of
 from doublecross.arena.matches.blocks import Block, Match
 from doublecross.arena.matches.schedule import play_matches
 from doublecross.arena.matches.workers import Workers
@@ -22,6 +31,8 @@ from doublecross.env import Agent, Board
 Opponent = Candidate | str
 """Another candidate, or the name of a scripted bot or of a member of the panel."""
 Pair = tuple[Candidate, Opponent]
+
+_GAMES_TO_JUDGE = 16  # in one task
 
 
 def log_odds(score: float) -> float:
@@ -74,6 +85,8 @@ class Trials:
         self._skills: dict[Candidate, dict[str, float]] = {}
         self._habits: dict[Pair, Counter[str]] = defaultdict(Counter)
         self._unread: dict[Pair, list[Moves]] = defaultdict(list)
+        self._gifts: dict[Pair, list[tuple[Moves, Flags]]] = defaultdict(list)
+        self._judged: dict[tuple[Candidate, Candidate], tuple[int, int]] = {}
         self._matches = count()
 
     def __getitem__(self, pair: Pair) -> Evidence:
@@ -110,12 +123,33 @@ class Trials:
     def habit(self, candidate: Candidate, habit: str) -> tuple[int, int]:
         """In how many of its games against the habit's opponent it showed that, and of how many."""
         pair = candidate, HABITS[habit].opponent
+        self._read(pair)
+        return self._habits[pair][habit], self[pair].games
+
+    def blunders(self, candidate: Candidate, top: Candidate) -> tuple[int, int]:
+        """As `habit`, for the gifts of three that the search of `top` calls mistakes."""
+        pair = candidate, HABITS["gives_three"].opponent
+        self._read(pair)
+        gifts, (done, found) = self._gifts[pair], self._judged.get((candidate, top), (0, 0))
+        parts = (gifts[n : n + _GAMES_TO_JUDGE] for n in range(done, len(gifts), _GAMES_TO_JUDGE))
+        found += sum(self._workers.map(partial(_judge, self._board, p, top) for p in parts))
+        self._judged[candidate, top] = len(gifts), found
+        return found, self[pair].games
+
+    def _read(self, pair: Pair) -> None:
         if unread := self._unread.pop(pair, None):
             moves = np.concatenate(unread)
-            found = find_habits(self._board, moves, np.arange(len(moves)) % 2).sum(axis=0)
-            self._habits[pair].update(dict(zip(HABITS, found.tolist(), strict=True)))
-        return self._habits[pair][habit], self[pair].games
+            lapses = find_lapses(self._board, moves, np.arange(len(moves)) % 2)
+            shown = np.asarray(lapses.any(axis=1))
+            self._habits[pair].update(dict(zip(HABITS, shown.sum(axis=0).tolist(), strict=True)))
+            gave = shown[:, GIFT]
+            self._gifts[pair] += zip(moves[gave], lapses[gave, :, GIFT], strict=True)
 
     def _keep_moves(self, pair: Pair, _: Match, __: int, block: Block) -> None:
         if pair[1] in HABIT_OPPONENTS:
             self._unread[pair].append(block.moves)
+
+
+def _judge(board: Board, games: list[tuple[Moves, Flags]], top: Candidate) -> int:
+    moves, gifts = map(np.stack, zip(*games, strict=True))
+    return count_blunders(board, moves, gifts, judge_of(top.agent))

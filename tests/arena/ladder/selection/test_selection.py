@@ -145,6 +145,19 @@ def test_a_bad_habit_rules_a_checkpoint_out_only_where_it_is_limited(choose, hab
     assert chosen & {1150, 1700} == {1150 if habit == "declines_capture" else 1700}
 
 
+def test_a_checkpoint_whose_gifts_the_top_bot_calls_blunders_is_passed_over(choose, monkeypatch):
+    judges = set()
+
+    def blunders(_, candidate, top):
+        judges.update([] if top == candidate else [base(top.agent)])
+        return 160 * share(candidate.agent, "blunders"), 4000
+
+    monkeypatch.setattr(Trials, "blunders", blunders, raising=False)
+    strengths = [*range(100, 1101, 100), 1150, 1200, 1500, 1700, 1900, 2100]
+    chosen = {base(bot) for bot in choose(strengths, {1150: "blunders", 1700: "blunders"})}
+    assert (chosen & {1150, 1700}, judges) == ({1150}, {2100})
+
+
 def test_a_stage_is_not_warmed_past_its_limit_to_even_out_a_step(choose, monkeypatch):
     def lapses(_, candidate, habit):
         return 1200 * (habit == "gives_three" and candidate.temperature > 0.36), 4000
