@@ -152,7 +152,7 @@ def test_a_checkpoint_whose_gifts_the_top_bot_calls_blunders_is_passed_over(choo
         judges.update([] if top == candidate else [base(top.agent)])
         return 160 * share(candidate.agent, "blunders"), 4000
 
-    monkeypatch.setattr(Trials, "blunders", blunders, raising=False)
+    monkeypatch.setattr(Trials, "blunders", blunders)
     strengths = [*range(100, 1101, 100), 1150, 1200, 1500, 1700, 1900, 2100]
     chosen = {base(bot) for bot in choose(strengths, {1150: "blunders", 1700: "blunders"})}
     assert (chosen & {1150, 1700}, judges) == ({1150}, {2100})
