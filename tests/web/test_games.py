@@ -20,10 +20,9 @@ def rows(page, group="in-hand"):
     return page.locator(f"#{group} li")
 
 
-def play(page, *moves):
-    for move in moves:
-        page.type_in(move)
-        page.wait_for_turn()
+def play(page, move):
+    page.type_in(move)
+    page.wait_for_turn()
     return page.named("#board .drawn")
 
 
@@ -37,7 +36,8 @@ def almost_won(page):
 def test_tabs_stay_in_step_and_reloading_an_idle_one_loses_nothing(visit, served):
     idle = visit(served)
     busy = visit(served, context=idle.context)
-    drawn = play(busy, "a1-b1", "f5-f6")
+    answered = play(busy, "a1-b1")
+    drawn = play(busy, "e6-f6" if "f5-f6" in answered else "f5-f6")  # the bot answers at random
     expect(idle.locator(".drawn")).to_have_count(len(drawn))
     for page in idle, busy:
         page.reload()
