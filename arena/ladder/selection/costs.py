@@ -16,7 +16,7 @@ from doublecross.arena.ladder.config import CLOSE_GAMES, LadderConfig
 from doublecross.arena.ladder.limits import COMPETENT, habit_limits
 from doublecross.arena.ladder.panel import panel
 from doublecross.arena.ladder.selection.candidates import Candidate
-from doublecross.arena.ladder.selection.trials import Opponent, Trials, log_odds
+from doublecross.arena.ladder.selection.trials import Evidence, Opponent, Trials, log_odds
 from doublecross.arena.ladder.verdicts import Z_ONE_SEAT
 from doublecross.arena.matches.blocks import MAX_GAMES
 from doublecross.arena.stats.intervals import Z95, lead_in_errors
@@ -50,6 +50,14 @@ def steepest(config: LadderConfig, errors: float) -> float:
     """The step that is so many of those errors inside its limit."""
     limit = config.max_step
     return log_odds(min(limit * 0.99, limit - errors * noise(config, limit)))
+
+
+def disorder_shown(low: Evidence, high: Evidence, games: int) -> float:
+    """By how many standard errors so many games should find the higher level the easier one."""
+    shown = [lead_in_errors(low.score, games, high.score, games) - Z95]
+    for own, other in zip(low.seat_scores, high.seat_scores, strict=True):
+        shown.append(lead_in_errors(own, games // 2, other, games // 2) - Z_ONE_SEAT)
+    return max(shown)
 
 
 @dataclass(frozen=True)
@@ -180,9 +188,6 @@ class Costs:
             low, high = self.trials[lower, member], self.trials[upper, member]
             error = math.sqrt(sum(e.score * (1 - e.score) / (e.games + 1) for e in (low, high)))
             cost += _DISORDER * max(low.score - high.score - error / 2, 0)
-            shown = [lead_in_errors(low.score, games, high.score, games) - Z95]
-            for own, other in zip(low.seat_scores, high.seat_scores, strict=True):
-                shown.append(lead_in_errors(own, games // 2, other, games // 2) - Z_ONE_SEAT)
-            cost += _RISK * NormalDist().cdf(max(shown))
+            cost += _RISK * NormalDist().cdf(disorder_shown(low, high, games))
         had, has = self.trials.skills(lower), self.trials.skills(upper)
         return cost + _LOST_SKILL * sum(max(had[skill] - has[skill] - 0.02, 0) for skill in had)

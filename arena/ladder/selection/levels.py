@@ -2,7 +2,8 @@
 
 Elo does not add up in this game, so each choice rests on games against the very bots that the
 level is compared with. The top is chosen first, then the levels that copy a scripted bot, then the
-even steps between those. Last, steps that are too steep are eased with mixes of levels.
+even steps between those. Then steps that are too steep are eased with mixes of levels, and last
+the whole is mended.
 """
 
 import math
@@ -23,6 +24,7 @@ from doublecross.arena.ladder.config import (
 )
 from doublecross.arena.ladder.selection.candidates import Candidate
 from doublecross.arena.ladder.selection.costs import ROOM, Goal, noise, steepest
+from doublecross.arena.ladder.selection.mending import Mending
 from doublecross.arena.ladder.selection.search import Search
 from doublecross.arena.ladder.selection.survey import look_at, mean_margin
 from doublecross.arena.ladder.selection.trials import Opponent, Trials, log_odds
@@ -63,7 +65,11 @@ class Selection:
         for low, high in pairwise(sorted(self._chosen)):
             self._spread(low, high)
         self._ease()
-        return {name: self._chosen[level] for level, name in enumerate(self._names)}
+        bots = [self._chosen[level] for level in range(len(self._names))]
+        if self._config.tuning_games >= LadderConfig.tuning_games:  # fewer tell no risk from noise
+            mending = Mending(self._trials, self._config, self._ranked, bots)
+            bots = mending.mend(self._kept, self._progress)
+        return dict(zip(self._names, bots, strict=True))
 
     def _strongest(self, level: int) -> Candidate:
         """Of the leaders, the best against exact play, the survey's first and the latest."""

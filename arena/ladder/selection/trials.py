@@ -12,6 +12,8 @@ import numpy as np
 from doublecross.agents.mixture import quickened
 from doublecross.arena.exam.skills import SkillTest
 from doublecross.arena.games.habits import (
+    ALL_HABITS,
+    BLUNDERS_THREE,
     GIFT,
     HABIT_OPPONENTS,
     HABITS,
@@ -128,7 +130,7 @@ class Trials:
 
     def blunders(self, candidate: Candidate, top: Candidate) -> tuple[int, int]:
         """As `habit`, for the gifts of three that the search of `top` calls mistakes."""
-        pair = candidate, HABITS["gives_three"].opponent
+        pair = candidate, ALL_HABITS[BLUNDERS_THREE].opponent
         self._read(pair)
         gifts, (done, found) = self._gifts[pair], self._judged.get((candidate, top), (0, 0))
         parts = (gifts[n : n + _GAMES_TO_JUDGE] for n in range(done, len(gifts), _GAMES_TO_JUDGE))

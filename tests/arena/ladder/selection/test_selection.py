@@ -9,13 +9,14 @@ import numpy as np
 import pytest
 
 from doublecross.agents.mixture import Mixture
-from doublecross.agents.network.bot_files import networks_of
+from doublecross.agents.network.bot_files import main_network, networks_of
 from doublecross.arena.games.habits import HABITS
 from doublecross.arena.ladder.config import LadderConfig
 from doublecross.arena.ladder.panel import panel
 from doublecross.arena.ladder.selection.candidates import Candidate
 from doublecross.arena.ladder.selection.costs import Costs, Goal
 from doublecross.arena.ladder.selection.levels import Selection
+from doublecross.arena.ladder.selection.mending import Mending
 from doublecross.arena.ladder.selection.search import Search
 from doublecross.arena.ladder.selection.survey import survey
 from doublecross.arena.ladder.selection.trials import Trials, log_odds
@@ -44,7 +45,7 @@ class Simulated:
 
     @property
     def elo(self):
-        return self.base - 250 * np.log(self.temperature / 0.3)
+        return self.base - (50 if self.flaw == "rut" else 250) * np.log(self.temperature / 0.3)
 
     def at(self, temperature):
         return replace(self, temperature=temperature)
@@ -80,6 +81,7 @@ def choose(monkeypatch, spent):
         for (a, b), match in matches.items():
             gap = elo(a.agent) - (NAMED_ELO[b] if isinstance(b, str) else elo(b.agent))
             gap -= 500 * ((flaw(a.agent) == "drifted" and b in PANEL) or flaw(a.agent) == b)
+            gap -= 500 * (flaw(a.agent) == "rut" and b == "mirror" and a.temperature < 0.32)
             chance, rng = 1 / (1 + 10 ** (-gap / 400)), np.random.default_rng(match.seed)
             tilt = 0.9 * min(chance, 1 - chance) * (flaw(a.agent) == "one seat" and b in PANEL)
             wins = rng.binomial(match.games // 2, [chance + tilt, chance - tilt])
@@ -163,7 +165,7 @@ def test_a_stage_is_not_warmed_past_its_limit_to_even_out_a_step(choose, monkeyp
         return 1200 * (habit == "gives_three" and candidate.temperature > 0.36), 4000
 
     monkeypatch.setattr(Trials, "habit", lapses)
-    nova = choose([400, 1150, 1500, 1700, 1900, 2100], stages=[400, 1080])[2]
+    nova = main_network(choose([400, 1150, 1500, 1700, 1900, 2100], stages=[400, 1080])[2])
     assert (nova.base, nova.temperature <= 0.36) == (1080, True)
 
 
@@ -218,3 +220,56 @@ def test_a_rare_lapse_that_a_few_games_hide_does_not_win_a_race(choose, monkeypa
     search = Search(trials, LadderConfig(tuning_games=4000), Goal("Lyra", {"Hard": 1}, 0, {}))
     lapsing, careful = (Candidate(Simulated(strength), "run") for strength in (1500, 1650))
     assert search.race([lapsing, careful]) == careful
+
+
+SOUND = 400, 650, 900, 1150, 1500, 1700, 1900, 2100
+
+
+@pytest.fixture
+def mend(choose):
+    def run(changes, spare=(), kept=()):
+        bots = [changes.get(at, Simulated(strength)) for at, strength in enumerate(SOUND)]
+        bots, spare = ([Candidate(bot, "run") for bot in each] for each in (bots, spare))
+        trials = Trials(None, SimpleNamespace(measure=lambda _: {}), (0,), Workers(1))
+        mending = Mending(trials, LadderConfig(tuning_games=4000), spare, bots)
+        return [pick.agent for pick in mending.mend(kept, quietly)]
+
+    return run
+
+
+def test_a_sound_ladder_is_left_as_it_is_and_gets_no_closer_look(mend, spent):
+    assert tuple(map(base, mend({}))) == SOUND
+    assert spent[1700] == 4000 * (len(PANEL) + 1)
+
+
+def test_a_step_over_its_limit_is_mended(mend, monkeypatch):
+    monkeypatch.setitem(NAMED_ELO, "Easy", -200)
+    levels = mend({0: Simulated(-200), 1: Simulated(200), 2: Simulated(780)})
+    assert max(elo(upper) - elo(lower) for lower, upper in pairwise(levels)) < 500  # 95% is 512
+    assert [base(bot) for bot in levels[3:]] == list(SOUND[3:])
+
+
+def test_a_kept_level_is_not_mended(mend):
+    assert base(mend({5: Simulated(1510)}, kept=range(5))[5]) != 1510
+    assert base(mend({5: Simulated(1510)}, kept=range(6))[5]) == 1510
+
+
+def test_a_level_is_not_mended_into_a_bad_habit(mend):
+    levels = mend({5: Simulated(1510), 6: Simulated(1900, "declines_capture")})
+    assert share(levels[5], "declines_capture") == 0
+
+
+def test_a_top_level_that_the_panel_finds_easy_gives_way_to_the_next_best(choose):
+    strengths = [*range(100, 2001, 100), 2070, 2100]
+    assert base(choose(strengths)[-1]) == 2100
+    assert base(choose(strengths, {2100: "mirror"})[-1]) == 2070
+
+
+def test_a_top_level_is_warmed_out_of_a_rut(mend):
+    top = mend({6: Simulated(1850), 7: Simulated(2100, "rut")}, kept=range(7))[-1]
+    assert (top.base, top.temperature > 0.32) == (2100, True)
+
+
+def test_a_top_level_never_gives_way_to_a_plainly_weaker_bot(mend):
+    top = mend({7: Simulated(2100, "mirror")}, spare=[Simulated(2000)], kept=range(7))[-1]
+    assert top.base == 2100
