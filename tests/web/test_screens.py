@@ -11,10 +11,10 @@ SIZES = [(844, 390), (667, 331), (375, 553), (320, 568), (1366, 650)]
 def each_part(page):
     """Bring up each part in turn."""
     yield "start"
-    page.resume(lines=LOST[:-12])
+    page.resume(lines=LOST[:-12], seat=1)  # a bot in this seat would end the game unasked
     page.type_in("status")
     yield "status"
-    page.resume(lines=LOST)
+    page.resume(lines=LOST, seat=0)
     yield "over"
     page.button("New game").click()
     expect(page.locator("#chooser")).to_be_visible()
