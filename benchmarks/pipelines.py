@@ -144,7 +144,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("job", choices=["release", "boards"])
     parser.add_argument("boards", nargs="*", default=["4x4", "7x7"])
-    parser.add_argument("--seeds", type=int, nargs="+", default=range(3131, 3136))
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(3141, 3146))
     parser.add_argument("--pipelines", type=int, default=3, help="further seeds only train (3)")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the runs there")
     args = parser.parse_args()

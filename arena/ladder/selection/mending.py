@@ -12,6 +12,7 @@ from itertools import pairwise, product
 from doublecross.agents.network.bot_files import networks_of
 from doublecross.agents.policy import SHARP
 from doublecross.arena.ladder.config import CLOSE_GAMES, STRONGEST, LadderConfig, model_of
+from doublecross.arena.ladder.directory import MIN_TEMPERATURE
 from doublecross.arena.ladder.panel import panel
 from doublecross.arena.ladder.selection.candidates import Candidate
 from doublecross.arena.ladder.selection.costs import Costs, Goal
@@ -23,7 +24,7 @@ from doublecross.core.progress import Progress
 # As a risk's cost, which is nearly its chance while it is small.
 _DOUBTFUL = 0.08  # it gets more games
 _SERIOUS = 0.12  # after those, a level is changed for it
-_WORTH = 0.05  # the least gain for which a bot is replaced
+_WORTH = 0.05  # the least gain for which a bot is replaced; a mark can shed all of its risk
 _SLIGHT = 0.03  # two levels that are truly even for a member of the panel run this risk
 _LAPSES = 0.3  # carelessness that a new bot may have, even if the old one had less
 
@@ -51,6 +52,8 @@ class Mending:
         self.trials.play(self._pairs(self.bots), self.config.tuning_games)
         if any(r.test == "mark" and r.room < _HOPELESS for r in self._risks(self.bots, free)):
             return self.bots
+        # A level was chosen for looking even with its player, so those games flatter it.
+        self.trials.play(self._marks(self.bots, free), self._close_games)
         unsettled = set(free)  # less those for which nothing better was found, beside these others
         while tries.total() < _MOST_TRIES:
             self._look_closer(self.bots, unsettled)
@@ -72,9 +75,8 @@ class Mending:
         """Each serious risk, with each level that may change for it. No step weakens the top."""
         for risk in self._risks(self.bots, levels):
             for at in levels.intersection(risk.levels):
-                if risk.cost >= _SERIOUS and (
-                    risk.test == "order" or self._target(at) != STRONGEST
-                ):
+                is_serious = risk.cost >= (_WORTH if risk.test == "mark" else _SERIOUS)
+                if is_serious and (risk.test == "order" or self._target(at) != STRONGEST):
                     yield at, risk
 
     def _better(self, level: int, risk: Risk) -> Candidate | None:
@@ -92,6 +94,7 @@ class Mending:
             if len(finalists) < _FINALISTS and self._lapses(level, bot) <= self._lapses(level, own):
                 finalists.append(bot)
                 self.trials.play(self._pairs(self._with(level, bot)), games)
+                self.trials.play(self._marks(self._with(level, bot), {level}), self._close_games)
                 self._look_closer(self._with(level, bot), {level})
                 if self._cost(level, bot) < _WORTH:
                     break
@@ -109,6 +112,8 @@ class Mending:
         """Bots that are a little different."""
         own = self.bots[level]
         main = own.at(own.temperature)
+        if model := model_of(self._target(level)):
+            yield from self._centred(main, model)
         selves = [main, main.at(main.temperature * _WARMER)]
         selves += [main.at(max(main.temperature / _WARMER, SHARP))] * (main.temperature > SHARP)
         yield from selves
@@ -120,6 +125,20 @@ class Mending:
         for near in self.bots[max(level - 1, 0) : level + 2]:
             if near.at(near.temperature) != main:
                 yield from (main.mixed_with(near, share) for share in _SHARES)
+
+    def _centred(self, bot: Candidate, model: str) -> Iterator[Candidate]:
+        """It at the temperature that should be even with `model`, if that is near its own.
+
+        A tenth more can cost ten points, so a fixed step would jump over the whole mark.
+        """
+        self.trials.play([(bot, model)], self._close_games)
+        start = self.trials[bot, model].edge
+        factor = _WARMER if start > 0 else 1 / _WARMER
+        other = bot.at(max(bot.temperature * factor, MIN_TEMPERATURE))
+        self.trials.play([(other, model)], self._close_games)
+        if start * (end := self.trials[other, model].edge) < 0:
+            ratio = other.temperature / bot.temperature
+            yield bot.at(bot.temperature * ratio ** (start / (start - end)))
 
     def _cost(self, level: int, bot: Candidate) -> float:
         cost = sum(risk.cost for risk in self._risks(self._with(level, bot), {level}))
@@ -136,20 +155,25 @@ class Mending:
 
     def _look_closer(self, bots: Sequence[Candidate], levels: set[int]) -> None:
         doubtful = (risk for risk in self._risks(bots, levels) if risk.cost > _DOUBTFUL)
-        games = min(CLOSE_GAMES * self.config.tuning_games, MAX_GAMES)
-        self.trials.play((pair for risk in doubtful for pair in risk.pairs), games)
+        self.trials.play((pair for risk in doubtful for pair in risk.pairs), self._close_games)
+
+    @property
+    def _close_games(self) -> int:
+        return min(CLOSE_GAMES * self.config.tuning_games, MAX_GAMES)
 
     def _risks(self, bots: Sequence[Candidate], levels: set[int]) -> list[Risk]:
         found = find_risks(self.trials, self.config, bots)
         return [r for r in found if r.cost > _SLIGHT and not levels.isdisjoint(r.levels)]
 
     def _pairs(self, bots: Sequence[Candidate]) -> list[Pair]:
-        models = zip(bots, map(model_of, self.config.levels().values()), strict=True)
         return [
             *((upper, lower) for lower, upper in pairwise(bots)),
-            *((bot, model) for bot, model in models if model),
+            *self._marks(bots, range(len(bots))),
             *product(bots, panel(self.config.criteria)),
         ]
+
+    def _marks(self, bots: Sequence[Candidate], levels: Collection[int]) -> list[Pair]:
+        return [(bots[at], model) for at in sorted(levels) if (model := model_of(self._target(at)))]
 
     def _with(self, level: int, bot: Candidate) -> list[Candidate]:
         return [*self.bots[:level], bot, *self.bots[level + 1 :]]

@@ -1,5 +1,6 @@
 """Selection, on simulated players whose true strengths are known."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -45,7 +46,8 @@ class Simulated:
 
     @property
     def elo(self):
-        return self.base - (50 if self.flaw == "rut" else 250) * np.log(self.temperature / 0.3)
+        slope = {"rut": 50, "touchy": 650}.get(self.flaw, 250)  # a real Altair is that touchy
+        return self.base - slope * np.log(self.temperature / 0.3)
 
     def at(self, temperature):
         return replace(self, temperature=temperature)
@@ -247,6 +249,20 @@ def test_a_step_over_its_limit_is_mended(mend, monkeypatch):
     levels = mend({0: Simulated(-200), 1: Simulated(200), 2: Simulated(780)})
     assert max(elo(upper) - elo(lower) for lower, upper in pairwise(levels)) < 500  # 95% is 512
     assert [base(bot) for bot in levels[3:]] == list(SOUND[3:])
+
+
+@pytest.mark.parametrize("off", [-63, 63])  # 41% and 59% against Easy
+@pytest.mark.parametrize("seen", [0, 300])
+def test_a_touchy_level_at_the_edge_of_its_mark_is_centred_though_it_looked_even(choose, off, seen):
+    def is_centred(seed):
+        bots = [Simulated(400, "touchy", 0.3 * math.exp(-off / 650)), *map(Simulated, SOUND[1:])]
+        bots = [Candidate(bot, "run") for bot in bots]
+        trials = Trials(None, SimpleNamespace(measure=lambda _: {}), (seed,), Workers(1))
+        trials[bots[0], "Easy"].games, trials[bots[0], "Easy"].points = seen, seen / 2
+        altair = Mending(trials, LadderConfig(), [], bots).mend(range(1, 8), quietly)[0]
+        return abs(elo(altair.agent) - 400) < 25
+
+    assert sum(map(is_centred, range(50))) >= 40
 
 
 def test_a_kept_level_is_not_mended(mend):
