@@ -52,9 +52,12 @@ def exact_integer(name: str, value: object) -> int:
 
 
 def read_number(text: str) -> float:
-    """For JSON's `parse_float`: 5.0 is 5, as JavaScript reads it and as data frames mean it."""
+    """For JSON's `parse_float`: 5.0 is 5, as JavaScript reads it and as data frames mean it.
+
+    A number that is too large to be exact stays a float, since it may have lost digits.
+    """
     number = float(text)
-    return int(number) if number.is_integer() else number
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
 def read_count(text: str) -> int | None:

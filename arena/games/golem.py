@@ -2,7 +2,8 @@
 
 A line is `h` or `v`, and then the row and the column of its upper or left dot, as letters. The
 site's downloads put rows of tags, such as `[Size "5"]`, above each game's turns, and call the first
-mover Yellow. The same turns are read in SGF, as `(;SZ[5];b[hdb])`.
+mover Yellow. The same turns are read in SGF, as `(;SZ[5];b[hdb])`. Where a game there
+branches, its main line takes the first variation, so it ends at the first closing parenthesis.
 """
 
 import re
@@ -20,8 +21,10 @@ SIZE = re.compile(r"\bsz\s*\[", re.I)
 
 _SGF = re.compile(r"\(\s*;")
 _VALUE = r"\[((?:[^\]\\]|\\.)*)\]"
-_PROPERTY = re.compile(rf"([a-z]+)\s*{_VALUE}|[^\s;()\ufeff]+", re.I | re.S)
-_GAME = re.compile(rf"\(\s*;(?:{_VALUE}|[^()\[])*+(?:\)|[^(]*)", re.S)
+_PROPERTY = re.compile(rf"([a-z]+)\s*{_VALUE}|\)|[^\s;()\ufeff]+", re.I | re.S)
+_BRANCH = re.compile(rf"\(\s*;(?:{_VALUE}|[^()\[]|\((?!\s*;))*+(?:(?P<ends>\)[\s)]*)|[^(]*)", re.S)
+_ROOT = re.compile(rf"\(\s*;\s*(?:[a-z]+\s*{_VALUE}\s*)*?(?:ff|gm|sz|p[brw])\s*\[", re.I | re.S)
+_SET_UP = "ab", "aw", "ae"
 _TAG = re.compile(r'^[ \t\ufeff]*\[(\w+) +"(.*)" *\][ \t]*$', re.M)
 _TAGS = {"size": "sz", "yellow": "pb", "red": "pr", "result": "re"}  # as SGF names them
 _CLOSING = re.compile(r"(?<=[\s\]])(?:[0-9./]{1,3} ?[-:] ?[0-9./]{1,3}|\*)\s*\Z")
@@ -38,7 +41,7 @@ def read_games(board: Board, text: str) -> Iterator[Callable[[], Record]]:
     """How to read each game of a file."""
     if _is_download(text):
         return (partial(read_game, board, turns, tags) for tags, turns in _downloaded(text))
-    return (partial(read_game, board, game[0]) for game in _GAME.finditer(text))
+    return (partial(read_game, board, tree) for tree in _trees(text))
 
 
 def read_game(board: Board, text: str, tags: dict[str, str] | None = None) -> Record:
@@ -47,10 +50,14 @@ def read_game(board: Board, text: str, tags: dict[str, str] | None = None) -> Re
     if closing := _CLOSING.search(text):
         text, header["re"] = text[: closing.start()], header.get("re") or closing[0]
     for found in _PROPERTY.finditer(text):
+        if found[0] == ")" and "(" in text[: found.start()]:
+            break
         if found[1] is None:
             raise NotationError(f"expected a turn such as ;b[hdb], got {quote(found[0])}")
         if (key := found[1].lower()) in ("b", "r", "w"):
             turns.append((int(key != "b"), "".join(found[2].lower().split())))
+        elif key in _SET_UP:
+            raise NotationError(f"{quote(found[0])} sets up a position: only moves can be read")
         else:
             header[key] = re.sub(r"\\(.)", r"\1", found[2]).strip()
     if size := header.get("sz"):
@@ -71,6 +78,20 @@ def read_game(board: Board, text: str, tags: dict[str, str] | None = None) -> Re
     players = header.get("pb") or "Blue", header.get("pr") or header.get("pw") or "Red"
     forfeit = None if game.over[0] else forfeit
     return replace(Record.of(board, moves), players=players, forfeit=forfeit)
+
+
+def _trees(text: str) -> list[str]:
+    """Each game with its variations. A game that is never closed ends at the next one's header."""
+    before = _SGF.split(text, 1)[0]
+    trees = [[before]] if TURN.search(before) else []
+    depth = len(trees)
+    for branch in _BRANCH.finditer(text):
+        if not depth or _ROOT.match(branch[0]):
+            trees.append([])
+            depth = 0
+        trees[-1].append(branch[0])
+        depth = max(depth + 1 - (branch["ends"] or "").count(")"), 0)
+    return ["".join(branches) for branches in trees]
 
 
 def _is_download(text: str) -> bool:

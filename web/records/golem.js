@@ -1,4 +1,5 @@
 // Little Golem's records, in which a turn is one bracket: `;b[hdb];r[vce];b[haevbe]`.
+// In SGF, a game's main line ends at the first closing parenthesis.
 
 import { quote } from "../../export/javascript/errors.js";
 import { formatSize, Game, SEATS } from "../board/game.js";
@@ -11,8 +12,16 @@ export const TURN = /(?:^\W*|;\s*)[br]\s*\[\s*(?:[hv][a-z]{2}|resign)/i;
 export const SIZE = /\bsz\s*\[/i;
 
 const VALUE = String.raw`\[((?:[^\]\\]|\\.)*)\]`;
-const PROPERTY = new RegExp(String.raw`([a-z]+)\s*${VALUE}|[^\s;()]+`, "gis");
-const GAME = new RegExp(String.raw`\(\s*;(?:${VALUE}|[^()\[])*(?:\)|[^(]*)`, "gs");
+const PROPERTY = new RegExp(String.raw`([a-z]+)\s*${VALUE}|\)|[^\s;()]+`, "gis");
+const SGF = /\(\s*;/;
+const BRANCH = new RegExp(
+  String.raw`\(\s*;(?:${VALUE}|[^()\[]|\((?!\s*;))*(?:(?<ends>\)[\s)]*)|[^(]*)`,
+  "gs",
+);
+const ROOT = new RegExp(
+  String.raw`^\(\s*;\s*(?:[a-z]+\s*${VALUE}\s*)*?(?:ff|gm|sz|p[brw])\s*\[`,
+  "is",
+);
 const TAG = /^\s*\[(\w+) +"(.*)" *\]\s*$/;
 const TAGS = new Map(Object.entries({ size: "sz", yellow: "pb", red: "pr" }));
 const CLOSING = /(?<=[\s\]])(?:[0-9./]{1,3} ?[-:] ?[0-9./]{1,3}|\*)\s*$/;
@@ -32,24 +41,37 @@ export function gamesIn(board, text) {
           readGame(board, turns, tags),
     );
   }
-  if (!/\(\s*;/.test(text) || !TURN.test(text)) return null;
-  return Array.from(
-    text.matchAll(GAME),
-    ([game]) =>
-      () =>
-        readGame(board, game),
-  );
+  if (!SGF.test(text) || !TURN.test(text)) return null;
+  return treesIn(text).map((tree) => () => readGame(board, tree));
+}
+
+/** Each game with its variations. A game that is never closed ends at the next one's header. */
+function treesIn(/** @type {string} */ text) {
+  const trees = text.split(SGF, 1).filter((before) => TURN.test(before));
+  let depth = trees.length;
+  for (const { 0: branch, groups } of text.matchAll(BRANCH)) {
+    if (!depth || ROOT.test(branch)) {
+      trees.push("");
+      depth = 0;
+    }
+    trees[trees.length - 1] += branch;
+    depth = Math.max(depth + 1 - (groups?.ends?.match(/\)/g)?.length ?? 0), 0);
+  }
+  return trees;
 }
 
 /** @type {(board: Board, text: string, tags?: Map<string, string>) => GameRecord} */
 export function readGame(board, text, tags = new Map()) {
   const header = new Map(Array.from(tags, ([key, value]) => [TAGS.get(key), value]));
   const turns = [];
-  for (const [found, key, value] of text.replace(CLOSING, "").matchAll(PROPERTY)) {
+  for (const { 0: found, 1: key, 2: value, index } of text.replace(CLOSING, "").matchAll(PROPERTY)) {
+    if (found === ")" && text.slice(0, index).includes("(")) break;
     if (!key) throw new Error(`expected a turn such as ;b[hdb], got ${quote(found)}`);
     const name = key.toLowerCase();
     if (/^[brw]$/.test(name)) {
       turns.push({ seat: Number(name !== "b"), lines: value.toLowerCase().replace(/\s/g, "") });
+    } else if (/^a[bwe]$/.test(name)) {
+      throw new Error(`${quote(found)} sets up a position: only moves can be read`);
     } else {
       header.set(name, value.replace(/\\(.)/g, "$1").trim());
     }

@@ -1,6 +1,7 @@
 """What the cells of a site's log mean, as sites really write them."""
 
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import lru_cache
 from math import nan
@@ -14,6 +15,9 @@ SEATS = {"blue": 1, "b": 1, "first": 1, "red": -1, "r": -1, "second": -1}
 
 _NOTHING = {"", "NULL", "null", "Null", "\\N", "None", "nil", "NaN", "nan", "undefined"}
 _NOTHING |= {"NA", "N/A", "n/a", "#N/A", "-", "?"}
+_NOTHING |= {"#NAME?", "#VALUE!", "#REF!", "#ERROR!"}  # a name that was taken for a formula
+_ROUNDED = re.compile(r"-?(?:[0-9](?:[.,][0-9]+e\+?|e\+)[0-9]{1,2}|[0-9]{16,}[.,]0+)", re.I)
+_KEPT_DIGITS = 15  # by a spreadsheet, which writes zeros for the rest
 _NOBODY = {"guest", "anonymous", "unknown"}
 _WORDS = {
     1.0: "win won w victory true",
@@ -36,6 +40,18 @@ def folded(name: str) -> str:
 
 def is_unknown(cell: str) -> bool:
     return cell in _NOTHING or cell.lower() in _NOBODY
+
+
+def is_rounded(cell: str) -> bool:
+    """Whether a long id was taken for a number and lost digits, as `1.18743E+18` has."""
+    return _ROUNDED.fullmatch(cell) is not None
+
+
+def first_with_lost_digits(ids: Iterable[str]) -> str | None:
+    """An id, if the long ones all end in more zeros than chance would give them."""
+    long = [each for each in ids if len(each) > _KEPT_DIGITS and each.isdecimal()]
+    ends = "".join(each[_KEPT_DIGITS:] for each in long)
+    return long[0] if len(ends) >= 3 and not ends.strip("0") else None
 
 
 def setting(cell: str, may_be_bare: bool) -> float | None:

@@ -84,6 +84,8 @@ class Log:
             self._faults.append(skipped)
 
     def finish(self, skip_bad_rows: bool) -> Played:
+        if rounded := cells.first_with_lost_digits(self._names):
+            raise DoublecrossError(lost_digits("player", rounded))
         kept = self._without_repeats()
         if not len(kept):
             raise DoublecrossError(
@@ -122,6 +124,13 @@ class Log:
             file = self._files[np.searchsorted(starts, n, "right") - 1][0]
             self.skip(self._rows[n], cause, is_fault=differs[n], file=file)
         return np.flatnonzero(~repeats)
+
+
+def lost_digits(whose: str, cell: str) -> str:
+    return (
+        f"the {whose} {cell} is a long id that was rounded, as a spreadsheet does, so several may "
+        "now be one: export the log again, and keep its ids as text"
+    )
 
 
 def _commonest(skipped: list[Skipped]) -> str:

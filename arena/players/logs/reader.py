@@ -15,7 +15,7 @@ from doublecross.arena.games.records import Record
 from doublecross.arena.matches.saved import SETTINGS
 from doublecross.arena.players.logs import cells
 from doublecross.arena.players.logs.cells import UnusableError
-from doublecross.arena.players.logs.log import Game, Log, Played
+from doublecross.arena.players.logs.log import Game, Log, Played, lost_digits
 from doublecross.arena.players.logs.table import (
     Columns,
     Header,
@@ -99,6 +99,10 @@ class _Reader:
                         "a name is not UTF-8: save the file as CSV UTF-8, or give its --encoding, "
                         "which for Excel's plain CSV is often cp1252"
                     )
+                if cells.is_rounded(game.player):
+                    raise _MisreadError(lost_digits("player", game.player))
+                if cells.is_rounded(game.id):
+                    raise _MisreadError(f"{lost_digits('game', game.id)}, or give --column game=")
                 if cells.is_unknown(game.player):
                     raise _NoEvidenceError("a guest's games cannot be told from another's")
                 log.add(number, game, header.has_ids, header.numbers_games)

@@ -27,6 +27,8 @@ _NAMES = {  # the first that a header has is taken
 }
 _NEEDED = "player", "bot", "result"
 _SEPARATORS = ",;\t|"
+_SELDOM_QUOTED = "\t|"  # databases write a name between these as it is
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _ROWS_ABOVE_HEADER = 30
 
 Columns = Mapping[str, str]
@@ -63,7 +65,7 @@ class Header:
         asked = (field for field, name in columns.items() if name)
         self.missing = [field for field in (*_NEEDED, *asked) if field not in self._found]
         places = [self._names.index(self._found[f]) if f in self._found else -1 for f in _NAMES]
-        self._pick = itemgetter(*places)
+        self._pick, self.player_place = itemgetter(*places), places[0]
         self.has_ids = self._found.get("player", "").endswith("id")
         self.numbers_games = "game" in columns or self._found.get("game") in ("gameid", "matchid")
 
@@ -91,17 +93,21 @@ class Table(NamedTuple):
         def noted() -> Iterator[str]:
             for line in islice(file.lines(), self.rows_before, None):
                 lines.append(line)
-                yield line
+                yield self._with_name_as_text(line) if '"' in line else line
 
-        def check_quotes() -> None:
-            if any(is_bot(self.header.row(_cells(line, self.separator)).bot) for line in lines[1:]):
+        def is_row(line: str) -> bool:
+            readings = _cells(line, self.separator), line.split(self.separator)
+            return any(is_bot(self.header.row(cells).bot) for cells in readings)
+
+        def check_quotes(cells: Sequence[str] = ()) -> None:
+            if "\n" in self.header.row(cells).player or any(map(is_row, lines[1:])):
                 raise DoublecrossError(f"row {number} opens a quote, and does not close it")
 
         number = self.rows_before + 1
         try:
             for cells in csv.reader(noted(), delimiter=self.separator, skipinitialspace=True):
                 if len(lines) > 1:
-                    check_quotes()
+                    check_quotes(cells)
                 if "".join(cells).strip():
                     yield number, cells
                 number += len(lines)
@@ -109,6 +115,15 @@ class Table(NamedTuple):
         except csv.Error as error:
             check_quotes()
             raise DoublecrossError(f"row {number}: {error}") from None
+
+    def _with_name_as_text(self, line: str) -> str:
+        """Escape the quote of a name such as `"Ace`, where that cannot be CSV's own quote."""
+        cells, place = line.rstrip("\n").split(self.separator), self.header.player_place
+        if self.separator not in _SELDOM_QUOTED or len(cells) != self.header.width:
+            return line
+        if (name := cells[place].strip()).startswith('"') and not _QUOTED.fullmatch(name):
+            cells[place] = '"' + name.replace('"', '""') + '"'
+        return self.separator.join(cells) + "\n"
 
 
 def check_columns(columns: Columns) -> None:

@@ -47,6 +47,28 @@ def test_a_file_of_records_gives_its_games_names_and_resignations(cli):
 
 
 @pytest.mark.parametrize(
+    ("text", "games"),
+    [
+        ("(;FF[4]SZ[5];b[haa];r[hab](;b[hac];r[had])(;b[hae]))", [[0, 1, 2, 3]]),
+        ("(;b[haa]\n(;r[hab]C[(;so\\])] (;b[hac]) (;b[had]))\n(;r[hae]))(;b[hab])", [[0, 1, 2], [1]]),
+        (";b[haa](;r[hab])(;r[hac])", [[0, 1]]),
+        ("(;SZ[5];b[haa]\n(;SZ[5];b[hab](;r[hac])(;r[had]))", [[0], [1, 2]]),
+    ],
+)
+def test_a_game_with_variations_is_its_main_line(cli, text, games):
+    Path("games.sgf").write_text(text)
+    _, out, err = cli("replay", "games.sgf", "--json")
+    assert ([each["moves"] for each in json.loads(out)["games"]], "left out" in err) == (games, False)
+    if len(games) == 1:
+        assert read_moves(text, Board()).moves == games[0]
+
+
+def test_a_remark_in_parentheses_does_not_cut_a_game_short(refused):
+    Path("game.sgf").write_text("(;SZ[5];b[haa] (good) ;r[hab])")
+    assert "got 'good'" in refused("replay", "game.sgf")
+
+
+@pytest.mark.parametrize(
     ("text", "cause"),
     [
         (";b[haf]", "turn 1: haf is not on the 5x5 board"),
@@ -55,6 +77,7 @@ def test_a_file_of_records_gives_its_games_names_and_resignations(cli):
         (";b[haa];r[hb]", "expected lines such as hdb"),
         (";b[haa];r[hb", "expected a turn"),
         ("(;SZ[3];b[haa])", "for --board 3x3"),
+        ("(;AB[hab];b[haa])", "sets up a position"),
     ],
 )
 def test_a_record_that_breaks_the_rules_is_refused(refused, text, cause):

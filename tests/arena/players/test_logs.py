@@ -149,6 +149,11 @@ def test_a_result_for_the_first_mover_goes_by_the_seat(cli):
         ('Ann,3,,1\n"Bo,3,,1\nCy,3,,1\n', "utf-8", "row 3 opens a quote"),
         ('Ann,3,,"1\n' + "Cy,3,,1\n" * 30_000, "utf-8", "row 2 opens a quote"),
         ('"Ann,3,,1\nBo,3,,1\nCy",3,,1\n', "utf-8", "row 2 opens a quote"),
+        ('"Ace,3,,1\n"Ace,4,,0\n', "utf-8", "row 2 opens a quote"),
+        ('"Ace,hard,,1\n"Ace,hard,,0\nBo,3,,1\n', "utf-8", "row 2 opens a quote"),
+        ("Ann,3,,1\n1.18743E+18,3,,1\n", "utf-8", "row 3: the player 1.18743E+18 is a long id"),
+        ('"1,18743E+18",3,,1\n', "utf-8", "the player 1,18743E+18 is a long id"),
+        ("1187431234567890000,3,,1\n", "utf-8", "the player 1187431234567890000 is a long id"),
         ("Ann,3,,1\nZo\xeb,3,,1\n", "cp1252", "row 3: a name is not UTF-8"),
     ],
     ids=lambda value: value[:24],
@@ -157,6 +162,29 @@ def test_a_log_that_would_be_misread_is_refused_whole(refused, rows, encoding, c
     Path("log.csv").write_bytes(f"{HEADER}\n{rows}".encode(encoding))
     assert cause in refused("players", "log.csv")
     assert cause in refused("players", "log.csv", "--skip-bad-rows")
+
+
+@pytest.mark.parametrize("separator", ["\t", "|"])
+@pytest.mark.parametrize("step", [1, -1], ids=["first", "last"])
+def test_a_quote_in_a_name_is_text_where_cells_are_seldom_quoted(cli, separator, step):
+    names = ['"Ace', '"Ace', '"""Ace"', '"Bo"', "Bo", '"Cy" B', 'Di"', '"Ace']
+    rows = [HEADER.split(","), *([name, "juno", "red", "win"] for name in names)]
+    found = players(cli, "".join(separator.join(row[::step]) + "\n" for row in rows))
+    assert games_by_name(found) == {'"Ace': 4, "Bo": 2, '"Cy" B': 1, 'Di"': 1}
+
+
+def test_long_ids_stay_apart_and_rounded_ones_are_refused_in_any_form(cli, refused):
+    ids = [str(1187431234567890000 + n) for n in range(40)] + ["12e45"]
+    text = "".join(f"{each},juno,,1\n" for each in [*ids, "#NAME?"])
+    assert games_by_name(players(cli, text)) == dict.fromkeys(ids, 1)
+    for text in (
+        json.dumps({"player": 1.18743e18, "bot": 3, "result": 1}),
+        record(blue=1.18743e18),
+        f"game_id,{HEADER}\n" + "1.18743E+18,Ann,juno,,1\n" * 2,
+    ):
+        Path("log.csv").write_text(text)
+        assert "is a long id that was rounded" in refused("players", "log.csv")
+    assert players(cli, text, "utf-8", "--column", "game=")["games"] == 2
 
 
 def test_a_json_log_that_is_cut_short_is_refused(refused):
