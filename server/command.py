@@ -26,10 +26,11 @@ def main() -> None:
     )
     parser.add_argument("--json", action="store_true", help="print the address as JSON")
     add_flags(parser)
-    args = parser.parse_intermixed_args(list(map(without_passwords, sys.argv[1:])))
-    if not all(map(find_spec, ("alembic", "fastapi", "httptools", "prometheus_client", "uvicorn"))):
-        parser.error("install doublecross-runtime with its extra, [server]")
+    needed = "alembic", "fastapi", "httptools", "prometheus_client", "uvicorn"
     try:
+        args = parser.parse_intermixed_args(list(map(without_passwords, sys.argv[1:])))
+        if not all(map(find_spec, needed)):
+            parser.error("install doublecross-runtime with its extra, [server]")
         run_server(args, [load_bundle(directory) for directory in args.bundles], {})
     except (DoublecrossError, OSError) as error:
         parser.error(str(error))

@@ -14,7 +14,7 @@ from doublecross.arena.exam.questions import BANDS, SKILLS
 from doublecross.core.board import as_board
 from doublecross.core.checks import MAX_SEED, check_range
 from doublecross.core.errors import DoublecrossError, quote
-from doublecross.core.store_names import without_passwords
+from doublecross.core.store_names import safe_name
 from doublecross.env import Board
 from doublecross.storage import Range, Share, conform, user_path
 
@@ -126,7 +126,7 @@ class ImitateConfig:
         object.__setattr__(self, "agent", _spec_if_path(self.agent))
         object.__setattr__(self, "bundle", _text_if_path(self.bundle))
         if self.games:  # a run stores its config
-            named = [without_passwords(g) if isinstance(g, str) else g for g in self.games]
+            named = [safe_name(g) if isinstance(g, str) else g for g in self.games]
             object.__setattr__(self, "games", named)
         conform(self, "imitate.")
         if [] in (self.games, self.players):

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple, TextIO, cast
 from doublecross.arena.games import golem
 from doublecross.arena.games.records import GAMES, Record
 from doublecross.arena.games.text import TURN, read_moves
-from doublecross.core.store_names import is_sqlite, scheme_of
+from doublecross.core.store_names import is_sqlite, safe_name, scheme_of
 from doublecross.env import Board, DoublecrossError
 from doublecross.storage import as_text, reading, user_path
 
@@ -193,7 +193,7 @@ def _open(name: str) -> tuple[Path, BufferedReader]:
     """What to call it, and its bytes."""
     if name == STDIN:
         return Path("on standard input"), BufferedReader(cast(Any, sys.stdin.buffer))
-    if scheme_of(name):
+    if scheme_of(name := safe_name(name)):
         return Path("in the database"), _stored_records(name)
     path = user_path(name)
     with reading(path, "game record"):

@@ -17,7 +17,7 @@ from doublecross.arena.players.logs.reader import Rated, read_logs
 from doublecross.core.errors import quote, refusing_system_errors
 from doublecross.core.manifest import MANIFEST, Manifest
 from doublecross.core.progress import Progress, quietly
-from doublecross.core.store_names import scheme_of, without_passwords
+from doublecross.core.store_names import safe_name, scheme_of
 from doublecross.env import DoublecrossError
 from doublecross.storage import AnyPath, user_path, user_paths
 
@@ -54,9 +54,8 @@ def fit_players(
 
 
 def _name(log: Any) -> str:
-    return (
-        without_passwords(log) if isinstance(log, str) and scheme_of(log) else str(user_path(log))
-    )
+    name = safe_name(log) if isinstance(log, str) else log
+    return name if isinstance(name, str) and scheme_of(name) else str(user_path(name))
 
 
 def _rated(bundle: AnyPath) -> Rated:

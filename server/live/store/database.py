@@ -1,26 +1,23 @@
 """Reaching a store by its name, and all in which SQLite and PostgreSQL differ."""
 
 import os
-import re
 import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import Enum, auto
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, QueuePool, create_engine, make_url, text
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy import Connection, Engine, QueuePool, create_engine, text
+from sqlalchemy.exc import DBAPIError
 
 from ....core.errors import DoublecrossError, printable
-from ....core.store_names import is_postgresql, password_for, scheme_of, without_passwords
+from ....core.store_names import EXPECTED, connection_settings, is_postgresql, safe_name, scheme_of
 
 PATIENCE_SECONDS = 4
 
-_EXPECTED = "a store is a SQLite file, or a URL such as postgresql://USER@HOST/DATABASE"
 _LOBBY_LOCK = text("SELECT pg_advisory_xact_lock(6452097)")  # any number that is ours alone
 _CLOCK = text("SELECT extract(epoch FROM clock_timestamp())::float8")
 # Without these, a database that has gone silent would be waited for as long as TCP allows.
@@ -45,10 +42,11 @@ class Database:
     """Nothing is opened until a transaction begins. Only with `create` is a file ever made."""
 
     def __init__(self, name: str, *, create: bool = False) -> None:
-        name = without_passwords(name)
+        name = safe_name(name)
         self.is_shared = is_postgresql(name)
         if self.is_shared:
-            self.name, self.engine = name.strip(), _postgresql(name.strip())
+            self.name, arguments = name, _driver_arguments(name)
+            self.engine = _engine("postgresql+psycopg://", connect_args=arguments)
         else:
             path = _sqlite_path(name)
             connect = partial(_connect_sqlite, path.absolute(), create)
@@ -78,39 +76,27 @@ class Database:
             self.engine.dispose()
 
     def driver_arguments(self) -> dict[str, Any]:
-        return _TIMEOUTS | dict(self.engine.dialect.create_connect_args(self.engine.url)[1])
+        return _driver_arguments(self.name)
 
 
 def cause_of(error: BaseException) -> str:
     return printable(str(getattr(error, "orig", error)).strip().partition("\n")[0])
 
 
-def _engine(url: str | URL, **options: Any) -> Engine:
+def _engine(url: str, **options: Any) -> Engine:
     return create_engine(url, poolclass=QueuePool, pool_size=1, hide_parameters=True, **options)
 
 
-def _postgresql(name: str) -> Engine:
-    if not find_spec("psycopg"):
-        raise DoublecrossError("for PostgreSQL, install doublecross-runtime[server,postgresql]")
-    try:
-        url = make_url(f"postgresql+psycopg://{name.partition('://')[2]}")
-        url = url.set(password=password_for(name))
-        url = url.update_query_dict({"options": f"{_SESSION} {url.query.get('options', '')}"})
-        timeouts = {key: value for key, value in _TIMEOUTS.items() if key not in url.query}
-        return _engine(url, connect_args=timeouts)
-    except (ArgumentError, ValueError):
-        raise DoublecrossError(f"that URL cannot be read: {_EXPECTED}") from None
+def _driver_arguments(url: str) -> dict[str, Any]:
+    settings = connection_settings(url)
+    return _TIMEOUTS | settings | {"options": f"{_SESSION} {settings.get('options', '')}"}
 
 
 def _sqlite_path(name: str) -> Path:
-    """A name that is refused is not repeated, since it may hold a password."""
-    if (scheme := scheme_of(name)) == "sqlite":
+    if scheme_of(name):
         name = name.partition("://")[2].removeprefix("/")
-    elif scheme:
-        raise DoublecrossError(f"{_EXPECTED}, and not {scheme}://")
-    mistyped = r"\b(host|dbname|password)\s*=|^\s*postgres(ql)?:|^\s*(:memory:)?\s*$|\0"
-    if re.search(mistyped, name, re.I):
-        raise DoublecrossError(_EXPECTED)
+    if name.strip() in ("", ":memory:") or "\0" in name:
+        raise DoublecrossError(EXPECTED)
     return Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib may raise)
 
 

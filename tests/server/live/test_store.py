@@ -1,6 +1,7 @@
 """The store's format, its names and passwords, and the commands that read it."""
 
 import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -9,11 +10,12 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from live import Player, servers
-from postgresql import PASSWORD
+from postgresql import PASSWORD, free_port
 from starlette.testclient import TestClient
 
 from doublecross.arena.games.files import open_games
-from doublecross.core.store_names import password_for, without_passwords
+from doublecross.core.store_names import connection_settings, without_passwords
+from doublecross.env import DoublecrossError
 from doublecross.export import fit_players
 from doublecross.export.runtime import load_bundle
 from doublecross.server.app import create_app
@@ -22,7 +24,7 @@ from doublecross.server.live.store.database import Database
 from doublecross.server.live.store.formats import prepare
 from doublecross.server.live.store.news import News, from_notice, to_notices
 from doublecross.server.live.store.tables import FORMAT_TABLE, metadata
-from doublecross.training import ImitateConfig
+from doublecross.training import ImitateConfig, TrainConfig, train
 
 
 def execute(path, script):
@@ -122,26 +124,70 @@ def test_bad_flags_for_live_play_are_refused(refused, fixtures, tmp_path, flags)
         ),
         ("postgresql:///d?host=h&password=p,w", "postgresql:///d?host=h", "p,w"),
         ("postgresql://e@h:5432/d", "postgresql://e@h:5432/d", None),
+        ("postgresql://f:S3c?ret=Pw@h/d", "postgresql://f@h/d", "S3c?ret=Pw"),
+        ("postgresql://g:5/0% x?a=b@h/d", "postgresql://g@h/d", "5/0% x?a=b"),
+        ("postgresql://h:5/d?user=i@j&password=p@w", "postgresql://h:5/d?user=i@j", "p@w"),
+        ("postgresql://k@h/d?sslpassword=key", "postgresql://k@h/d", None),
+        ("host=h password = 'p \\' w%41' user=l", "postgresql:///?user=l&host=h", "p ' w%41"),
     ],
 )
 def test_a_password_is_set_aside_however_it_is_written(given, shown, password):
-    assert (without_passwords(given), password_for(shown)) == (shown, password)
+    assert without_passwords(given) == shown
+    assert connection_settings(shown).get("password") == password
     assert without_passwords(f"key=[{given}]") == f"key=[{shown}]"
     assert ImitateConfig(given).games == [shown]
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        "postgresql://dots:S3c?ret=Pw@127.0.0.1:{port}/d",
+        "postgresql://dots:Pw/d",
+        "postgresql://dots@127.0.0.1:{port}/d?nothing=1&password=S3c@Pw",
+        "postgresql://dots@127.0.0.1:{port}/d?password=S3c&Pw",
+        "postgresql://dots:Pw@[::1/d",
+        "postgresql:/dots:Pw@127.0.0.1/d",
+        "jdbc:postgresql://127.0.0.1/d?user=dots&password=Pw",
+        "mysql://dots:Pw@127.0.0.1/d",
+        "dots:Pw@127.0.0.1/d",
+        "host=127.0.0.1 port={port} password=Pw",
+        "host=127.0.0.1 port={port} password=S3c Pw",
+        "Host=127.0.0.1;Password=Pw",
+    ],
+)
+def test_a_connection_string_that_fails_is_never_repeated(refused, fixtures, tmp_path, name):
+    name = name.format(port=free_port())
+    for command in (
+        ["serve", fixtures / "bundle-v1", "--port", "0", f"--games={name}"],
+        ["games", name, "--out", "games.jsonl"],
+        ["players", name],
+        ["replay", name],
+        ["analyze", name],
+        ["train", f"imitate.games={name}", "out=run"],
+    ):
+        assert not re.search("S3c|Pw", refused(*command)), command
+    for call in fit_players, lambda games: train(TrainConfig("run", imitate=ImitateConfig(games))):
+        with pytest.raises(DoublecrossError) as error:
+            call(name)
+        assert not re.search("S3c|Pw", str(error.value))
+    assert not [*tmp_path.iterdir()]
+
+
+def test_keywords_name_a_store_as_a_url_does(cli, cluster):
+    prepare(url := cluster.new_database())
+    keywords = f"host=127.0.0.1 port={cluster.port} user=dots dbname={url.rpartition('/')[2]}"
+    assert cli("games", f"{keywords} password={PASSWORD}", "--out", "games.jsonl")[0] == 0
+
+
 def test_no_message_holds_a_password(cli, cluster, fixtures):
     missing, wrong = cluster.url("missing"), cluster.url("postgres").replace("w0rd", "wrong")
-    others = missing.replace("postgresql", "mysql"), f"host=h password={PASSWORD}"
+    others = missing.replace("postgresql", "mysql"), f"host=127.0.0.1 port={cluster.port} password={PASSWORD}"
     for url in missing, wrong, missing.replace(":/", ":", 1), f"{missing}?x=1", *others:
         for command in (
             ["serve", fixtures / "bundle-v1", "--port", "0", "--games", url],
             ["games", url, "--out", "games.jsonl"],
-            *(
-                [["players", url], ["train", f"imitate.games={url}", "out=run"]]
-                if "://" in url
-                else []
-            ),
+            ["players", url],
+            ["train", f"imitate.games={url}", "out=run"],
         ):
             status, out, err = cli(*command)
             assert (status, err.count("\n"), PASSWORD[:4] in out + err) == (2, 1, False), err
