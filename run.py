@@ -22,7 +22,7 @@ VENV = Path(os.environ.get("DOUBLECROSS_VENV", ROOT / ".venv")).resolve()
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(PROGRAMS / "python")
 PIP = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-PYTHONS = ((3, 11), (3, 12), (3, 13))
+OLDEST_PYTHON = (3, 11)
 CPU_TORCH = "torch==2.13.0+cpu"
 CPU_TORCH_INDEX = "https://download.pytorch.org/whl/cpu"
 CUDA_TORCH_INDEX = "https://download.pytorch.org/whl/cu130"
@@ -44,8 +44,8 @@ def install(extras: str) -> None:
     if stamp.exists() and stamp.read_text() in (project + extras, project + "[dev]"):
         return
     if not shutil.which("pip", path=PROGRAMS):
-        if sys.version_info[:2] not in PYTHONS:
-            sys.exit(f"doublecross needs Python 3.11 to 3.13, and this is {sys.version.split()[0]}")
+        if sys.version_info < OLDEST_PYTHON:
+            sys.exit(f"doublecross needs Python 3.11 or later, not {sys.version.split()[0]}")
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
     print(f"Installing into {VENV}; this takes a minute or two, once.", file=sys.stderr)
 
@@ -55,7 +55,7 @@ def install(extras: str) -> None:
     if sys.platform == "linux" and not has_torch and not has_gpu():
         found = subprocess.run([*PIP, CPU_TORCH], capture_output=True).returncode == 0
         if not (found or pip(CPU_TORCH, "--index-url", CPU_TORCH_INDEX)):
-            sys.exit(f"could not install {CPU_TORCH}; pip's messages are above")
+            print("No CPU build of torch came; using the far larger CUDA one.", file=sys.stderr)
     # On Windows it is the other way round: plain `torch` cannot use a GPU.
     wants_cuda = sys.platform == "win32" and not has_torch and has_gpu()
     if wants_cuda and not pip("torch>=2.13", "--index-url", CUDA_TORCH_INDEX):

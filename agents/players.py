@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from os import PathLike
 
-from doublecross.agents.outside.outsider import MOVE_SECONDS
+from doublecross.agents.outside.outsider import MOVE_SECONDS, Outsider
 from doublecross.agents.protocols import HasBoard, HasHome, HasName
 from doublecross.agents.specs import Player, expand, resolve, spec_of
 from doublecross.core.errors import DoublecrossError, quote
@@ -84,6 +84,14 @@ def own_board(agents: Mapping[str, Agent]) -> Board:
 def _boards(by_name: Mapping[str, object]) -> dict[Board, str]:
     """A user's own agent may keep anything under these attributes' names."""
     return {board: name for name, board in by_name.items() if isinstance(board, Board)}
+
+
+def try_out(name: str, agent: Agent, board: Board) -> None:
+    """Refuse, before any work is spent, a player who could not move on this board."""
+    if isinstance(agent, Outsider):
+        agent.try_out(board)
+    elif isinstance(agent, HasBoard) and agent.board != board:
+        raise DoublecrossError(f"{name} was exported for the {agent.board} board, not for {board}")
 
 
 def check_count(entries: Sequence[Entry], least: int) -> None:

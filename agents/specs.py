@@ -18,10 +18,17 @@ from doublecross.agents.outside.user_class import UserClass
 from doublecross.agents.perfect import PerfectAgent
 from doublecross.agents.policy import MAX_TEMPERATURE
 from doublecross.agents.protocols import CanSearch, HasFingerprint, HasTemperature
-from doublecross.agents.runs import require_best, require_checkpoints, whole_checkpoints
+from doublecross.agents.runs import (
+    find_runs,
+    list_checkpoints,
+    require_best,
+    require_checkpoints,
+    whole_checkpoints,
+)
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.core.checks import read_count
 from doublecross.core.errors import DoublecrossError, quote
+from doublecross.core.manifest import MANIFEST, Manifest
 from doublecross.core.solver.engine import MAX_EVALUATIONS, MAX_FREE_LINES
 from doublecross.env.positions import Agent
 from doublecross.storage import AnyPath, user_path
@@ -197,6 +204,8 @@ def _perfect(horizon: str) -> Player:
 def _find_checkpoint(spec: str) -> Path:
     if _exists(spec):
         path = user_path(spec)
+        if not list_checkpoints(path):
+            _refuse_several(spec, path)
         return next(whole_checkpoints(path))[0] if path.is_dir() else path
     if (best := _AT_BEST.fullmatch(spec)) and _exists(best[1]):
         return require_best(user_path(best[1]))
@@ -211,6 +220,19 @@ def _find_checkpoint(spec: str) -> Path:
         nearest = min(checkpoints, key=lambda saved: abs(saved - step))
         raise DoublecrossError(f"{run} has no checkpoint at step {step}; the nearest is {nearest}")
     return checkpoints[step]
+
+
+def _refuse_several(spec: str, path: Path) -> None:
+    """If the directory holds several players, say how to name one."""
+    if (path / MANIFEST).is_file():
+        kind, example = "a bundle", f"{spec}:{Manifest.load(path).bots[-1].name.lower()}"
+    elif (path / "ladder.json").is_file():
+        kind, example = "a ladder", f"{spec}:level1"
+    elif (runs := find_runs([path])) and runs != [path]:
+        kind, example = "a directory of runs", str(runs[0])
+    else:
+        return
+    raise DoublecrossError(f"{spec} is {kind}: name one of its bots, as in {example}")
 
 
 def _exists(text: str) -> bool:

@@ -8,7 +8,7 @@ from doublecross.training.config import CurriculumConfig, TrainConfig
 
 @dataclass(frozen=True)
 class Config(TrainConfig):
-    out: str = "runs/${now:%Y-%m-%d_%H-%M-%S}"
+    out: str = "runs/${launch_time:}"
     init: str | None = None
     curriculum: CurriculumConfig = field(default_factory=CurriculumConfig)
     ladder: LadderConfig = field(default_factory=LadderConfig)

@@ -1,5 +1,6 @@
 """The errors that bad input raises. Each message is one line that names the cause."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -31,6 +32,10 @@ class BudgetError(DoublecrossError):
     """A position that is too large for the solver, or needs more work than it may do."""
 
 
+class SolverMemoryError(DoublecrossError):
+    """The machine will not give the solver the memory that it needs."""
+
+
 class FailedError(DoublecrossError):
     """The work was done, and its result fails a test that was asked for."""
 
@@ -43,7 +48,16 @@ def refusing_system_errors() -> Iterator[None]:
     except BrokenPipeError:  # from a callback that prints, to a reader who has gone
         raise
     except OSError as error:
-        raise DoublecrossError(str(error)) from error
+        raise DoublecrossError(describe(error)) from error
+
+
+def describe(error: Exception) -> str:
+    """An error's message. One from the system names its file, and not its number."""
+    if not isinstance(error, OSError) or not error.strerror:
+        return str(error)
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return f"cannot write {error.filename or 'the output or a cache'}: {error.strerror}"
+    return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
 
 
 def quote(text: object, limit: int = 60) -> str:

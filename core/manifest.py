@@ -1,6 +1,7 @@
 """Reading a bundle's `manifest.json`, which says what its bots are and how they are rated."""
 
 import json
+import logging
 import math
 import os
 import re
@@ -16,7 +17,7 @@ from numpy.typing import NDArray
 from .board import Board
 from .checks import read_number
 from .dial import read_dial
-from .errors import BundleError, quote
+from .errors import BundleError, printable, quote
 from .notation import parse_position
 
 MANIFEST = "manifest.json"
@@ -24,6 +25,8 @@ FORMAT = 1
 _MAX_FILE_BYTES = 64 << 20
 _MAX_TOLERANCE = 1e-3
 _NUMBER = (int, float)
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -174,6 +177,12 @@ def bundle_id(board: Board, bots: Sequence[Bot]) -> str:
         words = bot.level, bot.name, bot.sha256, *rating, int(bot.target_met)
         text.append(" ".join(map(str, words)))
     return sha256("\n".join(text).encode(errors="replace")).hexdigest()[:16]
+
+
+def name_misses(bots: Sequence[Bot]) -> None:
+    """Name the bots that failed a test of their ladder, if any did."""
+    if names := ", ".join(printable(bot.name) for bot in bots if not bot.target_met):
+        _log.info("The ladder marked %s MISSED; its report.html says why.", names)
 
 
 def _field(entry: Any, key: str, *kinds: type) -> Any:

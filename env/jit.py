@@ -6,6 +6,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.registry import cpu_target
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -31,6 +32,16 @@ def compiled_with(**options: Any) -> Callable[[Callable[P, R]], Callable[P, R]]:
             return cast(Callable[P, R], numba.njit(nogil=True, **options)(function))
 
     return compile_
+
+
+def compiles_for(feature: str) -> bool:
+    """Whether compiled code may use this feature of a processor, such as `avx512f`.
+
+    Ask this, and never the machine itself. The cache is filed under what numba compiles for, so
+    with `NUMBA_CPU_NAME=generic` unlike machines share it.
+    """
+    *_, features = cpu_target.target_context.codegen().magic_tuple()
+    return f"+{feature}" in features.split(",")
 
 
 def uncompiled(function: Callable[P, R]) -> Callable[P, R]:

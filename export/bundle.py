@@ -11,7 +11,7 @@ from doublecross.arena.ladder.directory import Ladder
 from doublecross.arena.ladder.specs import open_ladder
 from doublecross.arena.matches.workers import Workers
 from doublecross.core.errors import refusing_system_errors
-from doublecross.core.manifest import FORMAT, MANIFEST, Bot, bundle_id
+from doublecross.core.manifest import FORMAT, MANIFEST, Bot, bundle_id, name_misses
 from doublecross.core.progress import Progress, quietly
 from doublecross.env import Board, format_position
 from doublecross.export import packaged
@@ -42,7 +42,9 @@ def export_bundle(
     ladder: Ladder | AnyPath, out: AnyPath, *, progress: Progress | None = None
 ) -> Exported:
     """Write a ladder, or for the word `shipped` the packaged one, as a bundle."""
-    return write_bundle(open_ladder(ladder), user_path(out), progress or quietly)
+    bundle = write_bundle(open_ladder(ladder), user_path(out), progress or quietly)
+    name_misses([Bot.read(bot) for bot in bundle.bots])
+    return bundle
 
 
 def write_bundle(

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
+from doublecross.agents.players import try_out
 from doublecross.arena.ladder.build import checked_config, publish
 from doublecross.arena.ladder.calibration import Calibration
 from doublecross.arena.ladder.config import LadderConfig
@@ -14,12 +15,14 @@ from doublecross.arena.matches.workers import Workers
 from doublecross.core.errors import DoublecrossError, quote, refusing_system_errors
 from doublecross.core.progress import Progress, quietly
 from doublecross.export.bundle import BUNDLE, Exported, write_bundle
-from doublecross.pipeline.people import find_groups, train_groups
+from doublecross.pipeline.people import People
 from doublecross.storage import Document
 from doublecross.training.config import CurriculumConfig, ImitateConfig, TrainConfig, run_directory
 from doublecross.training.curriculum import Curriculum
+from doublecross.training.inputs import is_finished
+from doublecross.training.run import directory
 from doublecross.training.run.team import Team
-from doublecross.training.trainer import TrainResult, train
+from doublecross.training.trainer import TrainResult, train_stage
 
 _CORES_OF_A_RUN = 2  # with no more, another stage would only take from its minutes
 
@@ -57,31 +60,52 @@ def run_pipeline(
         return lambda doing, done: tell(f"{stage}: {doing}", done)
 
     if not Team.from_environment().leads:
-        train(_self_play(config), progress=during("train"), should_stop=should_stop)
+        train_stage(_self_play(config), during("train"), should_stop, is_last_stage=False)
         return None
     LADDER.check_destination(out / "ladder")  # now, and not after hours of training
     BUNDLE.check_destination(out / "bundle")
     guests, kept = Guests.invite(levels), lower_levels(levels, config.board)
-    groups = find_groups(config, during("people")) if config.imitate.games else {}
+    for spec, agent in guests.agents.items():
+        try_out(spec, agent, config.board)
+    is_done = _is_finished(config)
+    people = People.read(config, during("people"), is_done) if config.imitate.games else None
     with Workers() as workers:
         for _ in range(min(workers.count, _CORES_OF_A_RUN)):  # while the main run starts up too
             workers.submit(partial(_load, Curriculum))
         stages = Curriculum(config, lower, workers, horizons=not kept)
 
-        def training(doing: str, done: float) -> None:
-            if workers.count > _CORES_OF_A_RUN:  # and only now that the run has not been refused
+        @cache
+        def accepted() -> None:
+            """Only once the main run has not been refused is anything else written."""
+            if people:
+                people.keep()
+            if workers.count > _CORES_OF_A_RUN:
                 stages.begin()
+
+        def training(doing: str, done: float) -> None:
+            accepted()
             during("train")(doing, done)
 
-        trained = train(_self_play(config), progress=training, should_stop=should_stop)
-        if groups:
-            train_groups(config, groups, during("people"), should_stop)
+        trained = train_stage(_self_play(config), training, should_stop, is_last_stage=is_done)
+        accepted()
+        if people:
+            people.train(during("people"), should_stop)
         stages.finish(during("curriculum"), should_stop)
         during("ladder")("reading the checkpoints", 0)
         calibration = Calibration(levels, config.seed, workers, during("ladder"), guests)
         built = publish(calibration.build([out], out / "ladder"), levels.strict)
         exported = write_bundle(built, out / "bundle", during("export"), workers)
     return PipelineResult(trained, built, exported)
+
+
+def _is_finished(config: TrainConfig) -> bool:
+    """Whether the main run's budget is spent, and a bundle has been written from it."""
+    out = run_directory(config)
+    state, manifest = out / directory.STATE, out / "bundle" / BUNDLE.manifest
+    if not (state.exists() and manifest.exists()):
+        return False
+    is_current = manifest.stat().st_mtime >= state.stat().st_mtime
+    return is_current and is_finished(_self_play(config), directory.load(out)[0])
 
 
 def _load(_: type) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
 
-from doublecross.core.errors import DoublecrossError, FailedError, printable, quote
+from doublecross.core.errors import DoublecrossError, FailedError, describe, printable, quote
 from doublecross.core.store_names import without_passwords
 from doublecross.scripts.process import set_up_process
 from doublecross.scripts.statuses import BROKEN_PIPE, ERROR, INTERRUPTED, NO
@@ -38,10 +38,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         status = _dispatch(*map(without_passwords, sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exit flushes again
+        _drop_unwritten_output()
         return BROKEN_PIPE
     except (DoublecrossError, OSError) as error:
-        print("doublecross:", printable(str(error).replace("\n", " ")), file=sys.stderr)
+        _drop_unwritten_output()
+        print("doublecross:", printable(describe(error).replace("\n", " ")), file=sys.stderr)
         return NO if isinstance(error, FailedError) else getattr(error, "status", ERROR)
     except MemoryError:
         print("doublecross: this needs more memory than the machine has free", file=sys.stderr)
@@ -67,6 +68,14 @@ def _dispatch(name: str = "--help", *arguments: str) -> int:
     else:
         raise DoublecrossError(f"unknown command {quote(name)}: expected {', '.join(COMMANDS)}")
     return 0
+
+
+def _drop_unwritten_output() -> None:
+    """If stdout cannot be written, Python would try again as it exits, and print a traceback."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:

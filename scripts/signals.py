@@ -83,7 +83,7 @@ def listening() -> Iterator[None]:
 
 
 def listen_in_worker() -> None:
-    """For good: joblib kills every job of a sweep if a signal ends one of its idle workers."""
+    """For the rest of the life of a sweep's worker, so that no signal ends it between jobs."""
     _listener.patient = True
     _listener.install()
 

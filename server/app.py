@@ -9,7 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
 from starlette.exceptions import HTTPException
 
-from ..core.errors import quote
+from ..core.errors import SolverMemoryError, quote
 from ..export.runtime import Bundle, BundleError, MoveError
 from .body import MAX_BODY_BYTES, JsonBodies, refusal
 from .live.refusals import RefusedError
@@ -134,7 +134,7 @@ def create_app(
     policy = {"content-security-policy": content_security_policy(files["index.html"])}
     for name, data in files.items():
         _add_file(app, name, data, _PAGE_HEADERS | policy)
-    ours = BundleError, BusyError, MoveError, RefusedError
+    ours = BundleError, BusyError, MoveError, RefusedError, SolverMemoryError
     for kind in (*ours, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _refuse)
     app.add_middleware(JsonBodies)
@@ -163,7 +163,7 @@ async def _refuse(request: Request, error: Exception) -> Response:
         return refusal(400, _fault(error))
     if isinstance(error, RefusedError):
         return refusal(error.status, str(error), error.headers)
-    if isinstance(error, BusyError):
+    if isinstance(error, BusyError | SolverMemoryError):
         return refusal(503, str(error), {"retry-after": str(RETRY_SECONDS)})
     if not isinstance(error, HTTPException):
         statuses: dict[type, int] = {UnknownError: 404, BundleError: 409}

@@ -9,7 +9,7 @@ from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, NoReturn
 
-from ..core.errors import DoublecrossError
+from ..core.errors import DoublecrossError, describe
 from ..core.store_names import without_passwords
 from ..export.runtime.bundle import Bundle, load_bundle
 from .flags import add_flags, live_settings
@@ -33,7 +33,7 @@ def main() -> None:
             parser.error("install doublecross-runtime with its extra, [server]")
         run_server(args, [load_bundle(directory) for directory in args.bundles], {})
     except (DoublecrossError, OSError) as error:
-        parser.error(str(error))
+        parser.error(describe(error))
     except KeyboardInterrupt:
         sys.exit(130)
 

@@ -37,12 +37,17 @@ def page_files(bots: Literal["server", "site"]) -> dict[str, bytes]:
     """
     paths = sorted(path for pattern in _PATTERNS for path in _ROOT.glob(pattern))
     files = {
-        path.relative_to(_ROOT).as_posix(): path.read_bytes()
+        path.relative_to(_ROOT).as_posix(): _read(path)
         for path in paths
         if path.parent.name not in _LEFT_OUT[bots]
     }
-    page = (_ROOT / "web/index.html").read_bytes()
+    page = _read(_ROOT / "web/index.html")
     return files | {"index.html": page.replace(b"web/server/main", f"web/{bots}/main".encode())}
+
+
+def _read(path: Path) -> bytes:
+    """With LF line ends in any checkout, as a browser has them when it hashes a script."""
+    return path.read_bytes() if path.suffix == ".png" else path.read_text("utf-8").encode()
 
 
 def content_security_policy(page: bytes) -> str:

@@ -8,7 +8,13 @@ from doublecross.storage.documents import (
     parse_row,
     read_document,
 )
-from doublecross.storage.files import DamagedError, check_writable, reading, write_atomically
+from doublecross.storage.files import (
+    DamagedError,
+    check_writable,
+    naming,
+    reading,
+    write_atomically,
+)
 from doublecross.storage.hashes import digest, hashed_name, sha256
 from doublecross.storage.paths import AnyPath, user_path, user_paths
 from doublecross.storage.schemas import (
@@ -44,6 +50,7 @@ __all__ = [
     "hashed_name",
     "is_vacant",
     "json_text",
+    "naming",
     "pack_tensors",
     "parse_object",
     "parse_row",

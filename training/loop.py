@@ -23,7 +23,7 @@ from doublecross.training.evaluation import check_score, evaluate, small_exam
 from doublecross.training.imitation.demonstrations import Demonstrations
 from doublecross.training.imitation.from_agent import FromAgent, source_agent
 from doublecross.training.imitation.from_games import FromGames
-from doublecross.training.imitation.reading import keep_demonstrations, read_demonstrations
+from doublecross.training.inputs import open_with_inputs
 from doublecross.training.method import Method, Workshop
 from doublecross.training.opponents import fixed_opponents
 from doublecross.training.rollout import DivergedError
@@ -31,7 +31,7 @@ from doublecross.training.run import directory
 from doublecross.training.run.curves import Curves
 from doublecross.training.run.hardware import Hardware
 from doublecross.training.run.record import record_start
-from doublecross.training.run.start import AT_TEMPERATURE_ONE, open_run
+from doublecross.training.run.start import AT_TEMPERATURE_ONE
 from doublecross.training.run.state import Snapshot, State
 from doublecross.training.run.team import Team
 from doublecross.training.selfplay import SelfPlay
@@ -64,11 +64,18 @@ def run_loop(
     on_update: Callable[[Report], None] = lambda _: None,
     should_stop: Callable[[], bool] = lambda: False,
     team: Team | None = None,
+    *,
+    games: Demonstrations | None = None,
+    is_last_stage: bool = True,
 ) -> Report:
     """Train in `config.out`, resuming whatever run is there.
 
     It saves and returns once the budget is spent, or after an update at which `should_stop` is
     true in any process. Only the leader calls `on_update`, and every process returns its report.
+
+    Args:
+        games: Those of `imitate.games`, if the caller has read and copied them already.
+        is_last_stage: False if the command has more to do, even when this run is finished.
     """
     run, team = user_path(config.out), team or Team.from_environment()
     style = load_style(config.style)
@@ -85,14 +92,12 @@ def run_loop(
             if scored:
                 exam.extend(small_exam(config))
                 check_score(config, exam)
-            is_new = config.imitate.games and not directory.has_state(run)
-            games = read_demonstrations(config) if is_new else None
-            snapshot = held.enter_context(open_run(run, config))
-            if config.imitate.games:
-                games = keep_demonstrations(run, config, games, snapshot.counters.step)
+            opened = held.enter_context(
+                open_with_inputs(run, config, fixed, source, games, is_last_stage)
+            )
             if not scored:  # it can take seconds, which a refusal should not wait for
                 exam.extend(small_exam(config))
-            return snapshot, games
+            return opened
 
         snapshot, games = team.from_leader(start)
         hardware = held.enter_context(hardware.for_network(snapshot.weights.shape, config))

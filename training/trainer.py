@@ -53,8 +53,20 @@ def train(
     Raises:
         StoppedError: If `should_stop`, which is asked after each update, says so.
     """
-    tell, out = progress or quietly, run_directory(config)
-    report = run_loop(config, lambda now: tell(_status(now), now.done), should_stop)
+    return train_stage(config, progress or quietly, should_stop, is_last_stage=True)
+
+
+def train_stage(
+    config: TrainConfig, progress: Progress, should_stop: Callable[[], bool], *, is_last_stage: bool
+) -> TrainResult:
+    """As `train`, for a command that may have more to do afterwards."""
+    out = run_directory(config)
+    report = run_loop(
+        config,
+        lambda now: progress(_status(now), now.done),
+        should_stop,
+        is_last_stage=is_last_stage,
+    )
     counters = report.counters
     if report.done < 1 or should_stop():
         raise StoppedError(f"saved {out} at step {counters.step:,}; the same out resumes it")
@@ -73,4 +85,7 @@ def train(
 def _status(report: Report) -> str:
     scalars = report.scalars
     status = f"{report.counters.step:,} steps, {scalars['speed/moves_per_second']:,.0f}/s"
-    return f"{status}, beats Hard {scalars['wins/hard']:.0%}" if "wins/hard" in scalars else status
+    if "wins/hard" not in scalars:
+        return status
+    measured = report.counters.evaluation_step
+    return f"{status}; at step {measured:,} it beat Hard in {scalars['wins/hard']:.0%} of games"

@@ -12,7 +12,7 @@ from importlib.metadata import entry_points
 from io import BufferedReader, StringIO
 from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import TemporaryFile, gettempdir
 from typing import Any, NamedTuple, TextIO, cast
 
 from doublecross.arena.games import golem
@@ -20,7 +20,7 @@ from doublecross.arena.games.records import GAMES, Record
 from doublecross.arena.games.text import TURN, read_moves
 from doublecross.core.store_names import is_sqlite, safe_name, scheme_of
 from doublecross.env import Board, DoublecrossError
-from doublecross.storage import as_text, reading, user_path
+from doublecross.storage import as_text, naming, reading, user_path
 
 STDIN = "-"
 MAX_RECORD_LENGTH = 1 << 16
@@ -205,7 +205,7 @@ def _open(name: str) -> tuple[Path, BufferedReader]:
 
 def _stored_records(name: str) -> BufferedReader:
     """A copy, so that a slow reader holds no transaction open in a server's store."""
-    with ExitStack() as failing:
+    with naming(Path(gettempdir())), ExitStack() as failing:
         copy = failing.enter_context(TemporaryFile())
         copy.writelines(entry_points(group=_STORES)["records"].load()(name))
         if not copy.tell():

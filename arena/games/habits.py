@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from doublecross.agents.scripted import LineKinds
 from doublecross.core.rules import replay
-from doublecross.env import Board, Games
+from doublecross.env import Board, Games, Positions
 from doublecross.env.chains import boxes_on_offer
 from doublecross.env.forced import NONE, forced_lines
 
@@ -68,18 +68,26 @@ def find_lapses(board: Board, moves: Moves, seats: Ints, opening: Ints | int = 0
     for number, column in enumerate(moves.T):
         if not len(live := np.flatnonzero(column < board.num_lines)):
             break
-        positions, lines, each = games.positions(live), column[live], np.arange(len(live))
-        kinds, own = LineKinds.of(positions), ((games.mover == seats) & (number >= opening))[live]
-        safe_lines, quiet = kinds.safe.sum(axis=1), own & ~kinds.captures[each, lines]
-        games.play(lines, live)
-        found = [
-            ~kinds.safe[each, lines] & (safe_lines >= EARLY),
-            (boxes_on_offer(board, games.lines[live]) >= 3) & (safe_lines > 0),
-            kinds.captures.any(axis=1) & (safe_lines > 0),
-            forced_lines(board, positions.lines) != NONE,
-        ]
-        lapses[live, number] = np.stack(found, axis=1) & quiet[:, None]
+        own = np.flatnonzero(
+            (column < board.num_lines) & (games.mover == seats) & (number >= opening)
+        )
+        lapses[own, number] = lapses_of(games.positions(own), column[own])
+        games.play(column[live], live)
     return lapses
+
+
+def lapses_of(positions: Positions, lines: Moves | Ints) -> Flags:
+    """`[N, len(HABITS)]`: whether drawing each of `lines` `[N]` in its position shows each."""
+    board, kinds, each = positions.board, LineKinds.of(positions), np.arange(len(lines))
+    safe_lines, after = kinds.safe.sum(axis=1), positions.lines.copy()
+    after[each, lines] = 1
+    found = [
+        ~kinds.safe[each, lines] & (safe_lines >= EARLY),
+        (boxes_on_offer(board, after) >= 3) & (safe_lines > 0),
+        kinds.captures.any(axis=1) & (safe_lines > 0),
+        forced_lines(board, positions.lines) != NONE,
+    ]
+    return np.asarray(np.stack(found, axis=1) & ~kinds.captures[each, lines][:, None])
 
 
 def count_blunders(board: Board, moves: Moves, gifts: Flags, judge: "SearchingAgent") -> int:

@@ -21,6 +21,7 @@ from doublecross.storage import (
     decode,
     is_vacant,
     json_text,
+    naming,
     read_document,
     reading,
     validated,
@@ -140,7 +141,7 @@ def open_tournament(directory: Path, settings: Document) -> Iterator[SavedTourna
     with lock:
         text = json_text({"format": FORMAT} | settings)
         write_atomically(directory / SETTINGS, text.encode())
-        with closing(SavedTournament(directory / GAMES)) as saved:
+        with naming(directory / GAMES), closing(SavedTournament(directory / GAMES)) as saved:
             yield saved
 
 

@@ -3,6 +3,7 @@
 import atexit
 import ctypes
 import mmap
+import sys
 import threading
 import weakref
 from collections.abc import Callable
@@ -16,7 +17,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ..board import Board
-from ..errors import DoublecrossError
+from ..errors import SolverMemoryError
 from ..rules import Position
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ _MAX_LINES = 180
 _SLICE = 1_500_000  # Ctrl-C is noticed only between calls, so each does this much work at most
 _LARGE_SEARCH = 1024  # evaluations, beyond which the table is larger
 _COLDEST = 1e-6
+_SPARE_ADDRESSES = 16 << 20
 _MOVE = np.dtype([("line", "u1"), ("is_wanted", "?"), ("lead", "i1")])
 
 Numbers = NDArray[np.float64]
@@ -81,7 +83,7 @@ class Engine:
             instance = wasmtime.Instance(self._store, module, [])
         except wasmtime.WasmtimeError as error:
             cause = " ".join(str(error).split())
-            raise DoublecrossError(f"the solver cannot start: {cause}") from None
+            raise SolverMemoryError(f"the solver cannot start: {cause}") from None
         exports: dict[str, Any] = dict(instance.exports(self._store))
         self._calls = {
             name: partial(each, self._store) for name, each in exports.items() if callable(each)
@@ -93,19 +95,14 @@ class Engine:
         }
         self._memory, self.table_bytes, self.work = exports["memory"], 0, 0
         self._board: Board | None = None
+        self._size = 0
         self.forget(table_bytes)
-        # The memory is reserved whole, so it never moves as it grows.
-        self._bytes = self._view(0, np.uint8, max(self._addresses.values()) + (1 << 16))
-        self._work = self._array("work", np.int32, 1)
-        self.values = self._array("values", np.int8, _MAX_LINES + 1)
-        self._asked = self._array("asked", np.uint8, _MAX_LINES + 4)
-        self._lead = self._asked[_MAX_LINES:].view(np.int32)
 
     def forget(self, table_bytes: int | None = None) -> None:
         """Start afresh, so that how far some work reaches does not depend on earlier calls."""
         wanted = table_bytes or self.table_bytes
-        if not self._calls["forget"](_signed(wanted)):
-            raise DoublecrossError(
+        if not self._growing("forget", _signed(wanted)):
+            raise SolverMemoryError(
                 f"the solver's table of {wanted >> 20:,} MB does not fit in this machine's memory: "
                 "choose a smaller one"
             )
@@ -194,9 +191,9 @@ class Engine:
     ) -> Findings:
         """Search with what the table holds, asking the network about so many positions at most."""
         self.ask(board, position)
-        self._calls["begin_search"](int(aim), evaluations)
+        self._growing("begin_search", int(aim), evaluations)
         size = board.num_lines
-        while count := self._calls["search_on"]():
+        while count := self._growing("search_on"):
             lines = self._array("asked_lines", np.float32, count * size).reshape(count, size)
             lead = self._array("asked_leads", np.float32, count)
             logits, wins = judge(lines.astype(np.uint8), lead.astype(np.int64))
@@ -221,10 +218,29 @@ class Engine:
             if left >= 0 or not self.work:
                 return found if left >= 0 else None
 
+    def _growing(self, name: str, *arguments: int) -> int:
+        """Make a call that may grow the module's memory, which may then lie somewhere else."""
+        import wasmtime
+
+        try:
+            result: int = self._calls[name](*arguments)
+        except wasmtime.Trap as trap:
+            if trap.trap_code != wasmtime.TrapCode.UNREACHABLE:
+                raise
+            raise SolverMemoryError("the search does not fit in this machine's memory") from None
+        finally:
+            if self._size != (size := self._memory.data_len(self._store)):
+                self._size, self._bytes = size, self._view(0, np.uint8, size)
+                self._work = self._array("work", np.int32, 1)
+                self.values = self._array("values", np.int8, _MAX_LINES + 1)
+                self._asked = self._array("asked", np.uint8, _MAX_LINES + 4)
+                self._lead = self._asked[_MAX_LINES:].view(np.int32)
+        return result
+
     def _reserve(self, size: int, games: int) -> int:
-        start: int = self._calls["reserve"](size) % 2**32
+        start: int = self._growing("reserve", size) % 2**32
         if not start:
-            raise DoublecrossError(f"the solver has no room for {games:,} games at once")
+            raise SolverMemoryError(f"the solver has no room for {games:,} games at once")
         return start
 
     def _set_board(self, board: Board) -> None:
@@ -283,11 +299,23 @@ def _compiled() -> tuple["wasmtime.Engine", "wasmtime.Module"]:
 
     config = wasmtime.Config()
     config.parallel_compilation = False  # its threads would not survive a fork
+    if _has_address_limit():  # by default each instance reserves 4 GB, to save checks of bounds
+        config.memory_reservation = 0
+        config.memory_reservation_for_growth = config.memory_guard_size = _SPARE_ADDRESSES
     engine = wasmtime.Engine(config)
     module = wasmtime.Module(engine, Path(__file__).with_name("solver.wasm").read_bytes())
     for each in engine, module:  # left to the interpreter's last moments, they print errors
         atexit.register(each.close)
     return engine, module
+
+
+def _has_address_limit() -> bool:
+    """As `ulimit -v` sets, on many clusters."""
+    if sys.platform == "win32":
+        return False
+    import resource
+
+    return resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY
 
 
 def _prefer_huge_pages(memory: NDArray[np.uint8]) -> None:

@@ -20,6 +20,9 @@ export class Sessions {
 
   constructor(/** @type {OnnxRuntime} */ ort) {
     this.ort = ort;
+    // In Node, onnxruntime reads this as it opens its first session.
+    const { process } = /** @type {{ process?: { env?: Record<string, string> } }} */ (globalThis);
+    if (process?.env) process.env.ORT_DISABLE_TELEMETRY ??= "1";
   }
 
   /** @returns {Promise<Model>} */

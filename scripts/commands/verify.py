@@ -3,6 +3,7 @@
 from dataclasses import asdict
 
 from doublecross.core.errors import printable
+from doublecross.core.manifest import name_misses
 from doublecross.export.bundle_specs import open_bundle
 from doublecross.scripts.flags import Parser
 from doublecross.scripts.output.progress import stage
@@ -15,6 +16,7 @@ def run(arguments: list[str]) -> None:
     args = parser.parse_args(arguments)
     with stage("export") as progress:
         bundle = open_bundle(args.bundle, progress)
+    name_misses(bundle.bots)
     bots = [asdict(bot) for bot in bundle.bots]
     if args.json:
         board = {"rows": bundle.rows, "cols": bundle.cols}

@@ -1,13 +1,16 @@
 """From overrides, by way of Hydra, to a checked `Config`, with one-line errors."""
 
+import os
 import re
 import shlex
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import cast
+from unittest.mock import patch
 
 from hydra import compose, version
 from hydra._internal.hydra import Hydra
@@ -22,6 +25,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from doublecross.configs.schema import Config
 from doublecross.core.errors import DoublecrossError, quote
+from doublecross.storage import write_atomically
 
 CONFIG_MODULE = "doublecross.configs"
 _QUOTES = "'\""
@@ -55,9 +59,9 @@ class Configs:
         """If a flag of Hydra's own asks for it, print the help or the config."""
         flags = self.flags
         if flags.help:
-            self.hydra.app_help(self.name, get_args_parser(), flags)
+            self.hydra.app_help(self.name, _parser(), flags)
         elif flags.hydra_help:
-            self.hydra.hydra_help(self.name, get_args_parser(), flags)
+            self.hydra.hydra_help(self.name, _parser(), flags)
         elif flags.cfg:
             self.hydra.show_cfg(self.name, self.overrides, flags.cfg, flags.package, flags.resolve)
         elif flags.info:
@@ -82,12 +86,18 @@ def open_configs(command: str, words: list[str], config_dir: Path | None) -> Ite
     path = create_config_search_path(f"pkg://{CONFIG_MODULE}")
     if config_dir:
         path.prepend("command-line", f"file://{config_dir}", SearchPathQuery(provider="schema"))
-    parsed = get_args_parser().parse_intermixed_args(words)
+    parsed = _parser().parse_intermixed_args(words)
     try:
         with one_line_errors():
             yield Configs(Hydra.create_main_hydra2(command, path), parsed)
     finally:
         GlobalHydra.instance().clear()
+
+
+def _parser() -> ArgumentParser:
+    """One of Hydra 1.3's help texts is no string, which Python 3.14's argparse would refuse."""
+    with patch.object(ArgumentParser, "_check_help", create=True):
+        return get_args_parser()
 
 
 def _register_schema() -> None:
@@ -96,7 +106,20 @@ def _register_schema() -> None:
     for node in (schema, *(child for _, child in schema.items_ex(resolve=False))):
         if OmegaConf.is_config(node):
             OmegaConf.set_readonly(node, False)
+    OmegaConf.register_new_resolver("launch_time", _launch_time, replace=True, use_cache=True)
     ConfigStore.instance().store("schema", schema)
+
+
+def _launch_time() -> str:
+    """The name of a run that is given none. When torchrun restarts the run, it stays the same."""
+    now = datetime.now().strftime("%Y-%m-%d_%H-%M-%S")
+    if not (errors := os.environ.get("TORCHELASTIC_ERROR_FILE")):
+        return now
+    # That is LAUNCH/attempt_N/RANK/error.json, in a directory that torchrun makes for each launch.
+    note = Path(errors).parents[2] / f"doublecross-out-{os.environ.get('LOCAL_RANK')}"
+    if not note.exists():
+        write_atomically(note, now.encode())
+    return note.read_text("utf-8")
 
 
 def quoted(text: str) -> str:

@@ -8,14 +8,18 @@ from dataclasses import dataclass, field
 from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 import yaml
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.types import RunMode
+from joblib import register_parallel_backend
+from joblib.parallel import LokyBackend
 from omegaconf import DictConfig, OmegaConf
 
 from doublecross.env import DoublecrossError
+from doublecross.scripts import signals
 from doublecross.scripts.hydra.config import Configs, quoted
 from doublecross.storage import Document, sha256, write_atomically
 
@@ -23,6 +27,13 @@ _NOT_IN_NAMES: tuple[str, ...] = ("minutes", "steps", "device", "threads", "save
 _NOT_IN_NAMES += ("evaluation.", "curriculum.", "ladder.")
 _LONGEST_NAME = 200  # bytes
 _SUBMITTED = ".submitit/[0-9]*"
+
+
+class _ListeningWorkers(LokyBackend):  # type: ignore[misc]
+    """Joblib kills every job if a signal ends any worker, even one that was never given a job."""
+
+    def configure(self, *arguments: Any, **options: Any) -> Any:
+        return super().configure(*arguments, **options, initializer=signals.listen_in_worker)
 
 
 @dataclass(frozen=True)
@@ -48,6 +59,7 @@ class Sweep:
         given = self.configs.overrides
         # The directory is settled here, since the default one is named for the time.
         own = [f"hydra.sweep.dir={quoted(str(self.directory))}", "hydra.mode=MULTIRUN"]
+        register_parallel_backend("loky", _ListeningWorkers)
         self.configs.hydra.multirun(
             self.configs.name, task, [_naming_override(given), *given, *own]
         )

@@ -1,5 +1,7 @@
 """A ladder, and a check of one, for people."""
 
+from itertools import pairwise, product
+
 from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
 from doublecross.arena.games.habits import ALL_HABITS
 from doublecross.arena.ladder.check import Check
@@ -21,14 +23,29 @@ def print_ladder(ladder: Ladder, changes: dict[str, str] | None = None) -> None:
         rows.append([level.level, name, elo(vars(level)), *against, goal])
         rows[-1] += [changes[name]] if changes else []
         below = name
-    games = min(pair["games"] for pair in ladder.pairs.values())
-    print(f"Scores on {games:,} fresh games a pair, on {ladder.board}. Elo has Hard at 1500.")
+    print(f"Scores on {_games(ladder, changes or {})}, on {ladder.board}. Elo has Hard at 1500.")
     headings = ["Level", "Name", "Elo (95%)", "Below", *yardsticks, "Target"]
     print_table([*headings, "Bot"] if changes else headings, rows, left={1, 7, 8})
     if PEOPLE in ladder.targets.values():
         print()
         for level in ladder.levels:
             show(f"{level.name} came from {level.source.get('origin', level.source['run'])}.")
+
+
+def _games(ladder: Ladder, changes: dict[str, str]) -> str:
+    """How many games are behind the table. Two bots that are unchanged keep their earlier ones."""
+    names, yardsticks = [lv.name for lv in ladder.levels], [SCRIPTED[n].name for n in YARDSTICKS]
+    counts: dict[bool, set[int]] = {True: set(), False: set()}
+    for a, b in (*pairwise(names), *product(names, yardsticks)):
+        pair = ladder.pairs.get((a, b)) or ladder.pairs[b, a]
+        counts["changed" in (changes.get(a), changes.get(b))].add(pair["games"])
+    new, kept = (
+        " to ".join(f"{n:,}" for n in sorted({min(each), max(each)})) if each else ""
+        for each in counts.values()
+    )
+    if new and kept and new != kept:
+        return f"{new} fresh games for each pair with a changed bot, and {kept} for the others"
+    return f"{new or kept} fresh games a pair"
 
 
 def print_check(check: Check) -> None:

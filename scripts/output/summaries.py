@@ -25,9 +25,16 @@ def _print_imitation(found: Document) -> None:
     show(f"It imitates {found['source']}, at temperature {found['temperature']:g}.{loss}")
     titles = [f"Score against {each['opponent']}" for each in found["scores"]]
     titles += [HABITS[each["habit"]].title.capitalize() for each in found["habits"]]
-    figures = zip(titles, [*found["scores"], *found["habits"]], strict=True)
+    figures = list(zip(titles, [*found["scores"], *found["habits"]], strict=True))
+    if "agreement" in found:
+        figures.append(("Draws the source's line", found["agreement"]))
     rows = [[title, f"{each['source']:.0%}", f"{each['bot']:.0%}"] for title, each in figures]
     print_table(["", "Source", "Imitation"], rows, left={0})
+    if reason := found.get("poor"):
+        show(
+            f"This is a poor copy: {reason}. A longer run may help, unless the source prefers "
+            "certain places on the board, which the network cannot see."
+        )
 
 
 def print_bots(bots: list[Document]) -> None:

@@ -4,13 +4,16 @@ import json
 
 import numpy as np
 import pytest
+import torch
 from scipy import stats
 
 from doublecross.agents import load_agent
+from doublecross.agents.network.bot_files import networks_of
+from doublecross.agents.network.features.geometry import geometry
 from doublecross.agents.policy import sample
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.core.rules import Position
-from doublecross.env import Board, Games, format_position
+from doublecross.env import Board, Games, format_position, parse_position
 from doublecross.export.parity import varied_positions
 from doublecross.export.runtime import load_bundle
 from doublecross.export.runtime.draw import draw
@@ -20,6 +23,18 @@ GAMES = 3000
 NOISE = 3 * 0.5 / GAMES**0.5  # three standard errors: under three points
 
 
+def in_torch(bot, positions):
+    """By the modules that define its networks. A bot's own `probabilities` are compiled code."""
+    tables = geometry(positions.board, torch.device("cpu"))
+    lines, lead = (torch.tensor(column).float() for column in (positions.lines, positions.lead))
+    total = 0
+    for agent, share in networks_of(bot):
+        with torch.no_grad():
+            logits = agent.network(tables, agent.network.describe(tables, lines, lead)).logits
+        total += share * (logits / agent.temperature).softmax(dim=1).numpy()
+    return total
+
+
 @pytest.fixture(scope="module")
 def quiz(exported, ask_python):
     """Questions, torch's probabilities for them, and the Python runtime's answers."""
@@ -27,15 +42,26 @@ def quiz(exported, ask_python):
     asked = list(zip(map(format_position, positions.lines), positions.lead.tolist(), strict=True))
     bots = [*NAMES, "level4.5", "level7.3"]
     questions = [(name, *each, seed) for name in bots for seed, each in enumerate(asked)]
-    expected = np.concatenate([load_agent(name).probabilities(positions) for name in bots])
+    expected = np.concatenate([in_torch(load_agent(name), positions) for name in bots])
     return questions, expected, ask_python(exported, questions)["answers"]
 
 
-@pytest.mark.parametrize("runtime", ["python", "node", "chromium"])
-def test_every_runtime_has_torchs_probabilities_and_pythons_moves(request, exported, quiz, runtime):
+def test_python_has_torchs_probabilities_and_draws_its_moves_from_them(quiz):
+    questions, expected, answers = quiz
+    gap = abs(np.array([answer["probs"] for answer in answers]) - expected).max()
+    print(f"\npython, {len(answers):,} moves: within {gap:.1g} of torch")
+    assert gap < 1e-4
+    others = sum(
+        answer["line"] != draw(probs, Position(parse_position(Board(), lines), lead), seed)
+        for (_, lines, lead, seed), probs, answer in zip(questions, expected, answers, strict=True)
+    )
+    assert others <= 1  # a random number may fall within rounding of the edge between two lines
+
+
+@pytest.mark.parametrize("runtime", ["node", "chromium"])
+def test_javascript_has_torchs_probabilities_and_pythons_moves(request, exported, quiz, runtime):
     questions, expected, in_python = quiz
-    ask = request.getfixturevalue(f"ask_{runtime}")
-    answers = in_python if runtime == "python" else ask(exported, questions)["answers"]
+    answers = request.getfixturevalue(f"ask_{runtime}")(exported, questions)["answers"]
 
     probs = np.array([answer["probs"] for answer in answers])
     own = np.array([answer["probs"] for answer in in_python], float)

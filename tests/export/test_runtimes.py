@@ -274,3 +274,15 @@ def test_the_node_example_gives_pythons_move(node_project, exported):
     command = ["node", "--input-type=module", "--eval", code]
     line = int(subprocess.check_output(command, cwd=node_project))
     assert line == load_bundle(exported).move("juno", "0" * 60, 0, 7)
+
+
+@pytest.mark.parametrize(("given", "seen"), [({}, "1"), ({"ORT_DISABLE_TELEMETRY": "0"}, "0")])
+def test_in_node_telemetry_is_off_before_the_first_session(node_project, exported, given, seen):
+    code = """
+import { loadBundle } from "doublecross-runtime";
+const create = () => process.exit(Number(process.env.ORT_DISABLE_TELEMETRY ?? 9));
+await loadBundle(process.argv[1], { InferenceSession: { create } });
+"""
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("ORT_")} | given
+    command = ["node", "--input-type=module", "--eval", code, exported]
+    assert subprocess.run(command, cwd=node_project, env=environment).returncode == int(seen)

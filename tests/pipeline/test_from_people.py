@@ -4,23 +4,30 @@ import json
 import re
 import runpy
 import shlex
+import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pytest
 from live import Player, play_out, servers
 from postgresql import PASSWORD
 
 from doublecross.agents import load_agent
+from doublecross.agents.network import NetworkShape
+from doublecross.agents.runs import list_groups
 from doublecross.arena import Ladder
 from doublecross.arena.games.records import Record
 from doublecross.arena.matches.blocks import Match
-from doublecross.core.progress import quietly
+from doublecross.arena.matches.workers import Workers
 from doublecross.core.rules import SEATS
-from doublecross.env import Board
-from doublecross.pipeline.people import find_groups
-from doublecross.training import ImitateConfig, TrainConfig
+from doublecross.env import Board, DoublecrossError
+from doublecross.pipeline import run_pipeline
+from doublecross.pipeline.people import read_groups_file
+from doublecross.training import EvaluationConfig, ImitateConfig, TrainConfig
+from doublecross.training.curriculum import Curriculum
 
 ROOT = Path(__file__).parents[2]
 people = runpy.run_path(ROOT / "benchmarks/people.py")
@@ -100,5 +107,50 @@ def test_the_pipeline_makes_a_level_of_a_group_with_games_enough(cli):
 
 
 def test_a_list_of_groups_of_format_1_opens(fixtures):
-    config = TrainConfig(fixtures / "run-v1-people", imitate=ImitateConfig("log.jsonl"))
-    assert find_groups(config, quietly) == {"near-level2": (600, ["Ann"])}
+    stored = read_groups_file(fixtures / "run-v1-people/people/groups.json")
+    assert stored.games == ["log.jsonl"]
+    assert stored.groups == {"near-level2": (600, ["Ann"])}
+
+
+def write_log(counts):
+    """Each person plays so many games against the shipped Zhao, as Medium does."""
+    games = [
+        game
+        for seed, (name, count) in enumerate(counts.items())
+        for game in people["records"](name, load_agent("medium"), "Zhao", count, [seed])
+    ]
+    people["write_games"](Path("log.jsonl"), games)
+
+
+def test_the_pipeline_copies_its_games_before_it_trains(cli, caplog, monkeypatch):
+    config = TrainConfig(
+        "run",
+        steps=120,
+        network=NetworkShape(4, 1, 4),
+        evaluation=EvaluationConfig(2, exam_positions=0),
+        imitate=ImitateConfig("log.jsonl"),
+    )
+    monkeypatch.setattr("doublecross.pipeline.people._MOST_STEPS", 120)
+    monkeypatch.setattr(Workers, "submit", lambda *_: None)
+    monkeypatch.setattr(Curriculum, "finish", lambda *_: sys.exit())
+    write_log({"Ann": 300, "Bob": 300})
+    with pytest.raises(DoublecrossError, match="give board=5x5"):
+        run_pipeline(replace(config, board="3x3"))
+    assert not Path("run").exists()
+
+    def delete_an_account(doing, _):
+        if doing.startswith("train"):
+            write_log({"Ann": 300})
+
+    for _ in range(2):
+        with pytest.raises(SystemExit):
+            run_pipeline(config, progress=delete_an_account)
+        [group] = list_groups(Path("run"))
+        assert load_agent(group).weights.imitates == "600 games of 2 players"
+    assert "the copy that it began with" in caplog.text
+
+    Path("run/bundle").mkdir()
+    shutil.copy(ROOT / "checkpoints/bundle/manifest.json", "run/bundle")
+    write_log({"Ann": 300, "Bob": 300, "Cy": 300})
+    with pytest.raises(DoublecrossError, match=r"run is finished, and imitate\.games=log"):
+        run_pipeline(config)

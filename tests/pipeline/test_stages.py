@@ -74,3 +74,10 @@ def test_the_curriculum_goes_beside_the_main_run_only_with_a_core_to_spare(monke
     with pytest.raises(StoppedError):
         run_pipeline(config, should_stop=lambda: True)
     assert sum(task.func is run_loop for task in started) == (5 if cores > 2 else 0)
+
+
+def test_a_player_that_cannot_judge_the_ladder_is_refused_before_any_training(fixtures):
+    config = TrainConfig("run", board="2x2", steps=1, evaluation=QUIET)
+    with pytest.raises(DoublecrossError, match="exported for the 3x3 board"):
+        run_pipeline(config, LadderConfig(panel=[f"{fixtures}/bundle-v1:orion"], **FEW))
+    assert not list(Path().iterdir())

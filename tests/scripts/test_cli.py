@@ -1,5 +1,7 @@
 import ctypes
+import errno
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -10,6 +12,7 @@ import pytest
 import wasmtime
 
 from doublecross.agents import load_agent
+from doublecross.arena.matches.saved import SavedTournament
 from doublecross.core.solver import engine
 
 
@@ -165,3 +168,33 @@ def test_on_windows_the_launcher_lets_ctrl_c_finish_the_program():
     )
     root = Path(__file__).parents[2]
     assert subprocess.run([sys.executable, "-c", launcher], cwd=root).returncode == 7
+
+
+def test_a_directory_of_several_bots_is_told_how_to_name_one(refused, fixtures, make_run):
+    bundle, ladder, run = fixtures / "bundle-v1", fixtures / "ladder-v1-dial", make_run("sweep/a")
+    for place, example in (
+        (bundle, f"{bundle}:orion"),
+        (ladder, f"{ladder}:level1"),
+        (run.parent, run),
+    ):
+        for command in ("arena", place, "hard"), ("exam", place), ("train", f"init={place}"):
+            assert refused(*command).endswith(f"as in {example}\n")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs /dev/full")
+def test_a_full_disk_names_the_file(cli, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    command = [sys.executable, "-m", "doublecross.scripts", "--version"]
+    with Path("/dev/full").open("w") as output:
+        done = subprocess.run(command, stdout=output, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "cannot write the output" in done.stderr
+
+    arena = "arena", "hard", "easy", "--games=2", "--out"
+    for target, file in (SavedTournament, "games.jsonl"), (os, "tournament.json"):
+        monkeypatch.setattr(target, "fsync" if target is os else "append", full)
+        status, _, err = cli(*arena, "out")
+        assert status == 2
+        assert err.endswith(f"cannot write out/{file}: No space left on device\n")

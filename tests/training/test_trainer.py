@@ -1,3 +1,4 @@
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -8,7 +9,7 @@ from doublecross.agents import load_agent
 from doublecross.agents.runs import list_checkpoints
 from doublecross.arena import play_match, take_exam
 from doublecross.env import Board
-from doublecross.training import selfplay
+from doublecross.training import selfplay, train
 from doublecross.training.config import (
     OpponentsConfig,
     PPOConfig,
@@ -178,3 +179,12 @@ def test_a_checkpoint_is_a_mean_of_recent_weights_which_ends_at_the_network(tiny
     midway = distance()
     run_loop(config)
     assert 0 < 100 * distance() < midway
+
+
+def test_progress_says_when_its_score_was_measured(tiny, tmp_path):
+    told = []
+    train(tiny(tmp_path, steps=400), progress=lambda doing, _: told.append(doing))
+    steps = [
+        re.match(r"(\d+) steps, .*; at step (\d+) it beat Hard", each).groups() for each in told
+    ]
+    assert steps[:2] == [("96", "96"), ("204", "96")] and steps[-1] == ("408", "408")

@@ -61,3 +61,13 @@ def test_every_import_resolves_both_where_it_is_sent_and_in_the_repository(reque
         reached = reached_from("index.html", read=read)
         assert {name for name in sent if name.startswith("web/")} <= reached <= sent
         assert reached_from(*sent, read=read) == sent
+
+
+def test_a_checkout_with_crlf_line_ends_gives_the_same_page_and_policy(tmp_path, monkeypatch):
+    files = page_files("server")
+    for name, data in files.items():
+        path = tmp_path / name.replace("index.html", "web/index.html")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data.replace(b"\n", b"\r\n"))
+    monkeypatch.setattr("doublecross.server.page._ROOT", tmp_path)
+    assert page_files("server") == files

@@ -69,6 +69,14 @@ class Demonstrations:
         games, players = self.summary.games, self.summary.players
         return f"{games:,} games of " + ("one player" if players == 1 else f"{players:,} players")
 
+    def is_copy_of(self, other: "Demonstrations") -> bool:
+        """Whether they have the same rows, in any order."""
+        return np.array_equal(self._sorted_rows(), other._sorted_rows())
+
+    def _sorted_rows(self) -> NDArray[np.void]:
+        rows = np.column_stack([getattr(self, name) for name in _COLUMNS])
+        return np.sort(rows.view(f"V{rows.shape[1]}").ravel())
+
     def wanted(self, rows: Ints | slice) -> NDArray[np.bool_]:
         """`[N, L]`: which moves of these rows are to be learnt."""
         return np.unpackbits(self.chosen[rows], axis=1, count=self.board.num_lines).view(np.bool_)

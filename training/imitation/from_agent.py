@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doublecross.agents.network.agent import NeuralAgent, evaluator
-from doublecross.agents.outside.outsider import Outsider
+from doublecross.agents.players import try_out
 from doublecross.agents.policy import policy_of, sample
 from doublecross.agents.protocols import closing
 from doublecross.agents.specs import load_agent
@@ -39,8 +39,8 @@ def source_agent(config: TrainConfig) -> Iterator[Agent | None]:
     """The one that `imitate.agent` names. An outside engine is stopped afterwards."""
     try:
         agent = None if config.imitate.agent is None else load_agent(config.imitate.agent)
-        if isinstance(agent, Outsider):
-            agent.try_out(config.board)
+        if agent:
+            try_out(str(config.imitate.agent), agent, config.board)
     except DoublecrossError as error:
         raise DoublecrossError(f"imitate.agent: {error}") from None
     with closing([agent] if agent else []):

@@ -1,7 +1,7 @@
 """Where training starts: from nothing, from another bot, or where the run left off."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -13,6 +13,7 @@ from doublecross.agents.network.weights import Weights
 from doublecross.agents.runs import list_checkpoints
 from doublecross.agents.specs import resolve
 from doublecross.core.errors import DoublecrossError, quote
+from doublecross.core.store_names import safe_name
 from doublecross.storage import Document
 from doublecross.training.config import TrainConfig, flatten
 from doublecross.training.run import directory
@@ -27,8 +28,13 @@ _log = logging.getLogger(__name__)
 
 
 @contextmanager
-def open_run(run: Path, config: TrainConfig) -> Iterator[Snapshot]:
-    """Hold the run's directory, and give the state to train from, with this config in it."""
+def open_run(
+    run: Path, config: TrainConfig, check: Callable[[Snapshot], None] = lambda _: None
+) -> Iterator[Snapshot]:
+    """Hold the run's directory, and give the state to train from, with this config in it.
+
+    If the run has begun, `check` gets its stored state first, and may refuse it.
+    """
     first = None if directory.has_state(run) else _first(run, config)  # a refusal leaves no trace
     with directory.writing(run):
         run.mkdir(parents=True, exist_ok=True)
@@ -39,7 +45,7 @@ def open_run(run: Path, config: TrainConfig) -> Iterator[Snapshot]:
                 directory.save(run, snapshot, checkpoint=False)
             else:
                 stored, damage = directory.load(run)
-                snapshot = _resumed(run, config, stored)
+                snapshot = _resumed(run, config, stored, check)
                 directory.repair(run, stored, damage)
         yield snapshot
 
@@ -90,7 +96,9 @@ def _grown(old: Weights, config: TrainConfig) -> Weights:
     return replace(new, tensors=new.tensors | old.tensors)
 
 
-def _resumed(run: Path, config: TrainConfig, stored: Snapshot) -> Snapshot:
+def _resumed(
+    run: Path, config: TrainConfig, stored: Snapshot, check: Callable[[Snapshot], None]
+) -> Snapshot:
     init = stored.config.get("init")
     kept = {
         "board": (stored.weights.board, config.board),
@@ -99,7 +107,10 @@ def _resumed(run: Path, config: TrainConfig, stored: Snapshot) -> Snapshot:
         "init": (init or "unset", config.init or init or "unset"),
     }
     before = flatten(stored.config)
-    for key in "games", "players", "agent":
+    games = [safe_name(name) for name in before.get("imitate.games") or ()]
+    if not (games and config.imitate.games):  # if both have games, those are compared as read
+        kept["imitate.games"] = games or "unset", config.imitate.games or "unset"
+    for key in "players", "agent":
         asked = getattr(config.imitate, key)
         kept[f"imitate.{key}"] = before.get(f"imitate.{key}") or "unset", asked or "unset"
     if ANCHOR not in stored.kept:
@@ -108,6 +119,7 @@ def _resumed(run: Path, config: TrainConfig, stored: Snapshot) -> Snapshot:
         raise DoublecrossError(
             f"cannot resume {run}: {difference}; give the same settings, or another out"
         )
+    check(stored)
     origin = {key: value for key, value in stored.config.items() if key.startswith("init")}
     settings = _settings(config, stored.weights) | origin
     settings[AT_TEMPERATURE_ONE] = [

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from doublecross.core.manifest import MANIFEST
+from doublecross.core.manifest import MANIFEST, name_misses
 from doublecross.core.progress import Progress, quietly
 from doublecross.env import DoublecrossError
 from doublecross.export.bundle_specs import open_bundle
@@ -68,7 +68,9 @@ def export_site(bundle: str, out: Path, progress: Progress = quietly) -> Site:
     """Write the site of a bundle's directory, or for the word `shipped` of the packaged bots."""
     SITE.check_destination(out)  # before the shipped bots take seconds to export
     opened = open_bundle(bundle, progress)
-    return Site(out, opened.id, sum(map(len, write_site(opened, out, progress).values())))
+    files = write_site(opened, out, progress)
+    name_misses(opened.bots)
+    return Site(out, opened.id, sum(map(len, files.values())))
 
 
 def write_site(bundle: Bundle, out: Path, progress: Progress = quietly) -> dict[str, bytes]:

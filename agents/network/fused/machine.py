@@ -12,19 +12,19 @@ its width are padded with zeros to whole tiles. All of them lie in one flat arra
 from typing import Any, NamedTuple
 
 import numpy as np
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from doublecross.env.jit import compiled
+from doublecross.env.jit import compiled, compiles_for
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
 Index = NDArray[np.int32]
 
-LANES, _TILE_ROWS = (16, 8) if binding.get_host_cpu_features().get("avx512f") else (8, 4)
+LANES, _TILE_ROWS = (16, 8) if compiles_for("avx512f") else (8, 4)
 """The numbers in a vector. A tile is three vectors wide, and as tall as the processor can hold."""
 PART = 16
 """How many positions go through together."""

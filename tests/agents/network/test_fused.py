@@ -1,5 +1,8 @@
 """The fused passes, against the torch modules that define the networks."""
 
+import os
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -114,3 +117,14 @@ def test_a_users_subclass_is_not_taken_for_its_parent(monkeypatch):
     own = type("Own", (WinGraph,), {})
     monkeypatch.setattr("doublecross.agents.network.fused.program.architecture", lambda _: own)
     assert not has_program(Shape())
+
+
+def test_the_vectors_follow_what_numba_compiles_for_and_not_the_machine():
+    """Machines that share a cache, as all do under `generic`, must agree on them."""
+    code = "from doublecross.agents.network.fused.machine import LANES; print(LANES)"
+    targets = {"NUMBA_CPU_NAME": "generic"}, {"NUMBA_CPU_FEATURES": "+avx512f"}
+    lanes = [
+        int(subprocess.check_output([sys.executable, "-c", code], env=os.environ | target))
+        for target in targets
+    ]
+    assert lanes == [8, 16]

@@ -50,7 +50,10 @@ def test_a_file_of_records_gives_its_games_names_and_resignations(cli):
     ("text", "games"),
     [
         ("(;FF[4]SZ[5];b[haa];r[hab](;b[hac];r[had])(;b[hae]))", [[0, 1, 2, 3]]),
-        ("(;b[haa]\n(;r[hab]C[(;so\\])] (;b[hac]) (;b[had]))\n(;r[hae]))(;b[hab])", [[0, 1, 2], [1]]),
+        (
+            "(;b[haa]\n(;r[hab]C[(;so\\])] (;b[hac]) (;b[had]))\n(;r[hae]))(;b[hab])",
+            [[0, 1, 2], [1]],
+        ),
         (";b[haa](;r[hab])(;r[hac])", [[0, 1]]),
         ("(;SZ[5];b[haa]\n(;SZ[5];b[hab](;r[hac])(;r[had]))", [[0], [1, 2]]),
     ],
@@ -58,7 +61,8 @@ def test_a_file_of_records_gives_its_games_names_and_resignations(cli):
 def test_a_game_with_variations_is_its_main_line(cli, text, games):
     Path("games.sgf").write_text(text)
     _, out, err = cli("replay", "games.sgf", "--json")
-    assert ([each["moves"] for each in json.loads(out)["games"]], "left out" in err) == (games, False)
+    assert [each["moves"] for each in json.loads(out)["games"]] == games
+    assert "left out" not in err
     if len(games) == 1:
         assert read_moves(text, Board()).moves == games[0]
 

@@ -1,10 +1,12 @@
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from doublecross.agents import load_agent
+from doublecross.arena import Ladder
 from doublecross.env import Board
 from doublecross.export.parity import varied_positions
 from doublecross.export.runtime import load_bundle
@@ -54,3 +56,14 @@ def test_a_bad_request_is_refused(refused, make_run, sources, cause):
     make_run()
     assert cause in refused("export", *sources.split(), "--out", "bundle")
     assert not Path("bundle").exists()
+
+
+def test_a_level_that_missed_is_named_by_export_and_by_verify(cli):
+    shutil.copytree(Ladder.shipped().directory, "ladder", ignore=shutil.ignore_patterns("bundle"))
+    document = json.loads(Path("ladder/ladder.json").read_text())
+    document["levels"][2]["target_met"] = False
+    Path("ladder/ladder.json").write_text(json.dumps(document))
+    for command in ("export", "ladder", "--out", "bundle"), ("verify", "bundle", "--json"):
+        status, _, err = cli(*command)
+        assert (status, "marked Nova MISSED" in err) == (0, True)
+    assert "MISSED" not in cli("verify", "shipped")[2]

@@ -113,7 +113,8 @@ def test_a_new_levels_interval_allows_for_the_others_errors(cli, monkeypatch):
 
     monkeypatch.setattr(rating, "play_pairings", recorded)
     change = "--replace", "altair=altair,temperature=0.32", "--games", "60"
-    assert cli("ladder", "--from", "shipped", "--out", "out", *change)[0] == 0
+    _, out, _ = cli("ladder", "--from", "shipped", "--out", "out", *change)
+    assert re.match(r"Scores on 60\b.* each pair with a changed bot, and 2,000\b.* the others", out)
     ladder = Ladder.load(Path("out"))
     results = {(p["a"], p["b"]): MatchResult.from_json(p) for p in ladder.round_robin["pairs"]}
     results |= {pairing: fresh[pairing] for pairing in fresh.keys() & results.keys()}

@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -46,6 +47,23 @@ def test_a_signal_to_a_parallel_sweep_saves_its_jobs_and_starts_no_more(tmp_path
     runs = find_runs([tmp_path / "sweep"])
     assert len(runs) == 2
     for run in runs:
+        assert load_agent(str(run)).weights.step == directory.load(run)[0].counters.step
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
+def test_ctrl_c_saves_every_job_though_some_workers_have_none(tmp_path):
+    launcher = JOBLIB[0], "hydra.launcher.n_jobs=4"
+    sweep = [*PROGRAM, "train", "-m", *launcher, "seed=1,2", *SMALL, "minutes=2", "out=sweep"]
+    with subprocess.Popen(
+        sweep, cwd=tmp_path, stderr=subprocess.PIPE, text=True, start_new_session=True
+    ) as process:
+        while len(find_runs([tmp_path / "sweep"])) < 2 and process.poll() is None:
+            time.sleep(0.05)
+        os.killpg(process.pid, signal.SIGINT)  # as a terminal does
+        errors = process.communicate()[1]
+    assert (process.returncode, "Traceback" in errors) == (128 + signal.SIGINT, False), errors
+    assert "interrupted: saved " in errors
+    for run in find_runs([tmp_path / "sweep"]):
         assert load_agent(str(run)).weights.step == directory.load(run)[0].counters.step
 
 

@@ -181,7 +181,8 @@ def test_keywords_name_a_store_as_a_url_does(cli, cluster):
 
 def test_no_message_holds_a_password(cli, cluster, fixtures):
     missing, wrong = cluster.url("missing"), cluster.url("postgres").replace("w0rd", "wrong")
-    others = missing.replace("postgresql", "mysql"), f"host=127.0.0.1 port={cluster.port} password={PASSWORD}"
+    keywords = f"host=127.0.0.1 port={cluster.port} password={PASSWORD}"
+    others = missing.replace("postgresql", "mysql"), keywords
     for url in missing, wrong, missing.replace(":/", ":", 1), f"{missing}?x=1", *others:
         for command in (
             ["serve", fixtures / "bundle-v1", "--port", "0", "--games", url],

@@ -9,11 +9,14 @@ import numpy as np
 import pytest
 
 from doublecross.agents import load_agent
+from doublecross.agents.careless import CARELESS, CarelessAgent
 from doublecross.agents.network.shape import NetworkShape
 from doublecross.agents.runs import list_checkpoints
 from doublecross.arena import play_match, play_tournament
+from doublecross.arena.matches.blocks import Match
 from doublecross.env import Board, DoublecrossError
 from doublecross.training import ImitateConfig, PPOConfig, train
+from doublecross.training.imitation.comparison import compare_with_games
 from doublecross.training.imitation.examples import unseen_loss
 from doublecross.training.imitation.reading import read_demonstrations
 from doublecross.training.imitation.temperature import fit_to_games, fit_to_opponent
@@ -117,7 +120,8 @@ def test_a_users_agent_is_distilled_and_then_exports(cli, refused):
     assert "run: doublecross train imitate.agent=py:mine:Bot out=DIR" in refused(
         "export", "py:mine:Bot", "--out", "bundle"
     )
-    assert cli("train", "imitate.agent=py:mine:Bot", "out=run", "steps=30000", *KEYS)[0] == 0
+    status, out, _ = cli("train", "imitate.agent=py:mine:Bot", "out=run", "steps=30000", *KEYS)
+    assert (status, "poor" in out) == (0, False)
     assert abs(score("run", "medium") - 0.5) < 0.08
 
 
@@ -133,6 +137,7 @@ def test_a_name_in_a_file_is_never_run(cli, rows, log):
     ("keys", "cause"),
     [
         ("imitate.games=lost.jsonl", "cannot read the game record lost.jsonl"),
+        ("imitate.games=x imitate.bundle=lost", "imitate.bundle: lost is not a bundle"),
         ("imitate.agent=nobody", "imitate.agent: unknown agent"),
         ("imitate.agent=cmd:false", "cannot play"),
         ("imitate.agent=hard imitate.games=x", "not both"),
@@ -173,3 +178,45 @@ def test_a_line_that_had_a_hint_is_not_learnt(tiny, rows, log):
     assert plain[:, [0, 3]].any(axis=0).all()
     plain[:, [0, 3]] = 0
     assert (plain == hinted).all()
+
+
+def test_habits_are_compared_in_the_players_own_positions(tiny, rows, log):
+    """Hard never leaves Ann a box early. Against herself, she would pass over many."""
+    path = log([row | {"people": ["blue", "red"]} for row in rows(300, "easy", "hard")])
+    config = tiny("x", **SMALL, imitate=ImitateConfig(path, ["Ann"]))
+    games = read_demonstrations(config)
+    same, other = (
+        {each["habit"]: each for each in compare_with_games(config, load_agent(b), games)["habits"]}
+        for b in ("easy", "hard")
+    )
+    assert same["passes_box"]["source"] == same["passes_box"]["bot"] == 0
+    assert all(abs(each["source"] - each["bot"]) < 0.15 for each in same.values())
+    assert other["gives_three"]["bot"] == 0 < other["gives_three"]["source"]
+
+
+@pytest.mark.slow
+def test_an_imitation_takes_an_early_box_though_its_games_never_offered_one(tiny, log, tmp_path):
+    source, board = CarelessAgent(load_agent("hard"), 0.07), Board()
+    blocks = (Match(source, load_agent(b), 500, board, 0) for b in ("medium", "hard"))
+    games = [
+        {"rows": 5, "cols": 5, "moves": moves, "people": [("blue", "red")[n % 2]]}
+        for match in blocks
+        for first in match.blocks()
+        for n, moves in enumerate(match.play(first).moves.tolist())
+    ]
+    keys = {"board": board, "network": NetworkShape(32, 2, 32), "steps": 200_000}
+    train(tiny(tmp_path / "run", **keys, imitate=ImitateConfig(log(games))))
+    for other in load_agent("easy"), CARELESS:
+        real, copy = (
+            play_match(each, other, games=2000).score
+            for each in (source, load_agent(tmp_path / "run"))
+        )
+        assert abs(real - copy) < 0.03
+
+
+def test_a_copy_of_an_agent_that_prefers_places_is_called_poor(cli):
+    Path("corner.py").write_text(
+        "class Bot:\n    def act(self, positions, rng):\n        return positions.lines.argmin(1)\n"
+    )
+    _, out, _ = cli("train", "imitate.agent=py:corner:Bot", "out=run", "steps=3000", *KEYS)
+    assert "poor copy: it too seldom draws" in out and "Score against Easy" in out

@@ -1,9 +1,11 @@
 """Which moves of a file an imitation learns."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 
-from doublecross.env import DoublecrossError, Games
+from doublecross.env import Board, DoublecrossError, Games
 from doublecross.training import ImitateConfig, TrainConfig
 from doublecross.training.imitation.demonstrations import Demonstrations
 from doublecross.training.imitation.reading import read_demonstrations
@@ -92,3 +94,42 @@ def test_a_runs_games_of_format_1_open(fixtures, rows, log):
     fresh = read(log(rows(40)))
     stored = Demonstrations.load(fixtures / "run-v1-imitation/games.safetensors", fresh.board)
     assert (stored.summary, learnt(stored)) == (fresh.summary, learnt(fresh))
+
+
+def mirrored(row):
+    """A game on 3x3 in each of its eight mirror images, worked out from its dots."""
+    board = Board(3, 3)
+    lines = {frozenset(board.dots(line)): line for line in range(board.num_lines)}
+    for down, across, step in product((0, 3), (0, 3), (1, -1)):
+        dots = (
+            frozenset((abs(down - r), abs(across - c))[::step] for r, c in board.dots(line))
+            for line in row["moves"]
+        )
+        yield row | {"moves": [lines[each] for each in dots]}
+
+
+def test_mirror_images_and_unfinished_copies_of_a_game_fall_on_one_side(rows, log):
+    originals = rows(60, "random")
+    copies = [[*mirrored(row), row | {"moves": row["moves"][:15]}] for row in originals]
+    owner = {bytes(row["moves"][:15]): n for n, alike in enumerate(copies) for row in alike}
+    games = read(log([row for alike in copies for row in alike]))
+    cut = games.summary.held_out
+    held, others = (
+        {owner[bytes(moves[:15])] for moves in part}
+        for part in (games.moves[:cut], games.moves[cut:])
+    )
+    assert (len(held), len(others)) == (6, 54)
+
+
+def test_mirror_images_do_not_make_up_for_too_few_games(rows, log):
+    with pytest.raises(DoublecrossError, match="there are 10 different"):
+        read(log([image for row in rows(10) for image in mirrored(row)]))
+
+
+@pytest.mark.parametrize("usual", [90, 100])
+def test_a_tenth_is_held_out_even_if_most_games_open_alike(log, usual):
+    rng = np.random.default_rng(0)
+    fixed = [6 * (n < usual) for n in range(100)]
+    orders = ([*range(n), *(n + rng.permutation(24 - n)).tolist()] for n in fixed)
+    games = read(log([{"rows": 3, "cols": 3, "moves": moves} for moves in orders]))
+    assert games.summary.held_out == 20

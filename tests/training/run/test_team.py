@@ -44,7 +44,7 @@ def torchrun(folder, faults, keys):
     folder.mkdir()
     (folder / "worker.py").write_text(WORKER)
     launcher = ["torch.distributed.run", "--standalone", "--nproc-per-node=2", "--max-restarts=2"]
-    command = ["worker.py", json.dumps(faults), "train", "out=run", "steps=4000", "--json", *keys]
+    command = ["worker.py", json.dumps(faults), "train", "steps=4000", "--json", *keys]
     command.append("ppo.minibatch=16")
     done = subprocess.run(
         [sys.executable, "-m", *launcher, *command],
@@ -58,7 +58,7 @@ def torchrun(folder, faults, keys):
 
 
 def test_two_processes_play_different_games_and_keep_the_same_weights(tiny_keys, tmp_path):
-    whole, keys = tmp_path / "whole", [*tiny_keys, "ppo.games=12"]
+    whole, keys = tmp_path / "whole", [*tiny_keys, "ppo.games=12", "out=run"]
     assert 4000 <= json.loads(torchrun(whole, {}, keys).stdout)["steps"] < 4000 + 2 * 12
     logs = [(whole / f"rank{rank}.txt").read_text().split() for rank in (0, 1)]
     (games, weights), (other_games, other_weights) = ((d[::2], d[1::2]) for d in logs)
@@ -70,9 +70,10 @@ def test_two_processes_play_different_games_and_keep_the_same_weights(tiny_keys,
 
 def test_a_kill_and_a_stop_leave_two_processes_weights_as_they_would_be(tiny_keys, tmp_path):
     whole, broken, keys = tmp_path / "whole", tmp_path / "broken", [*tiny_keys, "ppo.games=12"]
-    torchrun(whole, {}, keys)
+    torchrun(whole, {}, [*keys, "out=run"])
     faults = {"attempt 0, rank 1, update 6": "SIGKILL", "attempt 1, rank 1, update 6": "SIGTERM"}
     errors = torchrun(broken, faults, keys).stderr
-    assert errors.count("resuming run from step") == 2
-    assert "saved run at step" in errors
-    assert load_agent(str(broken / "run")).fingerprint == load_agent(str(whole / "run")).fingerprint
+    [run] = (broken / "runs").iterdir()  # it was given no `out`
+    assert errors.count(f"resuming runs/{run.name} from step") == 2
+    assert f"saved runs/{run.name} at step" in errors
+    assert load_agent(str(run)).fingerprint == load_agent(str(whole / "run")).fingerprint

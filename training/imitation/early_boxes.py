@@ -1,0 +1,72 @@
+"""Made-up examples of taking a box early in the game, for a log that has few real ones.
+
+Careful opponents never leave a box while a safe line remains. Their games do not show what the
+players do with one, and a network that learns from those games alone leaves such a box lying.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from doublecross.agents.careless import CARELESS
+from doublecross.agents.policy import evenly
+from doublecross.agents.scripted import SCRIPTED, LineKinds
+from doublecross.arena.games.replays import positions_before
+from doublecross.arena.matches.blocks import Match
+from doublecross.env import Board, Positions
+from doublecross.env.forced import NONE, forced_lines
+from doublecross.training.imitation.demonstrations import Demonstrations
+from doublecross.training.imitation.examples import Examples
+
+_STREAM = 104
+_SAMPLED_ROWS = 2000
+_GAMES = 500  # of each careless pairing
+_MOST_SHARE = 0.1
+_ENOUGH = 500  # real examples, at which the share of made-up ones is halved
+_PRIOR_WEIGHT = 10  # how many real examples it takes to outweigh the late game's evidence
+
+
+class EarlyBoxes(NamedTuple):
+    """`share` is how many are added to a minibatch, for each real example."""
+
+    examples: Examples
+    share: float
+
+    @classmethod
+    def like(cls, games: Demonstrations, seed: int) -> "EarlyBoxes":
+        """They overlook a box as often as the players do: early if that is known, or else late."""
+        first = games.summary.held_out
+        rows, numbers = games.wanted(slice(first, first + _SAMPLED_ROWS)).nonzero()
+        real = games.examples(first + rows, numbers)
+        seen = real.positions(games.board)
+        passed = ~(LineKinds.of(seen).captures & (real.policy > 0)).any(axis=1)
+        early, late = passed[_has_early_box(seen)], passed[_has_sure_box(seen)]
+        prior = late.sum() / max(len(late), 1)
+        rate = (early.sum() + _PRIOR_WEIGHT * prior) / (len(early) + _PRIOR_WEIGHT)
+
+        positions = _careless_positions(games.board, seed)
+        kinds = LineKinds.of(positions)
+        policy = (1 - rate) * evenly(kinds.captures) + rate * evenly(kinds.free & ~kinds.captures)
+        examples = Examples.of(positions, policy, np.full(len(positions), np.nan))
+        share = _MOST_SHARE * _ENOUGH / (_ENOUGH + len(early))
+        return cls(examples, share if len(positions) else 0)
+
+
+def _has_early_box(positions: Positions) -> NDArray[np.bool_]:
+    kinds = LineKinds.of(positions)
+    return np.asarray(kinds.captures.any(axis=1) & kinds.safe.any(axis=1))
+
+
+def _has_sure_box(positions: Positions) -> NDArray[np.bool_]:
+    """One that exact play always takes, so that to leave it is no double-deal."""
+    return np.asarray(forced_lines(positions.board, positions.lines) != NONE)
+
+
+def _careless_positions(board: Board, seed: int) -> Positions:
+    pairings = (SCRIPTED["medium"], SCRIPTED["easy"]), (CARELESS, CARELESS)
+    matches = [Match(*pair, _GAMES, board, (seed, _STREAM)) for pair in pairings]
+    moves = np.concatenate([each.play(first).moves for each in matches for first in each.blocks()])
+    games, numbers = np.indices(moves.shape).reshape(2, -1)
+    wanted = _has_early_box(positions_before(board, moves[games], numbers))
+    return positions_before(board, moves[games[wanted]], numbers[wanted])
