@@ -2,7 +2,8 @@
 """Set up a virtual environment if need be, then run a command in it.
 
   python3 run.py pipeline out=runs/first    any doublecross command
-  python3 run.py test                       the tests; further arguments go to pytest
+  python3 run.py test                       the quick tests; other arguments go to pytest
+  python3 run.py test --slow                the rest of the tests
   python3 run.py setup                      only install, with the development tools
 
 The environment is .venv beside this file, or $DOUBLECROSS_VENV.
@@ -23,6 +24,7 @@ PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(PROGRAMS / "python")
 PIP = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
 OLDEST_PYTHON = (3, 11)
+TIERS = {(): "not slow", ("--slow",): "slow"}
 CPU_TORCH = "torch==2.13.0+cpu"
 CPU_TORCH_INDEX = "https://download.pytorch.org/whl/cpu"
 CUDA_TORCH_INDEX = "https://download.pytorch.org/whl/cu130"
@@ -76,8 +78,9 @@ def main(command: str = "--help", *arguments: str) -> None:
     if command == "test":
         os.chdir(ROOT)
         program = [str(PROGRAMS / "pytest"), *arguments]
-        if not arguments:  # the whole suite: one process a core, and one thread a process
-            program += ["--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"]
+        if arguments in TIERS:  # one process a core, and one thread a process
+            parallel = "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"
+            program[1:] = "-m", TIERS[arguments], *parallel
             os.environ["OMP_NUM_THREADS"] = "1"
     if os.name == "nt":  # where exec would not wait
         sys.exit(wait_for(program))

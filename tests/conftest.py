@@ -15,8 +15,9 @@ from doublecross.agents.network.shape import Shape
 from doublecross.agents.network.weights import Weights
 from doublecross.agents.runs import checkpoint_path
 from doublecross.arena.ladder.directory import Ladder
+from doublecross.arena.matches.workers import Workers
 from doublecross.env import Board, Games
-from doublecross.export import onnx_model
+from doublecross.export import bundle, onnx_model
 from doublecross.export.bundle import write_bundle
 from doublecross.scripts.cli import main
 
@@ -24,6 +25,13 @@ pytest_plugins = ["programs", "live"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session")
@@ -46,8 +54,11 @@ def made_once(tmp_path_factory):
 
 @pytest.fixture(scope="session", autouse=True)
 def _shared_traces(made_once):
-    """Tracing a network for ONNX takes many seconds, so the test processes share each trace."""
-    trace = onnx_model._template
+    """Tracing a network for ONNX takes many seconds, so the test processes share each trace.
+
+    A pipeline's workers could not share them. They trace only where a test starts a new Python.
+    """
+    trace, graphs = onnx_model._template, bundle._graphs
 
     @wraps(trace)
     def shared(*key):
@@ -57,6 +68,7 @@ def _shared_traces(made_once):
         ).read_bytes()
 
     onnx_model._template = shared
+    bundle._graphs = lambda bots, board, _: graphs(bots, board, Workers(1))
 
 
 @pytest.fixture(scope="session")

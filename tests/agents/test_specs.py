@@ -56,6 +56,7 @@ def test_a_bad_spec_names_its_fault(make_run, monkeypatch, spec, cause):
         load_agent(spec)
 
 
+@pytest.mark.slow
 @given(st.text() | st.text("a1@:,=~ ."))
 def test_any_text_is_an_agent_or_is_refused(spec):
     try:

@@ -21,6 +21,7 @@ def games_on(board, count):
     return Match(CARELESS, load_agent("hard"), count, board, 1).play(0).moves.tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("size", "work"), [("3x3", 10**6), ("4x4", 3000), ("5x5", 20_000)])
 def test_a_reviews_proofs_are_the_solvers(size, work):
     board, solver, certain = Board.parse(size), Solver(), 0

@@ -154,6 +154,7 @@ def test_the_vector_environment_equals_single_ones_across_resets_and_forfeits(se
     assert endings == {True, False}
 
 
+@pytest.mark.slow
 def test_maskable_ppo_learns_on_the_environment_unchanged():
     env = gymnasium.make(ID, rows=2, cols=2, opponent="random", strict=True)
     model = MaskablePPO("MlpPolicy", env, n_steps=512, learning_rate=3e-3, n_epochs=4, seed=0)

@@ -140,6 +140,7 @@ def test_a_game_restarts_in_the_step_that_ends_it():
     assert all(info["terminal_observation"].tolist() == [1] * 5 for info in infos)
 
 
+@pytest.mark.slow
 def test_maskable_ppo_learns_from_the_features_of_many_games():
     env = DotsAndBoxesVecEnv(64, rows=3, cols=3, opponent="easy", observation="features")
     model = MaskablePPO(

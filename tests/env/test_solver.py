@@ -80,6 +80,7 @@ def test_any_set_of_lines_is_solved_as_exhaustive_search_does(solver, rows, cols
     assert_exact(solver, board, 1 - drawn(board, list(free)))
 
 
+@pytest.mark.slow
 def test_played_positions_with_captures_loops_and_double_deals_are_too(solver):
     rng, seen = np.random.default_rng(0), Counter()
     for seed in range(800):
@@ -191,6 +192,7 @@ def test_running_out_of_budget_is_an_error_and_spoils_nothing():
     assert solver.move_values(board, np.zeros(24)) == Solver().move_values(board, np.zeros(24))
 
 
+@pytest.mark.slow
 def test_memory_is_the_tables_and_is_clamped_to_what_webassembly_can_address(solver):
     for megabytes, expected in (3, 2), (16_384, 2048):
         own = Solver(table_megabytes=megabytes)
@@ -210,6 +212,7 @@ def test_a_search_frees_the_interpreter():
     assert turns > 10
 
 
+@pytest.mark.slow
 def test_node_finds_the_same_values(node_project):
     """The known problems, and random positions that an exhaustive search can check."""
     rng, cases = np.random.default_rng(0), []

@@ -77,6 +77,7 @@ def test_the_id_follows_the_contents(exported, tmp_path):
     assert len(list(tmp_path.iterdir())) == 2
 
 
+@pytest.mark.slow
 def test_a_bot_of_a_shipped_shape_is_not_traced_and_gets_the_model_that_tracing_gives(monkeypatch):
     board, agent = Board(), NeuralAgent(Weights.of(new_network(Shape(), seed=1), Board(), 0), 0.7)
     traced = onnx.load_from_string(to_onnx(agent, board))

@@ -50,6 +50,7 @@ def alike(one, other):
     return abs(one - other) < 2e-4 if isinstance(one, float) else one == other
 
 
+@pytest.mark.slow
 def test_every_runtime_gives_the_same_review(bundle, exported, ask_node, http, games):
     named = " ".join(f"{n}. {format_move(Board(), line)}" for n, line in enumerate(games[0], 1))
     asked = [*games[:3], games[3][:35], [], named]
@@ -63,6 +64,7 @@ def test_every_runtime_gives_the_same_review(bundle, exported, ask_node, http, g
     assert in_node[0] == in_node[-1] and in_node[0]["turning_point"]
 
 
+@pytest.mark.slow
 def test_every_runtime_evaluates_and_analyzes_alike(bundle, exported, ask_node, http, games):
     for position in replay(Board(), games[0])[2:50:13]:
         lines, lead = format_position(position.lines), position.lead
@@ -94,6 +96,7 @@ def test_node_solves_the_exam(exported, ask_node):
         assert {e["line"]: e["margin"] - question.lead for e in found["lines"]} == question.moves
 
 
+@pytest.mark.slow
 def test_every_runtime_searches_as_the_trainers_agent_does(bundle, exported, ask_node, http, games):
     trainers, bundled = (load_agent(f"{spec},search=32") for spec in ("orion", f"{exported}:orion"))
     assert trainers.fingerprint == bundled.fingerprint

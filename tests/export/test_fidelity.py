@@ -58,6 +58,7 @@ def test_python_has_torchs_probabilities_and_draws_its_moves_from_them(quiz):
     assert others <= 1  # a random number may fall within rounding of the edge between two lines
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("runtime", ["node", "chromium"])
 def test_javascript_has_torchs_probabilities_and_pythons_moves(request, exported, quiz, runtime):
     questions, expected, in_python = quiz
@@ -89,6 +90,7 @@ def score_with_one_seed(name, draw):
     return (games.score.argmax(1) == seat).mean()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["Altair", "Juno"])
 def test_one_seed_for_a_game_keeps_a_bots_strength(name):
     assert abs(score_with_one_seed(name, draw) - 0.5) < NOISE

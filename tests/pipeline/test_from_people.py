@@ -41,6 +41,7 @@ def play_as(person, player, bot, seed):
         game = player.draw(game, int(person.act(positions, rng)[0]))
 
 
+@pytest.mark.slow
 def test_the_loop_closes_by_the_manuals_page_while_a_game_goes_on(cli, cluster, tmp_path):
     store, shipped = cluster.new_database(), ROOT / "checkpoints/bundle"
     with servers(tmp_path, 1, shipped, "--games", store) as site:
@@ -73,6 +74,7 @@ def test_the_loop_closes_by_the_manuals_page_while_a_game_goes_on(cli, cluster, 
     assert json.loads(cli("games", store, "--out", "games.jsonl", "--json")[1])["games"] == 41
 
 
+@pytest.mark.slow
 def test_the_pipeline_makes_a_level_of_a_group_with_games_enough(cli):
     board, games = Board(3, 3), []
     cli("export", "Low=altair", "High=zhao", "--board", "3x3", "--games", "40", "--out", "site")
@@ -122,6 +124,7 @@ def write_log(counts):
     people["write_games"](Path("log.jsonl"), games)
 
 
+@pytest.mark.slow
 def test_the_pipeline_copies_its_games_before_it_trains(cli, caplog, monkeypatch):
     config = TrainConfig(
         "run",

@@ -67,6 +67,7 @@ class FirstFreeLine:
         return positions.lines.argmin(axis=1)
 
 
+@pytest.mark.slow
 def test_the_manual_goes_from_nothing_to_a_bundle_and_only_it_prints():
     [code] = re.findall(r"```python\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.S)
     printed, bundle = run_script(code), load_bundle("bundle")
@@ -108,6 +109,7 @@ def test_the_runtime_loads_none_of_the_training_packages():
     assert run_script(code) == "set()\n"
 
 
+@pytest.mark.slow
 def test_the_pipeline_and_each_stage_give_what_their_commands_print(cli):
     def command(*arguments):
         return json.loads(cli(*arguments, "--json")[1])
@@ -175,6 +177,7 @@ def test_a_stopped_pipeline_saves_goes_no_further_and_resumes():
     assert train(small()).steps == 600
 
 
+@pytest.mark.slow
 def test_a_strict_ladder_that_misses_is_not_written():
     train(TrainConfig("run", init="halley", board="3x3", steps=1))
     config = LadderConfig(names=["A", "B"], max_step=0.6, strict=True, **LEVELS)

@@ -26,6 +26,7 @@ QUIET = EvaluationConfig(4, exam_positions=0)
 FEW = {"survey_games": 8, "tuning_games": 16, "rating_games": 40, "shortlist": 1, "refinements": 1}
 
 
+@pytest.mark.slow
 def test_a_second_pipeline_keeps_the_lower_levels_and_their_dial():
     shipped, gentle = Ladder.shipped(), PPOConfig(learning_rate=1e-5)
     names = [*(level.name for level in shipped.levels[:4]), "Top"]

@@ -16,6 +16,7 @@ from doublecross.arena.matches.saved import SavedTournament
 from doublecross.core.solver import engine
 
 
+@pytest.mark.slow
 def test_scripted_games_bundles_and_help_do_not_import_torch(fixtures):
     script = """
 import contextlib, sys
@@ -130,6 +131,7 @@ def test_presets_compose_and_out_may_be_any_path(cli, tmp_path, preset):
     assert (str(weights.board), weights.shape.layers) == ("1x2", 6 if preset == "FULL" else 3)
 
 
+@pytest.mark.slow
 def test_the_stages_join_up(cli, tmp_path):
     keys = "preset=smoke", "board=3x3", "steps=500", "out=run", "ladder.names=[Ann,Bob,Cy]"
     keys += "curriculum.games=600", "ladder.targets=[random,easy,strongest]"

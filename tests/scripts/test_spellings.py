@@ -44,6 +44,7 @@ def texts(draw):
     return board, lines, draw(st.sampled_from([str, str.upper]))(text), clear
 
 
+@pytest.mark.slow
 @settings(max_examples=1500)
 @given(texts())
 def test_a_list_of_moves_is_the_same_game_or_is_refused(case):

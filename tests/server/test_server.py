@@ -221,6 +221,7 @@ VALUES = st.recursive(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(
     st.sampled_from([{"lines": EMPTY}, {"moves": []}]),
@@ -270,6 +271,7 @@ def test_a_port_in_use_is_named(api, refused, fixtures):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("workers", "stop"), [("1", signal.SIGINT), ("2", signal.SIGTERM)])
 def test_stopping_answers_the_request_in_hand(serving, fixtures, workers, stop):
     body = b'{"bot": "orion", "moves": []}'
@@ -293,6 +295,7 @@ def test_stopping_answers_the_request_in_hand(serving, fixtures, workers, stop):
         assert not still_running(children)
 
 
+@pytest.mark.slow
 def test_workers_keep_their_bots_and_end_with_their_parent(serving, fixtures, tmp_path):
     directory = shutil.copytree(fixtures / "bundle-v1", tmp_path / "bundle")
     with serving(directory, "--workers", "2") as server:
@@ -329,6 +332,7 @@ def still_running(processes):
     return left
 
 
+@pytest.mark.slow
 def test_metrics_add_up_over_workers_and_the_log_has_a_line_a_request(serving, fixtures):
     asked = ["low"] * 12 + ["level1.25", "level1.5", "nobody"]
     with serving(fixtures / "bundle-v1-dial", "--workers", "2", "--log", "json") as server:
@@ -359,6 +363,7 @@ def test_metrics_add_up_over_workers_and_the_log_has_a_line_a_request(serving, f
     assert (rows[12]["bot"], rows[15]["path"]) == ("level1.25", '/"\u00e9\n')
 
 
+@pytest.mark.slow
 def test_metrics_and_new_workers_need_no_temporary_file(serving, fixtures, tmp_path, monkeypatch):
     def moves_counted():
         with client(server) as http:
@@ -413,6 +418,7 @@ def test_an_offer_to_upgrade_is_declined_and_the_body_is_kept(api, piece):
     assert (answers.count(b"200 OK"), answers.count(b'"bot":"Juno"')) == (3, 2)
 
 
+@pytest.mark.slow
 def test_the_manuals_java_example_gets_a_move(api, java, tmp_path):
     manual = (Path(__file__).parents[2] / "docs/server.md").read_text("utf-8")
     [code] = re.findall(r"```java\n(.*?)```", manual, re.S)

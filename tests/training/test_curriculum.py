@@ -47,6 +47,7 @@ def test_a_stage_learns_its_horizon_and_no_more(tmp_path):
     assert habits["passes_box"] < 0.03
 
 
+@pytest.mark.slow
 def test_a_stopped_curriculum_resumes_to_the_same_bots(tiny, tmp_path):
     def bots(name, workers, should_stop=lambda: False):
         with Workers(workers) as pool:

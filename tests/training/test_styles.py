@@ -21,6 +21,7 @@ def habit(run, name, opponent="medium"):
     return table.habits[str(run)][name]
 
 
+@pytest.mark.slow
 def test_a_users_style_changes_how_the_bot_plays(tiny, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("shy.py").write_text(
@@ -34,6 +35,7 @@ def test_a_users_style_changes_how_the_bot_plays(tiny, tmp_path, monkeypatch):
     assert habit("shy", "declines_capture") > 0.4 > 4 * habit("weightless", "declines_capture")
 
 
+@pytest.mark.slow
 def test_the_basics_make_a_young_bot_less_inclined_to_leave_boxes(tiny, tmp_path):
     def declines(weight):
         keys = {"board": Board(4, 4), "network": NetworkShape(32, 2, 32), "steps": 40_000}

@@ -50,6 +50,7 @@ def session(command, capabilities):
                     process.kill()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("where", ["served", "static"])
 @pytest.mark.parametrize("name", DRIVERS)
 def test_a_whole_game_and_its_review(request, name, where):

@@ -91,6 +91,7 @@ def check_forfeits(cli, spec, reason):
     assert reason in cli("replay", "out")[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "reason"),
     [
@@ -112,6 +113,7 @@ def test_a_faulty_engine_forfeits_just_that_game(cli, engine, tmp_path, fault, r
     assert eventually(lambda: all_ended(tmp_path / "pids"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "reason"),
     [
@@ -136,6 +138,7 @@ def test_sound_outsiders_play_the_same_games_on_any_workers(cli, engine, user_cl
     assert all(pair["forfeits"] == {"a": 0, "b": 0} for pair in json.loads(one)["pairs"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_no_process_outlives_the_arena(engine, tmp_path, ending):
     script = """
@@ -223,6 +226,7 @@ def test_once_an_engine_is_repaired_its_forfeits_are_played_again(cli, engine):
     assert Path("out/games.jsonl").read_bytes() == Path("fresh/games.jsonl").read_bytes()
 
 
+@pytest.mark.slow
 def test_an_engine_has_time_to_start(cli, engine, tmp_path):
     spec, script = engine("pass"), tmp_path / "my engine.py"
     script.write_text("import time; time.sleep(1)" + script.read_text())

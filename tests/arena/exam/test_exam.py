@@ -60,6 +60,7 @@ def test_the_scripted_bots_have_exactly_the_skills_they_are_made_with(shipped):
     assert hard["double_deal"] == 0 < random["double_deal"]
 
 
+@pytest.mark.slow
 def test_the_shipped_set_is_full_distinct_and_true(shipped):
     marks = take_exam(load_agent("random"), shipped)
     assert [marks[band].positions for band in ("12-29", "30-35", "36-39", "40-43")] == [400] * 4
@@ -78,6 +79,7 @@ def test_exact_play_scores_full_marks_within_its_horizon(shipped):
     assert shorter["30-35"] == scores("hard", shipped[:800:8])["30-35"] < 0.8
 
 
+@pytest.mark.slow
 def test_a_seed_decides_a_set_and_it_survives_saving(tmp_path):
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
         save_exam(tmp_path / name, generate_exam(Board(3, 3), 10, seed))

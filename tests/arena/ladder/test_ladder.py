@@ -195,6 +195,7 @@ def test_an_edited_ladder_is_refused(fixtures, tmp_path, edit, cause):
         load_agent(f"{manifest.parent}:level1")
 
 
+@pytest.mark.slow
 def test_a_level_with_little_room_is_rated_on_more_games_and_again_where_it_is_kept(tmp_path):
     config = LadderConfig(names=["Low", "Mid", "Top"], rating_games=2, panel=[], mirror=False)
     bots = zip(config.names, ("altair", "juno", "lyra"), strict=True)

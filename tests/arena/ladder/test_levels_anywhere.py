@@ -34,6 +34,7 @@ def old(fixtures):
     return fixtures / "ladder-v1-missed"
 
 
+@pytest.mark.slow
 def test_a_setting_of_the_ladders_own_dial_takes_a_levels_place(cli, old):
     assert (
         cli("ladder", "--from", old, "--replace", "nova=level1.7", "--out", "new", *QUICK)[0] == 0
@@ -46,6 +47,7 @@ def test_a_setting_of_the_ladders_own_dial_takes_a_levels_place(cli, old):
     assert len(load_agent("new:level1.5").parts) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text", ["1,1.5,3.25,4", "1; 1,5; 3,25; 4", "level1 level1.5 level3.25 level4"]
 )
@@ -82,6 +84,7 @@ def test_bad_settings_are_refused(refused, old, text, cause):
     assert cause in refused("ladder", "--from", old, "--levels", text, "--out", "new")
 
 
+@pytest.mark.slow
 def test_a_setting_is_one_model_in_a_bundle(cli, ask_node, tmp_path):
     assert cli("export", "Nova=level2.7", "--out", "bundle", *QUICK)[0] == 0
     assert len([*Path("bundle").glob("*.onnx")]) == 1
@@ -115,6 +118,7 @@ def build(old, tmp_path):
     return make
 
 
+@pytest.mark.slow
 def test_any_player_is_a_target_or_on_the_panel_and_a_network_is_kept(build, old, tmp_path):
     person = tmp_path / "Person.safetensors"
     shutil.copy(old / Ladder.load(old).levels[0].file, person)
@@ -128,6 +132,7 @@ def test_any_player_is_a_target_or_on_the_panel_and_a_network_is_kept(build, old
     assert check.passed and str(person) in {pair["b"] for pair in check.pairs}
 
 
+@pytest.mark.slow
 def test_a_ladder_never_runs_a_program_that_its_file_names(build, tmp_path, monkeypatch, caplog):
     monkeypatch.chdir(tmp_path)
     Path("guest.py").write_text("class Bot:\n    def act(self, p, rng): return p.lines.argmin(1)\n")

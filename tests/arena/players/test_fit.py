@@ -27,6 +27,7 @@ def widths(found):
     return np.array([np.ptp(bot["interval"]) for bot in found.bots])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("habits", [NEAR, MATCHED, UP, UP_AND_DOWN, sites.USUAL], ids=", ".join)
 def test_a_true_ladder_is_found_true_however_people_choose(fit, habits):
     """The benchmark measures the rates. These are three of its kind of site."""
@@ -44,12 +45,14 @@ def test_a_true_ladder_is_found_true_however_people_choose(fit, habits):
     assert alarms <= 1 and 0.92 < np.mean(covered) < 0.98
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("habits", [NEAR, MATCHED, UP, sites.USUAL], ids=", ".join)
 def test_a_bot_that_is_200_elo_weaker_is_named(fit, habits):
     found = fit(sites.play_site(habits, 0, true=ELOS - 200 * (sites.LEVELS == 3))[1])
     assert ("weaker", "Nova") in {(each["kind"], *each["bots"]) for each in found.advice}
 
 
+@pytest.mark.slow
 def test_a_ladder_that_is_really_shorter_is_found_so(fit):
     true = ELOS.mean() + 0.75 * (ELOS - ELOS.mean())
     found = [fit(sites.play_site(sites.USUAL, seed, true=true)[1]) for seed in range(3)]
@@ -76,6 +79,7 @@ def test_who_chooses_a_bot_says_nothing_of_its_strength(fit):
     assert (found.advice, found.even_levels) == ([], None) and "too few games" in found.too_few
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("habits", [MATCHED, UP, sites.USUAL], ids=", ".join)
 @pytest.mark.parametrize("order", ["shuffled", "by result"])
 def test_a_log_that_has_lost_its_order_gets_wide_intervals_and_no_advice(fit, habits, order):

@@ -43,6 +43,7 @@ def covers(interval, truth):
     return interval[0] <= truth <= interval[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_matchs_intervals_cover_the_truth(kind):
     rng, draws, hits = np.random.default_rng(0), KINDS[kind].get("draws", 0), []
@@ -64,6 +65,7 @@ def test_a_matchs_intervals_cover_the_truth(kind):
     assert rates == pytest.approx(0.95, abs=0.02)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_ratings_cover_the_truth(kind):
     rng, first_move, hits = np.random.default_rng(0), 60, []
@@ -80,6 +82,7 @@ def test_ratings_cover_the_truth(kind):
     assert np.mean(hits) == pytest.approx(0.95, abs=0.02)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "elo1", "alpha", "beta"),
     [

@@ -53,6 +53,7 @@ def test_the_tables_agree_with_the_saved_games(cli):
     assert json.loads(Path("out/results.json").read_text())["pairs"][0]["wins"] == int(both["wins"])
 
 
+@pytest.mark.slow
 def test_the_games_do_not_depend_on_the_workers(cli, eager_workers):
     arguments = "arena", "juno", "perfect@8", "easy", "--games", "600", "--board", "3x3"
     printed = {cli(*arguments, "--workers", n, "--out", n, "--openings", 2)[1] for n in (1, 3)}
@@ -184,6 +185,7 @@ def test_the_players_meet_on_their_own_board_which_is_named(cli, refused, make_r
     assert abs(play_match(load_agent(small), load_agent("hard"), games=20).margin) <= 4
 
 
+@pytest.mark.slow
 def test_a_checkpoint_is_judged_and_shipped_at_a_ladders_temperature(cli, make_run):
     sharp = load_agent(f"{make_run()},temperature=0.3").fingerprint
     assert load_agent("run").fingerprint == sharp

@@ -14,6 +14,7 @@ from doublecross.export.runtime import load_bundle
 QUICK = "--out", "bundle", "--games", "40", "--workers", "1"
 
 
+@pytest.mark.slow
 def test_any_networks_are_named_rated_and_ordered(cli, make_run):
     make_run("seed=1", board=Board(3, 3))
     status, out, err = cli("export", "Boss=juno", "seed=1", "--board", "3x3", *QUICK)
@@ -58,6 +59,7 @@ def test_a_bad_request_is_refused(refused, make_run, sources, cause):
     assert not Path("bundle").exists()
 
 
+@pytest.mark.slow
 def test_a_level_that_missed_is_named_by_export_and_by_verify(cli):
     shutil.copytree(Ladder.shipped().directory, "ladder", ignore=shutil.ignore_patterns("bundle"))
     document = json.loads(Path("ladder/ladder.json").read_text())

@@ -95,6 +95,7 @@ def test_one_level_changes_and_the_others_stay_exactly(cli, ladder, make_run, ch
     assert cli("ladder", "--check", "ladder", *QUICK)[0] == 0
 
 
+@pytest.mark.slow
 def test_a_ladder_without_habits_or_a_dial_is_revised_into_a_copy(cli, fixtures):
     old = fixtures / "ladder-v1-missed"
     status, out, _ = cli("ladder", "--from", old, "--out", "copy", "--retune", "NOVA", *QUICK)
@@ -104,6 +105,7 @@ def test_a_ladder_without_habits_or_a_dial_is_revised_into_a_copy(cli, fixtures)
     assert [lv.elo for lv in before if lv.level != 2] == [lv.elo for lv in after if lv.level != 2]
 
 
+@pytest.mark.slow
 def test_a_new_levels_interval_allows_for_the_others_errors(cli, monkeypatch):
     fresh, play = {}, rating.play_pairings  # the file does not say which games were a pair
 
@@ -125,6 +127,7 @@ def test_a_new_levels_interval_allows_for_the_others_errors(cli, monkeypatch):
     assert ladder.dial[0] != Ladder.shipped().dial[0]
 
 
+@pytest.mark.slow
 def test_a_ladder_moves_to_another_board_and_exports(cli, fixtures):
     old = fixtures / "ladder-v1-dial"
     assert cli("ladder", "--from", old, "--board", "3X2", "--out", "out", "--games", "60")[0] == 0
@@ -133,6 +136,7 @@ def test_a_ladder_moves_to_another_board_and_exports(cli, fixtures):
     assert load_agent("bundle:level1.5").board == Ladder.load(Path("out")).board == Board(3, 2)
 
 
+@pytest.mark.slow
 def test_levels_that_do_not_rise_are_not_written(cli, make_run):
     Path("levels.yaml").write_text("names: A B C")
     run = make_run(board=Board(1, 1))  # where Red always wins
@@ -141,6 +145,7 @@ def test_levels_that_do_not_rise_are_not_written(cli, make_run):
     assert re.search("do not rise.* 1x1 is too small for 3", err.splitlines()[-1])
 
 
+@pytest.mark.slow
 def test_strict_mode_fails_and_leaves_the_ladder_in_service(cli, ladder, make_run):
     rising(make_run, "new")
     before = contents("ladder")
@@ -154,6 +159,7 @@ def test_strict_mode_fails_and_leaves_the_ladder_in_service(cli, ladder, make_ru
     assert contents("ladder") == before
 
 
+@pytest.mark.slow
 def test_the_shipped_ladder_passes_a_strict_check(cli):
     status, out, _ = cli("ladder", "--check", "--strict", "--games", "100")
     assert (status, out.count("as rated")) == (0, 8)
@@ -255,6 +261,7 @@ def test_two_levels_cannot_be_given_one_bot(cli):
     assert (status, "Orion and Rigel would be the same bot" in err) == (2, True)
 
 
+@pytest.mark.slow
 def test_a_retune_clears_no_mark_that_its_games_did_not_disprove(cli, fixtures):
     old = fixtures / "ladder-v1-missed"
     missed = {level.name for level in Ladder.load(old).levels if not level.target_met}
@@ -272,6 +279,7 @@ def test_a_check_refuses_a_mark_that_neither_the_games_nor_a_revision_gave(cli):
     assert status == 3 and "its verdict does not follow from its games" in out + err
 
 
+@pytest.mark.slow
 def test_a_retune_that_is_out_of_order_writes_nothing(cli):
     weak = "--replace", "nova=altair,temperature=2"  # which leaves no room for Halley below it
     assert cli("ladder", "--from", "shipped", "--out", "out", *weak, *QUICK)[0] == 0

@@ -58,6 +58,7 @@ def test_analyze_finds_the_missed_double_deal(cli):
     )
 
 
+@pytest.mark.slow
 def test_the_decisive_move_is_the_losers_and_the_winner_keeps_the_win_from_there(cli):
     cli("arena", "medium", "hard", "--games", "12", "--board", "3x3", "--out", "out")
     solver, found = Solver(), 0
@@ -76,6 +77,7 @@ def test_the_decisive_move_is_the_losers_and_the_winner_keeps_the_win_from_there
     assert cli("analyze", "out")[1].count("lost the game") == found
 
 
+@pytest.mark.slow
 def test_its_review_is_the_runtimes_and_tells_estimates_from_proofs(cli, exported):
     cli("arena", "easy", "hard", "--games", "1", "--out", "out")
     game, shown = json.loads(cli("analyze", "out", "--json")[1]), cli("analyze", "out")[1]

@@ -21,6 +21,7 @@ JOBLIB = "hydra/launcher=joblib", "hydra.launcher.n_jobs=2"
 PROGRAM = sys.executable, "-m", "doublecross.scripts"
 
 
+@pytest.mark.slow
 def test_a_parallel_sweep_runs_and_the_ladder_takes_its_runs_together(cli, tmp_path):
     grid = "seed=1,2", "init=altair,juno"
     sweep = "train", "-m", *JOBLIB, *grid, *SMALL[:-1], "steps=500", "out=sweep", "--json"
@@ -35,6 +36,7 @@ def test_a_parallel_sweep_runs_and_the_ladder_takes_its_runs_together(cli, tmp_p
     assert {point["run"] for point in survey} == {run.name for run in runs}
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
 def test_a_signal_to_a_parallel_sweep_saves_its_jobs_and_starts_no_more(tmp_path):
     sweep = [*PROGRAM, "train", "-m", *JOBLIB, "seed=1,2,3", *SMALL, "minutes=2", "out=sweep"]
@@ -50,6 +52,7 @@ def test_a_signal_to_a_parallel_sweep_saves_its_jobs_and_starts_no_more(tmp_path
         assert load_agent(str(run)).weights.step == directory.load(run)[0].counters.step
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
 def test_ctrl_c_saves_every_job_though_some_workers_have_none(tmp_path):
     launcher = JOBLIB[0], "hydra.launcher.n_jobs=4"
@@ -67,6 +70,7 @@ def test_ctrl_c_saves_every_job_though_some_workers_have_none(tmp_path):
         assert load_agent(str(run)).weights.step == directory.load(run)[0].counters.step
 
 
+@pytest.mark.slow
 def test_a_sweep_runs_through_submitit(cli):
     launcher = "hydra/launcher=submitit_local", "hydra.launcher.timeout_min=5"
     status, out, _ = cli("train", "-m", *launcher, *SMALL, "steps=100", "out=sweep", "--json")
@@ -89,6 +93,7 @@ def test_a_sweeper_is_given_each_score(cli, monkeypatch):
     assert all(0 < score < 1 for score in given)
 
 
+@pytest.mark.slow
 def test_a_larger_budget_extends_a_sweep_unless_it_is_swept(cli, make_run, tmp_path):
     keys = "train", "-m", *SMALL[:3], f"init={make_run('a')},{make_run('b')}"
     for steps in (1, 100):

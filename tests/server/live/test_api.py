@@ -191,6 +191,7 @@ def test_a_rematch_needs_both_and_changes_the_seats(ann, bob):
     )
 
 
+@pytest.mark.slow
 def test_the_server_draws_a_bots_lines_and_its_record_repeats_them(site, ann):
     game = play_out(ann.post("games", bot="Level 4.5", seat="red"), ann)
     [record], bundle = site.records(game), load_bundle(SHIPPED)

@@ -35,6 +35,7 @@ def new_player_from(http, address):
     return http.post("v1/players", headers={FORWARDED: address}).status_code
 
 
+@pytest.mark.slow
 def test_each_limit_holds_for_its_token_or_its_address(new_store, bundle, tmp_path):
     store, count = new_store()
     limits = "players=2, starts=4, games=2, Address_Games=3, streams=1, address-streams=2"
@@ -74,6 +75,7 @@ def test_each_limit_holds_for_its_token_or_its_address(new_store, bundle, tmp_pa
         until(lambda: status(**ann.headers) == 200)
 
 
+@pytest.mark.slow
 def test_workers_share_a_file_and_believe_no_proxy_unless_told(bundle, tmp_path):
     flags = "--games", tmp_path / "games.db", "--limit", "players=2", "--workers", "2"
     with (
@@ -106,6 +108,7 @@ def outage(store, request):
             yield
 
 
+@pytest.mark.slow
 def test_an_outage_or_a_kill_costs_no_move_and_no_time(new_store, bundle, tmp_path, request):
     store, count = new_store()
     with servers(tmp_path, count, bundle, "--games", store, "--move-seconds", "5") as site:
@@ -164,6 +167,7 @@ def nginx(directory, site):
             process.terminate()
 
 
+@pytest.mark.slow
 def test_the_manuals_deployment_plays_streams_and_restores(cluster, bundle, tmp_path):
     store = cluster.new_database()
     manual = (ROOT / "docs/deployment.md").read_text(encoding="utf-8")

@@ -152,6 +152,7 @@ def test_a_refusal_leaves_no_run(refused, keys, cause):
     assert not Path("run").exists()
 
 
+@pytest.mark.slow
 def test_a_held_run_keeps_its_temperature_and_its_early_play_and_gets_stronger(tiny, tmp_path):
     def trained(hold):
         keys = {"board": Board(3, 3), "network": NetworkShape(), "ppo": PPOConfig(hold=hold)}

@@ -77,6 +77,7 @@ GUIDE = (Path(__file__).parents[3] / "docs/training.md").read_text(encoding="utf
 NETWORKS = {"released": RELEASED_NETWORK, "guide": GUIDE.split("```python\n")[1].split("```")[0]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("module", NETWORKS)
 def test_a_users_own_network_trains_resumes_plays_and_exports(
     cli, refused, tmp_path, monkeypatch, module

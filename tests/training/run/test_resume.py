@@ -46,6 +46,7 @@ def curve(run):
     return [(point.step, point.value) for point in events.Scalars("loss/total")]
 
 
+@pytest.mark.slow
 @posix
 def test_a_run_killed_at_random_moments_ends_as_one_left_alone(tiny_keys):
     script = [sys.executable, ROOT / "benchmarks/kills.py", "--kills", "4"]
@@ -166,6 +167,7 @@ def test_a_run_that_was_stored_with_an_opponent_at_temperature_1_keeps_it(tiny, 
         assert trained("old", bare, steps) == trained("same", warm, steps)
 
 
+@pytest.mark.slow
 @posix
 def test_a_signal_after_training_ends_the_pipeline_at_once(cli, tiny_keys, tmp_path, monkeypatch):
     def announce(*_):

@@ -41,11 +41,11 @@ sys.exit(status)
 
 
 def torchrun(folder, faults, keys):
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     (folder / "worker.py").write_text(WORKER)
     launcher = ["torch.distributed.run", "--standalone", "--nproc-per-node=2", "--max-restarts=2"]
     command = ["worker.py", json.dumps(faults), "train", "steps=4000", "--json", *keys]
-    command.append("ppo.minibatch=16")
+    command += "ppo.games=12", "ppo.minibatch=16"
     done = subprocess.run(
         [sys.executable, "-m", *launcher, *command],
         cwd=folder,
@@ -57,9 +57,19 @@ def torchrun(folder, faults, keys):
     return done
 
 
-def test_two_processes_play_different_games_and_keep_the_same_weights(tiny_keys, tmp_path):
-    whole, keys = tmp_path / "whole", [*tiny_keys, "ppo.games=12", "out=run"]
-    assert 4000 <= json.loads(torchrun(whole, {}, keys).stdout)["steps"] < 4000 + 2 * 12
+@pytest.fixture
+def whole(made_once, tiny_keys):
+    """A run that nothing disturbed."""
+
+    def run(folder):
+        (folder / "result.json").write_text(torchrun(folder, {}, [*tiny_keys, "out=run"]).stdout)
+
+    return made_once("torchrun", run)
+
+
+@pytest.mark.slow
+def test_two_processes_play_different_games_and_keep_the_same_weights(whole):
+    assert 4000 <= json.loads((whole / "result.json").read_text())["steps"] < 4000 + 2 * 12
     logs = [(whole / f"rank{rank}.txt").read_text().split() for rank in (0, 1)]
     (games, weights), (other_games, other_weights) = ((d[::2], d[1::2]) for d in logs)
     assert weights == other_weights
@@ -68,11 +78,11 @@ def test_two_processes_play_different_games_and_keep_the_same_weights(tiny_keys,
     assert not set(games) & set(other_games)
 
 
-def test_a_kill_and_a_stop_leave_two_processes_weights_as_they_would_be(tiny_keys, tmp_path):
-    whole, broken, keys = tmp_path / "whole", tmp_path / "broken", [*tiny_keys, "ppo.games=12"]
-    torchrun(whole, {}, [*keys, "out=run"])
+@pytest.mark.slow
+def test_a_kill_and_a_stop_leave_two_processes_weights_as_they_would_be(whole, tiny_keys, tmp_path):
+    broken = tmp_path / "broken"
     faults = {"attempt 0, rank 1, update 6": "SIGKILL", "attempt 1, rank 1, update 6": "SIGTERM"}
-    errors = torchrun(broken, faults, keys).stderr
+    errors = torchrun(broken, faults, tiny_keys).stderr
     [run] = (broken / "runs").iterdir()  # it was given no `out`
     assert errors.count(f"resuming runs/{run.name} from step") == 2
     assert f"saved runs/{run.name} at step" in errors

@@ -128,6 +128,7 @@ def test_a_forced_line_is_always_a_best_one(size):
         assert line in solver.best_lines(board, drawn)
 
 
+@pytest.mark.slow
 def test_the_teacher_improves_exact_play_and_can_be_switched_off(tmp_path):
     board, solver = Board(3, 3), Solver()
     varied = varied_positions(board, 1500)

@@ -251,6 +251,7 @@ def test_a_step_over_its_limit_is_mended(mend, monkeypatch):
     assert [base(bot) for bot in levels[3:]] == list(SOUND[3:])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("off", [-63, 63])  # 41% and 59% against Easy
 @pytest.mark.parametrize("seen", [0, 300])
 def test_a_touchy_level_at_the_edge_of_its_mark_is_centred_though_it_looked_even(choose, off, seen):
