@@ -1,6 +1,7 @@
 """How like their sources the new bots are. Each job prints a table.
 
 games    three sources, 3,000 games each, and the exported imitation of each
+silent   the same sources, from games in which no box is ever offered early
 agents   Hard and a bot of MaskablePPO's, each distilled
 hold     an imitation, trained on by PPO while held near itself
 styles   the built-in styles, each beside an ordinary bot of its strength
@@ -24,6 +25,7 @@ from sb3_contrib import MaskablePPO
 from tables import percent, table
 
 from doublecross.agents import load_agent
+from doublecross.agents.careless import CARELESS
 from doublecross.arena import Ladder, LadderConfig, play_match, play_tournament
 from doublecross.arena.games.habits import HABITS
 from doublecross.arena.ladder.verification import measure_habits
@@ -65,11 +67,17 @@ def figures(agent: Agent) -> list[float]:
     return [*scores, *measure_habits([agent], Board(), GAMES, (SEED,), Workers(1))[0].values()]
 
 
-def imitate(out: Path, name: str, person: Person, args: argparse.Namespace) -> Path:
+def imitate(
+    out: Path,
+    name: str,
+    person: Agent,
+    args: argparse.Namespace,
+    bots: tuple[str, ...] = ("Nova", "Zhao", "Juno"),
+) -> Path:
     games = [
         g
-        for n, bot in enumerate(("Nova", "Zhao", "Juno"))
-        for g in records(name, person, bot, 1000, [args.seed, n])
+        for n, bot in enumerate(bots)
+        for g in records(name, person, bot, 3000 // len(bots), [args.seed, n])
     ]
     write_games(log := out / f"{name}.jsonl", games)
     train(config(out / name, args, imitate=ImitateConfig(games=[str(log)])))
@@ -90,6 +98,16 @@ def games(out: Path, args: argparse.Namespace) -> None:
     table(HEADINGS, rows)
 
 
+def silent(out: Path, args: argparse.Namespace) -> None:
+    rows, others = [], (load_agent("easy"), CARELESS)
+    (out := out / "silent").mkdir(exist_ok=True)
+    for name, person in (SOURCES | {"Halley": load_agent("halley")}).items():
+        copy = load_agent(imitate(out, name, person, args, ("Medium", "Hard")))
+        matches = (play_match(a, b, games=GAMES, seed=SEED) for b in others for a in (person, copy))
+        rows.append([name, *percent(*(match.score for match in matches))])
+    table(["Source", "Against Easy", "Its imitation", "Against Careless", "Its imitation"], rows)
+
+
 def agents(out: Path, args: argparse.Namespace) -> None:
     env = DotsAndBoxesVecEnv(128, opponent=["easy", "medium"], observation="features")
     keys = {"n_steps": 16, "batch_size": 256, "n_epochs": 2, "gamma": 1, "gae_lambda": 0.4}
@@ -99,7 +117,7 @@ def agents(out: Path, args: argparse.Namespace) -> None:
     sys.path.append(str(out))
     rows = []
     for number, spec in enumerate(("hard", "py:peer_agent:Policy")):
-        train(config(out / str(number), args, imitate=ImitateConfig(agent=spec)))
+        found = train(config(out / str(number), args, imitate=ImitateConfig(agent=spec))).imitation
         source, bot = load_agent(spec), load_agent(out / str(number))
         result = play_match(bot, source, games=GAMES, seed=SEED)
         against = [
@@ -107,8 +125,10 @@ def agents(out: Path, args: argparse.Namespace) -> None:
             for each in (source, bot)
         ]
         name = "MaskablePPO" if number else "Hard"
-        rows.append([name, *percent(result.score, *against)])
-    table(["A copy of", "Against its source", "The source against Easy", "The copy"], rows)
+        shares = percent(result.score, *against, *found["agreement"].values())
+        rows.append([name, *shares, "yes" if found["poor"] else "no"])
+    headings = "A copy of", "Against its source", "The source against Easy", "The copy"
+    table([*headings, "The source repeats its line", "The copy draws it", "Called poor"], rows)
 
 
 def hold(out: Path, args: argparse.Namespace) -> None:
@@ -219,13 +239,13 @@ def memory(out: Path, args: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    jobs = {job.__name__: job for job in (games, agents, hold, styles, site, memory)}
+    jobs = {job.__name__: job for job in (games, silent, agents, hold, styles, site, memory)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("jobs", nargs="+", choices=jobs)
     parser.add_argument("--minutes", type=float, default=1, help="for each run (1)")
-    parser.add_argument("--seed", type=int, default=3101)
+    parser.add_argument("--seed", type=int, default=4301)
     parser.add_argument(
         "--games", type=int, default=400, help="for the site's ladder, a pair (400)"
     )

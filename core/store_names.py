@@ -21,7 +21,7 @@ _SECRETS = "password", "sslpassword", "oauth_client_secret"
 _SQLITE_START = b"SQLite format 3\0"
 _URL = re.compile(r"\s*([a-z][a-z0-9+.:-]+)://", re.I)
 _POSTGRESQL = re.compile(r"(postgres(?:ql)?(?:\+\w+)?://)", re.I)
-_SETTING = r"\w+\s*=\s*(?:'(?:\\.|[^'\\])*'|(?![\[\"])\S*)\s+"
+_SETTING = r"\w++\s*+=\s*+(?>'(?:\\.|[^'\\])*'|(?![\[\"])\S*)\s++"
 _KEYWORDS = re.compile(rf"\s*(?:{_SETTING})*?(?:host|hostaddr|dbname|service)\s*=", re.I)
 _WITH_PASSWORD = re.compile(rf"(?<![^=\['\";])\s*(?:{_SETTING})*?(?:ssl)?password\s*=", re.I)
 _MISTYPED = re.compile(r"\s*(?:postgres(?:ql)?:|[^\s/\\:]{2,}:.+@)", re.I)
@@ -52,7 +52,9 @@ def safe_name(name: str) -> str:
     if is_postgresql(name):
         _, scheme, rest = _POSTGRESQL.split(name.strip(), 1)
         return scheme + _url_without_password(rest)
-    if (scheme := scheme_of(name) or "sqlite") != "sqlite":
+    if (scheme := scheme_of(name)) == "sqlite":
+        return name
+    if scheme:
         raise DoublecrossError(f"{EXPECTED}, and not {scheme}://")
     if _KEYWORDS.match(name) or _WITH_PASSWORD.search(name):
         return _keywords_as_url(name)

@@ -1,6 +1,6 @@
 """The lapses that make a bot look broken, counted in whole games."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -76,7 +76,7 @@ def find_lapses(board: Board, moves: Moves, seats: Ints, opening: Ints | int = 0
     return lapses
 
 
-def lapses_of(positions: Positions, lines: Moves | Ints) -> Flags:
+def lapses_of(positions: Positions, lines: NDArray[np.integer[Any]]) -> Flags:
     """`[N, len(HABITS)]`: whether drawing each of `lines` `[N]` in its position shows each."""
     board, kinds, each = positions.board, LineKinds.of(positions), np.arange(len(lines))
     safe_lines, after = kinds.safe.sum(axis=1), positions.lines.copy()

@@ -113,10 +113,10 @@ def _register_schema() -> None:
 def _launch_time() -> str:
     """The name of a run that is given none. When torchrun restarts the run, it stays the same."""
     now = datetime.now().strftime("%Y-%m-%d_%H-%M-%S")
-    if not (errors := os.environ.get("TORCHELASTIC_ERROR_FILE")):
+    errors = Path(os.environ.get("TORCHELASTIC_ERROR_FILE", ""))
+    if not errors.match("*/attempt_*/*/error.json"):  # in a directory that lasts for one launch
         return now
-    # That is LAUNCH/attempt_N/RANK/error.json, in a directory that torchrun makes for each launch.
-    note = Path(errors).parents[2] / f"doublecross-out-{os.environ.get('LOCAL_RANK')}"
+    note = errors.parents[2] / f"doublecross-out-{os.environ.get('LOCAL_RANK')}"
     if not note.exists():
         write_atomically(note, now.encode())
     return note.read_text("utf-8")

@@ -35,21 +35,27 @@ class EarlyBoxes(NamedTuple):
 
     @classmethod
     def like(cls, games: Demonstrations, seed: int) -> "EarlyBoxes":
-        """They overlook a box as often as the players do: early if that is known, or else late."""
+        """They overlook a box, and draw any line, as often as the players seem to.
+
+        Where the games show too few early boxes, that rate is taken from the late ones.
+        """
         first = games.summary.held_out
         rows, numbers = games.wanted(slice(first, first + _SAMPLED_ROWS)).nonzero()
         real = games.examples(first + rows, numbers)
         seen = real.positions(games.board)
-        passed = ~(LineKinds.of(seen).captures & (real.policy > 0)).any(axis=1)
-        early, late = passed[_has_early_box(seen)], passed[_has_sure_box(seen)]
-        prior = late.sum() / max(len(late), 1)
-        rate = (early.sum() + _PRIOR_WEIGHT * prior) / (len(early) + _PRIOR_WEIGHT)
+        kinds, early, sure = LineKinds.of(seen), _has_early_box(seen), _has_sure_box(seen)
+        passed = (~kinds.captures & (real.policy > 0)).sum(axis=1)
+        blind = (evenly(kinds.free) * ~kinds.captures).sum(axis=1)  # a random line's chance to pass
+        prior = passed[sure].sum() / max(blind[sure].sum(), 1)
+        rate = (passed[early].sum() + _PRIOR_WEIGHT * prior) / (blind[early].sum() + _PRIOR_WEIGHT)
 
         positions = _careless_positions(games.board, seed)
         kinds = LineKinds.of(positions)
-        policy = (1 - rate) * evenly(kinds.captures) + rate * evenly(kinds.free & ~kinds.captures)
+        policy = evenly(kinds.captures) + min(rate, 1) * (
+            evenly(kinds.free) - evenly(kinds.captures)
+        )
         examples = Examples.of(positions, policy, np.full(len(positions), np.nan))
-        share = _MOST_SHARE * _ENOUGH / (_ENOUGH + len(early))
+        share = _MOST_SHARE * _ENOUGH / (_ENOUGH + int(early.sum()))
         return cls(examples, share if len(positions) else 0)
 
 
@@ -65,7 +71,7 @@ def _has_sure_box(positions: Positions) -> NDArray[np.bool_]:
 
 def _careless_positions(board: Board, seed: int) -> Positions:
     pairings = (SCRIPTED["medium"], SCRIPTED["easy"]), (CARELESS, CARELESS)
-    matches = [Match(*pair, _GAMES, board, (seed, _STREAM)) for pair in pairings]
+    matches = [Match(a, b, _GAMES, board, (seed, _STREAM)) for a, b in pairings]
     moves = np.concatenate([each.play(first).moves for each in matches for first in each.blocks()])
     games, numbers = np.indices(moves.shape).reshape(2, -1)
     wanted = _has_early_box(positions_before(board, moves[games], numbers))

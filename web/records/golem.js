@@ -64,7 +64,9 @@ function treesIn(/** @type {string} */ text) {
 export function readGame(board, text, tags = new Map()) {
   const header = new Map(Array.from(tags, ([key, value]) => [TAGS.get(key), value]));
   const turns = [];
-  for (const { 0: found, 1: key, 2: value, index } of text.replace(CLOSING, "").matchAll(PROPERTY)) {
+  for (const { 0: found, 1: key, 2: value, index } of text
+    .replace(CLOSING, "")
+    .matchAll(PROPERTY)) {
     if (found === ")" && text.slice(0, index).includes("(")) break;
     if (!key) throw new Error(`expected a turn such as ;b[hdb], got ${quote(found)}`);
     const name = key.toLowerCase();
