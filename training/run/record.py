@@ -9,6 +9,8 @@ from functools import cache
 from importlib.metadata import distribution, version
 from pathlib import Path
 
+import torch
+
 from doublecross.storage import (
     DamagedError,
     Document,
@@ -25,7 +27,7 @@ from doublecross.training.run.state import Snapshot
 
 FORMAT = 1
 RECORD = "run.json"
-_PACKAGES = ("doublecross", "torch", "numpy", "numba")
+_PACKAGES = ("doublecross", "numpy", "numba")
 
 _log = logging.getLogger(__name__)
 
@@ -33,6 +35,7 @@ _log = logging.getLogger(__name__)
 def record_start(run: Path, snapshot: Snapshot, hardware: Hardware) -> None:
     """Add this start, unless it differs from the last only in when it was."""
     versions = {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
+    versions["torch"] = str(torch.__version__)  # which names its build too
     start = {"config": snapshot.config, "hardware": hardware.to_json(), "versions": versions}
     start |= _source()
     starts = read_starts(run)

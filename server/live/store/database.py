@@ -103,7 +103,7 @@ def _sqlite_path(name: str) -> Path:
 def _connect_sqlite(path: Path, create: bool) -> sqlite3.Connection:
     uri = f"{path.as_uri()}?mode={'rwc' if create else 'rw'}"
     connection = sqlite3.connect(
-        uri, PATIENCE_SECONDS / 2, isolation_level=None, check_same_thread=False, uri=True
+        uri, timeout=PATIENCE_SECONDS / 2, isolation_level=None, check_same_thread=False, uri=True
     )
     connection.execute("PRAGMA synchronous = FULL")  # a commit outlasts a loss of power
     connection.execute("PRAGMA secure_delete = ON")

@@ -102,7 +102,8 @@ def test_the_newest_may_come_first_and_times_restore_any_order(fit, tmp_path):
     elos = pytest.approx([bot["elo"] for bot in fit(games).bots], abs=3)
     assert [bot["elo"] for bot in fit(games[::-1]).bots] == elos
     header, *rows = sites.write_log(tmp_path / "a.csv", games).read_text().splitlines()
-    rows = [f"{row},{np.datetime64('2026-01-01T00:00') + n}\n" for n, row in enumerate(rows)]
+    start = np.datetime64("2026-01-01T00:00")
+    rows = [f"{row},{start + np.timedelta64(n, 'm')}\n" for n, row in enumerate(rows)]
     (tmp_path / "a.csv").write_text(f"{header},Played at\n" + "".join(sorted(rows)))
     assert [bot["elo"] for bot in fit_players(tmp_path / "a.csv").bots] == elos
 
