@@ -113,12 +113,12 @@ def _readings(rest: str) -> Iterator[tuple[str, str, str]]:
     """Each way to part it into a user, a password and the rest, with the driver's own first.
 
     People leave a password's `@` and `/` unescaped, and the driver would then take a part of the
-    password for the host or the database. So each `@` is tried as the one that ends it.
+    password for the host or the database. So each `@` before the query is tried as its end.
     """
     if "@" not in rest.partition("/")[0]:
         yield "", "", rest
-    in_query = re.search(r"/.*?[?&]\w*password=", rest)
-    for at in re.finditer("@", rest[: in_query and in_query.end()]):
+    query = re.search(r"@.*?/.*?\?\w+=|/.*?[?&]\w*password=", rest)
+    for at in re.finditer("@", rest[: query and query.end()]):
         user, _, password = rest[: at.start()].partition(":")
         if not re.search("[/?]", user):
             yield user, password, rest[at.end() :]

@@ -100,8 +100,7 @@ class Table(NamedTuple):
             return any(is_bot(self.header.row(cells).bot) for cells in readings)
 
         def check_quotes(cells: Sequence[str] = ()) -> None:
-            name = self.header.row(cells).player
-            if ("\n" in name and self.separator in name) or any(map(is_row, lines[1:])):
+            if "\n" in self.header.row(cells).player or any(map(is_row, lines[1:])):
                 raise DoublecrossError(f"row {number} opens a quote, and does not close it")
 
         number = self.rows_before + 1

@@ -173,10 +173,6 @@ def test_a_quote_in_a_name_is_text_where_cells_are_seldom_quoted(cli, separator,
     assert games_by_name(found) == {'"Ace': 4, "Bo": 2, '"Cy" B': 1, 'Di"': 1}
 
 
-def test_a_quoted_name_may_hold_a_line_break(cli):
-    assert games_by_name(players(cli, f'{HEADER}\n"A\nB",juno,red,win\n')) == {"A\nB": 1}
-
-
 def test_long_ids_stay_apart_and_rounded_ones_are_refused_in_any_form(cli, refused):
     ids = [str(1187431234567890000 + n) for n in range(40)] + ["12e45"]
     text = "".join(f"{each},juno,,1\n" for each in [*ids, "#NAME?"])

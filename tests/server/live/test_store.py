@@ -221,3 +221,8 @@ def test_the_largest_games_fit_postgresqls_notices():
     assert 1 < len(notices) < 10
     assert max(len(each.encode()) for each in notices) < 8000
     assert [each for notice in notices for each in from_notice(notice)] == news
+
+
+def test_a_mistyped_setting_never_becomes_the_host_that_gets_the_password():
+    with pytest.raises(DoublecrossError, match="cannot be read"):
+        without_passwords("postgresql://dots:Pw@db/d?usr=me@elsewhere")
