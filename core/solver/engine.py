@@ -95,7 +95,7 @@ class Engine:
         }
         self._memory, self.table_bytes, self.work = exports["memory"], 0, 0
         self._board: Board | None = None
-        self._size = 0
+        self._bytes: NDArray[np.uint8] = np.zeros(0, np.uint8)
         self.forget(table_bytes)
 
     def forget(self, table_bytes: int | None = None) -> None:
@@ -229,8 +229,8 @@ class Engine:
                 raise
             raise SolverMemoryError("the search does not fit in this machine's memory") from None
         finally:
-            if self._size != (size := self._memory.data_len(self._store)):
-                self._size, self._bytes = size, self._view(0, np.uint8, size)
+            if len(self._bytes) != (size := self._memory.data_len(self._store)):
+                self._bytes = self._view(0, np.uint8, size)
                 self._work = self._array("work", np.int32, 1)
                 self.values = self._array("values", np.int8, _MAX_LINES + 1)
                 self._asked = self._array("asked", np.uint8, _MAX_LINES + 4)

@@ -43,7 +43,8 @@ class EarlyBoxes(NamedTuple):
         rows, numbers = games.wanted(slice(first, first + _SAMPLED_ROWS)).nonzero()
         real = games.examples(first + rows, numbers)
         seen = real.positions(games.board)
-        kinds, early, sure = LineKinds.of(seen), _has_early_box(seen), _has_sure_box(seen)
+        kinds = LineKinds.of(seen)
+        early, sure = _has_early_box(kinds), _has_sure_box(seen)
         passed = (~kinds.captures & (real.policy > 0)).sum(axis=1)
         blind = (evenly(kinds.free) * ~kinds.captures).sum(axis=1)  # a random line's chance to pass
         prior = passed[sure].sum() / max(blind[sure].sum(), 1)
@@ -51,16 +52,14 @@ class EarlyBoxes(NamedTuple):
 
         positions = _careless_positions(games.board, seed)
         kinds = LineKinds.of(positions)
-        policy = evenly(kinds.captures) + min(rate, 1) * (
-            evenly(kinds.free) - evenly(kinds.captures)
-        )
+        taking = evenly(kinds.captures)
+        policy = taking + min(rate, 1) * (evenly(kinds.free) - taking)
         examples = Examples.of(positions, policy, np.full(len(positions), np.nan))
         share = _MOST_SHARE * _ENOUGH / (_ENOUGH + int(early.sum()))
         return cls(examples, share if len(positions) else 0)
 
 
-def _has_early_box(positions: Positions) -> NDArray[np.bool_]:
-    kinds = LineKinds.of(positions)
+def _has_early_box(kinds: LineKinds) -> NDArray[np.bool_]:
     return np.asarray(kinds.captures.any(axis=1) & kinds.safe.any(axis=1))
 
 
@@ -74,5 +73,5 @@ def _careless_positions(board: Board, seed: int) -> Positions:
     matches = [Match(a, b, _GAMES, board, (seed, _STREAM)) for a, b in pairings]
     moves = np.concatenate([each.play(first).moves for each in matches for first in each.blocks()])
     games, numbers = np.indices(moves.shape).reshape(2, -1)
-    wanted = _has_early_box(positions_before(board, moves[games], numbers))
+    wanted = _has_early_box(LineKinds.of(positions_before(board, moves[games], numbers)))
     return positions_before(board, moves[games[wanted]], numbers[wanted])

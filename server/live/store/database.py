@@ -45,8 +45,8 @@ class Database:
         name = safe_name(name)
         self.is_shared = is_postgresql(name)
         if self.is_shared:
-            self.name, arguments = name, _driver_arguments(name)
-            self.engine = _engine("postgresql+psycopg://", connect_args=arguments)
+            self.name = name
+            self.engine = _engine("postgresql+psycopg://", connect_args=self.driver_arguments())
         else:
             path = _sqlite_path(name)
             connect = partial(_connect_sqlite, path.absolute(), create)
@@ -76,7 +76,8 @@ class Database:
             self.engine.dispose()
 
     def driver_arguments(self) -> dict[str, Any]:
-        return _driver_arguments(self.name)
+        settings = connection_settings(self.name)
+        return _TIMEOUTS | settings | {"options": f"{_SESSION} {settings.get('options', '')}"}
 
 
 def cause_of(error: BaseException) -> str:
@@ -85,11 +86,6 @@ def cause_of(error: BaseException) -> str:
 
 def _engine(url: str, **options: Any) -> Engine:
     return create_engine(url, poolclass=QueuePool, pool_size=1, hide_parameters=True, **options)
-
-
-def _driver_arguments(url: str) -> dict[str, Any]:
-    settings = connection_settings(url)
-    return _TIMEOUTS | settings | {"options": f"{_SESSION} {settings.get('options', '')}"}
 
 
 def _sqlite_path(name: str) -> Path:
