@@ -21,6 +21,14 @@ def compiled(function: Callable[P, R]) -> Callable[P, R]:
     return compiled_with()(function)
 
 
+def compiled_kernel(function: Callable[P, R]) -> Callable[P, R]:
+    """As `compiled`, for a function that makes no array, and so need not count references.
+
+    Its sums may be reordered for vector instructions, and it does not check for division by 0.
+    """
+    return compiled_with(_nrt=False, error_model="numpy", fastmath={"reassoc"})(function)
+
+
 def compiled_with(**options: Any) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """As `compiled`, with numba's options."""
 

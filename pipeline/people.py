@@ -19,7 +19,7 @@ from doublecross.training.imitation.demonstrations import Demonstrations
 from doublecross.training.imitation.reading import has_copy, load_copy, read_groups, save_copy
 from doublecross.training.inputs import Resumed
 from doublecross.training.loop import Report, run_loop
-from doublecross.training.run.team import Team
+from doublecross.training.run.processes import ProcessGroup
 from doublecross.training.trainer import StoppedError
 
 FORMAT = 1
@@ -99,7 +99,8 @@ class People:
                 imitate=replace(main.imitate, players=players),
             )
             on_update = partial(tell, finished, name)
-            if run_loop(config, on_update, should_stop, Team(), games=self.games[name]).done < 1:
+            games = self.games[name]
+            if run_loop(config, on_update, should_stop, ProcessGroup(), games=games).done < 1:
                 raise StoppedError(
                     f"saved {main.out} in its imitation {name}; the same out resumes it"
                 )

@@ -21,7 +21,7 @@ from doublecross.training.config import CurriculumConfig, ImitateConfig, TrainCo
 from doublecross.training.curriculum import Curriculum
 from doublecross.training.inputs import is_finished
 from doublecross.training.run import directory
-from doublecross.training.run.team import Team
+from doublecross.training.run.processes import ProcessGroup
 from doublecross.training.trainer import TrainResult, train_stage
 
 _CORES_OF_A_RUN = 2  # with no more, another stage would only take from its minutes
@@ -59,7 +59,7 @@ def run_pipeline(
     def during(stage: str) -> Progress:
         return lambda doing, done: tell(f"{stage}: {doing}", done)
 
-    if not Team.from_environment().leads:
+    if not ProcessGroup.from_environment().is_rank_zero:
         train_stage(_self_play(config), during("train"), should_stop, is_last_stage=False)
         return None
     LADDER.check_destination(out / "ladder")  # now, and not after hours of training

@@ -56,7 +56,7 @@ class PPOConfig:
 
 @dataclass(frozen=True)
 class TeacherConfig:
-    """The solver's lessons and the search's advice. `work` is in positions for each game."""
+    """The solver and the search. `work` is in positions for each game."""
 
     enabled: bool = True
     work: Annotated[int, Range(1, 10_000_000)] = 2_500
@@ -200,13 +200,13 @@ class TrainConfig:
 
     @property
     def has_own_ways(self) -> bool:
-        """A held or styled bot errs on purpose: nothing fades, and no lesson seeks its errors."""
+        """A held or styled bot errs on purpose: nothing fades, and no error is sought out."""
         return bool(self.ppo.hold or self.style.reward)
 
 
 @dataclass(frozen=True)
 class StageConfig(TrainConfig):
-    """A run of the curriculum, whose moves are paid for what lies within its `horizon`."""
+    """A run of the curriculum, whose moves are rewarded for what lies within its `horizon`."""
 
     horizon: str = field(kw_only=True)
 

@@ -21,7 +21,7 @@ from doublecross.training.config import (
 )
 from doublecross.training.horizons import HORIZONS
 from doublecross.training.loop import Report, run_loop
-from doublecross.training.run.team import Team
+from doublecross.training.run.processes import ProcessGroup
 from doublecross.training.trainer import StoppedError
 
 # One turn ahead needs one layer, and so small a network is also quick to rate and to serve.
@@ -31,7 +31,7 @@ _PPO = PPOConfig(
     first_games=64,
     minibatch=256,
     warmup_updates=2,
-    entropy=0,  # it is in the pay
+    entropy=0,  # it is in the return
     final_entropy=0,
     opening_share=0.5,
     opening_fade=0,
@@ -61,7 +61,9 @@ class Curriculum:
         """The last take longest, so they go first."""
         for name, stage in reversed(self._planned.items()):
             if name not in self._running:
-                self._running[name] = self._workers.submit(partial(run_loop, stage, team=Team()))
+                self._running[name] = self._workers.submit(
+                    partial(run_loop, stage, group=ProcessGroup())
+                )
 
     def finish(self, progress: Progress, should_stop: Callable[[], bool]) -> None:
         """

@@ -11,8 +11,8 @@ from doublecross.arena.exam.sets import load_exam
 from doublecross.arena.matches.match import play_match
 from doublecross.env import Board, DoublecrossError
 from doublecross.training.config import TrainConfig
+from doublecross.training.run.processes import ProcessGroup
 from doublecross.training.run.state import State
-from doublecross.training.run.team import Team
 
 _STREAM = 102  # keeps these games apart from training's and the arena's
 
@@ -42,19 +42,19 @@ def check_score(config: TrainConfig, exam: list[Question]) -> None:
 
 
 def evaluate(
-    config: TrainConfig, state: State, exam: list[Question], team: Team
+    config: TrainConfig, state: State, exam: list[Question], group: ProcessGroup
 ) -> dict[str, float]:
     """The share of games that the policy wins against each scripted bot, and its exam scores.
 
-    The processes share out the matches. Only the leader has an exam.
+    The processes share out the matches. Only rank 0 has an exam.
     """
     agent, games = NeuralAgent(state.bot(config.board)), config.evaluation.games
     scalars = {f"exam/{topic}": mark.score for topic, mark in take_exam(agent, exam).items()}
     wins = dict.fromkeys(YARDSTICKS, 0)
     for index, name in enumerate(YARDSTICKS):
-        if (index + 1) % team.size == team.rank:
+        if (index + 1) % group.size == group.rank:
             seed = [config.seed, _STREAM, state.counters.updates, index]
             wins[name] = play_match(
                 agent, SCRIPTED[name], games=games, board=config.board, seed=seed
             ).wins
-    return scalars | {f"wins/{name}": sum(team.gather(won)) / games for name, won in wins.items()}
+    return scalars | {f"wins/{name}": sum(group.gather(won)) / games for name, won in wins.items()}

@@ -1,9 +1,9 @@
-"""What a move is worth to a player who sees no further than the opponent's next turn.
+"""The reward of a move to a player who sees no further than the opponent's next turn.
 
-PPO is paid a move's worth, less the log of its chance. The best policy for that pay is
-softmax(worth), where every move earns the same. So the gradient's noise dies away, and a stage
-settles within seconds, with equal moves equally likely. A ladder then plays it at `SHARP`, where a
-lead of 4 in worth is one of 13 in log odds.
+PPO's return is that reward, less the log of the move's chance. The best policy is then
+softmax(reward), where every move has the same return. So the gradient's noise dies away, and a
+stage settles within seconds, with equal moves equally likely. A ladder then plays it at `SHARP`,
+where a lead of 4 in reward is one of 13 in log odds.
 """
 
 from collections.abc import Callable
@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 from doublecross.agents.network.agent import REWARD_PER_BOX
 from doublecross.agents.policy import SHARP
 from doublecross.agents.scripted import LineKinds
-from doublecross.env import Board, Positions
+from doublecross.env import Positions
 from doublecross.env.chains import boxes_on_offer
 from doublecross.training.rollout import Batch
 
 Counts = NDArray[np.int64]
-Worth = NDArray[np.float64]
+Rewards = NDArray[np.float64]
 
 _BOX = 6.0
 
@@ -43,38 +43,38 @@ class Moves:
         return cls(kinds.captures[each, lines], boxes_on_offer(positions.board, after), *counts)
 
 
-def _noticed(moves: Moves, chance: float) -> Worth:
-    """The worth of a box that is to be taken with this chance, however many lines are free."""
+def _noticed(moves: Moves, chance: float) -> Rewards:
+    """The reward for a box that is to be taken with this chance, however many lines are free."""
     others = (moves.free_lines - moves.capturing_lines).clip(min=1)
-    worth: Worth = SHARP * np.log(
+    reward: Rewards = SHARP * np.log(
         chance / (1 - chance) * others / moves.capturing_lines.clip(min=1)
     )
-    return worth
+    return reward
 
 
-def _some_boxes(moves: Moves) -> Worth:
+def _some_boxes(moves: Moves) -> Rewards:
     return np.where(moves.takes, _noticed(moves, 0.7), 0)
 
 
-def _boxes(moves: Moves) -> Worth:
+def _boxes(moves: Moves) -> Rewards:
     """It overlooks a box only while it has safe lines to look at."""
     return np.where(moves.takes, np.where(moves.safe_lines > 0, _noticed(moves, 0.8), _BOX / 2), 0)
 
 
-def _long_chains(moves: Moves) -> Worth:
+def _long_chains(moves: Moves) -> Rewards:
     """Once every line gives something away it cannot tell them apart, any more than Medium can."""
     return np.where(moves.takes, _BOX, -1.5 * ((moves.given >= 3) & (moves.safe_lines > 0)))
 
 
-def _third_sides(moves: Moves) -> Worth:
+def _third_sides(moves: Moves) -> Rewards:
     return np.where(moves.takes, _BOX, np.where(moves.given > 0, -5.0, 0.0))
 
 
-def _shortest_chain(moves: Moves) -> Worth:
+def _shortest_chain(moves: Moves) -> Rewards:
     return _third_sides(moves) - np.where(moves.takes, 0, 3 * np.log(moves.given.clip(min=1)))
 
 
-HORIZONS: dict[str, Callable[[Moves], Worth]] = {
+HORIZONS: dict[str, Callable[[Moves], Rewards]] = {
     "some-boxes": _some_boxes,
     "boxes": _boxes,
     "long-chains": _long_chains,
@@ -84,8 +84,7 @@ HORIZONS: dict[str, Callable[[Moves], Worth]] = {
 """Each is named for the furthest thing that it sees, nearest first."""
 
 
-def within_horizon(batch: Batch, board: Board, horizon: str) -> Batch:
-    """The batch with each move's return replaced by its pay."""
-    moves = Moves.of(Positions(board.rows, board.cols, batch.lines, batch.lead), batch.actions)
-    pay = (HORIZONS[horizon](moves) - batch.log_probs) * REWARD_PER_BOX
-    return batch._replace(returns=pay.astype(np.float32))
+def within_horizon(batch: Batch, horizon: str) -> Batch:
+    """The batch with each move's return replaced by its reward, less the log of its chance."""
+    rewards = HORIZONS[horizon](Moves.of(batch.positions, batch.actions))
+    return batch._replace(returns=((rewards - batch.log_probs) * REWARD_PER_BOX).astype(np.float32))

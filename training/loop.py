@@ -1,4 +1,8 @@
-"""The training loop: play, learn, measure, save."""
+"""The training loop: play, learn, measure, save.
+
+Three stages run at once. While the learner makes update k, the actors play the games of update
+k + 1, and the teacher solves the games of update k. The learner runs in the calling thread.
+"""
 
 import logging
 from collections.abc import Callable
@@ -6,7 +10,8 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, process_time
+from typing import Any
 
 import numpy as np
 
@@ -18,27 +23,30 @@ from doublecross.arena.matches.match import play_match
 from doublecross.env import DoublecrossError
 from doublecross.storage import Document, user_path
 from doublecross.training import schedule
+from doublecross.training.actors import Actors
 from doublecross.training.config import TrainConfig
 from doublecross.training.evaluation import check_score, evaluate, small_exam
 from doublecross.training.imitation.demonstrations import Demonstrations
+from doublecross.training.imitation.early_boxes import EarlyBoxes
 from doublecross.training.imitation.from_agent import FromAgent, source_agent
 from doublecross.training.imitation.from_games import FromGames
 from doublecross.training.inputs import open_with_inputs
-from doublecross.training.method import Method, Workshop
+from doublecross.training.method import Assignment, Context, Method
 from doublecross.training.opponents import fixed_opponents
 from doublecross.training.rollout import DivergedError
 from doublecross.training.run import directory
 from doublecross.training.run.curves import Curves
 from doublecross.training.run.hardware import Hardware
+from doublecross.training.run.processes import ProcessGroup
 from doublecross.training.run.record import record_start
 from doublecross.training.run.start import AT_TEMPERATURE_ONE
 from doublecross.training.run.state import Snapshot, State
-from doublecross.training.run.team import Team
 from doublecross.training.selfplay import SelfPlay
 from doublecross.training.stopwatch import Stopwatch
 from doublecross.training.styles import load_style
 
-_UPDATE_STREAM = 101  # keeps training's games apart from evaluation's and the arena's
+_STREAM = 101  # keeps the learner's random numbers apart from all others
+_BUSY = "busy_seconds"  # in the notes: the processor time, and the time over which it was used
 
 _log = logging.getLogger(__name__)
 
@@ -58,12 +66,18 @@ class Report:
     scalars: dict[str, float]
     notes: Document
 
+    @property
+    def cores_busy(self) -> float | None:
+        """The processor time that training has used, over the time that it took."""
+        used, seconds = self.notes.get(_BUSY, (0, 0))
+        return round(used / seconds, 2) if seconds else None
+
 
 def run_loop(
     config: TrainConfig,
     on_update: Callable[[Report], None] = lambda _: None,
     should_stop: Callable[[], bool] = lambda: False,
-    team: Team | None = None,
+    group: ProcessGroup | None = None,
     *,
     games: Demonstrations | None = None,
     is_last_stage: bool = True,
@@ -71,16 +85,16 @@ def run_loop(
     """Train in `config.out`, resuming whatever run is there.
 
     It saves and returns once the budget is spent, or after an update at which `should_stop` is
-    true in any process. Only the leader calls `on_update`, and every process returns its report.
+    true in any process. Only rank 0 calls `on_update`, and every process returns its report.
 
     Args:
         games: Those of `imitate.games`, if the caller has read and copied them already.
         is_last_stage: False if the command has more to do, even when this run is finished.
     """
-    run, team = user_path(config.out), team or Team.from_environment()
+    run, group = user_path(config.out), group or ProcessGroup.from_environment()
     style = load_style(config.style)
     with (
-        Hardware.choose(config, team).in_use() as hardware,
+        Hardware.choose(config, group).in_use() as hardware,
         fixed_opponents(config.opponents) as fixed,
         source_agent(config) as source,
         ExitStack() as held,
@@ -99,22 +113,29 @@ def run_loop(
                 exam.extend(small_exam(config))
             return opened
 
-        snapshot, games = team.from_leader(start)
+        snapshot, games = group.from_rank_zero(start)
         hardware = held.enter_context(hardware.for_network(snapshot.weights.shape, config))
-        method: Callable[[Workshop], Method] = partial(SelfPlay, style=style)
+        method: Callable[[Context], Method[Any]] = partial(SelfPlay, style=style)
         if games:
-            method = partial(FromGames, games=games)
+            method = partial(
+                FromGames, games=games, early_boxes=EarlyBoxes.like(games, config.seed)
+            )
         elif source:
             method = partial(FromAgent, source=source)
         trainer = _Trainer(config, run, hardware, fixed, snapshot, exam, method)
         try:
             report = trainer.train(on_update, should_stop)
-        except DivergedError as error:
-            raise DoublecrossError(
-                f"{error} after step {trainer.state.counters.step:,}, so that update was not "
-                "saved; resume with a lower ppo.learning_rate"
-            ) from None
-        return team.from_leader(lambda: report)
+        except Exception as error:
+            trainer.actors.stop()
+            if isinstance(error, DivergedError):
+                raise DoublecrossError(
+                    f"{error} after step {trainer.state.counters.step:,}, so that update was not "
+                    "saved; resume with a lower ppo.learning_rate"
+                ) from None
+            raise
+        finally:
+            trainer.method.context.is_over.set()  # a second Ctrl-C does not wait for the actors
+        return group.from_rank_zero(lambda: report)
 
 
 class _Trainer:
@@ -126,9 +147,9 @@ class _Trainer:
         fixed: list[Player],
         start: Snapshot,
         exam: list[Question],
-        method: Callable[[Workshop], Method],
+        method: Callable[[Context], Method[Any]],
     ) -> None:
-        self.config, self.run, self.hardware, self.team = config, run, hardware, hardware.team
+        self.config, self.run, self.hardware, self.group = config, run, hardware, hardware.group
         self.start, self.exam = start, exam
         self.fixed = [
             player.as_in_training() if spec in start.config[AT_TEMPERATURE_ONE] else player
@@ -136,46 +157,57 @@ class _Trainer:
         ]
         self.state, self.stopwatch = State.restore(start, hardware), Stopwatch()
         agents, self._make_method = [player.agent for player in self.fixed], method
-        self.method = method(Workshop(config, hardware, self.state, agents, self.stopwatch))
+        self.method = method(Context(config, hardware, self.state, agents, self.stopwatch))
+        self.actors = Actors(self.method)
 
     def train(self, on_update: Callable[[Report], None], should_stop: Callable[[], bool]) -> Report:
-        config, counters, leads = self.config, self.state.counters, self.team.leads
+        config, counters, is_rank_zero = self.config, self.state.counters, self.group.is_rank_zero
         if schedule.finished(config, counters):
             if counters.checkpoint_step != counters.step or self.method.is_unfinished:
                 self.method.at_checkpoint()  # its budget was cut
                 self.method.finish()
                 self._mark_checkpoint()
-                if leads:
+                if is_rank_zero:
                     self._save(checkpoint=True)
-            scalars = evaluate(config, self.state, self.exam, self.team)
+            scalars = evaluate(config, self.state, self.exam, self.group)
             return Report(counters, 1.0, scalars, self.state.notes)
 
-        curves = self._begin() if leads else None
+        curves = self._begin() if is_rank_zero else None
         self._compile()
-        self.team.gather(0)  # the clock starts when all are ready
+        self.group.gather(0)  # the clock starts when all are ready
 
         latest: dict[str, float] = {}
         started, saved_at = perf_counter() - counters.seconds, counters.seconds
+        resumed_at, (busy, timed) = counters.seconds, self.state.notes.get(_BUSY, (0, 0))
+        busy_before = process_time()
         while True:
             scalars = self._learn()
-            counters.seconds = self.team.gather(perf_counter() - started)[0]
-            stop = any(self.team.gather(should_stop()))
+            counters.seconds = self.group.gather(perf_counter() - started)[0]
+            seconds = counters.seconds - resumed_at
+            used = sum(self.group.gather(process_time() - busy_before))
+            self.state.notes[_BUSY] = busy + used, timed + seconds
+            scalars["speed/cores_busy"] = used / seconds
+            stop = any(self.group.gather(should_stop()))
             last = schedule.finished(config, counters)
             measure = last or schedule.evaluation_due(config, counters)
             checkpoint = last or schedule.checkpoint_due(config, counters)
+            if last or stop:
+                self.actors.stop()
             with self.stopwatch("evaluation"):
                 scalars |= self.method.at_checkpoint() if checkpoint else {}
                 if last:
                     self.method.finish()
                 if measure:
                     counters.evaluation_step = counters.step
-                    scalars |= evaluate(config, self.state, self.exam, self.team)
+                    scalars |= evaluate(config, self.state, self.exam, self.group)
                     self.method.after_evaluation(scalars)
             if checkpoint:
                 self._mark_checkpoint()
 
             if curves:
-                scalars |= {f"time/{k}": share for k, share in self.stopwatch.shares().items()}
+                scalars |= {
+                    f"time/{k}": share for k, share in self.stopwatch.shares(seconds).items()
+                }
                 if measure or schedule.curves_due(counters):
                     with directory.writing(self.run):
                         curves.add(counters.step, scalars)
@@ -187,10 +219,10 @@ class _Trainer:
             latest = latest | scalars
             done = schedule.budget_spent(config, counters)
             report = Report(replace(counters), done, latest, self.state.notes)
-            if leads:
+            if is_rank_zero:
                 on_update(report)
             if last or stop:
-                self.team.gather(0)  # torchrun ends the leader as soon as another process leaves
+                self.group.gather(0)  # torchrun ends the leader as soon as another process leaves
                 return report
 
     def _begin(self) -> Curves:
@@ -206,24 +238,26 @@ class _Trainer:
 
     def _compile(self) -> None:
         """Rehearse on a copy. A first start compiles for longer than a short run's whole budget."""
-        config, hardware = self.config, replace(self.hardware, team=Team())
+        config, hardware = self.config, replace(self.hardware, group=ProcessGroup())
         # With no fixed opponent, which may be an engine; and at its end, where every teacher works.
         config = replace(config, opponents=replace(config.opponents, fixed_share=0), steps=1)
         copy = Snapshot(
             {}, self.state.weights(config.board), schedule.Counters(1), kept=self.state.kept
         )
-        shop = Workshop(config, hardware, State.restore(copy, hardware), [], Stopwatch())
-        self._make_method(shop).learn(1, np.random.default_rng(0))
+        method = self._make_method(Context(config, hardware, State.restore(copy, hardware), []))
+        rng, assignment = np.random.default_rng(0), Assignment(1, copy.weights, copy.counters, [])
+        experience = method.act(assignment, rng)
+        for _ in range(2):  # the second time, it has solved positions
+            method.learn(experience, rng)
         play_match(NeuralAgent(self.start.weights), SCRIPTED["hard"], games=1, board=config.board)
 
     def _learn(self) -> dict[str, float]:
         """Make one update, and count it."""
-        config, counters, team = self.config, self.state.counters, self.team
+        config, counters, group = self.config, self.state.counters, self.group
         started = perf_counter()
-        rng = np.random.default_rng([config.seed, _UPDATE_STREAM, counters.updates, team.rank])
-        games = schedule.games_in_update(config, counters, self.method.most_games, team.size)
-        scalars = self.method.learn(games, rng)
-        moves = games * team.size * config.board.num_lines
+        rng = np.random.default_rng([config.seed, _STREAM, counters.updates, group.rank])
+        experience, moves = self.actors.take()
+        scalars = self.method.learn(experience, rng)
         counters.step += moves
         counters.updates += 1
         return scalars | {"speed/moves_per_second": moves / (perf_counter() - started)}
@@ -233,7 +267,7 @@ class _Trainer:
         state.counters.checkpoint_step = state.counters.step
         state.pool[:] = [each for each in state.pool if each.step != state.counters.step]
         state.pool.append(state.bot(self.config.board))
-        del state.pool[: -self.config.opponents.pool_size]
+        del state.pool[: -self.config.opponents.pool_size - 2]  # the actors are two behind at most
 
     def _save(self, *, checkpoint: bool) -> None:
         snapshot = self.state.snapshot(self.start.config, self.config.board)

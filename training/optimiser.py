@@ -23,9 +23,11 @@ _QUINTIC = 3.4445, -4.775, 2.0315
 
 
 class Optimiser:
-    def __init__(self, network: Network, moments: Tensors, mixed: bool) -> None:
+    """`weights` is all the parameters, end to end, in the order of their `names`."""
+
+    def __init__(self, network: Network, moments: Tensors, bfloat16: bool) -> None:
         """`moments` is what `moments()` gave, or empty."""
-        self._precision = torch.bfloat16 if mixed else torch.float32
+        self._precision = torch.bfloat16 if bfloat16 else torch.float32
         others: dict[str, nn.Parameter] = {}
         alike: dict[torch.Size, dict[str, nn.Parameter]] = defaultdict(dict)
         self._for_muon = _for_muon(network)
@@ -36,9 +38,10 @@ class Optimiser:
         self._sizes = [sum(each.numel() for each in group.values()) for group in groups]
         self._shapes = list(alike)
 
-        self._weights = torch.cat([each.detach().ravel() for each in self._parameters.values()])
-        self._moments = {moment: torch.zeros_like(self._weights) for moment in MOMENTS}
-        for name, view in self._views(self._weights).items():
+        self.names = tuple(self._parameters)
+        self.weights = torch.cat([each.detach().ravel() for each in self._parameters.values()])
+        self._moments = {moment: torch.zeros_like(self.weights) for moment in MOMENTS}
+        for name, view in self._views(self.weights).items():
             self._parameters[name].data = view
         for moment, whole in self._moments.items():
             for name, view in self._views(whole).items():
@@ -64,7 +67,7 @@ class Optimiser:
 
     def step(self, gradient: Tensor, rate: float, matrix_rate: float, decay: float) -> None:
         """The matrices shrink by `decay` times their rate."""
-        wholes = self._weights, gradient, *self._moments.values()
+        wholes = self.weights, gradient, *self._moments.values()
         plain, *matrices = zip(*(torch.split(whole, self._sizes) for whole in wholes), strict=True)
         _adam(rate, *plain)
         for shape, group in zip(self._shapes, matrices, strict=True):

@@ -75,7 +75,7 @@ def share_of_mean(config: TrainConfig, counters: Counters) -> float:
 
 
 def focus(counters: Counters) -> float:
-    """From 0 to 1: how far the hard lessons are favoured.
+    """From 0 to 1: how far the hard solved positions are favoured.
 
     The long chain rule is learnt suddenly, from easy ones. Favouring the hard ones puts that off.
     """

@@ -1,79 +1,89 @@
 """Learning by PPO from the network's own games, with its teachers."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from doublecross.agents.network.agent import NeuralAgent
+from doublecross.agents.network.fused.passes import Term
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.training import ppo, schedule
 from doublecross.training.config import StageConfig
 from doublecross.training.horizons import within_horizon
-from doublecross.training.method import Method, Scalars, Workshop
+from doublecross.training.method import Assignment, Context, Method, Scalars
 from doublecross.training.opponents import draw_seating
 from doublecross.training.rollout import Batch, Played, collect
 from doublecross.training.run.state import ANCHOR
 from doublecross.training.styles import Style
-from doublecross.training.teachers import drills
-from doublecross.training.teachers.search import advise
-from doublecross.training.teachers.solver import Teacher
+from doublecross.training.teachers import auxiliary
+from doublecross.training.teachers.search import Advice, advise
+from doublecross.training.teachers.solved import SolvedPositions
+from doublecross.training.teachers.solver import begin_solving
 
 
-class SelfPlay(Method):
-    def __init__(self, shop: Workshop, style: Style | None) -> None:
-        super().__init__(shop)
+class Experience(NamedTuple):
+    batch: Batch
+    played: Played
+    advice: Advice | None
+    auxiliary: list[Term]
+
+
+class SelfPlay(Method[Experience]):
+    def __init__(self, context: Context, style: Style | None) -> None:
+        super().__init__(context)
         config = self.config
-        self._style, self._playing, teaching = style, config.ppo, config.teacher
+        self._style, self._playing, self._teaching = style, config.ppo, config.teacher
         if style:  # it may well prefer to leave a box, or to win by less
             self._playing = replace(config.ppo, skip_forced=0)
-            teaching = replace(teaching, exact_lines=0)
-        self._teacher = Teacher(teaching, config.board, self.hardware.pool)
-        self._anchor = NeuralAgent(self.state.kept[ANCHOR]) if config.ppo.hold else None
+            self._teaching = replace(config.teacher, exact_lines=0)
+        self._reference = NeuralAgent(self.state.kept[ANCHOR]) if config.ppo.hold else None
 
-    def learn(self, games: int, rng: np.random.Generator) -> Scalars:
-        config, state, hardware, board = self.config, self.state, self.hardware, self.board
-        with self.stopwatch("opponents"):
-            pool = [weights for weights in state.pool if weights.step < state.counters.step]
-            seating = draw_seating(config.opponents, games, self.fixed, pool, rng)
-        shortest = schedule.shortest_opening(config, state.counters)
-        rules = replace(self._playing, shortest_opening=shortest)
-        playing = state.network, board, seating, rules, rng, self.stopwatch
-        opener = self._anchor or SCRIPTED["medium"]
-        batch, played = collect(*playing, hardware.mixed, opener, self._style)
+    def act(self, assignment: Assignment, rng: np.random.Generator) -> Experience:
+        config, context, counters = self.config, self.context, assignment.counters
+        evaluate = self.evaluator(assignment.weights)
+        seating = draw_seating(
+            config.opponents, assignment.games, context.fixed, assignment.pool, rng
+        )
+        rules = replace(self._playing, shortest_opening=schedule.shortest_opening(config, counters))
+        playing = evaluate, self.board, seating, rules, rng, self.stopwatch, context.is_over.is_set
+        batch, played = collect(*playing, self._reference or SCRIPTED["medium"], self._style)
         if isinstance(config, StageConfig):
-            batch = within_horizon(batch, board, config.horizon)
-        wait_for_lessons = self._teacher.begin(played, rng)
+            batch = within_horizon(batch, config.horizon)
         advice = None
-        if schedule.search_due(config, state.counters):
+        if schedule.search_due(config, counters):
             with self.stopwatch("search"):
-                advice = advise(state.network, board, batch, config.teacher, rng, hardware.mixed)
+                advice = advise(evaluate, batch, config.teacher.search_moves, rng)
+        terms = self._auxiliary(played, len(batch.actions), rng)
+        return Experience(batch, played, advice, [term for term in terms if len(term.positions)])
+
+    def learn(self, experience: Experience, rng: np.random.Generator) -> Scalars:
+        config, state, (batch, played, advice, terms) = self.config, self.state, experience
+        solving = begin_solving(played, self._teaching, rng) if config.teacher.enabled else None
         with self.stopwatch("learning"):
-            drilled = self._drills(batch, played, rng)
-            scalars = ppo.update(state, batch, config, rng, hardware, advice, drilled)
-            state.move_mean(board, schedule.share_of_mean(config, state.counters))
+            scalars = ppo.update(self, batch, rng, advice, terms)
+            state.move_mean(self.board, schedule.share_of_mean(config, state.counters))
+        if not solving:
+            return scalars
         with self.stopwatch("teacher"):
-            lessons = wait_for_lessons()
-            shared = hardware.team.share(lessons)
-            state.lessons = state.lessons.extended(shared, config.teacher.memory)
-        if len(lessons.lead):
-            scalars["teacher/horizon"] = float((lessons.lines == 0).sum(axis=1).max())
-            scalars["teacher/lessons"] = len(lessons.lead) / games
+            solved = SolvedPositions.joined(solving.results())
+            for each in self.hardware.group.share(solved):
+                state.solved.extend(each, config.teacher.memory)
+        if len(solved.lead):
+            scalars["teacher/horizon"] = float((solved.lines == 0).sum(axis=1).max())
+            scalars["teacher/lessons"] = len(solved.lead) / len(played.moves)
         return scalars
 
     def after_evaluation(self, scalars: Scalars) -> None:
-        if (
-            curve := self.config.evaluation.score.lower()
-        ) in scalars:  # only the leader has an exam
+        curve = self.config.evaluation.score.lower()
+        if curve in scalars:  # only rank 0 has an exam
             self.state.offer_best(self.board, curve, scalars[curve])
 
-    def _drills(
-        self, batch: Batch, played: Played, rng: np.random.Generator
-    ) -> drills.Drills | None:
+    def _auxiliary(self, played: Played, moves: int, rng: np.random.Generator) -> list[Term]:
         """A held or styled bot has ways of its own, so it is not taught the basics."""
-        teacher, moves = self.config.teacher, len(batch.actions)
-        if self._anchor:
-            anchor = self._anchor.evaluate
-            return drills.hold(anchor, self.board, played, moves, self.config.ppo.hold, rng)
+        teacher, hold = self.config.teacher, self.config.ppo.hold
+        if self._reference:
+            return [auxiliary.hold(self._reference.evaluate, played, moves, hold, rng)]
         if teacher.enabled and teacher.basics and not self._style:
-            return drills.basics(self.board, played, moves, teacher.basics, rng)
-        return None
+            return [auxiliary.basics(played, moves, teacher.basics, rng)]
+        return []

@@ -24,6 +24,8 @@ class TrainResult:
     Attributes:
         wins: The share that its last checkpoint won, of `games` against each scripted bot.
         score: The last value of the curve that `evaluation.score` names.
+        cores_busy: The processor time that it used, over the time that it took. Runs that were
+            finished before version 0.4.0 have none.
         imitation: For an imitation, how it compares with its source.
     """
 
@@ -35,6 +37,7 @@ class TrainResult:
     wins: dict[str, float]
     score: float
     imitation: Document | None = None
+    cores_busy: float | None = None
 
     def to_json(self) -> Document:
         found = {key: value for key, value in vars(self).items() if value is not None}
@@ -78,6 +81,7 @@ def train_stage(
         games=config.evaluation.games,
         wins={name: report.scalars[f"wins/{name}"] for name in YARDSTICKS},
         score=report.scalars[config.evaluation.score.lower()],
+        cores_busy=report.cores_busy,
         imitation=report.notes.get("imitation"),
     )
 
@@ -85,6 +89,7 @@ def train_stage(
 def _status(report: Report) -> str:
     scalars = report.scalars
     status = f"{report.counters.step:,} steps, {scalars['speed/moves_per_second']:,.0f}/s"
+    status += f", {scalars['speed/cores_busy']:.1f} cores busy"
     if "wins/hard" not in scalars:
         return status
     measured = report.counters.evaluation_step

@@ -1,7 +1,7 @@
 """A network as a player: one forward pass, then one draw from its policy."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from functools import cached_property, partial
 from typing import Any
 
@@ -10,22 +10,24 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from doublecross.agents.network.base import MASKED, Judgement, Network, probabilities
-from doublecross.agents.network.features.geometry import Geometry, geometry
-from doublecross.agents.network.fused.passes import Fused, judge_to_learn
-from doublecross.agents.network.fused.program import has_program
+from doublecross.agents.network.base import MASKED, Network, NetworkOutput, probabilities
+from doublecross.agents.network.features.geometry import geometry
+from doublecross.agents.network.fused.network_machine import HAS_BFLOAT16
+from doublecross.agents.network.fused.passes import CompiledNetwork, why_not_compiled
+from doublecross.agents.network.shape import Shape
 from doublecross.agents.network.weights import Weights
 from doublecross.agents.policy import sample
 from doublecross.env import Agent, Board, Positions
 
 _BOXES_PER_PASS = {"cpu": 8192, "cuda": 1 << 18}  # on a CPU, more would fall out of the cache
+CPU = torch.device("cpu")
 _TIE = 1e-5  # symmetric lines get logits that differ by rounding alone
 _COLDEST = 1e-6
 _ODDS_PER_VALUE = 3.0
 REWARD_PER_BOX = 1 / 8
 """The unit of a network's value."""
 
-Evaluator = Callable[[Positions], Judgement]
+Evaluator = Callable[[Positions], NetworkOutput]
 
 
 class NeuralAgent:
@@ -50,8 +52,7 @@ class NeuralAgent:
 
     @cached_property
     def evaluate(self) -> Evaluator:
-        shape, tensors = self.weights.shape, self.weights.tensors
-        return Fused(shape, tensors).judge if has_program(shape) else evaluator(self.network)
+        return evaluator(self.weights)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -78,81 +79,61 @@ class NeuralAgent:
         return sample(self.probabilities(positions), rng)
 
 
-def forward(
-    network: Network,
-    board: Board,
-    lines: NDArray[np.uint8],
-    lead: NDArray[np.int64],
-    mixed: bool = False,
-) -> Judgement:
-    """One pass on the network's device, by the quickest way there.
+def forward(network: Network, positions: Positions, autocast: bool = False) -> NetworkOutput:
+    """One pass in torch, on the network's device.
 
-    With `mixed`, the layers work in bfloat16. The features and the results are always float32.
+    With `autocast`, the layers work in bfloat16. The features and the results are always float32.
     """
-    if _is_fused(network, mixed):
-        return judge_to_learn(network, board, lines, lead)
-    tables, features = _inputs(network, board, lines, lead)
-    with _precision(network, mixed):
-        judged: Judgement = network(tables, features)
-    return judged
+    device, board, lines, lead = network.device, positions.board, positions.lines, positions.lead
+    tables = geometry(board, device)
+    if device.type == "cpu":
+        features = network.describe_compiled(board, lines, lead)
+    else:
+        inputs = (torch.tensor(x, device=device).float() for x in (lines, lead))
+        features = network.describe(tables, *inputs)
+    with torch.autocast(device.type, torch.bfloat16) if autocast else nullcontext():
+        output: NetworkOutput = network(tables, features)
+    return output
 
 
-def evaluator(network: Network, mixed: bool = False) -> Evaluator:
-    """As `forward`, for any number of positions, without gradients, and moved to the CPU.
-
-    It is good until the network's weights next change.
-    """
-    return (
-        Fused.of(network).judge if _is_fused(network, mixed) else partial(_evaluate, network, mixed)
-    )
+def runs_compiled(shape: Shape, device: torch.device, bfloat16: bool) -> bool:
+    """Whether a network runs as compiled code there, in place of torch."""
+    return device.type == "cpu" and (HAS_BFLOAT16 or not bfloat16) and not why_not_compiled(shape)
 
 
-def _evaluate(network: Network, mixed: bool, positions: Positions) -> Judgement:
+def evaluator(weights: Weights, device: torch.device = CPU, bfloat16: bool = False) -> Evaluator:
+    """The quickest way to run these weights, without gradients. Its results are on the CPU."""
+    if runs_compiled(weights.shape, device, bfloat16):
+        return CompiledNetwork.of(weights.shape, weights.tensors, bfloat16)
+    return partial(_evaluate, weights.network().eval().to(device), bfloat16)
+
+
+def _evaluate(network: Network, autocast: bool, positions: Positions) -> NetworkOutput:
+    size = _BOXES_PER_PASS[network.device.type] // positions.board.num_boxes
     with torch.inference_mode():
-        parts = [forward(network, positions.board, *p, mixed) for p in _passes(network, positions)]
+        parts = [
+            forward(network, select(positions, slice(start, start + size)), autocast)
+            for start in range(0, len(positions) or 1, size)
+        ]
     heads = zip(*parts, strict=True)
-    return Judgement._make(None if head[0] is None else torch.cat(head).cpu() for head in heads)
+    return NetworkOutput._make(None if head[0] is None else torch.cat(head).cpu() for head in heads)
 
 
 def policy_and_chances(
     evaluate: Evaluator, positions: Positions
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """The log policy `[N, L]`, and the mover's chance of winning `[N]`, a draw counting half."""
-    judged = evaluate(positions)
-    lines, lead = map(judged.values.new_tensor, (positions.lines, positions.lead))
-    return judged.logits.log_softmax(dim=1).numpy(), chance_of_winning(judged, lines, lead).numpy()
+    output = evaluate(positions)
+    lines, lead = map(output.values.new_tensor, (positions.lines, positions.lead))
+    return output.logits.log_softmax(dim=1).numpy(), chance_of_winning(output, lines, lead).numpy()
 
 
-def chance_of_winning(judged: Judgement, lines: Tensor, lead: Tensor) -> Tensor:
+def chance_of_winning(output: NetworkOutput, lines: Tensor, lead: Tensor) -> Tensor:
     """`[N]`. A network without a win head guesses it from its value."""
-    guess = _ODDS_PER_VALUE * (judged.values + lead * REWARD_PER_BOX)
-    chance = (guess if judged.win is None else judged.win).sigmoid()
+    guess = _ODDS_PER_VALUE * (output.values + lead * REWARD_PER_BOX)
+    chance = (guess if output.win is None else output.win).sigmoid()
     return torch.where(lines.amin(1) > 0, (lead.sign() + 1) / 2, chance)
 
 
-def _is_fused(network: Network, mixed: bool) -> bool:
-    return not mixed and network.device.type == "cpu" and has_program(network.shape)
-
-
-def _passes(
-    network: Network, positions: Positions
-) -> list[tuple[NDArray[np.uint8], NDArray[np.int64]]]:
-    boxes = len(positions) * positions.board.num_boxes
-    count = -(-boxes // _BOXES_PER_PASS[network.device.type]) or 1
-    lines, lead = np.array_split(positions.lines, count), np.array_split(positions.lead, count)
-    return list(zip(lines, lead, strict=True))
-
-
-def _inputs(
-    network: Network, board: Board, lines: NDArray[np.uint8], lead: NDArray[np.int64]
-) -> tuple[Geometry, Any]:
-    device = network.device
-    tables = geometry(board, device)
-    if device.type == "cpu":
-        return tables, network.describe_compiled(board, lines, lead)
-    inputs = (torch.tensor(x, device=device).float() for x in (lines, lead))
-    return tables, network.describe(tables, *inputs)
-
-
-def _precision(network: Network, mixed: bool) -> AbstractContextManager[object]:
-    return torch.autocast(network.device.type, torch.bfloat16) if mixed else nullcontext()
+def select(positions: Positions, rows: slice | NDArray[Any]) -> Positions:
+    return Positions(positions.rows, positions.cols, positions.lines[rows], positions.lead[rows])

@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import entry_points
+from threading import Lock
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -28,9 +29,10 @@ MASKED = -1e9
 """A drawn line's logit. It is finite so that no NaN can arise."""
 
 _NARROWEST_FOR_MUON = 28
+_SEEDING = Lock()  # threads share torch's generator
 
 
-class Judgement(NamedTuple):
+class NetworkOutput(NamedTuple):
     """All that a network says of N positions. The last two are the mover's log odds of winning."""
 
     logits: Tensor  # [N, L]
@@ -62,10 +64,10 @@ class Network(nn.Module, ABC):
         return describe_compiled(board, lines, lead)
 
     @abstractmethod
-    def judge(self, tables: Geometry, features: Any) -> tuple[Tensor, Tensor] | Judgement:
+    def judge(self, tables: Geometry, features: Any) -> tuple[Tensor, Tensor] | NetworkOutput:
         """A logit for every line `[N, L]`, drawn or not, and the mover's value `[N]`.
 
-        A network with heads for the chances of winning gives a whole `Judgement`.
+        A network with heads for the chances of winning gives a whole `NetworkOutput`.
         """
 
     def muon_parameters(self) -> Iterable[nn.Parameter]:
@@ -75,11 +77,11 @@ class Network(nn.Module, ABC):
         """
         return wide_matrices(self)
 
-    def forward(self, tables: Geometry, features: Any) -> Judgement:
+    def forward(self, tables: Geometry, features: Any) -> NetworkOutput:
         """What `judge` gives, in float32 and with the drawn lines masked."""
         logits, values, *wins = self.judge(tables, features)
         masked = torch.where(features.free > 0, logits.float(), MASKED)
-        return Judgement(masked, values.float(), *(w if w is None else w.float() for w in wins))
+        return NetworkOutput(masked, values.float(), *(w if w is None else w.float() for w in wins))
 
     @property
     def device(self) -> torch.device:
@@ -118,7 +120,7 @@ def architecture(name: str) -> type[Network]:
 
 def new_network(shape: Shape, seed: int = 0) -> Network:
     """An untrained network. Torch's global generator is left as it was."""
-    with torch.random.fork_rng(devices=[]):
+    with _SEEDING, torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
         return architecture(shape.architecture)(shape)
 

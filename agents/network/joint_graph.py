@@ -7,7 +7,7 @@ and one set of weights plays on any board.
 import torch
 from torch import Tensor, nn
 
-from doublecross.agents.network.base import JointNetwork, Judgement, wide_matrices
+from doublecross.agents.network.base import JointNetwork, NetworkOutput, wide_matrices
 from doublecross.agents.network.features.geometry import Geometry
 from doublecross.agents.network.features.joints import (
     CHAIN_FEATURES,
@@ -69,7 +69,9 @@ class JointGraph(JointNetwork):
     def muon_parameters(self) -> list[nn.Parameter]:
         return wide_matrices(self.layers, self.from_chain, self.from_global, self.value[0])
 
-    def judge(self, tables: Geometry, features: JointFeatures) -> tuple[Tensor, Tensor] | Judgement:
+    def judge(
+        self, tables: Geometry, features: JointFeatures
+    ) -> tuple[Tensor, Tensor] | NetworkOutput:
         hidden, overall = self.digest(features)
         return features.per_line(self.policy(hidden)), features.per_position(self.value(overall))
 

@@ -2,7 +2,7 @@
 
 from torch import nn
 
-from doublecross.agents.network.base import Judgement, wide_matrices
+from doublecross.agents.network.base import NetworkOutput, wide_matrices
 from doublecross.agents.network.features.geometry import Geometry
 from doublecross.agents.network.features.joints import LINE_KINDS, JointFeatures
 from doublecross.agents.network.joint_graph import JointGraph
@@ -21,8 +21,8 @@ class WinGraph(JointGraph):
     def muon_parameters(self) -> list[nn.Parameter]:
         return [*super().muon_parameters(), *wide_matrices(self.win[0])]
 
-    def judge(self, tables: Geometry, features: JointFeatures) -> Judgement:
+    def judge(self, tables: Geometry, features: JointFeatures) -> NetworkOutput:
         hidden, overall = self.digest(features)
         logits, line_wins = (features.per_line(h(hidden)) for h in (self.policy, self.line_wins))
         values, win = (features.per_position(head(overall)) for head in (self.value, self.win))
-        return Judgement(logits, values, win, line_wins)
+        return NetworkOutput(logits, values, win, line_wins)

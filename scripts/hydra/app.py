@@ -110,15 +110,15 @@ def _run(job: Job, config: Config, overrides: Sequence[str]) -> Document | None:
     if config.init or list_checkpoints(user_path(config.out)):
         config = _without_presets_network(config, overrides)
     with signals.patience(False):
-        from doublecross.training.run.team import Team  # late, because they need torch
+        from doublecross.training.run.processes import ProcessGroup  # late, because they need torch
         from doublecross.training.trainer import StoppedError
 
-    leads = Team.from_environment().leads
+    is_rank_zero = ProcessGroup.from_environment().is_rank_zero
     try:
         with signals.patience(True):
             result = job(config)
     except StoppedError as error:
-        if leads:
+        if is_rank_zero:
             raise signals.stopped(str(error)) from None
         return None
-    return result.to_json() if result and leads else None
+    return result.to_json() if result and is_rank_zero else None

@@ -16,7 +16,7 @@ class Stack(nn.Sequential):
 
 
 def for_muon(network):
-    moments = Optimiser(network, {}, mixed=False).moments()
+    moments = Optimiser(network, {}, bfloat16=False).moments()
     return {name for name, _ in network.named_parameters() if f"step/{name}" not in moments}
 
 
@@ -33,14 +33,14 @@ def backward(network, inputs):
     (inputs - 0.5).square().sum().backward()
 
 
-@pytest.mark.parametrize("mixed", [False, True])
-def test_it_steps_as_torchs_own_muon_and_adam_do(mixed):
+@pytest.mark.parametrize("bfloat16", [False, True])
+def test_it_steps_as_torchs_own_muon_and_adam_do(bfloat16):
     network, batches = make()
     start, theirs = copy.deepcopy(network), copy.deepcopy(network)
     hidden = [layer.weight for layer in [*theirs][1:4]]
     others = [p for p in theirs.parameters() if not any(p is matrix for matrix in hidden)]
     peers = torch.optim.Muon(hidden, 2e-3, 0.5), torch.optim.Adam(others, 1e-3, (0.9, 0.99), 1e-6)
-    optimiser = Optimiser(network, {}, mixed)
+    optimiser = Optimiser(network, {}, bfloat16)
     for inputs in batches:
         backward(network, inputs)
         optimiser.step(optimiser.take_gradient(), 1e-3, 2e-3, 0.5)
@@ -56,12 +56,12 @@ def test_its_moments_are_all_that_it_needs_to_go_on():
     ends = []
     for restart in (False, True):
         network, batches = make()
-        optimiser = Optimiser(network, {}, mixed=False)
+        optimiser = Optimiser(network, {}, bfloat16=False)
         for inputs in batches:
             backward(network, inputs)
             optimiser.step(optimiser.take_gradient(), 1e-3, 2e-3, 0.5)
             if restart:
-                optimiser = Optimiser(network, optimiser.moments(), mixed=False)
+                optimiser = Optimiser(network, optimiser.moments(), bfloat16=False)
         ends.append(nn.utils.parameters_to_vector(network.parameters()))
     assert torch.equal(*ends)
 

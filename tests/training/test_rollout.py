@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from doublecross.agents.network.agent import NeuralAgent
+from doublecross.agents.network.agent import NeuralAgent, evaluator
 from doublecross.agents.scripted import SCRIPTED
-from doublecross.env import Board, Positions
+from doublecross.env import Board
 from doublecross.env.forced import NONE, forced_lines
 from doublecross.training.config import OpponentsConfig, PPOConfig
 from doublecross.training.opponents import LEARNER, Seating, draw_seating
@@ -15,7 +15,7 @@ def play_out(weights, board, seats, **changes):
     seating = Seating(np.array(seats), [SCRIPTED["hard"]])
     plain = {"gae_lambda": 1, "win_reward": 0, "opening_share": 0, "skip_forced": 0}
     config, rng = PPOConfig(**plain | changes), np.random.default_rng(0)
-    return collect(weights.network(), board, seating, config, rng, Stopwatch())
+    return collect(evaluator(weights), board, seating, config, rng, Stopwatch())
 
 
 def play(*arguments, **changes):
@@ -34,17 +34,17 @@ def test_only_the_learners_moves_are_kept_each_from_its_own_side(noisy_weights, 
 def test_the_batch_records_the_policy_that_played(noisy_weights):
     weights = noisy_weights()
     batch = play(weights, Board(3, 3), [[LEARNER, LEARNER], [0, LEARNER]] * 4)
-    policy = NeuralAgent(weights, 1).probabilities(Positions(3, 3, batch.lines, batch.lead))
+    policy = NeuralAgent(weights, 1).probabilities(batch.positions)
     chosen = policy[np.arange(len(policy)), batch.actions]
     np.testing.assert_allclose(np.exp(batch.log_probs), chosen, atol=1e-5)
-    final_margins = batch.lead + batch.returns / REWARD_PER_BOX
+    final_margins = batch.positions.lead + batch.returns / REWARD_PER_BOX
     assert (final_margins % 2 == 1).all()  # nine boxes never split evenly
 
 
-def test_the_winner_gets_its_reward_and_the_loser_pays_it(noisy_weights):
+def test_the_winner_gains_the_reward_and_the_loser_loses_it(noisy_weights):
     seats = [[LEARNER, LEARNER], [0, LEARNER]] * 8
     plain, paid = (play(noisy_weights(), Board(2, 2), seats, win_reward=r) for r in (0, 2))
-    outcomes = np.sign(plain.lead + plain.returns / REWARD_PER_BOX)
+    outcomes = np.sign(plain.positions.lead + plain.returns / REWARD_PER_BOX)
     assert set(outcomes) == {-1, 0, 1}
     np.testing.assert_allclose(paid.returns - plain.returns, 2 * outcomes)
 
@@ -53,9 +53,9 @@ def test_forced_moves_and_scripted_openings_are_not_the_learners(noisy_weights):
     board, seats = Board(4, 4), [[LEARNER, LEARNER]] * 20
     batch, played = play_out(noisy_weights(), board, seats, skip_forced=1)
     assert len(batch.actions) == (~played.forced).sum() < played.forced.size
-    assert (forced_lines(board, batch.lines) == NONE).all()
+    assert (forced_lines(board, batch.positions.lines) == NONE).all()
     assert (np.sort(played.moves) == np.arange(board.num_lines)).all()
-    drawn = play(noisy_weights(), board, seats, opening_share=1).lines.sum(axis=1)
+    drawn = play(noisy_weights(), board, seats, opening_share=1).positions.lines.sum(axis=1)
     assert (drawn.min() >= 12, (drawn == 20).sum()) == (True, 20)
 
 

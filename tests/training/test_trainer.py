@@ -61,6 +61,7 @@ def test_tensorboard_gets_every_curve(trained):
     expected = """loss/policy loss/value ppo/entropy ppo/kl ppo/clip_fraction ppo/explained_variance
         speed/moves_per_second time/environment time/forward time/learning
         loss/basics loss/lessons teacher/horizon teacher/lessons time/teacher
+        time/actors speed/cores_busy
         wins/easy wins/medium wins/hard exam/12-29 exam/free_box exam/double_deal"""
     assert set(expected.split()) <= set(events.Tags()["scalars"])
     wins = events.Scalars("wins/easy")
@@ -117,7 +118,7 @@ def test_the_learner_takes_over_more_of_the_opening_as_a_run_goes_on(tiny, tmp_p
 
     def collect(*arguments):
         batch, played = real(*arguments)
-        earliest.append(batch.lines.sum(axis=1).min())
+        earliest.append(batch.positions.lines.sum(axis=1).min())
         return batch, played
 
     monkeypatch.setattr(selfplay, "collect", collect)
@@ -143,7 +144,7 @@ def test_checkpoints_evaluations_and_curves_grow_with_the_log_of_a_runs_length()
 
 def test_the_pool_and_the_directory_keep_no_more_than_they_must(trained):
     pool = Snapshot.load(trained / "state.safetensors").pool
-    assert [weights.step for weights in pool] == list(list_checkpoints(trained))[-8:]
+    assert [weights.step for weights in pool] == list(list_checkpoints(trained))[-10:]
     assert sorted(path.name for path in trained.glob("[!.]*")) == [
         "best.safetensors",
         "checkpoints",

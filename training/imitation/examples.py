@@ -6,15 +6,13 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits
 
-from doublecross.agents.network.agent import REWARD_PER_BOX, evaluator, forward
-from doublecross.agents.network.base import Network
+from doublecross.agents.network.agent import REWARD_PER_BOX
+from doublecross.agents.network.fused.passes import Term
 from doublecross.env import Board, Positions
+from doublecross.training.losses import imitation_loss
 
 _DRAWN = -1
-# Small, because a few thousand results are soon learnt by heart, at the policy's cost.
-_RESULT_WEIGHT = 0.05
 
 
 class Examples(NamedTuple):
@@ -38,27 +36,17 @@ class Examples(NamedTuple):
         lines = (self.policy == _DRAWN).view(np.uint8)
         return Positions(board.rows, board.cols, lines, self.lead.astype(np.int64))
 
-    def surprise(self, logits: Tensor) -> Tensor:
-        """The mean cross-entropy of their moves, in nats."""
-        target = logits.new_tensor(self.policy.clip(min=0))
-        return -(target * logits.log_softmax(dim=1)).sum(dim=1).mean()
+    def term(self, board: Board, win_reward: float) -> Term:
+        margin = np.nan_to_num(self.margin.astype(np.float32))
+        targets = {
+            "policy": self.policy.astype(np.float32).clip(min=0),
+            "has_result": ~np.isnan(self.margin),
+            "margin": margin,
+            "value": (margin - self.lead) * REWARD_PER_BOX + np.sign(margin) * win_reward,
+        }
+        return Term(imitation_loss, self.positions(board), targets)
 
-
-def unseen_loss(network: Network, board: Board, examples: Examples) -> float:
-    return float(examples.surprise(evaluator(network)(examples.positions(board)).logits))
-
-
-def losses(
-    network: Network, board: Board, examples: Examples, win_reward: float, mixed: bool
-) -> tuple[Tensor, Tensor]:
-    """That of the policy; and the whole, in which the results teach the value and the win head."""
-    positions = examples.positions(board)
-    judged = forward(network, board, positions.lines, positions.lead, mixed)
-    margin, lead = map(judged.values.new_tensor, (examples.margin, examples.lead))
-    known, margin = ~margin.isnan(), margin.nan_to_num()
-    error = (judged.values - (margin - lead) * REWARD_PER_BOX - margin.sign() * win_reward).square()
-    if judged.win is not None:
-        won = (margin.sign() + 1) / 2
-        error = error + binary_cross_entropy_with_logits(judged.win, won, reduction="none")
-    policy = examples.surprise(judged.logits)
-    return policy, policy + _RESULT_WEIGHT * torch.where(known, error, 0).mean()
+    def cross_entropy(self, logits: Tensor) -> float:
+        """The mean over their moves, in nats."""
+        target = torch.tensor(self.policy).float().clamp(min=0)
+        return float(-(target * logits.log_softmax(dim=1)).sum(dim=1).mean())

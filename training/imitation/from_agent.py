@@ -5,12 +5,13 @@ not know what to do after its first mistake.
 """
 
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 
 import numpy as np
 from numpy.typing import NDArray
 
-from doublecross.agents.network.agent import NeuralAgent, evaluator
+from doublecross.agents.network.agent import NeuralAgent
 from doublecross.agents.players import try_out
 from doublecross.agents.policy import policy_of, sample
 from doublecross.agents.protocols import closing
@@ -20,10 +21,10 @@ from doublecross.env import Agent, DoublecrossError, Games, Positions
 from doublecross.storage import Document
 from doublecross.training.config import TrainConfig
 from doublecross.training.imitation.comparison import compare_with_agent, play
-from doublecross.training.imitation.examples import Examples, unseen_loss
+from doublecross.training.imitation.examples import Examples
 from doublecross.training.imitation.imitation import Imitation
 from doublecross.training.imitation.temperature import fit_to_opponent
-from doublecross.training.method import Scalars, Workshop
+from doublecross.training.method import Assignment, Context, Scalars
 from doublecross.training.opponents import LEARNER, draw_seating
 from doublecross.training.rollout import DivergedError
 
@@ -47,28 +48,23 @@ def source_agent(config: TrainConfig) -> Iterator[Agent | None]:
         yield agent
 
 
-class FromAgent(Imitation):
-    def __init__(self, shop: Workshop, source: Agent) -> None:
-        super().__init__(shop, str(shop.config.imitate.agent).partition(" ")[0])
+class FromAgent(Imitation[tuple[Examples, float]]):
+    def __init__(self, context: Context, source: Agent) -> None:
+        super().__init__(context, str(context.config.imitate.agent).partition(" ")[0])
         self._source = source
         self.most_games = min(self.most_games, games_at_once(source), _MOST_GAMES)
 
-    def learn(self, games: int, rng: np.random.Generator) -> Scalars:
-        state = self.state
-        fresh = self._play(games, rng)
-        with self.stopwatch("evaluation"):
-            unseen = unseen_loss(state.network, self.board, fresh)
+    def learn(self, experience: tuple[Examples, float], rng: np.random.Generator) -> Scalars:
+        state, (fresh, unseen) = self.state, experience
         earlier = [Examples(**state.examples)] if state.examples else []  # type: ignore[arg-type]
-        memory = Examples.joined(earlier + self.hardware.team.share(fresh)).rows(
+        memory = Examples.joined(earlier + self.hardware.group.share(fresh)).rows(
             slice(-_MEMORY, None)
         )
         state.examples = memory._asdict()
-
-        def draw(count: int) -> Examples:
-            return memory.rows(rng.integers(len(memory.lead), size=count))
-
-        moves = _STUDIED * self.board.num_lines * games // self.most_games
-        return self.study(moves, draw) | {"loss/held_out": unseen}
+        moves = _STUDIED * len(fresh.lead) // self.most_games
+        drawn = memory.rows(rng.integers(len(memory.lead), size=moves))
+        scalars = self.study(drawn.term(self.board, self.config.ppo.win_reward))
+        return scalars | {"loss/held_out": unseen}
 
     def settle(self) -> Document:
         config, state, source = self.config, self.state, self._source
@@ -78,19 +74,22 @@ class FromAgent(Imitation):
         def score_at(temperature: float, seed: int) -> float:
             return play(config, bot.at(temperature), source, games, _FIT_SEEDS + seed).score
 
-        state.temperature = self.hardware.team.gather(fit_to_opponent(score_at))[0]
+        state.temperature = self.hardware.group.gather(fit_to_opponent(score_at))[0]
         return compare_with_agent(config, bot.at(state.temperature), source, games)
 
-    def _play(self, count: int, rng: np.random.Generator) -> Examples:
-        """Every position of so many games. The source has a seat in about half of them."""
+    def act(self, assignment: Assignment, rng: np.random.Generator) -> tuple[Examples, float]:
+        """Every position of some games, and the loss on them. The source has a seat in half."""
+        count = assignment.games
         board, games, each = self.board, Games(self.board, count), np.arange(count)
-        seating = draw_seating(self.config.opponents, count, self.fixed, [], rng)
+        seating = draw_seating(self.config.opponents, count, self.context.fixed, [], rng)
         shared = each[(seating.seats == LEARNER).all(axis=1) & (rng.random(count) < 0.5)]
         seating.seats[shared, rng.integers(2, size=len(shared))] = _SOURCE
-        turns, evaluate = [], evaluator(self.state.network)
+        turns, evaluate = [], self.evaluator(assignment.weights)
         for _ in range(board.num_lines):
+            if self.context.is_over.is_set():
+                raise CancelledError
             positions, player = games.positions(), seating.seats[each, games.mover]
-            with self.stopwatch("teacher"):
+            with self.stopwatch("opponents"):
                 labels = self._label(positions, rng)
             lines = sample(labels, rng)
             if len(own := each[player == LEARNER]):
@@ -106,7 +105,10 @@ class FromAgent(Imitation):
             games.play(lines)
         for_blue = games.score[:, 0] - games.score[:, 1]
         margins = np.stack([for_blue, -for_blue])
-        return Examples.joined([Examples.of(p, labels, margins[m, each]) for p, labels, m in turns])
+        fresh = Examples.joined(
+            [Examples.of(p, labels, margins[m, each]) for p, labels, m in turns]
+        )
+        return fresh, fresh.cross_entropy(evaluate(fresh.positions(board)).logits)
 
     def _label(self, positions: Positions, rng: np.random.Generator) -> NDArray[np.float32]:
         """`[N, L]`: the source's policy, or one move of its own."""

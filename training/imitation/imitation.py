@@ -1,21 +1,18 @@
 """What the two kinds of imitation share."""
 
 from abc import abstractmethod
-from collections.abc import Callable
 
-import numpy as np
-
+from doublecross.agents.network.fused.passes import Term
 from doublecross.storage import Document
 from doublecross.training import schedule
-from doublecross.training.descent import descend
-from doublecross.training.imitation.examples import Examples, losses
-from doublecross.training.method import Method, Scalars, Workshop
+from doublecross.training.descent import means
+from doublecross.training.method import Context, Experience, Method, Scalars
 from doublecross.training.run.state import BEST
 
 
-class Imitation(Method):
-    def __init__(self, shop: Workshop, source: str) -> None:
-        super().__init__(shop)
+class Imitation(Method[Experience]):
+    def __init__(self, context: Context, source: str) -> None:
+        super().__init__(context)
         self.state.imitates = source
         if not self.state.counters.step:
             self.state.temperature = 1.0  # until it is fitted
@@ -24,21 +21,13 @@ class Imitation(Method):
     def settle(self) -> Document:
         """Choose its weights and its temperature, and compare it with its source."""
 
-    def study(self, moves: int, draw: Callable[[int], Examples]) -> Scalars:
-        """Learn from about so many moves, a minibatch at a time."""
-        config, state, hardware, history = self.config, self.state, self.hardware, []
-        steps = max(round(moves / hardware.minibatch), 1)
+    def study(self, term: Term) -> Scalars:
+        """Learn from these examples, a minibatch at a time."""
+        size = min(self.hardware.group.gather(len(term.positions)))
         with self.stopwatch("learning"):
-            for _ in range(steps):
-                batch = draw(max(moves // steps, 1))
-                policy, loss = losses(
-                    state.network, self.board, batch, config.ppo.win_reward, hardware.mixed
-                )
-                history.append((policy.item(), descend(state, loss, config, hardware.team).item()))
-        scalars = dict(
-            zip(("loss/policy", "loss/total"), np.mean(history, axis=0).tolist(), strict=True)
-        )
-        return scalars | {"schedule/learning_rate": schedule.learning_rate(config, state.counters)}
+            figures = self.descent.epoch([term], max(round(size / self.hardware.minibatch), 1))
+        rate = schedule.learning_rate(self.config, self.state.counters)
+        return means(figures) | {"schedule/learning_rate": rate}
 
     @property
     def is_unfinished(self) -> bool:

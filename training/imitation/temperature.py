@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from doublecross.agents.network.agent import evaluator
-from doublecross.agents.network.base import Network
+from doublecross.agents.network.weights import Weights
 from doublecross.agents.policy import SHARP
 from doublecross.env import Positions, Solver
 from doublecross.env.features import GIVES, TAKES, describe_lines
@@ -26,7 +26,7 @@ _SOLVED_LINES, _WORK_PER_GAME = 34, 4000
 _ROUNDS = 6
 
 
-def fit_to_games(network: Network, games: Demonstrations) -> float:
+def fit_to_games(weights: Weights, games: Demonstrations) -> float:
     """Where it throws away as much as the players did, in their own positions.
 
     That needs none of their opponents, who may be people.
@@ -34,7 +34,7 @@ def fit_to_games(network: Network, games: Demonstrations) -> float:
     wanted = games.wanted(slice(_ROWS))
     examples = games.examples(*wanted.nonzero())
     positions = examples.positions(games.board)
-    logits = evaluator(network)(positions).logits.double().numpy()
+    logits = evaluator(weights)(positions).logits.double().numpy()
     costs = np.stack([*_lapses(positions), _regrets(games, wanted)])  # [kinds, M, L]
 
     def totals(policy: Numbers, power: int = 1) -> Numbers:

@@ -1,103 +1,97 @@
 """What a run trains on, and the settings that follow from it."""
 
+import logging
 import os
 from collections.abc import Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import torch
 from joblib import cpu_count
 
-from doublecross.agents.network.fused.helpers import helped_by
-from doublecross.agents.network.fused.program import has_program
+from doublecross.agents.network.agent import runs_compiled
+from doublecross.agents.network.fused.passes import why_not_compiled
+from doublecross.agents.network.fused.threads import helper_threads
 from doublecross.agents.network.shape import Shape
 from doublecross.env import DoublecrossError
 from doublecross.training.config import TrainConfig
 from doublecross.training.run.devices import find_device
-from doublecross.training.run.team import Team
+from doublecross.training.run.processes import ProcessGroup
 
 _BATCHES = {"cpu": (256, 512), "cuda": (2048, 4096)}  # games an update, and positions a step
 _NARROW = 96
 
+_log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Hardware:
-    """`threads`, `games` and `minibatch` are for each process. `mixed` is bfloat16 precision.
+    """`threads`, `games` and `minibatch` are for each process."""
 
-    Attributes:
-        pool: The threads beside the learner's own. They teach, and help with its fused passes.
-    """
-
-    team: Team
+    group: ProcessGroup
     device: torch.device
-    mixed: bool
+    bfloat16: bool
     threads: int
     games: int
     minibatch: int
-    teachers: int = 1
-    pool: Executor = field(default_factory=lambda: ThreadPoolExecutor(1))
 
     @classmethod
-    def choose(cls, config: TrainConfig, team: Team) -> "Hardware":
-        device = find_device(config.device, team.local_rank)
+    def choose(cls, config: TrainConfig, group: ProcessGroup) -> "Hardware":
+        device = find_device(config.device, group.local_rank)
         games, minibatch = _BATCHES[device.type]
-        usable = _usable_threads(team)
-        on_cpu = usable - config.teacher.enabled if device.type == "cpu" else 1
-        threads = config.threads or max(1, on_cpu)
         return cls(
-            team,
+            group,
             device,
-            _mixed(config.precision.lower(), device),
-            threads,
+            _takes_bfloat16(config.precision.lower(), device),
+            config.threads or _usable_threads(group),
             config.ppo.games or games,
             config.ppo.minibatch or minibatch,
-            max(1, _usable_threads(team, physical=False) - threads),
         )
 
     @contextmanager
     def in_use(self) -> Iterator["Hardware"]:
-        """Join the team. All take the leader's precision, or their weights would drift apart."""
-        usual = torch.get_num_threads()
-        torch.set_num_threads(self.threads)
+        """Join the group. All take rank 0's precision, or their weights would drift apart."""
         if self.device.type == "cuda":
             torch.cuda.set_device(self.device)
-        try:
-            with self.team.joined(self.device):
-                mixed = self.team.from_leader(lambda: self.mixed)
-                yield replace(self, mixed=_mixed("bfloat16" if mixed else "float32", self.device))
-        finally:
-            torch.set_num_threads(usual)
+        with self.group.joined(self.device):
+            precision = (
+                "bfloat16" if self.group.from_rank_zero(lambda: self.bfloat16) else "float32"
+            )
+            yield replace(self, bfloat16=_takes_bfloat16(precision, self.device))
 
     @contextmanager
     def for_network(self, shape: Shape, config: TrainConfig) -> Iterator["Hardware"]:
-        """Within `in_use`, once the network is known."""
-        fused = self.device.type == "cpu" and has_program(shape)
-        # Fused in float32, a narrow network is quicker than torch makes it in bfloat16.
-        narrow = fused and shape.width <= _NARROW and config.precision.lower() == "auto"
-        mixed, helpers = self.mixed and not narrow, 0
-        if fused and not mixed:
-            torch.set_num_threads(1)  # between operations, its others would spin on our cores
-            helpers = (config.threads or _usable_threads(self.team)) - 1
-        pool = ThreadPoolExecutor(max(helpers, self.teachers))
+        """Start the threads. Call this within `in_use`, once the network is known."""
+        device, bfloat16 = self.device, self.bfloat16
+        # Compiled in float32, a narrow network is quicker than torch makes it in bfloat16.
+        is_narrow = shape.width <= _NARROW and config.precision.lower() == "auto"
+        if is_narrow and runs_compiled(shape, device, bfloat16=False):
+            bfloat16 = self.group.from_rank_zero(lambda: runs_compiled(shape, device, True))
+            bfloat16 = bfloat16 and self.bfloat16
+        if device.type == "cpu" and self.group.is_rank_zero and (cause := why_not_compiled(shape)):
+            _log.info("%s trains in torch, which is slower, because %s", shape.architecture, cause)
+        # Between operations torch's own threads spin, on cores that the other stages need.
+        in_torch = device.type == "cpu" and not runs_compiled(shape, device, bfloat16)
+        own, usual = max(1, self.threads // 2) if in_torch else 1, torch.get_num_threads()
+        torch.set_num_threads(own)
         try:
-            with helped_by(pool, helpers):
-                yield replace(self, mixed=mixed, pool=pool)
+            with helper_threads(self.threads - own):
+                yield replace(self, bfloat16=bfloat16)
         finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+            torch.set_num_threads(usual)
 
     def to_json(self) -> dict[str, int | str]:
         return {
             "device": str(self.device),
-            "precision": "bfloat16" if self.mixed else "float32",
-            "processes": self.team.size,
+            "precision": "bfloat16" if self.bfloat16 else "float32",
+            "processes": self.group.size,
             "threads": self.threads,
             "games": self.games,
             "minibatch": self.minibatch,
         }
 
 
-def _mixed(precision: str, device: torch.device) -> bool:
+def _takes_bfloat16(precision: str, device: torch.device) -> bool:
     if device.type == "cpu":
         has = torch.cpu.get_capabilities().get
         # Without AMX, Intel's bfloat16 is slower than its float32. SSE4a marks AMD's, which is not.
@@ -109,8 +103,10 @@ def _mixed(precision: str, device: torch.device) -> bool:
     return able and precision != "float32"
 
 
-def _usable_threads(team: Team, *, physical: bool = True) -> int:
+def _usable_threads(group: ProcessGroup) -> int:
     """Torch counts the machine's cores, whatever a container's quota lets this process use."""
-    share = max(1, int(cpu_count(only_physical_cores=physical)) // team.local_size)
-    limit = os.environ.get("OMP_NUM_THREADS", "")  # torchrun and joblib set it
+    share = max(1, int(cpu_count(only_physical_cores=True)) // group.local_size)
+    limit = os.environ.get("OMP_NUM_THREADS", "")  # joblib sets it to a job's share
+    if limit == "1" and group.local_size > 1:  # torchrun sets this, however many cores there are
+        return share
     return min(share, int(limit)) if limit.isdecimal() and int(limit) else share

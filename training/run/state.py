@@ -1,4 +1,4 @@
-"""What a run needs in order to resume: weights, moments, lessons, the pool and the counters.
+"""What a run needs in order to resume: weights, moments, solved positions, the pool and counters.
 
 No generator is stored, because each update draws from one made from the seed and its own number.
 Nor is any schedule: they are functions of the counters.
@@ -25,12 +25,12 @@ from doublecross.storage import (
 from doublecross.training.optimiser import MOMENTS, Optimiser
 from doublecross.training.run.hardware import Hardware
 from doublecross.training.schedule import Counters
-from doublecross.training.teachers.lessons import Lessons
+from doublecross.training.teachers.solved import ReplayBuffer, SolvedPositions
 
 FORMAT = 1
-BEST, ANCHOR, MEAN = "best", "anchor", "mean"
+BEST, ANCHOR, MEAN, ACTOR = "best", "anchor", "mean", "actor"
 _EXAMPLES = "examples/"
-_LESSONS = [f"lessons/{column}" for column in Lessons._fields]
+_SOLVED = [f"lessons/{column}" for column in SolvedPositions._fields]
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,8 @@ class Snapshot:
         config: The settings that it was trained with, less `out`.
         pool: The latest checkpoints, earliest first.
         moments: The optimiser's, as `MOMENT/PARAMETER`.
-        kept: The `BEST` weights so far, the `ANCHOR` that it is held near, and its recent `MEAN`.
+        kept: The `BEST` weights so far, the `ANCHOR` that it is held near, its recent `MEAN`,
+            and the `ACTOR` weights, which play the next update's games.
         notes: What its method of learning has found so far.
         examples: The positions that an agent has labelled for it, by column.
     """
@@ -61,7 +62,7 @@ class Snapshot:
     counters: Counters = field(default_factory=Counters)
     pool: list[Weights] = field(default_factory=list)
     moments: Tensors = field(default_factory=dict)
-    lessons: Lessons | None = None
+    solved: SolvedPositions | None = None
     kept: dict[str, Weights] = field(default_factory=dict)
     notes: Document = field(default_factory=dict)
     examples: Tensors = field(default_factory=dict)
@@ -81,7 +82,7 @@ class Snapshot:
                 header.counters,
                 [weights(f"pool/{n}", member) for n, member in enumerate(header.pool)],
                 {key: t for key, t in tensors.items() if key.split("/")[0] in MOMENTS},
-                _lessons(tensors) if _LESSONS[0] in tensors else None,
+                _solved(tensors) if _SOLVED[0] in tensors else None,
                 {name: weights(f"kept/{name}", each) for name, each in header.kept.items()},
                 header.notes,
                 {
@@ -111,17 +112,17 @@ class Snapshot:
         tensors = {_EXAMPLES + column: tensor for column, tensor in self.examples.items()}
         for folder, weights in networks.items():
             tensors |= weights.in_folder(folder)
-        if self.lessons:
-            tensors |= dict(zip(_LESSONS, self.lessons._asdict().values(), strict=True))
+        if self.solved:
+            tensors |= dict(zip(_SOLVED, self.solved._asdict().values(), strict=True))
         return pack_tensors(header, tensors | self.moments)
 
 
-def _lessons(tensors: Tensors) -> Lessons:
-    """In 0.1.0 every lesson was exact, and none was marked so."""
-    stored = {"lessons/exact": np.ones(len(tensors[_LESSONS[0]]), np.bool_)} | tensors
-    if not stored.keys() >= set(_LESSONS):
-        raise ValueError("its lessons are incomplete")
-    return Lessons._make(stored[key] for key in _LESSONS)
+def _solved(tensors: Tensors) -> SolvedPositions:
+    """In 0.1.0 every solved position was exact, and none was marked so."""
+    stored = {"lessons/exact": np.ones(len(tensors[_SOLVED[0]]), np.bool_)} | tensors
+    if not stored.keys() >= set(_SOLVED):
+        raise ValueError("its solved positions are incomplete")
+    return SolvedPositions._make(stored[key].copy() for key in _SOLVED)
 
 
 @dataclass(eq=False)
@@ -132,7 +133,7 @@ class State:
     optimiser: Optimiser
     counters: Counters
     pool: list[Weights]
-    lessons: Lessons
+    solved: ReplayBuffer
     kept: dict[str, Weights]
     notes: Document
     examples: Tensors
@@ -145,10 +146,12 @@ class State:
         network = weights.network().to(hardware.device)
         return cls(
             network,
-            Optimiser(network, snapshot.moments, hardware.mixed),
+            Optimiser(
+                network, snapshot.moments, hardware.device.type == "cuda" and hardware.bfloat16
+            ),
             snapshot.counters,
             snapshot.pool,
-            snapshot.lessons or Lessons.none(weights.board),
+            ReplayBuffer(snapshot.solved or SolvedPositions.none(weights.board)),
             dict(snapshot.kept),
             dict(snapshot.notes),
             snapshot.examples,
@@ -182,7 +185,7 @@ class State:
             self.notes |= {"best_by": curve, "best_score": score}
 
     def snapshot(self, config: Document, board: Board) -> Snapshot:
-        learning = self.counters, self.pool, self.optimiser.moments(), self.lessons
+        learning = self.counters, self.pool, self.optimiser.moments(), self.solved.latest
         return Snapshot(
             config, self.weights(board), *learning, self.kept, self.notes, self.examples
         )

@@ -1,1 +1,1 @@
-"""Teachers, which turn the training games into lessons."""
+"""What a run learns from beside PPO: solved positions, a search, and auxiliary losses."""

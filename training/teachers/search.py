@@ -11,16 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from doublecross.agents.network.agent import evaluator, policy_and_chances
-from doublecross.agents.network.base import Network
-from doublecross.env import Board, Positions
+from doublecross.agents.network.agent import Evaluator, policy_and_chances
+from doublecross.env import Positions
 from doublecross.env.forced import next_choices
-from doublecross.training.config import TeacherConfig
 from doublecross.training.gae import Floats
 from doublecross.training.rollout import Batch
 
 FREE_LINES = range(36, 49)
-"""Later the solver has lessons enough, and earlier one line is much like another."""
+"""Later the solver reaches often enough, and earlier one line is much like another."""
 
 _CURIOSITY = 1.5  # the temperature at which lines are picked for a try
 # The target keeps only a part of the policy's logits, so they settle at _GAIN / (1 - _KEPT) times
@@ -32,26 +30,21 @@ class Advice(NamedTuple):
     """For each of a batch's M moves, K lines that were tried."""
 
     searched: NDArray[np.bool_]  # [M]; in other rows the rest means nothing
-    lines: NDArray[np.int64]  # [M, K]
+    tried: NDArray[np.int64]  # [M, K]
     wins: Floats  # [M, K], the mover's chance after each
     policy: Floats  # [M, K], a better choice among them
 
 
 def advise(
-    network: Network,
-    board: Board,
-    batch: Batch,
-    config: TeacherConfig,
-    rng: np.random.Generator,
-    mixed: bool,
+    evaluate: Evaluator, batch: Batch, tries: int, rng: np.random.Generator
 ) -> Advice | None:
-    tries, free = config.search_moves * config.enabled, (batch.lines == 0).sum(axis=1)
-    searched = np.isin(free, FREE_LINES)
-    if not (tries and searched.any()):
+    """`evaluate` is the network that played the batch."""
+    positions, board = batch.positions, batch.positions.board
+    searched = np.isin((positions.lines == 0).sum(axis=1), FREE_LINES)
+    if not searched.any():
         return None
-    lines, lead = batch.lines[searched], batch.lead[searched]
-    evaluate = evaluator(network, mixed)
-    log_policy, _ = policy_and_chances(evaluate, Positions(board.rows, board.cols, lines, lead))
+    lines, lead = positions.lines[searched], positions.lead[searched]
+    log_policy = batch.log_policy[searched]
     noisy = log_policy / _CURIOSITY + rng.gumbel(size=log_policy.shape)
     tried = np.argpartition(-noisy, tries - 1, axis=1)[:, :tries]
 

@@ -2,58 +2,60 @@
 
 It solves each game from its end backwards, as far as its work allows. So it needs no horizon for
 each board, and its time is steady. Work is counted in searched positions, never in seconds, and
-each update starts from an empty table, so the same games always give the same lessons.
+each piece starts from an empty table, so the same games always give the same solved positions.
 """
 
-from collections.abc import Callable
-from concurrent.futures import Executor
+import threading
+from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
-from doublecross.env import Board, Solver
+from doublecross.agents.network.fused.threads import Job
+from doublecross.env import Solver
 from doublecross.training.config import TeacherConfig
 from doublecross.training.rollout import Played
-from doublecross.training.teachers.lessons import HARD_FROM, Lessons, lesson_weight
+from doublecross.training.teachers.solved import HARD_FROM, SolvedPositions, sampling_weight
 
 _FORCED_SHARE = 0.15
-_PLAYED_WELL, _MISPLAYED = 0.4, 0.9  # a guess at the chance of a slip, until a lesson is studied
-_GAMES_A_TASK = 256  # whatever the threads, so that their number changes no lesson
+_PLAYED_WELL, _MISPLAYED = 0.4, 0.9  # a guess at the chance of a slip, until it is measured
+# In each round of so many games, the nth gets 1/n of the work of the first. So a few games are
+# solved deeply, and each depth gets about the same work in all. The pieces have like shares of it.
+_ROUND = 256
+_PIECES = 0, 2, 6, 14, 30, 62, 126
+_WORK_PER_MEGABYTE = 1 << 17  # a table that is no larger than it need be stays in the cache
+_MOST_MEGABYTES = 32
+
+_OWN = threading.local()
 
 
-class Teacher:
-    def __init__(self, config: TeacherConfig, board: Board, threads: Executor) -> None:
-        self.config, self.board, self._threads = config, board, threads
-        self._idle: list[Solver] = []
+def begin_solving(
+    played: Played, config: TeacherConfig, rng: np.random.Generator
+) -> Job[SolvedPositions]:
+    board, games = played.board, len(played.moves)
+    free = np.arange(board.num_lines, 0, -1)
+    chance = (free / min(HARD_FROM, board.num_lines)).clip(max=1)
+    wanted = rng.random(played.moves.shape) < chance * np.where(played.forced, _FORCED_SHARE, 1)
+    shares = 1 / (1 + np.arange(games) % _ROUND)
+    work = shares * (games * config.work / shares.sum())
 
-    def begin(self, played: Played, rng: np.random.Generator) -> Callable[[], Lessons]:
-        """Start on these games in other threads. Call the result to wait for their lessons."""
-        if not self.config.enabled:
-            return lambda: Lessons.none(self.board)
-        free = np.arange(self.board.num_lines, 0, -1)
-        chance = (free / min(HARD_FROM, self.board.num_lines)).clip(max=1)
-        wanted = rng.random(played.moves.shape) < chance * np.where(played.forced, _FORCED_SHARE, 1)
-        threads, size, parts = self._threads, _GAMES_A_TASK, []
-        for start in range(0, len(wanted), size):
-            games = Played._make(column[start : start + size] for column in played)
-            parts.append(threads.submit(self._solve, games, wanted[start : start + size]))
-        return lambda: Lessons.joined([part.result() for part in parts])
-
-    def _solve(self, played: Played, wanted: NDArray[np.bool_]) -> Lessons:
-        games = len(played.moves)
-        # A few games get most of the work, so that each depth gets about the same in all.
-        shares = 1 / np.arange(1, games + 1)
-        work, most = games * self.config.work, self.config.exact_lines
-        try:
-            solver = self._idle.pop()
-        except IndexError:
-            solver = Solver()
-        solved, values = solver.game_values(
-            self.board, played.moves, wanted, shares, work, played.lead, most
+    def solve(rows: slice) -> SolvedPositions:
+        moves, lead, most = played.moves[rows], played.lead[rows], config.exact_lines
+        solved, values = _own_solver(min(games, _ROUND) * config.work // 4).game_values(
+            board, moves, wanted[rows], work[rows], round(work[rows].sum()), lead, most
         )
-        self._idle.append(solver)
-        free = self.board.num_lines - solved.nonzero()[1]
-        misplayed = values[np.arange(len(values)), played.moves[solved]] < values.max(axis=1)
-        weight = lesson_weight(values, np.where(misplayed, _MISPLAYED, _PLAYED_WELL))
-        lead = played.lead[solved].astype(np.int8)
-        return Lessons(values, lead, weight, free <= most)
+        misplayed = values[np.arange(len(values)), moves[solved]] < values.max(axis=1)
+        weight = sampling_weight(values, np.where(misplayed, _MISPLAYED, _PLAYED_WELL))
+        exact = free[solved.nonzero()[1]] <= most
+        return SolvedPositions(values, lead[solved].astype(np.int8), weight, exact)
+
+    starts = [first + n for first in range(0, games, _ROUND) for n in _PIECES if first + n < games]
+    return Job(solve, [slice(*ends) for ends in pairwise([*starts, games])])
+
+
+def _own_solver(work: int) -> Solver:
+    """This thread's, with a table for so much work."""
+    megabytes = min(1 << (work // _WORK_PER_MEGABYTE).bit_length(), _MOST_MEGABYTES)
+    if getattr(_OWN, "megabytes", None) != megabytes:
+        _OWN.megabytes, _OWN.solver = megabytes, Solver(table_megabytes=megabytes)
+    solver: Solver = _OWN.solver
+    return solver

@@ -3,6 +3,8 @@
 `joints.py` is the definition and the only one that is exported. A test holds the two equal.
 """
 
+from typing import Any
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -21,103 +23,113 @@ from doublecross.agents.network.features.joints import (
 )
 from doublecross.agents.network.features.links import Index, PackedLinks
 from doublecross.env import Board
-from doublecross.env.jit import compiled
+from doublecross.env.jit import compiled, compiled_kernel
 
 Bytes = NDArray[np.uint8]
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]
+Described = tuple[Floats, Floats, Floats, Index, Index, Index, Bytes, Ints]
 
 _LENGTH = 2  # the table of chains has each one's two end boxes, and then this column
 _LOOP = -1  # in place of both end boxes
 _COUNT = -1  # a joint's row of neighbours ends with how many it has
-_JOINT_BY_SIDES = -1, JOINT.one_free_side, -1, JOINT.three_free_sides, JOINT.four_free_sides
+_UNSEEN = -2  # a free line that has no chain yet; a drawn one has -1
 
 
 def describe_joints_compiled(board: Board, lines: Bytes, lead: Ints) -> JointFeatures:
     """The features of `lines` `[N, L]` and `lead` `[N]`."""
-    chains, joints, overall, kinds, ends, position, chain_of, starts = describe_rows(
-        board, lines, lead
-    )
-    chain_rows, joint_rows = map(_padded, starts[-1].tolist())
+    chains, joints, overall, ends, position, chain_of, kinds, _ = describe_rows(board, lines, lead)
+    chains, joints, overall = (_padded(rows, 0) for rows in (chains, joints, overall))
+    free = (lines == 0).astype(np.float32)
+    one_hot = np.eye(LINE_KINDS, dtype=np.float32).take(kinds.ravel(), 0) * free.reshape(-1, 1)
     return JointFeatures(
-        chains=torch.from_numpy(chains[:chain_rows]),
-        joints=torch.from_numpy(joints[:joint_rows]),
+        chains=torch.from_numpy(chains),
+        joints=torch.from_numpy(joints),
         overall=torch.from_numpy(overall),
-        ends=PackedLinks(ends[:chain_rows], joint_rows),
-        position=PackedLinks(position[:chain_rows], len(overall)),
-        chain_of=PackedLinks(chain_of, chain_rows),
-        kinds=torch.from_numpy(kinds),
-        free=torch.from_numpy((lines == 0).astype(np.float32)),
+        ends=PackedLinks(_padded(ends, -1), len(joints)),
+        position=PackedLinks(_padded(position, -1), len(overall)),
+        chain_of=PackedLinks(chain_of.reshape(-1, 1), len(chains)),
+        kinds=torch.from_numpy(one_hot),
+        free=torch.from_numpy(free),
     )
 
 
-def describe_rows(
-    board: Board, lines: Bytes, lead: Ints
-) -> tuple[Floats, Floats, Floats, Floats, Index, Index, Index, Ints]:
-    """The same as arrays, with rows to spare; and last, each position's first chain and joint."""
-    free = lines ^ np.uint8(1)
-    most_chains = _padded(int(np.count_nonzero(free)))
-    chains = np.zeros((most_chains, CHAIN_FEATURES), np.float32)
-    joints = np.zeros((_padded(len(free) * board.num_boxes), JOINT_FEATURES), np.float32)
-    overall = np.zeros((_padded(len(free)), GLOBAL_FEATURES), np.float32)
-    kinds = np.zeros((free.size, LINE_KINDS), np.float32)
-    ends, position, chain_of = (
-        np.full(shape, -1, np.int32)
-        for shape in ((most_chains, 2), (most_chains, 1), (free.size, 1))
-    )
-    starts = np.zeros((len(free) + 1, 2), np.int64)
-    out = chains, joints, overall, kinds, ends, position, chain_of, starts
-    _describe(free, lead, board.box_lines, board.line_boxes.astype(np.int64), *out)
-    return out
+def describe_rows(board: Board, lines: Bytes, lead: Ints) -> Described:
+    """The same as arrays.
+
+    Returns:
+        The rows of the chains, joints and positions; each chain's two joints and its position;
+        `[N, L]`, each line's chain and its kind; and `[N + 1, 2]`, each position's first chain and
+        first joint. A joint or a chain that is not there is -1.
+    """
+    return _describe(lines, lead, board.box_lines, board.line_boxes)
 
 
-def _padded(rows: int) -> int:
+def _padded(rows: NDArray[Any], filling: int) -> NDArray[Any]:
     """Round up to one of a few sizes: in bfloat16, torch compiles a kernel for each it meets."""
-    step = max(16, 1 << max(0, rows.bit_length() - (4 if rows > 1024 else 2)))
-    return -(-max(1, rows) // step) * step
+    step = max(16, 1 << max(0, len(rows).bit_length() - (4 if len(rows) > 1024 else 2)))
+    more = -len(rows) % step if len(rows) else step
+    return np.concatenate([rows, np.full((more, rows.shape[1]), filling, rows.dtype)])
 
 
 @compiled
-def _describe(
-    free: Bytes,
+def _describe(lines: Bytes, lead: Ints, box_lines: Bytes, line_boxes: Bytes) -> Described:
+    (size, num_lines), boxes = lines.shape, len(box_lines)
+    out = (
+        np.empty((lines.size, CHAIN_FEATURES), np.float32),
+        np.empty((size * boxes + 1, JOINT_FEATURES), np.float32),
+        np.empty((size, GLOBAL_FEATURES), np.float32),
+        np.empty((lines.size, 2), np.int32),
+        np.empty((lines.size, 1), np.int32),
+        np.empty((size, num_lines), np.int32),
+        np.empty((size, num_lines), np.uint8),
+        np.empty((size + 1, 2), np.int64),
+    )
+    by_box, table = np.empty((3, boxes + 1), np.int64), np.empty((num_lines, 3), np.int64)
+    neighbours, between = np.empty((boxes, 5), np.uint8), np.empty((boxes, boxes), np.uint8)
+    scratch = by_box, table, neighbours, between, np.empty((2, 4), np.int64)
+    chains, joints = _fill(lines, lead, box_lines, line_boxes, scratch, out)
+    return (out[0][:chains], out[1][:joints], out[2], out[3][:chains], out[4][:chains], *out[5:])
+
+
+@compiled_kernel
+def _fill(
+    lines: Bytes,
     lead: Ints,
     box_lines: Bytes,
-    line_boxes: Ints,
-    chains: Floats,
-    joints: Floats,
-    overall: Floats,
-    kinds: Floats,
-    ends: Index,
-    position: Index,
-    chain_of: Index,
-    starts: Ints,
-) -> None:
-    num_lines, outside = len(line_boxes), len(box_lines)
-    sides = np.zeros(outside + 1, np.int64)  # the outside comes last, so `_LOOP` reads it too
-    joint_of = np.full(outside + 1, -1, np.int64)
-    table, number = np.empty((num_lines, 3), np.int64), np.empty(num_lines, np.int64)
-    neighbours, between = np.empty((outside, 5), np.uint8), np.zeros((outside, outside), np.uint8)
-    lengths = np.empty((2, 4), np.int64)
-    first_chain = joint_rows = 0
-    for n in range(len(free)):
-        first_joint = joint_rows
-        for box in range(outside):
-            sides[box], joint_of[box] = 0, -1
+    line_boxes: Bytes,
+    scratch: tuple[Ints, Ints, Bytes, Bytes, Ints],
+    out: Described,
+) -> tuple[int, int]:
+    """Returns how many chains and joints there are."""
+    chains, joints, overall, ends, position, chain_of, kinds, starts = out
+    by_box, table, neighbours, between, lengths = scratch
+    # For each box: its free sides, the sum of their numbers, and its row if it is a joint.
+    sides, way_out, joint_of = by_box[0], by_box[1], by_box[2]
+    outside = len(box_lines)  # it comes last, so `_LOOP` reads it too
+    sides[outside], joint_of[outside] = 0, -1
+    first_chain = joint_rows = starts[0, 0] = starts[0, 1] = 0
+    for n in range(len(lines)):
+        first_joint, free_lines = joint_rows, 0
+        for box in range(outside):  # without a branch, which would be unpredictable
+            count = total = 0
             for side in range(4):
-                sides[box] += free[n, box_lines[box, side]]
-            if sides[box] not in (0, 2):
-                joints[joint_rows, _JOINT_BY_SIDES[sides[box]]] = 1
-                joint_of[box] = joint_rows
-                joint_rows += 1
+                is_free = 1 - np.int64(lines[n, box_lines[box, side]])
+                count, total = count + is_free, total + is_free * box_lines[box, side]
+            sides[box], way_out[box], is_joint = count, total, (count != 0) & (count != 2)
+            joints[joint_rows, JOINT.one_free_side] = count == 1
+            joints[joint_rows, JOINT.three_free_sides] = count == 3
+            joints[joint_rows, JOINT.four_free_sides] = count == 4
+            joint_of[box] = joint_rows if is_joint else -1
+            joint_rows += is_joint
+        for line in range(len(line_boxes)):
+            a, b = sides[line_boxes[line, 0]], sides[line_boxes[line, 1]]
+            quiet = KIND.inner if (a == 2) & (b == 2) else KIND.end
+            kinds[n, line] = KIND.captures if (a == 1) | (b == 1) else quiet
+            chain_of[n, line] = -1 if lines[n, line] else _UNSEEN
+            free_lines += 1 - np.int64(lines[n, line])
 
-        count = _find_chains(free[n], box_lines, line_boxes, sides, table, number)
-        for line in range(num_lines):
-            if free[n, line]:
-                a, b = sides[line_boxes[line, 0]], sides[line_boxes[line, 1]]
-                quiet = KIND.inner if a == b == 2 else KIND.end
-                kind = KIND.captures if a == 1 or b == 1 else quiet
-                kinds[n * num_lines + line, kind] = 1
-                chain_of[n * num_lines + line, 0] = first_chain + number[line]
+        count = _find_chains(line_boxes, sides, way_out, first_chain, table, chain_of[n])
         for chain in range(count):
             position[first_chain + chain, 0] = n
             for end in range(2):
@@ -126,44 +138,43 @@ def _describe(
         own = chains[first_chain : first_chain + count]
         _describe_chains(table, sides, own)
         _count_cycles(table, sides, neighbours, between, own)
-        _describe_whole(own, free[n].sum(), joint_rows - first_joint, lead[n], lengths, overall[n])
+        _describe_whole(own, free_lines, joint_rows - first_joint, lead[n], lengths, overall[n])
         first_chain += count
         starts[n + 1, 0], starts[n + 1, 1] = first_chain, joint_rows
+    return first_chain, joint_rows
 
 
-@compiled
+@compiled_kernel
 def _find_chains(
-    free: Bytes, box_lines: Bytes, line_boxes: Ints, sides: Ints, table: Ints, number: Ints
+    line_boxes: Bytes, sides: Ints, way_out: Ints, first: int, table: Ints, chain_of: Index
 ) -> int:
-    """Fill the `table` of chains and each free line's `number` in it. Return how many there are."""
+    """Fill the `table` of chains, and number them from `first` in `chain_of`. Return how many."""
     count = 0
-    number[:] = -1
-    for start in range(len(free)):
-        if not free[start] or number[start] >= 0:
+    for start in range(len(chain_of)):
+        if chain_of[start] != _UNSEEN:
             continue
-        number[start], length = count, 0
+        chain_of[start], length = first + count, 0
         for end in range(2):
-            line, box = start, line_boxes[start, end]
+            line, box = start, np.int64(line_boxes[start, end])
             while sides[box] == 2:
-                onward = -line
-                for side in range(4):
-                    onward += box_lines[box, side] * np.int64(free[box_lines[box, side]])
-                if number[onward] == count:  # both ends of a loop meet, and one counts the box
+                line = way_out[box] - line
+                if chain_of[line] != _UNSEEN:  # both ends of a loop meet, and one counts the box
                     box, length = _LOOP, length + 1 - end
                 else:
-                    line, number[onward], length = onward, count, length + 1
-                    box = line_boxes[line, 0] + line_boxes[line, 1] - box
+                    chain_of[line], length = first + count, length + 1
+                    box = np.int64(line_boxes[line, 0]) + np.int64(line_boxes[line, 1]) - box
             table[count, end] = box
         table[count, _LENGTH] = length
         count += 1
     return count
 
 
-@compiled
+@compiled_kernel
 def _describe_chains(table: Ints, sides: Ints, out: Floats) -> None:
     outside, least = len(sides) - 1, np.inf
     for chain in range(len(out)):
         row, a, b, length = out[chain], table[chain, 0], table[chain, 1], table[chain, _LENGTH]
+        row[:] = 0
         row[min(CHAIN.length_0 + length, CHAIN.longer)] = 1
         row[CHAIN.length], row[CHAIN.loop], row[CHAIN.long] = length / 8, a == _LOOP, length > 2
         open_ends = (sides[a] == 1) + (sides[b] == 1)
@@ -182,10 +193,12 @@ def _describe_chains(table: Ints, sides: Ints, out: Floats) -> None:
         out[chain, CHAIN.gives_fewest] = out[chain, CHAIN.gives_fewest] == least
 
 
-@compiled
+@compiled_kernel
 def _count_cycles(table: Ints, sides: Ints, neighbours: Bytes, between: Bytes, out: Floats) -> None:
     """Two are scratch: where each joint's chains lead, and how many lie between any two."""
-    neighbours[:, _COUNT] = 0
+    for box in range(len(between)):
+        neighbours[box, _COUNT] = 0
+        between[box][:] = 0
     for chain in range(len(out)):
         a, b = table[chain, 0], table[chain, 1]
         if a != b and sides[a] and sides[b]:
@@ -208,15 +221,14 @@ def _count_cycles(table: Ints, sides: Ints, neighbours: Bytes, between: Bytes, o
         out[chain, CHAIN.has_twin] = between[a, b] > 1
         out[chain, CHAIN.triangles] = min(triangles, 2)
         out[chain, CHAIN.squares] = min(squares, 2)
-    between[:] = 0
 
 
-@compiled
+@compiled_kernel
 def _describe_whole(
     chains: Floats, free_lines: int, joints: int, lead: int, scratch: Ints, out: Floats
 ) -> None:
-    scratch[:] = 0
     closed, alone = scratch[0], scratch[1]  # by length, with the long ones last
+    closed[:] = alone[:] = 0
     unclaimed, loops, controlled, opened, double_deal = joints, 0, 0, False, False
     for chain in range(len(chains)):
         row = chains[chain]

@@ -1,1 +1,1 @@
-"""The built-in networks on a CPU, as one compiled call for each direction."""
+"""A network and its losses on a CPU: traced from their torch code, and run as compiled code."""

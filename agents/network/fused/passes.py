@@ -1,148 +1,181 @@
-"""A built-in network's passes on a CPU."""
+"""A traced network's passes on a CPU, in pieces that threads can share."""
 
-from collections.abc import Iterable
-from functools import reduce
-from itertools import pairwise
-from operator import iadd
-from typing import Any
-from weakref import WeakKeyDictionary
+import threading
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 from torch import Tensor
-from torch.autograd import Function
 
-from doublecross.agents.network.base import MASKED, Judgement, Network
+from doublecross.agents.network.base import MASKED, NetworkOutput, new_network
 from doublecross.agents.network.features.joints_compiled import describe_rows
-from doublecross.agents.network.fused import machine
-from doublecross.agents.network.fused.helpers import share_out
-from doublecross.agents.network.fused.machine import LANES, PART, Floats, Rows
-from doublecross.agents.network.fused.program import program_of
+from doublecross.agents.network.fused import network_machine as machine
+from doublecross.agents.network.fused.loss_machine import run_loss
+from doublecross.agents.network.fused.loss_trace import trace_loss
+from doublecross.agents.network.fused.network_machine import LANES, PART, Code, Floats, Rows
+from doublecross.agents.network.fused.network_trace import UntraceableError, trace_network
+from doublecross.agents.network.fused.threads import in_parallel
 from doublecross.agents.network.shape import Shape
-from doublecross.env import Board, Positions
+from doublecross.env import Positions
 from doublecross.storage import Tensors
 
-_BUNCH, _MOST_BUNCHES = 4, 32  # parts; fewer are not worth a call, and each call has a gradient
-_AT_ONCE = 1024  # positions, whose features then stay in the cache
-_SPARE: WeakKeyDictionary[Network, Floats] = WeakKeyDictionary()
-"""The memory of each network's last step. Fresh pages would cost as much as the arithmetic."""
+_PLAYED_AT_ONCE, _LEARNT_AT_ONCE = (
+    128,
+    64,
+)  # positions; fewer would leave more of the time to Python
+_MOST_PIECES = 16  # of a minibatch, since each has a gradient of its own to be added up
+
+_OWN = threading.local()
 
 
-class Fused:
-    """A network's weights as they stood, laid out for the machine."""
+class Term(NamedTuple):
+    """One term of a loss: its mean over these positions.
 
-    def __init__(self, shape: Shape, tensors: Tensors) -> None:
-        self.program = program = program_of(shape)
-        flat = np.concatenate([*(tensors[name].ravel() for name in program.names), [np.float32(0)]])
-        self.weights = _aligned(len(program.sources))
-        np.multiply(flat.take(program.sources), program.factors, out=self.weights)
+    Attributes:
+        loss: A pure function `loss(output, **targets)` of tensors. It gives named figures, each
+            `[N]`, and among them `TOTAL`.
+        targets: Each is an array with a row for each position, or one number for them all.
+    """
+
+    loss: Callable[..., dict[str, Tensor]]
+    positions: Positions
+    targets: dict[str, ArrayLike]
+
+
+@cache
+def _traced(shape: Shape, names: tuple[str, ...] | None = None) -> tuple[Code, Sequence[str]] | str:
+    network = new_network(shape)
+    names = names or tuple(name for name, _ in network.named_parameters())
+    try:
+        return trace_network(network, names), names
+    except UntraceableError as error:
+        return str(error)
+
+
+def why_not_compiled(shape: Shape) -> str | None:
+    """None if the network can be traced."""
+    found = _traced(shape)
+    return found if isinstance(found, str) else None
+
+
+class CompiledNetwork:
+    """A network that can be traced. `names` is the order of its parameters, end to end."""
+
+    def __init__(
+        self, shape: Shape, bfloat16: bool = False, names: tuple[str, ...] | None = None
+    ) -> None:
+        found = _traced(shape, names)
+        assert not isinstance(found, str), found
+        self._code, self.names = found
+        self._weights, self._bfloat16 = _aligned(len(self._code.sources)), bfloat16
+        self._program = self._code, self._weights, bfloat16
+        self._heads = tuple((self._code.heads >= 0).tolist())
+        self._sums = _aligned(0, 0)
 
     @classmethod
-    def of(cls, network: Network) -> "Fused":
-        return cls(network.shape, {k: p.detach().numpy() for k, p in network.named_parameters()})
+    def of(cls, shape: Shape, tensors: Tensors, bfloat16: bool = False) -> "CompiledNetwork":
+        network = cls(shape, bfloat16)
+        network.load(np.concatenate([tensors[name].ravel() for name in network.names]))
+        return network
 
-    def judge(self, positions: Positions) -> Judgement:
-        board, lines, lead = positions.board, positions.lines, positions.lead
-        outs = []
-        for start in range(0, len(lead) or 1, _AT_ONCE):
-            rows = slice(start, start + _AT_ONCE)
-            outs.append(_Batch(self, board, lines[rows], lead[rows]).forwards())
-        return _judgement(_heads(np.concatenate(outs, axis=1) if outs[1:] else outs[0]))
+    def load(self, parameters: Floats) -> None:
+        machine.lay_out(self._code, parameters, self._bfloat16, self._weights)
+
+    def __call__(self, positions: Positions) -> NetworkOutput:
+        lines = positions.board.num_lines
+        out = np.empty((len(positions), 2 * lines + 2), np.float32)
+        pieces = _cut(0, len(out), _PLAYED_AT_ONCE)
+        in_parallel(lambda rows: self._forwards(positions, rows, out[rows], 2), pieces)
+        heads = out[:, :lines], out[:, lines], out[:, lines + 1], out[:, lines + 2 :]
+        return NetworkOutput._make(
+            torch.from_numpy(head) if has else None
+            for head, has in zip(heads, self._heads, strict=True)
+        )
+
+    def prepare(self, term: Term) -> "PreparedTerm":
+        size, columns = len(term.positions), dict[str, Any]()
+        for name, target in term.targets.items():
+            column = target if np.ndim(target) else np.full(size, target)
+            columns[name] = np.reshape(column, (size, -1))
+        widths = ((name, column.shape[1]) for name, column in columns.items())
+        code, names = trace_loss(term.loss, term.positions.board.num_lines, self._heads, *widths)
+        with np.errstate(over="ignore"):  # the loss is then not finite, and the run says so
+            targets = np.concatenate([*columns.values()], axis=1, dtype=np.float32)
+        table = np.empty((size, len(names)), np.float32)
+        return PreparedTerm(code, term.positions, targets, table, names)
+
+    def add_gradient(
+        self, minibatch: Sequence[tuple["PreparedTerm", slice]], gradient: Floats
+    ) -> None:
+        """Add the gradient of the terms' means over these rows, and fill in their figures."""
+        chunks = [
+            (term, rows, 1 / (whole.stop - whole.start))
+            for term, whole in minibatch
+            for rows in _cut(whole.start, whole.stop, _LEARNT_AT_ONCE)
+        ]
+        count = min(-(-len(chunks) // 2), _MOST_PIECES)
+        if len(self._sums) < count:
+            self._sums = _aligned(count, len(self._weights) // 2)
+
+        def learn(piece: int) -> None:
+            self._sums[piece] = 0
+            for term, rows, scale in chunks[piece::count]:
+                size = rows.stop - rows.start
+                out = np.empty((size, 2 * term.positions.lines.shape[1] + 2), np.float32)
+                features, memory = self._forwards(term.positions, rows, out, 2 - (-size // PART))
+                own = _scratch("loss", term.code.size)
+                run_loss(term.code, out, term.targets[rows], scale, own, term.figures[rows])
+                machine.backwards(*self._program, features, memory, out, self._sums[piece])
+
+        in_parallel(learn, range(count))
+        machine.sum_gradients(self._code, self._sums[:count], gradient)
+
+    def _forwards(
+        self, positions: Positions, rows: slice, out: Floats, parts: int
+    ) -> tuple[Rows, Floats]:
+        features = Rows(
+            *describe_rows(positions.board, positions.lines[rows], positions.lead[rows])
+        )
+        size, lines = machine.part_size(self._code, features), positions.lines.shape[1]
+        memory = _scratch("network", parts * size).reshape(parts, size)
+        out[:, :lines], out[:, lines:] = MASKED, 0
+        machine.forwards(*self._program, features, memory, out)
+        return features, memory
 
 
-def judge_to_learn(
-    network: Network, board: Board, lines: NDArray[np.uint8], lead: NDArray[np.int64]
-) -> Judgement:
-    """A pass that torch can differentiate, once."""
-    inputs = network, _Batch(Fused.of(network), board, lines, lead), *network.parameters()
-    return _judgement(_Learning.apply(*inputs))  # type: ignore[no-untyped-call]
+class PreparedTerm(NamedTuple):
+    """A `Term` for `add_gradient`. `figures` has a column for each of `names`."""
+
+    code: Any
+    positions: Positions
+    targets: Floats
+    figures: Floats
+    names: list[str]
 
 
 def products(a: Tensor, b: Tensor) -> Tensor:
     """`a @ b`, for stacks of matrices. Either is contiguous, or `a` is the transpose of such."""
     if not a.is_cpu or a.dtype != torch.float32 or a.shape[1] % LANES or b.shape[2] % LANES:
         return a @ b
-    out, stored = b.new_empty(len(a), a.shape[1], b.shape[2]), a if a.is_contiguous() else a.mT
-    machine.multiply_each(out.numpy(), stored.numpy(), b.numpy(), a.stride(1), a.stride(2))
+    out, is_transposed = b.new_empty(len(a), a.shape[1], b.shape[2]), not a.is_contiguous()
+    stored = a.mT if is_transposed else a
+    machine.multiply_each(out.numpy(), stored.numpy(), b.numpy(), is_transposed)
     return out
 
 
-class _Batch:
-    """Positions, in parts. Threads take them a bunch at a time, and their number changes no sum."""
-
-    def __init__(
-        self, fused: Fused, board: Board, lines: NDArray[np.uint8], lead: NDArray[np.int64]
-    ) -> None:
-        self._program, rows = fused.program, Rows(*describe_rows(board, lines, lead))
-        self._inputs = self._program.code, fused.weights, rows
-        self._shape = len(self._program.code.heads), *lines.shape
-        self.parts = -(-len(lines) // PART)
-        self.part_size = machine.part_size(self._program.code, rows)
-        size = max(_BUNCH, self.parts // _MOST_BUNCHES)
-        self._bunches = list(pairwise([*range(0, self.parts, size), self.parts]))
-
-    def forwards(self, memory: Floats | None = None) -> Floats:
-        """`backwards` needs the `memory`, which has a row for each part."""
-        out = np.zeros(self._shape, np.float32)
-        out[0] = MASKED
-
-        def judge(low: int, high: int) -> None:
-            own = _aligned(1, self.part_size) if memory is None else memory[low:high]
-            machine.forwards(*self._inputs, low, high, own, out)
-
-        share_out(judge, self._bunches)
-        return out
-
-    def backwards(self, memory: Floats, slopes: Iterable[Tensor]) -> Floats:
-        """The gradient of all the parameters, end to end."""
-        outer, factors = np.zeros(self._shape, np.float32), self._program.factors
-        for head, slope in zip(_heads(outer), slopes, strict=True):
-            head.copy_(slope)
-
-        def add_up(low: int, high: int) -> Floats:
-            own, scratch = _aligned(len(factors) // 2), _aligned(self.part_size)
-            own[:] = 0
-            machine.backwards(*self._inputs, low, high, memory[low:high], outer, scratch, own)
-            return own
-
-        total = reduce(iadd, share_out(add_up, self._bunches))
-        gradient: Floats = (total * factors[: len(total)]).take(self._program.homes)
-        return gradient
+def _cut(start: int, stop: int, most: int) -> list[slice]:
+    return [slice(low, min(low + most, stop)) for low in range(start, stop, most)]
 
 
-class _Learning(Function):
-    @staticmethod
-    def forward(
-        context: Any, network: Network, batch: _Batch, *parameters: Tensor
-    ) -> tuple[Tensor, ...]:
-        size, block = batch.parts * batch.part_size, _SPARE.pop(network, None)
-        if block is None or len(block) < size:
-            block = _aligned(size + size // 4)
-        memory = block[:size].reshape(batch.parts, batch.part_size)
-        context.working = network, batch, block, memory, [each.shape for each in parameters]
-        return _heads(batch.forwards(memory))
-
-    @staticmethod
-    def backward(context: Any, *slopes: Tensor) -> tuple[Tensor | None, ...]:
-        network, batch, block, memory, shapes = context.working
-        del context.working
-        gradient = torch.from_numpy(batch.backwards(memory, slopes))
-        _SPARE[network] = block
-        return (
-            None,
-            None,
-            *map(Tensor.view, torch.split(gradient, [s.numel() for s in shapes]), shapes),
-        )
-
-
-def _heads(out: Floats) -> tuple[Tensor, ...]:
-    return tuple(torch.from_numpy(h[:, 0] if n % 2 else h) for n, h in enumerate(out))
-
-
-def _judgement(heads: Iterable[Tensor]) -> Judgement:
-    logits, values, *wins = heads
-    return Judgement(logits, values, *reversed(wins))
+def _scratch(purpose: str, size: int) -> Floats:
+    """This thread's own, kept between calls: fresh pages would cost as much as the arithmetic."""
+    if len(vars(_OWN).get(purpose, ())) <= size:
+        vars(_OWN)[purpose] = _aligned(size + size // 4)
+    block: Floats = vars(_OWN)[purpose]
+    return block[:size]
 
 
 def _aligned(*shape: int) -> Floats:

@@ -17,7 +17,6 @@ from doublecross.arena.matches.blocks import Match
 from doublecross.env import Board, DoublecrossError
 from doublecross.training import ImitateConfig, PPOConfig, train
 from doublecross.training.imitation.comparison import compare_with_games
-from doublecross.training.imitation.examples import unseen_loss
 from doublecross.training.imitation.reading import read_demonstrations
 from doublecross.training.imitation.temperature import fit_to_games, fit_to_opponent
 from doublecross.training.loop import run_loop
@@ -61,7 +60,7 @@ def test_the_last_checkpoint_is_the_one_that_was_best_on_the_held_out_games(
     )
     result, held_out = train(config), read_demonstrations(config).held_out()
     *earlier, last = (
-        unseen_loss(load_agent(path).network, config.board, held_out)
+        held_out.cross_entropy(load_agent(path).evaluate(held_out.positions(config.board)).logits)
         for path in list_checkpoints(result.out).values()
     )
     assert last == min(earlier) < earlier[-1] - 0.05
@@ -73,7 +72,7 @@ def test_the_temperature_is_that_at_which_the_games_were_played(tiny, rows, log,
     config = tiny(
         "x", **SMALL, imitate=ImitateConfig(log(rows(256, f"halley,temperature={temperature}")))
     )
-    fitted = fit_to_games(load_agent("halley").network, read_demonstrations(config))
+    fitted = fit_to_games(load_agent("halley").weights, read_demonstrations(config))
     assert fitted == pytest.approx(temperature, abs=0.12)
 
 

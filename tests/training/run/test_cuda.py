@@ -10,11 +10,11 @@ from doublecross.training.loop import run_loop
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
 
-@pytest.mark.parametrize(("mixed", "tolerance"), [(False, 1e-4), (True, 0.05)])
-def test_a_gpu_gives_the_cpus_policy(mixed, tolerance):
+@pytest.mark.parametrize(("bfloat16", "tolerance"), [(False, 1e-4), (True, 0.05)])
+def test_a_gpu_gives_the_cpus_policy(bfloat16, tolerance):
     weights, positions = load_agent("orion").weights, varied_positions(Board(), 500)
-    on_cpu = evaluator(weights.network())(positions)[0].softmax(1)
-    on_gpu = evaluator(weights.network().cuda(), mixed)(positions)[0].softmax(1)
+    on_cpu = evaluator(weights)(positions)[0].softmax(1)
+    on_gpu = evaluator(weights, torch.device("cuda"), bfloat16)(positions)[0].softmax(1)
     assert (on_cpu - on_gpu).abs().sum(1).mean() < tolerance
 
 

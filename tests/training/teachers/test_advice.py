@@ -3,13 +3,13 @@ from types import SimpleNamespace
 import numpy as np
 import torch
 
-from doublecross.agents.network.base import Judgement
+from doublecross.agents.network.base import NetworkOutput
 from doublecross.env import Board, Games
 from doublecross.export.parity import varied_positions
 from doublecross.training.config import TeacherConfig
 from doublecross.training.loop import run_loop
+from doublecross.training.losses import ppo_and_search_loss
 from doublecross.training.teachers import search
-from doublecross.training.teachers.losses import advice_loss
 
 BOARD = Board(5, 5)
 
@@ -21,10 +21,9 @@ def by_the_lead(_, positions):
 
 def test_advice_prefers_the_lines_that_lead_to_the_better_chances(monkeypatch):
     monkeypatch.setattr(search, "policy_and_chances", by_the_lead)
-    monkeypatch.setattr(search, "evaluator", lambda *_: None)
     seen, rng = varied_positions(BOARD, 1500), np.random.default_rng(0)
-    batch = SimpleNamespace(lines=seen.lines, lead=seen.lead)
-    advice = search.advise(None, BOARD, batch, TeacherConfig(search_moves=12), rng, False)
+    batch = SimpleNamespace(positions=seen, log_policy=by_the_lead(None, seen)[0])
+    advice = search.advise(None, batch, 12, rng)
     assert (advice.searched == np.isin((seen.lines == 0).sum(1), range(36, 49))).all()
 
     captures = 0
@@ -43,7 +42,11 @@ def test_its_loss_moves_the_policy_and_the_chances_to_the_advice_in_searched_row
     rows = [[0, 2]] * 2, [[0.9, 0.1]] * 2, [[1.0, 0.0]] * 2
     advice = search.Advice(np.array([True, False]), np.array(rows[0]), *map(np.float32, rows[1:]))
     logits, line_wins, win = (torch.zeros(s, requires_grad=True) for s in ((2, 3), (2, 3), (2,)))
-    advice_loss(Judgement(logits, win.detach(), win, line_wins), advice).backward()
+    moves = "old_log_probs advantages returns clip value_weight entropy_bonus weight".split()
+    targets = dict.fromkeys(moves, torch.zeros(2)) | {"actions": torch.tensor([0, 0])}
+    targets |= {name: torch.tensor(column) for name, column in advice._asdict().items()}
+    figures = ppo_and_search_loss(NetworkOutput(logits, win.detach(), win, line_wins), **targets)
+    figures["loss/search"].mean().backward()
     assert logits.grad.sign().tolist() == line_wins.grad.sign().tolist() == [[-1, 0, 1], [0, 0, 0]]
     assert win.grad.sign().tolist() == [-1, 0]
 

@@ -19,17 +19,17 @@ from doublecross.training import ppo
 rank, attempt = os.environ["RANK"], os.environ["TORCHELASTIC_RESTART_COUNT"]
 faults, update, updates = json.loads(sys.argv[1]), ppo.update, 0
 
-def watched(state, batch, config, rng, hardware, *more):
+def watched(method, batch, *more):
     global updates
-    if hardware.team.size == 1:  # the rehearsal
-        return update(state, batch, config, rng, hardware, *more)
+    if method.hardware.group.size == 1:  # the rehearsal
+        return update(method, batch, *more)
     updates += 1
     if fault := faults.get(f"attempt {attempt}, rank {rank}, update {updates}"):
         signal.raise_signal(signal.Signals[fault])
-    scalars = update(state, batch, config, rng, hardware, *more)
+    scalars = update(method, batch, *more)
     with open(f"rank{rank}.txt", "a") as log:
-        weights = state.weights(config.board)
-        print(sha256(batch.lines.tobytes()), weights.fingerprint(0.3), file=log)
+        weights = method.state.weights(method.board)
+        print(sha256(batch.positions.lines.tobytes()), weights.fingerprint(0.3), file=log)
     return scalars
 
 ppo.update = watched

@@ -1,12 +1,12 @@
 """The processes that train one run together. `torchrun` starts them; without it there is one.
 
 Each plays its own games, and they average their gradients before every step, so their weights
-stay the same. Only the leader touches the run's directory: machines need share no disk.
+stay the same. Only rank 0 touches the run's directory: machines need share no disk.
 """
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import import_module
@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Team:
+class ProcessGroup:
     """
     Attributes:
         local_rank: This process's number among the `local_size` on its machine.
@@ -35,7 +35,7 @@ class Team:
     local_size: int = 1
 
     @classmethod
-    def from_environment(cls) -> "Team":
+    def from_environment(cls) -> "ProcessGroup":
         if int(os.environ.get("WORLD_SIZE", 1)) == 1 or "RANK" not in os.environ:
             return cls()
         rank, size = int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])
@@ -43,7 +43,7 @@ class Team:
         return cls(rank, size, *local)
 
     @property
-    def leads(self) -> bool:
+    def is_rank_zero(self) -> bool:
         return self.rank == 0
 
     @contextmanager
@@ -70,7 +70,7 @@ class Team:
             dist.destroy_process_group()
 
     def gather(self, number: float) -> list[float]:
-        """Every process's number, the leader's first."""
+        """Every process's number, in order of rank."""
         numbers = torch.zeros(self.size, dtype=torch.float64)
         numbers[self.rank] = number
         if self.size > 1:
@@ -79,34 +79,30 @@ class Team:
         return numbers.tolist()
 
     def share(self, item: T) -> list[T]:
-        """Every process's item, the leader's first."""
+        """Every process's item, in order of rank."""
         items = [item] * self.size
         if self.size > 1:
             with _contact():
                 dist.all_gather_object(items, item)
         return items
 
-    def average(self, tensors: Sequence[Tensor]) -> None:
-        """Replace each tensor by its mean over the processes.
+    def average(self, tensor: Tensor) -> None:
+        """Replace a tensor by its mean over the processes.
 
         DistributedDataParallel regroups the gradients after its first step. That changes the order
         of the sums, so a resumed run would round differently from one that was left alone.
         """
-        if self.size == 1:
-            return
-        flat = torch.cat([tensor.ravel() for tensor in tensors])
-        with _contact():
-            dist.all_reduce(flat)
-        parts = torch.split(flat / self.size, [tensor.numel() for tensor in tensors])
-        for tensor, part in zip(tensors, parts, strict=True):
-            tensor.copy_(part.view_as(tensor))
+        if self.size > 1:
+            with _contact():
+                dist.all_reduce(tensor)
+            tensor /= self.size
 
-    def from_leader(self, make: Callable[[], T]) -> T:
-        """Call `make` in the leader alone, and give its result, or its refusal, to everyone."""
+    def from_rank_zero(self, make: Callable[[], T]) -> T:
+        """Call `make` in rank 0 alone, and give its result, or its refusal, to everyone."""
         if self.size == 1:
             return make()
         message: list[Any] = [None]
-        if self.leads:
+        if self.is_rank_zero:
             try:
                 message[0] = make()
             except (DoublecrossError, OSError) as error:

@@ -1,0 +1,57 @@
+"""The actors, which play the next update's games while the learner makes this one.
+
+So the weights that play an update's games are one update old. They are kept in the state, and the
+random numbers come from the seed and the update's number. A resumed run can therefore play the
+same games again, and none need be stored.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from doublecross.agents.network.fused.threads import Job
+from doublecross.training import schedule
+from doublecross.training.method import Assignment, Method
+from doublecross.training.run.state import ACTOR
+from doublecross.training.schedule import Counters
+
+_STREAM = 106  # keeps these games apart from evaluation's and the arena's
+
+
+class Actors:
+    def __init__(self, method: Method[Any]) -> None:
+        self._method, self._playing = method, dict[int, tuple[Job[Any], int]]()
+
+    def take(self) -> tuple[Any, int]:
+        """The experience for the update that is due, and its steps. It starts on the next."""
+        method, state = self._method, self._method.state
+        now, current = replace(state.counters), state.weights(method.board)
+        if now.updates not in self._playing:
+            state.kept.setdefault(ACTOR, current)
+            self._begin(now)
+        job, steps = self._playing[now.updates]
+        with method.stopwatch("actors"):
+            [experience] = job.results()
+        del self._playing[now.updates]
+        state.kept[ACTOR] = current
+        following = replace(now, step=now.step + steps, updates=now.updates + 1)
+        if not schedule.finished(method.config, following):
+            self._begin(following)
+        return experience, steps
+
+    def stop(self) -> None:
+        """Give up the games in hand. Afterwards no other thread uses the run's agents."""
+        self._method.context.is_over.set()
+        for job, _ in self._playing.values():
+            job.abandon()
+
+    def _begin(self, counters: Counters) -> None:
+        method, config, group = self._method, self._method.config, self._method.hardware.group
+        weights = method.state.kept[ACTOR]
+        games = schedule.games_in_update(config, counters, method.most_games, group.size)
+        older = [each for each in method.state.pool if each.step < weights.step]
+        assignment = Assignment(games, weights, counters, older[-config.opponents.pool_size :])
+        rng = np.random.default_rng([config.seed, _STREAM, counters.updates, group.rank])
+        job = Job(lambda own: method.act(own, rng), [assignment])
+        self._playing[counters.updates] = job, games * group.size * config.board.num_lines
