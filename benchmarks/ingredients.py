@@ -24,7 +24,6 @@ VARIANTS = {
     "network.architecture=chain-graph network.width=32 network.layers=3": "the graph of joints",
     "ppo.opening_share=0": "Medium's openings",
     "ppo.skip_forced=0": "skipping forced moves",
-    "precision=bfloat16": "the fused passes (torch, in bfloat16)",
 }
 
 

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from doublecross.core.board import Board
 from doublecross.env.chains import free_sides
-from doublecross.env.jit import compiled
+from doublecross.env.jit import compiled, compiled_kernel
 from doublecross.env.positions import Positions
 
 Bytes = NDArray[np.uint8]
@@ -80,12 +80,21 @@ def _describe(
         for line in range(num_lines):
             is_quiet = not lines[n, line] and not planes[n, TAKES, line]
             if is_quiet and (any_open or planes[n, CHAIN, line]):
-                drawn[:], left[:] = lines[n], sides[n]
+                _copy(lines[n], drawn, sides[n], left)
                 planes[n, GIVES, line] = _given(line, drawn, left, box_lines, line_boxes)
     return planes, chains
 
 
-@compiled
+@compiled_kernel
+def _copy(lines: Bytes, drawn: Bytes, sides: Ints, left: Ints) -> None:
+    """Numba is slow to compile the assignment of one array to another."""
+    for line in range(len(lines)):
+        drawn[line] = lines[line]
+    for box in range(len(sides)):
+        left[box] = sides[box]
+
+
+@compiled_kernel
 def _gather(
     first: int,
     lines: Bytes,
@@ -111,7 +120,7 @@ def _gather(
     return size, links
 
 
-@compiled
+@compiled_kernel
 def _given(line: int, drawn: Bytes, left: Ints, box_lines: Bytes, line_boxes: Bytes) -> int:
     """Draw the line, and count the boxes that can then be taken. It changes its arrays."""
     taken = _draw(line, drawn, left, line_boxes)
@@ -126,7 +135,7 @@ def _given(line: int, drawn: Bytes, left: Ints, box_lines: Bytes, line_boxes: By
     return taken
 
 
-@compiled
+@compiled_kernel
 def _draw(line: int, drawn: Bytes, left: Ints, line_boxes: Bytes) -> int:
     drawn[line], closed = 1, 0
     for box in line_boxes[line]:

@@ -11,6 +11,10 @@ from numba.core.registry import cpu_target
 P = ParamSpec("P")
 R = TypeVar("R")
 
+KERNEL = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True}
+"""Numba's options for no counting of references, no check for division by 0, and no way in from
+Python. Such a function is quicker to run and to compile."""
+
 
 def compiled(function: Callable[P, R]) -> Callable[P, R]:
     """Compile with numba, cached on disk where some directory is writable.
@@ -22,22 +26,24 @@ def compiled(function: Callable[P, R]) -> Callable[P, R]:
 
 
 def compiled_kernel(function: Callable[P, R]) -> Callable[P, R]:
-    """As `compiled`, for a function that makes no array, and so need not count references.
+    """As `compiled`, for a function that makes no array, and that only compiled code calls.
 
-    Its sums may be reordered for vector instructions, and it does not check for division by 0.
+    Its sums may be reordered for vector instructions.
     """
-    return compiled_with(_nrt=False, error_model="numpy", fastmath={"reassoc"})(function)
+    return compiled_with(**KERNEL, fastmath={"reassoc"})(function)
 
 
 def compiled_with(**options: Any) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """As `compiled`, with numba's options."""
 
+    options |= {"nogil": True, "no_cfunc_wrapper": True}
+
     def compile_(function: Callable[P, R]) -> Callable[P, R]:
         try:
-            decorate = numba.njit(cache=True, nogil=True, **options)
+            decorate = numba.njit(cache=True, **options)
             return cast(Callable[P, R], decorate(function))
         except RuntimeError:  # numba found nowhere to keep its cache, as in a read-only container
-            return cast(Callable[P, R], numba.njit(nogil=True, **options)(function))
+            return cast(Callable[P, R], numba.njit(**options)(function))
 
     return compile_
 

@@ -30,12 +30,12 @@ class PPOConfig:
     first_games: Annotated[int, Range(1, 65_536)] = 8
     minibatch: Annotated[int | None, Range(2, 65_536)] = None
     epochs: Annotated[int, Range(1, 100)] = 1
-    learning_rate: Annotated[float, Range(0, 1, open_low=True)] = 8e-3
+    learning_rate: Annotated[float, Range(0, 1, open_low=True)] = 4e-3
     final_learning_rate: Share = 1e-4
     matrix_rate_factor: Annotated[float, Range(0, 100, open_low=True)] = 2.0
     weight_decay: Share = 0.02
     warmup_updates: Annotated[int, Range(0)] = 15
-    clip: Annotated[float, Range(0, 1, open_low=True)] = 0.2
+    clip: Annotated[float, Range(0, 1, open_low=True)] = 0.4
     gae_lambda: Share = 0.5
     entropy: Annotated[float, Range(0, 10)] = 0.05
     final_entropy: Annotated[float, Range(0, 10)] = 0.01
@@ -59,10 +59,10 @@ class TeacherConfig:
     """The solver and the search. `work` is in positions for each game."""
 
     enabled: bool = True
-    work: Annotated[int, Range(1, 10_000_000)] = 2_500
+    work: Annotated[int, Range(1, 10_000_000)] = 1_300
     lessons_per_move: Annotated[float, Range(0, 100, open_low=True)] = 1.2
     weight: Annotated[float, Range(0, 1000, open_low=True)] = 2.0
-    fade: Share = 0.75
+    fade: Share = 0.9
     memory: Annotated[int, Range(1, 10_000_000)] = 250_000
     exact_lines: Annotated[int, Range(0, 64)] = 64
     search_moves: Annotated[int, Range(0, 32)] = 0
@@ -96,7 +96,7 @@ class OpponentsConfig:
 @dataclass(frozen=True)
 class EvaluationConfig:
     games: Annotated[int, Range(1, 1_000_000)] = 100
-    every_steps: Annotated[int, Range(1)] = 200_000
+    every_steps: Annotated[int, Range(1)] = 400_000
     exam_positions: Annotated[int, Range(0, 400)] = 100
     score: str = "wins/hard"
 

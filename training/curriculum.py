@@ -30,6 +30,7 @@ _PPO = PPOConfig(
     games=64,
     first_games=64,
     minibatch=256,
+    learning_rate=8e-3,
     warmup_updates=2,
     entropy=0,  # it is in the return
     final_entropy=0,

@@ -222,7 +222,7 @@ class _Trainer:
             if is_rank_zero:
                 on_update(report)
             if last or stop:
-                self.group.gather(0)  # torchrun ends the leader as soon as another process leaves
+                self.group.gather(0)  # torchrun ends rank 0 as soon as another process leaves
                 return report
 
     def _begin(self) -> Curves:

@@ -12,13 +12,14 @@ ppo:
   minibatch: 1024
   learning_rate: 1.2e-3
   final_learning_rate: 2e-5
+  clip: 0.3
   final_entropy: 0.04
   opening_share: 0.45
   shortest_opening: 0.2
   longest_opening: 0.42
   opening_fade: 0
 teacher:
-  work: 40000
+  work: 16000
   exact_lines: 35
   search_moves: 5
   lessons_per_move: 2

@@ -101,7 +101,7 @@ def test_steps_turn_off_the_default_minutes_and_drive_the_schedules():
 @pytest.mark.parametrize(
     ("keys", "weights", "openings"),
     [
-        ({}, [2, 1.25, 0.5], [0.33, 0.2475, 0.165]),
+        ({}, [2, 1.1, 0.2], [0.33, 0.2475, 0.165]),
         ({"teacher": TeacherConfig(fade=0), "ppo": PPOConfig(opening_fade=0)}, [2] * 3, [0.33] * 3),
         ({"style": StyleConfig("close")}, [2] * 3, [0.33] * 3),
         ({"init": "juno", "ppo": PPOConfig(hold=1)}, [2] * 3, [0.33] * 3),

@@ -108,9 +108,9 @@ def _fill(
     sides, way_out, joint_of = by_box[0], by_box[1], by_box[2]
     outside = len(box_lines)  # it comes last, so `_LOOP` reads it too
     sides[outside], joint_of[outside] = 0, -1
-    first_chain = joint_rows = starts[0, 0] = starts[0, 1] = 0
+    first_chain = joint_rows = starts[0, 0] = starts[0, 1] = np.int64(0)
     for n in range(len(lines)):
-        first_joint, free_lines = joint_rows, 0
+        first_joint, free_lines = joint_rows, np.int64(0)
         for box in range(outside):  # without a branch, which would be unpredictable
             count = total = 0
             for side in range(4):

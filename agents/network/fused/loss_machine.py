@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from doublecross.env.jit import compiled_with
+from doublecross.env.jit import KERNEL, compiled_with
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
@@ -24,7 +24,7 @@ _LEAST_EXPONENT, _MOST_EXPONENT = _F(-60), _F(88)  # below the first, products w
 _ROOT_OF_HALF = int(_F(0.5**0.5).view(np.int32))
 
 # Not `compiled_kernel`: reordering the sums in `_exp` would cost it half of its digits.
-_kernel = compiled_with(_nrt=False, error_model="numpy", fastmath={"contract"})
+_kernel = compiled_with(**KERNEL, fastmath={"contract"})
 
 
 class LossCode(NamedTuple):
@@ -41,7 +41,7 @@ class LossCode(NamedTuple):
     size: int
 
 
-@_kernel
+@compiled_with(_nrt=False)
 def run_loss(
     code: LossCode, out: Floats, targets: Floats, scale: float, memory: Floats, figures: Floats
 ) -> None:

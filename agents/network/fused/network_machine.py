@@ -184,11 +184,13 @@ def _on(_: Any, address: Any, offset: Any) -> Any:
 
 @compiled_kernel
 def _multiply(
-    out: Any, a: Any, b: Any, spare: Any, sizes: tuple[int, int, int, int], how: tuple[bool, ...]
+    out: Any, a: Any, b: Any, spare: Any, sizes: tuple[int, int, int, int], how: tuple[Any, ...]
 ) -> None:
     """`out` `[rows, width]` becomes, or gains, `a @ b`, where `a` has rows of `stride` numbers.
 
     Args:
+        how: Whether it adds, whether `a` is transposed, and `bfloat16`. Numba would compile this
+            again for each plain `True` or `False` here.
         spare: Room to pair `a`, and `b` too if `a` is transposed. Otherwise `b` is paired already.
     """
     (rows, width, depth, stride), (adds, is_transposed, bfloat16) = sizes, how
@@ -225,17 +227,20 @@ def _pair_rows(out: Any, matrix: Any, pairs: int, width: int) -> None:
             _pair_across(_on(out, row * width + column), upper, _on(upper, width))
 
 
-@compiled_kernel
+@compiled
 def multiply_each(out: Floats, a: Floats, b: Floats, is_transposed: bool) -> None:
     """`[K, rows, width]`, from as many matrices of `a` and `b`. All sizes are whole tiles."""
     count, rows, width = out.shape
-    sizes, how = (rows, width, b.shape[1], a.shape[2]), (count < 0, is_transposed, count < 0)
+    sizes, how = (
+        (rows, width, b.shape[1], a.shape[2]),
+        (np.bool_(False), is_transposed, np.bool_(False)),
+    )
     for each in range(count):
         result = _address(out[each], 0)
         _multiply(result, _address(a[each], 0), _address(b[each], 0), result, sizes, how)
 
 
-@compiled_kernel
+@compiled
 def lay_out(code: Code, parameters: Floats, bfloat16: bool, weights: Floats) -> None:
     """Fill the machine's `weights` from the network's parameters, which lie end to end."""
     sources, half = code.sources, len(weights) // 2
@@ -251,7 +256,7 @@ def lay_out(code: Code, parameters: Floats, bfloat16: bool, weights: Floats) -> 
                     _pair_rows(matrix, matrix, pairs, width)
 
 
-@compiled_kernel
+@compiled
 def sum_gradients(code: Code, sums: Floats, gradient: Floats) -> None:
     """Add the rows of `sums`, each a gradient of the weights, to the parameters' `gradient`."""
     for row in range(1, len(sums)):
@@ -352,7 +357,7 @@ def forwards(
                 for column in range(features.shape[1]):
                     own[column] = features[firsts[kind] + row, column]
         _run_forwards(code, weights, bfloat16, counts, starts, links, values, spare)
-        _exchange(code, rows, firsts, counts, starts, values, out, part < 0)
+        _exchange(code, rows, firsts, counts, starts, values, out, np.bool_(False))
 
 
 @compiled_kernel
@@ -372,7 +377,7 @@ def _run_forwards(
         to, of = _on(values, starts[target]), _on(values, starts[source])
         size, constant = starts[target + 1] - starts[target], code.constants[step]
         if operation == PRODUCT:
-            sizes, how = (counts[kind], width, depth, stride), (adds > 0, False, bfloat16)
+            sizes, how = (counts[kind], width, depth, stride), (adds > 0, np.bool_(False), bfloat16)
             _multiply(to, of, _address(weights, matrix), spare, sizes, how)
             continue
         if not adds:
@@ -410,7 +415,7 @@ def backwards(
         for head in code.heads:
             if head >= 0:
                 _clear(_on(scratch, starts[head]), starts[head + 1] - starts[head])
-        _exchange(code, rows, firsts, counts, starts, scratch, outer, part >= 0)
+        _exchange(code, rows, firsts, counts, starts, scratch, outer, np.bool_(True))
         places = _address(memory[1 + part], 0), scratch, spare, _address(gradient, 0)
         _run_backwards(code, weights, bfloat16, counts, starts, links, places)
 
@@ -433,10 +438,16 @@ def _run_backwards(
         given, made = _on(values, starts[source]), _on(values, starts[target])
         size, constant = starts[source + 1] - starts[source], code.constants[step]
         if operation == PRODUCT:
-            sizes, how = (own, stride, counts[kind], width), (True, True, bfloat16)
+            sizes, how = (
+                (own, stride, counts[kind], width),
+                (np.bool_(True), np.bool_(True), bfloat16),
+            )
             _multiply(_on(gradient, matrix), given, of, spare, sizes, how)
             if source >= INPUTS:
-                sizes, how = (counts[kind], width, depth, stride), (adds > 0, False, bfloat16)
+                sizes, how = (
+                    (counts[kind], width, depth, stride),
+                    (adds > 0, np.bool_(False), bfloat16),
+                )
                 _multiply(to, of, _address(weights, len(weights) // 2 + matrix), spare, sizes, how)
             continue
         if not adds:
@@ -467,7 +478,7 @@ def _exchange(
     starts: Ints,
     values: Any,
     outer: Floats,
-    inwards: bool,
+    inwards: np.bool_,
 ) -> None:
     """Copy a part's heads out, or add their gradients in."""
     lines, column = rows.kinds.shape[1], 0

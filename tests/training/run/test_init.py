@@ -7,6 +7,7 @@ import pytest
 
 from doublecross.agents import load_agent
 from doublecross.agents.network.base import architecture
+from doublecross.agents.network.fused.passes import why_not_compiled
 from doublecross.agents.network.weights import Weights
 from doublecross.agents.runs import list_checkpoints
 from doublecross.env import Board
@@ -95,6 +96,7 @@ def test_a_users_own_network_trains_resumes_plays_and_exports(
         assert cli(*keys)[0] == cli(*keys, "steps=300", "precision=bfloat16")[0] == 0
         moments = directory.load(tmp_path / "run")[0].moments
         assert ("step/hidden.weight" in moments, "step/policy.weight" in moments) == (False, True)
+        assert (why_not_compiled(load_agent("run").weights.shape) is None) == (module == "guide")
         assert type(load_agent("run").network).__name__ == "Shallow"
         assert cli("arena", "run", "easy", "--games", "2")[0] == 0
         agent, positions = load_agent("run"), varied_positions(Board(3, 3), 50)

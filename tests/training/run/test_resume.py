@@ -122,7 +122,7 @@ def test_a_finished_run_is_extended_and_records_each_setting(tiny, tmp_path, cap
     first = run_loop(tiny(tmp_path, steps=600, seed=3)).counters
     with pytest.raises(Crash):
         run_loop(tiny(tmp_path, seed=3, ppo=PPOConfig(clip=0.1)), crash_when(lambda _: True))
-    assert "ppo.clip=0.1 (it was 0.2)" in caplog.text
+    assert "ppo.clip=0.1 (it was 0.4)" in caplog.text
     assert run_loop(tiny(tmp_path, seed=3, ppo=PPOConfig(clip=0.1))).counters.step == 1500
     assert first.step in list_checkpoints(tmp_path)
 
