@@ -99,8 +99,8 @@ class People:
                 imitate=replace(main.imitate, players=players),
             )
             on_update = partial(tell, finished, name)
-            games = self.games[name]
-            if run_loop(config, on_update, should_stop, ProcessGroup(), games=games).done < 1:
+            own = self.games[name]
+            if run_loop(config, on_update, should_stop, ProcessGroup(), games=own).done < 1:
                 raise StoppedError(
                     f"saved {main.out} in its imitation {name}; the same out resumes it"
                 )

@@ -175,7 +175,8 @@ def test_a_checkpoint_is_a_mean_of_recent_weights_which_ends_at_the_network(tiny
         kept = load_agent(tmp_path).weights.tensors
         return sum(np.abs(raw[name] - kept[name]).sum() for name in raw)
 
-    config, reports = tiny(tmp_path, steps=12 * 8 * 40, ppo=PPOConfig(games=8)), []
+    ppo = PPOConfig(games=8, learning_rate=8e-3)  # it falls 80-fold
+    config, reports = tiny(tmp_path, steps=12 * 8 * 40, ppo=ppo), []
     run_loop(config, reports.append, lambda: len(reports) == 20)
     midway = distance()
     run_loop(config)

@@ -70,9 +70,9 @@ class ReplayBuffer:
                 np.empty((size, *c.shape[1:]), c.dtype) for c in newer
             )
             newer, self._end = SolvedPositions.joined([self.latest, newer]), 0
-        for room, column in zip(self._room, newer, strict=True):
-            room[self._end : self._end + len(column)] = column
-        self._end += len(newer.lead)
+        start, self._end = self._end, self._end + len(newer.lead)
+        for column in SolvedPositions._fields:
+            getattr(self._room, column)[start : self._end] = getattr(newer, column)
         self.latest = self._room.rows(slice(self._end - min(held + count, most), self._end))
 
     def draw(self, count: int, rng: np.random.Generator, focus: float) -> NDArray[np.int64]:

@@ -108,9 +108,10 @@ def _fill(
     sides, way_out, joint_of = by_box[0], by_box[1], by_box[2]
     outside = len(box_lines)  # it comes last, so `_LOOP` reads it too
     sides[outside], joint_of[outside] = 0, -1
-    first_chain = joint_rows = starts[0, 0] = starts[0, 1] = np.int64(0)
+    starts[0, 0] = starts[0, 1] = 0
+    first_chain, joint_rows = starts[0, 0], starts[0, 1]
     for n in range(len(lines)):
-        first_joint, free_lines = joint_rows, np.int64(0)
+        first_joint, free_lines = joint_rows, starts[0, 0]  # a plain 0 would be compiled twice
         for box in range(outside):  # without a branch, which would be unpredictable
             count = total = 0
             for side in range(4):
@@ -155,14 +156,14 @@ def _find_chains(
             continue
         chain_of[start], length = first + count, 0
         for end in range(2):
-            line, box = start, np.int64(line_boxes[start, end])
+            line, box = start, int(np.int64(line_boxes[start, end]))
             while sides[box] == 2:
                 line = way_out[box] - line
                 if chain_of[line] != _UNSEEN:  # both ends of a loop meet, and one counts the box
                     box, length = _LOOP, length + 1 - end
                 else:
                     chain_of[line], length = first + count, length + 1
-                    box = np.int64(line_boxes[line, 0]) + np.int64(line_boxes[line, 1]) - box
+                    box = int(np.int64(line_boxes[line, 0]) + np.int64(line_boxes[line, 1]) - box)
             table[count, end] = box
         table[count, _LENGTH] = length
         count += 1

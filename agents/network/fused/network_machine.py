@@ -431,6 +431,7 @@ def _run_backwards(
     places: tuple[Any, Any, Any, Any],
 ) -> None:
     values, scratch, spare, gradient = places
+    how: tuple[Any, ...]
     for step in range(len(code.steps) - 1, -1, -1):
         operation, target, source, matrix, _, adds = code.steps[step]
         (kind, depth, stride), (other, own, width) = code.registers[target], code.registers[source]

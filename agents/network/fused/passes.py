@@ -1,19 +1,18 @@
 """A traced network's passes on a CPU, in pieces that threads can share."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import ArrayLike
 from torch import Tensor
 
 from doublecross.agents.network.base import MASKED, NetworkOutput, new_network
 from doublecross.agents.network.features.joints_compiled import describe_rows
 from doublecross.agents.network.fused import network_machine as machine
-from doublecross.agents.network.fused.loss_machine import run_loss
+from doublecross.agents.network.fused.loss_machine import LossCode, run_loss
 from doublecross.agents.network.fused.loss_trace import trace_loss
 from doublecross.agents.network.fused.network_machine import LANES, PART, Code, Floats, Rows
 from doublecross.agents.network.fused.network_trace import UntraceableError, trace_network
@@ -42,7 +41,7 @@ class Term(NamedTuple):
 
     loss: Callable[..., dict[str, Tensor]]
     positions: Positions
-    targets: dict[str, ArrayLike]
+    targets: Mapping[str, Any]
 
 
 @cache
@@ -149,7 +148,7 @@ class CompiledNetwork:
 class PreparedTerm(NamedTuple):
     """A `Term` for `add_gradient`. `figures` has a column for each of `names`."""
 
-    code: Any
+    code: LossCode
     positions: Positions
     targets: Floats
     figures: Floats

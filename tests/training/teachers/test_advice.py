@@ -42,7 +42,15 @@ def test_its_loss_moves_the_policy_and_the_chances_to_the_advice_in_searched_row
     rows = [[0, 2]] * 2, [[0.9, 0.1]] * 2, [[1.0, 0.0]] * 2
     advice = search.Advice(np.array([True, False]), np.array(rows[0]), *map(np.float32, rows[1:]))
     logits, line_wins, win = (torch.zeros(s, requires_grad=True) for s in ((2, 3), (2, 3), (2,)))
-    moves = "old_log_probs advantages returns clip value_weight entropy_bonus weight".split()
+    moves = [
+        "old_log_probs",
+        "advantages",
+        "returns",
+        "clip",
+        "value_weight",
+        "entropy_bonus",
+        "weight",
+    ]
     targets = dict.fromkeys(moves, torch.zeros(2)) | {"actions": torch.tensor([0, 0])}
     targets |= {name: torch.tensor(column) for name, column in advice._asdict().items()}
     figures = ppo_and_search_loss(NetworkOutput(logits, win.detach(), win, line_wins), **targets)
