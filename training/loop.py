@@ -20,7 +20,7 @@ from doublecross.agents.scripted import SCRIPTED, ScriptedAgent
 from doublecross.agents.specs import Player
 from doublecross.arena.exam.questions import Question
 from doublecross.arena.matches.match import play_match
-from doublecross.env import DoublecrossError
+from doublecross.core.errors import DoublecrossError, quote
 from doublecross.storage import Document, user_path
 from doublecross.training import schedule
 from doublecross.training.actors import Actors
@@ -125,13 +125,14 @@ def run_loop(
         trainer = _Trainer(config, run, hardware, fixed, snapshot, exam, method)
         try:
             report = trainer.train(on_update, should_stop)
-        except Exception as error:
+        except DivergedError as error:
             trainer.actors.stop()
-            if isinstance(error, DivergedError):
-                raise DoublecrossError(
-                    f"{error} after step {trainer.state.counters.step:,}, so that update was not "
-                    "saved; resume with a lower ppo.learning_rate"
-                ) from None
+            raise DoublecrossError(
+                f"{error} after step {trainer.state.counters.step:,}, so that update was not "
+                "saved; resume with a lower ppo.learning_rate"
+            ) from None
+        except Exception:
+            trainer.actors.stop()
             raise
         finally:
             trainer.method.context.is_over.set()  # a second Ctrl-C does not wait for the actors
@@ -256,8 +257,16 @@ class _Trainer:
         config, counters, group = self.config, self.state.counters, self.group
         started = perf_counter()
         rng = np.random.default_rng([config.seed, _STREAM, counters.updates, group.rank])
-        experience, moves = self.actors.take()
-        scalars = self.method.learn(experience, rng)
+        try:
+            experience, moves = self.actors.take()
+            scalars = self.method.learn(experience, rng)
+        except DoublecrossError:
+            raise
+        except Exception as error:
+            raise DoublecrossError(
+                f"training failed after step {counters.step:,} with {quote(error, 200)}; "
+                "the same out resumes it from its last save"
+            ) from error
         counters.step += moves
         counters.updates += 1
         return scalars | {"speed/moves_per_second": moves / (perf_counter() - started)}

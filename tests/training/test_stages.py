@@ -67,7 +67,7 @@ def test_all_three_stages_are_at_work_at_once(tiny, tmp_path, monkeypatch):
 @pytest.mark.parametrize("place", [(selfplay, "collect"), (solver, "_own_solver"), (ppo, "update")])
 def test_a_stage_that_fails_stops_the_run_and_its_threads(tiny, tmp_path, monkeypatch, place):
     def fail(*_):
-        raise DoublecrossError("it broke")
+        raise MemoryError("it broke")
 
     def on_update(report):
         if report.counters.updates == 3:

@@ -4,7 +4,9 @@ Winning needs neither of them. A box left lying in a game that is won anyway cos
 nothing, and most openings and forced captures are played without the network.
 """
 
+from dataclasses import replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +16,7 @@ from doublecross.agents.network.agent import Evaluator, select
 from doublecross.agents.network.fused.passes import Term
 from doublecross.agents.scripted import LineKinds
 from doublecross.arena.games.habits import EARLY
-from doublecross.arena.games.replays import positions_before
+from doublecross.arena.games.replays import games_before, positions_before
 from doublecross.arena.matches.blocks import Match
 from doublecross.env import Board, Positions
 from doublecross.env.features import GIVES, TAKES, describe_lines
@@ -36,18 +38,12 @@ def basics(played: Played, moves: int, weight: float, rng: np.random.Generator) 
 
     Half of the positions are from careless games, since people leave boxes that no bot would.
     """
-    board, half = played.board, max(round(_BASICS_PER_MOVE * moves / 2), 1)
-    own, careless = _sensible(_sample(played, 3 * half, rng)), _careless(board)
-    parts = [(own, np.arange(len(own[1]))[:half])]
-    if len(careless[1]):
-        parts.append((careless, rng.integers(len(careless[1]), size=2 * half - len(parts[0][1]))))
-    lines, lead, sensible = (
-        np.concatenate(column)
-        for column in zip(*((p.lines[r], p.lead[r], s[r]) for (p, s), r in parts), strict=True)
-    )
-    order = rng.permutation(len(lead))
-    positions = Positions(board.rows, board.cols, lines[order], lead[order])
-    return Term(basics_loss, positions, {"sensible": sensible[order], "weight": weight})
+    half, careless = max(round(_BASICS_PER_MOVE * moves / 2), 1), _careless(played.board)
+    own = _rows(_sensible(_sample(played, 3 * half, rng)), slice(half))
+    count = 2 * half - len(own[1]) if len(careless[1]) else 0
+    both = _joined([own, _rows(careless, rng.integers(len(careless[1]) or 1, size=count))])
+    positions, sensible = _rows(both, rng.permutation(len(both[1])))
+    return Term(basics_loss, positions, {"sensible": sensible, "weight": weight})
 
 
 def hold(
@@ -64,8 +60,19 @@ def hold(
 @cache
 def _careless(board: Board) -> _Marked:
     moves = Match(CARELESS, CARELESS, _CARELESS_GAMES, board, _STREAM).play(0).moves
-    games, numbers = np.indices(moves.shape).reshape(2, -1)
-    return _sensible(positions_before(board, moves[games], numbers))
+    return _joined(
+        [_sensible(games_before(board, moves, n).positions()) for n in range(board.num_lines)]
+    )
+
+
+def _joined(parts: list[_Marked]) -> _Marked:
+    columns = zip(*((seen.lines, seen.lead, sensible) for seen, sensible in parts), strict=True)
+    lines, lead, sensible = map(np.concatenate, columns)
+    return replace(parts[0][0], lines=lines, lead=lead), sensible
+
+
+def _rows(marked: _Marked, which: slice | NDArray[Any]) -> _Marked:
+    return select(marked[0], which), marked[1][which]
 
 
 def _sensible(seen: Positions) -> _Marked:
@@ -75,8 +82,7 @@ def _sensible(seen: Positions) -> _Marked:
     is_early = (free & ~takes & (gives == 0)).sum(axis=1, keepdims=True) >= EARLY
     is_forced = (forced_lines(seen.board, seen.lines) != NONE)[:, None]
     sensible = np.where(is_forced, takes, free & ~(is_early & (gives >= 3)))
-    rows = (sensible != free).any(axis=1)
-    return select(seen, rows), sensible[rows]
+    return _rows((seen, sensible), (sensible != free).any(axis=1))
 
 
 def _sample(played: Played, count: int, rng: np.random.Generator) -> Positions:

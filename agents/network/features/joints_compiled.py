@@ -115,7 +115,7 @@ def _fill(
         for box in range(outside):  # without a branch, which would be unpredictable
             count = total = 0
             for side in range(4):
-                is_free = 1 - np.int64(lines[n, box_lines[box, side]])
+                is_free = int(lines[n, box_lines[box, side]] == 0)
                 count, total = count + is_free, total + is_free * box_lines[box, side]
             sides[box], way_out[box], is_joint = count, total, (count != 0) & (count != 2)
             joints[joint_rows, JOINT.one_free_side] = count == 1

@@ -40,7 +40,8 @@ class Job(Generic[R]):
     ) -> None:
         self._work, self._left, self._done = work, deque(enumerate(pieces)), dict[int, R]()
         wanted = len(self._left) if helpers is None else helpers
-        self._offers = [pool.submit(self._take_pieces) for pool in _HELPERS.get()[:wanted]]
+        pools = _HELPERS.get()[:wanted]
+        self._offers = [pool.submit(self._take_pieces, _HELPERS.get) for pool in pools]
 
     def results(self) -> list[R]:
         """Do the pieces that nobody has taken, and wait for the others. It raises their errors."""
@@ -56,8 +57,9 @@ class Job(Generic[R]):
         with suppress(Exception):
             self.results()
 
-    def _take_pieces(self) -> None:
-        while self._left:
+    def _take_pieces(self, goes_on: Callable[[], object] = lambda: True) -> None:
+        """A helper stops once `helper_threads` has ended, so that an error does not wait for it."""
+        while self._left and goes_on():
             try:
                 number, piece = self._left.popleft()
             except IndexError:  # another thread took the last
