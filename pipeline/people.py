@@ -14,7 +14,7 @@ from doublecross.arena.players.logs.cells import folded
 from doublecross.core.errors import DoublecrossError
 from doublecross.core.progress import Progress, quietly
 from doublecross.storage import json_text, read_document, reading, validated, write_atomically
-from doublecross.training.config import EvaluationConfig, TrainConfig, run_directory
+from doublecross.training.config import SHORT_RUN, EvaluationConfig, TrainConfig, run_directory
 from doublecross.training.imitation.demonstrations import Demonstrations
 from doublecross.training.imitation.reading import has_copy, load_copy, read_groups, save_copy
 from doublecross.training.inputs import Resumed
@@ -95,6 +95,7 @@ class People:
                 steps=min(_PASSES * games * main.board.num_lines, _MOST_STEPS),
                 checkpoint_growth=1.5,
                 network=_NETWORK,
+                ppo=SHORT_RUN,
                 evaluation=EvaluationConfig(games=32, every_steps=_MOST_STEPS, exam_positions=0),
                 imitate=replace(main.imitate, players=players),
             )

@@ -54,6 +54,10 @@ class PPOConfig:
         check_range("ppo.longest_opening", self.longest_opening, self.shortest_opening, 1)
 
 
+SHORT_RUN = PPOConfig(learning_rate=8e-3)
+"""For the pipeline's runs of a few seconds, which end before the noise of a high rate matters."""
+
+
 @dataclass(frozen=True)
 class TeacherConfig:
     """The solver and the search. `work` is in positions for each game."""

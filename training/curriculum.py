@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,10 +11,10 @@ from doublecross.agents.runs import WHOLE_GAME, stage_path
 from doublecross.arena.matches.workers import Workers
 from doublecross.core.progress import Progress
 from doublecross.training.config import (
+    SHORT_RUN,
     CurriculumConfig,
     EvaluationConfig,
     OpponentsConfig,
-    PPOConfig,
     StageConfig,
     TeacherConfig,
     TrainConfig,
@@ -26,11 +27,11 @@ from doublecross.training.trainer import StoppedError
 
 # One turn ahead needs one layer, and so small a network is also quick to rate and to serve.
 _NETWORK = NetworkShape(width=24, layers=1, global_width=24, architecture="joint-graph")
-_PPO = PPOConfig(
+_PPO = replace(
+    SHORT_RUN,
     games=64,
     first_games=64,
     minibatch=256,
-    learning_rate=8e-3,
     warmup_updates=2,
     entropy=0,  # it is in the return
     final_entropy=0,
@@ -111,5 +112,7 @@ def _stages(main: TrainConfig, config: CurriculumConfig) -> dict[str, TrainConfi
     }
     if main.init is not None:  # such a run may never pass through the levels just above Hard
         out = stage_path(run, WHOLE_GAME)
-        stages[WHOLE_GAME] = TrainConfig(out, steps=_WHOLE_GAME_LENGTH * steps, **common)
+        stages[WHOLE_GAME] = TrainConfig(
+            out, steps=_WHOLE_GAME_LENGTH * steps, ppo=SHORT_RUN, **common
+        )
     return stages

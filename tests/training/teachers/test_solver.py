@@ -136,7 +136,7 @@ def test_the_teacher_improves_exact_play_and_can_be_switched_off(tmp_path):
     errors = {}
     for enabled in (False, True):
         run, teacher = tmp_path / str(enabled), TeacherConfig(enabled)
-        ppo = PPOConfig(games=32, minibatch=128)
+        ppo = PPOConfig(games=32, minibatch=128, learning_rate=8e-3)  # it has only 30 updates
         run_loop(
             TrainConfig(str(run), board=board, steps=20_000, threads=1, teacher=teacher, ppo=ppo)
         )
