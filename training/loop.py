@@ -117,9 +117,8 @@ def run_loop(
         hardware = held.enter_context(hardware.for_network(snapshot.weights.shape, config))
         method: Callable[[Context], Method[Any]] = partial(SelfPlay, style=style)
         if games:
-            method = partial(
-                FromGames, games=games, early_boxes=EarlyBoxes.like(games, config.seed)
-            )
+            early_boxes = EarlyBoxes.like(games, config.seed)
+            method = partial(FromGames, games=games, early_boxes=early_boxes)
         elif source:
             method = partial(FromAgent, source=source)
         trainer = _Trainer(config, run, hardware, fixed, snapshot, exam, method)
@@ -206,9 +205,8 @@ class _Trainer:
                 self._mark_checkpoint()
 
             if curves:
-                scalars |= {
-                    f"time/{k}": share for k, share in self.stopwatch.shares(seconds).items()
-                }
+                shares = self.stopwatch.shares(perf_counter() - started - resumed_at)
+                scalars |= {f"time/{phase}": share for phase, share in shares.items()}
                 if measure or schedule.curves_due(counters):
                     with directory.writing(self.run):
                         curves.add(counters.step, scalars)

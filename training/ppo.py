@@ -26,10 +26,8 @@ def update(
     """Learn from one batch, and return the figures to log."""
     config, state, group = method.config, method.state, method.hardware.group
     ppo, counters, size = config.ppo, state.counters, len(batch.actions)
-    bonus, teaching = (
-        schedule.entropy_bonus(config, counters),
-        schedule.teacher_weight(config, counters),
-    )
+    bonus = schedule.entropy_bonus(config, counters)
+    teaching = schedule.teacher_weight(config, counters)
     scalars = {
         "schedule/learning_rate": schedule.learning_rate(config, counters),
         "schedule/entropy_bonus": bonus,

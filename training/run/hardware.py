@@ -54,9 +54,8 @@ class Hardware:
         if self.device.type == "cuda":
             torch.cuda.set_device(self.device)
         with self.group.joined(self.device):
-            precision = (
-                "bfloat16" if self.group.from_rank_zero(lambda: self.bfloat16) else "float32"
-            )
+            rounds = self.group.from_rank_zero(lambda: self.bfloat16)
+            precision = "bfloat16" if rounds else "float32"
             yield replace(self, bfloat16=_takes_bfloat16(precision, self.device))
 
     @contextmanager
@@ -66,8 +65,7 @@ class Hardware:
         # Compiled in float32, a narrow network is quicker than torch makes it in bfloat16.
         is_narrow = shape.width <= _NARROW and config.precision.lower() == "auto"
         if is_narrow and runs_compiled(shape, device, bfloat16=False):
-            bfloat16 = self.group.from_rank_zero(lambda: runs_compiled(shape, device, True))
-            bfloat16 = bfloat16 and self.bfloat16
+            bfloat16 = bfloat16 and runs_compiled(shape, device, bfloat16=True)
         if device.type == "cpu" and self.group.is_rank_zero and (cause := why_not_compiled(shape)):
             _log.info("%s trains in torch, which is slower, because %s", shape.architecture, cause)
         # Between operations torch's own threads spin, on cores that the other stages need.

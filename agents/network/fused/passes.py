@@ -21,10 +21,7 @@ from doublecross.agents.network.shape import Shape
 from doublecross.env import Positions
 from doublecross.storage import Tensors
 
-_PLAYED_AT_ONCE, _LEARNT_AT_ONCE = (
-    128,
-    64,
-)  # positions; fewer would leave more of the time to Python
+_PLAYED_AT_ONCE, _LEARNT_AT_ONCE = 128, 64  # positions; with fewer, Python's share would grow
 _MOST_PIECES = 16  # of a minibatch, since each has a gradient of its own to be added up
 
 _OWN = threading.local()
