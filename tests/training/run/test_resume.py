@@ -137,7 +137,9 @@ def test_a_finished_run_is_extended_and_records_each_setting(tiny, tmp_path, cap
         assert starts[0]["commit"] == head.strip()
 
 
-@pytest.mark.parametrize(("name", "updates"), [("run-v1-full", 3), ("run-v1-taught", 3)])
+@pytest.mark.parametrize(
+    ("name", "updates"), [("run-v1-full", 3), ("run-v1-taught", 3), ("run-v1-mean", 3)]
+)
 def test_a_format_1_run_resumes(tiny, fixtures, tmp_path, name, updates):
     run, reports = shutil.copytree(fixtures / name, tmp_path / "run"), []
     recorded = read_starts(run)
