@@ -1,7 +1,7 @@
 """One live game, as the store holds it."""
 
 import secrets
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from hashlib import sha256
 
@@ -13,12 +13,14 @@ from ...core.rules import Position
 DRAW = 2  # in place of a seat, as a winner
 BOT, FRIEND, STRANGER = "bot", "friend", "stranger"
 SECONDS_TO_ARRIVE = 10
+SECONDS_TO_PLAY_OUT = 600  # people leave a game that a bot has won, and its result must not wait
+DAY = 24 * 3600
 
 _board = cache(Board)
 
 
 def hashed(secret: str) -> str:
-    """Tokens and invitations are long and random, so a plain hash keeps them."""
+    """Tokens, codes and invitations are long and random, so a plain hash keeps them."""
     return sha256(secret.encode(errors="replace")).hexdigest()
 
 
@@ -39,7 +41,12 @@ class Game:
         rated: Whether it counts towards its players' levels.
         reason: Why it is over, if it is.
         deadline: When time is to end it or, once it has ended with no result, to remove it.
+        rematch: The next game, unless that has ended with no result.
         version: It rises with every change.
+        wait: The seconds for which it waits for a friend to join, and for each first line.
+        rematch_of: The game after which this one was offered.
+        rematch_by: The seat of the player whose offer of a rematch stands.
+        blue_present: Whether that person is connected to this game.
     """
 
     kind: str
@@ -74,6 +81,11 @@ class Game:
     deadline: float | None = None
     rematch: str | None = None
     version: int = 1
+    wait: int | None = None
+    rematch_of: str | None = None
+    rematch_by: int | None = None
+    blue_present: bool = False
+    red_present: bool = False
 
     @property
     def board(self) -> Board:
@@ -92,6 +104,10 @@ class Game:
         return self.blue_boxes, self.red_boxes
 
     @property
+    def connected(self) -> tuple[bool, bool]:
+        return self.blue_present, self.red_present
+
+    @property
     def bot(self) -> str | None:
         return None if self.bot_seat is None else self.players[self.bot_seat]
 
@@ -102,6 +118,19 @@ class Game:
     @property
     def waiting(self) -> bool:
         return not self.over and None in self.players
+
+    @property
+    def both_have_drawn(self) -> bool:
+        return len(self.moves) >= 2  # since the first line takes no box
+
+    @property
+    def has_clock(self) -> bool:
+        """Whether the mover can lose on time."""
+        return not self.over and self.bot_seat is None and self.both_have_drawn
+
+    @property
+    def out_of_time(self) -> int | None:
+        return self.mover if self.reason == "time" else None
 
     @property
     def bot_to_move(self) -> bool:
@@ -119,6 +148,21 @@ class Game:
         if self.untold is None or self.deadline is None:
             return self.deadline
         return min(self.deadline, self.created + SECONDS_TO_ARRIVE)
+
+    @property
+    def seconds_allowed(self) -> int | None:
+        """From its last line, or its start or end, to its deadline."""
+        if self.over:
+            return DAY if self.winner is None else None
+        if self.bot_seat is not None:
+            return DAY if self.winner is None else SECONDS_TO_PLAY_OUT
+        is_by_invitation = self.kind == FRIEND and self.rematch_of is None
+        is_patient = self.waiting or (is_by_invitation and not self.both_have_drawn)
+        return self.wait if is_patient else self.seconds
+
+    def timed_from(self, now: float) -> "Game":
+        seconds = self.seconds_allowed
+        return replace(self, deadline=None if seconds is None else now + seconds)
 
     def seat_of(self, player: str) -> int | None:
         seats = (seat for seat in (0, 1) if seat != self.bot_seat)

@@ -12,10 +12,12 @@ from prometheus_client.core import GaugeMetricFamily
 from . import referee
 from .bots import Bots
 from .game import Game
-from .lobby import Caller, Lobby
+from .lobby.endings import own_game
+from .lobby.seating import Caller, Lobby
+from .lobby.seeking import PRESENT_SECONDS
+from .presence import Presence
 from .refusals import StoreDownError
 from .schema import Drawn
-from .seeking import PRESENT_SECONDS
 from .settings import Settings
 from .store.clerk import Clerk
 from .store.database import Database
@@ -31,7 +33,7 @@ _GC_THRESHOLDS = 5000, 10, 100
 
 
 class _BotToMoveError(Exception):
-    """The game cannot be stored until the bot has answered."""
+    """The game cannot be stored until a bot has answered."""
 
     def __init__(self, game: Game) -> None:
         self.game = game
@@ -44,12 +46,14 @@ class Hall:
         self.lobby = Lobby(settings, bots.level)
         self._database, self._tell = Database(settings.store), tell
         self.clerk = Clerk(self._database, self.streams.publish, tell)
+        self.presence = Presence(self.clerk)
+        self._clock_offset: float | None = None
 
     @asynccontextmanager
     async def running(self, _: object) -> AsyncIterator[None]:
         streams = self.streams
         hear = partial(listen, self._database, self.clerk, streams.versions, streams.publish)
-        jobs = hear, partial(self.clerk.alone, keep_up), streams.keep_alive
+        jobs = hear, self._keep_up, self.presence.report, streams.keep_alive
         tasks = [asyncio.create_task(self._again_and_again(job)) for job in jobs]
         gc.freeze()
         gc.set_threshold(*_GC_THRESHOLDS)
@@ -79,12 +83,28 @@ class Hall:
             except _BotToMoveError as waiting:
                 answers[waiting.game.moves] = await self.bots.turn(waiting.game)
 
+    async def hint(self, game_id: str, token: str) -> tuple[Game, int]:
+        """It is counted only once there is a line to give."""
+        answered, line = None, 0
+
+        def step(game: Game, seat: int, now: float) -> Game:
+            counted = referee.hint(game, seat, now)
+            if game.moves != answered:
+                raise _BotToMoveError(game)
+            return counted
+
+        while True:
+            try:
+                return await self.clerk.change(game_id, token, step), line
+            except _BotToMoveError as waiting:
+                answered, line = waiting.game.moves, self.bots.hint(waiting.game)
+
     async def face_bot(self, caller: Caller, game: Game) -> Game:
         first = await self._first_turn(caller, game)
         return await self.clerk.alone(self.lobby.face_bot, caller, game, first)
 
     async def rematch(self, caller: Caller, game_id: str) -> Game:
-        old, bot = await self.clerk.change(game_id, caller.token, lambda game, *_: game), None
+        (old, _), bot = await self.clerk.read(own_game, caller.token, game_id), None
         if old.over and old.bot_seat is not None:
             new = self.bots.rematch(old, 1 - old.bot_seat)
             bot = new, await self._first_turn(caller, new)
@@ -92,9 +112,10 @@ class Hall:
 
     async def gauges(self) -> list[Metric]:
         """They are the store's, so every server that shares it gives the same."""
-        up = partial(GaugeMetricFamily, "doublecross_store_up", "Whether the store answers.")
+        up = partial(GaugeMetricFamily, "doublecross_store_up", "Whether the store takes writes.")
         try:
             async with asyncio.timeout(_SCRAPE_SECONDS):
+                await self.clerk.check()
                 seekers, games = await self.clerk.read(Transaction.census, PRESENT_SECONDS)
         except (StoreDownError, TimeoutError):
             return [up(0)]
@@ -105,6 +126,9 @@ class Hall:
             playing.add_metric([bundle], count)
         looking = GaugeMetricFamily("doublecross_seekers", "Those who seek a stranger.", seekers)
         return [up(1), looking, playing]
+
+    async def _keep_up(self) -> None:
+        self._clock_offset = await self.clerk.alone(keep_up, self._clock_offset)
 
     async def _first_turn(self, caller: Caller, game: Game) -> list[int]:
         if not game.bot_to_move:

@@ -1,4 +1,4 @@
-"""What may happen to a live game. Each function returns the game after it, or refuses."""
+"""What a player may do in a live game. Each function returns the game after it, or refuses."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,11 +7,9 @@ from typing import Any
 from ...core.errors import IllegalMoveError, quote
 from ...core.notation import format_move, parse_move
 from ...core.rules import SEATS, movers, play, replay
-from .game import DRAW, Game
+from . import results
+from .game import Game
 from .refusals import ConflictError, NotYoursError
-
-DAY = 24 * 3600
-SECONDS_TO_PLAY_OUT = 600  # people leave a game that a bot has won, and its result must not wait
 
 
 def own_seat(game: Game, player: str) -> int:
@@ -20,14 +18,17 @@ def own_seat(game: Game, player: str) -> int:
     return seat
 
 
+def check_open(game: Game) -> None:
+    if game.over:
+        raise ConflictError("the game is over")
+    if game.waiting:
+        raise ConflictError("the game has not begun: the other seat is still free")
+
+
 def seated(game: Game, seat: int, player: str, level: float | None, address: str | None) -> Game:
     name = SEATS[seat]
     terms: dict[str, Any] = {name: player, f"{name}_level": level, f"{name}_address": address}
     return replace(game, **terms)
-
-
-def clock_started(game: Game, now: float) -> Game:
-    return replace(game, deadline=_deadline(game, game.winner, now))
 
 
 def arrived(game: Game, seat: int) -> Game:
@@ -42,7 +43,7 @@ def move(game: Game, seat: int, now: float, number: int, named: int | str, undos
     is_past = number <= len(game.moves)
     if is_past and game.moves[number - 1] == line and _movers(game)[number - 1] == seat:
         return game
-    _check_open(game)
+    check_open(game)
     if number != len(game.moves) + 1:
         raise ConflictError(f"the next move is number {len(game.moves) + 1}, not {number}")
     if seat != game.mover:
@@ -59,43 +60,9 @@ def drawn(game: Game, lines: Sequence[int], now: float) -> Game:
         position, boxes = play(game.board, position, line)
         score[mover] += boxes
         mover = mover if boxes else 1 - mover
-    is_full = sum(score) == game.board.num_boxes
-    leaders = (seat for seat in (0, 1) if 2 * score[seat] > game.board.num_boxes)
-    winner = next(leaders, DRAW if is_full else None)
-    game = replace(
-        game,
-        moves=game.moves + bytes(lines),
-        mover=mover,
-        blue_boxes=score[0],
-        red_boxes=score[1],
-        deadline=_deadline(game, winner, now),
-    )
-    game = game if winner is None else _decided(game, winner, now)
-    return _ended(game, "boxes", now) if is_full else game
-
-
-def resign(game: Game, seat: int, now: float) -> Game:
-    if game.waiting:
-        return _ended(game, "left", now)
-    if game.reason == "resigned" and game.winner != seat:
-        return game
-    _check_open(game)
-    return _given_up(game, seat, "resigned", now)
-
-
-def leave(game: Game, seat: int, now: float) -> Game:
-    """Close a game in which no person is kept waiting, or of which one had not yet heard."""
-    if game.over:
-        return game
-    if game.bot_seat is None and not game.waiting and game.untold != seat:
-        raise ConflictError("a game with a person cannot be left: resign it")
-    return _ended(game, "left" if game.winner is None else "boxes", now)
-
-
-def time_out(game: Game, now: float) -> Game:
-    if game.bot_seat is None and not game.waiting and game.untold is None:
-        return _given_up(game, game.mover, "time", now)
-    return _ended(game, "expired" if game.winner is None else "boxes", now)
+    moves = game.moves + bytes(lines)
+    game = replace(game, moves=moves, mover=mover, blue_boxes=score[0], red_boxes=score[1])
+    return results.after_line(game, now).timed_from(now)
 
 
 def hint(game: Game, seat: int, now: float) -> Game:
@@ -139,42 +106,7 @@ def _movers(game: Game) -> list[int]:
     return movers(game.board, replay(game.board, game.moves))[:-1]
 
 
-def _check_open(game: Game) -> None:
-    if game.over:
-        raise ConflictError("the game is over")
-    if game.waiting:
-        raise ConflictError("the game has not begun: the other seat is still free")
-
-
 def _check_aided(game: Game) -> None:
     if game.bot_seat is None:
         raise ConflictError("there are no hints or undos in a game with a person")
-    _check_open(game)
-
-
-def _deadline(game: Game, winner: int | None, now: float) -> float:
-    return now + (game.seconds or (DAY if winner is None else SECONDS_TO_PLAY_OUT))
-
-
-def _given_up(game: Game, seat: int, reason: str, now: float) -> Game:
-    """Whoever holds most of the boxes has won, even if it is they who go."""
-    if game.winner == seat:
-        return _ended(game, "boxes", now)
-    return _ended(_decided(game, 1 - seat, now), reason, now)
-
-
-def _decided(game: Game, winner: int, now: float) -> Game:
-    if game.winner is not None:
-        return game
-    if game.bot_seat is None:
-        rated = len(game.moves) >= 2  # both have drawn a line, since the first claims no box
-    else:
-        rated = not (game.hints or game.undos or game.levels[game.bot_seat] is None)
-    return replace(game, winner=winner, decided=now, rated=rated)
-
-
-def _ended(game: Game, reason: str, now: float) -> Game:
-    deadline = now + DAY if game.winner is None else None
-    return replace(
-        game, reason=reason, deadline=deadline, untold=None, blue_address=None, red_address=None
-    )
+    check_open(game)

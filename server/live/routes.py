@@ -2,28 +2,29 @@
 
 import secrets
 from collections.abc import AsyncIterator, Callable
-from contextlib import suppress
 from functools import partial
-from ipaddress import IPv6Address, ip_address, ip_network
 from typing import Annotated
 
-from fastapi import Depends, FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Query, Request, Response
 from fastapi.security import HTTPBearer
 
 from ...core.board import Board
 from ...core.errors import MoveError
 from ...core.rules import SEATS
 from ..body import MAX_BODY_BYTES
+from ..caller import address_of
 from ..metrics import Metrics
 from ..query import addresses_in_query
 from ..schema import Addressed
 from ..service import Service
-from . import referee, seeking
+from . import referee
 from .game import Game, hashed
 from .hall import Hall
-from .lobby import Caller
-from .refusals import NoPlayerError
+from .lobby import endings, players, seeking
+from .lobby.seating import Caller
+from .refusals import NoPlayerError, NotYoursError
 from .schema import (
+    MOST_STREAM_SECONDS,
     Deleted,
     Drawn,
     Hinted,
@@ -32,6 +33,9 @@ from .schema import (
     NewPlayer,
     NoGame,
     Opened,
+    OpenGames,
+    Recovery,
+    RecoveryCode,
     Shown,
     Standing,
     TakenBack,
@@ -55,12 +59,7 @@ class _Bearer(HTTPBearer):
 
 
 async def _address(request: Request) -> str:
-    """A home or a phone has a whole /64 of IPv6 addresses."""
-    host = request.client.host if request.client else ""
-    with suppress(ValueError):
-        if isinstance(found := ip_address(host), IPv6Address):
-            host = str(found.ipv4_mapped or ip_network((int(found), 64), strict=False))
-    return hashed(host)
+    return hashed(address_of(request.scope))
 
 
 _required = _Bearer(scheme_name="token")
@@ -72,6 +71,9 @@ _BY_HAND = {
 Token = Annotated[str, Depends(_required)]
 _AnyToken = Annotated[str | None, Depends(_Bearer(scheme_name="token", auto_error=False))]
 Address = Annotated[str, Depends(_address)]
+_StreamSeconds = Annotated[
+    int | None, Query(ge=1, le=MOST_STREAM_SECONDS, description="End the stream after this long.")
+]
 
 
 def add_routes(app: FastAPI, hall: Hall, service: Service, metrics: Metrics) -> None:
@@ -82,6 +84,7 @@ def add_routes(app: FastAPI, hall: Hall, service: Service, metrics: Metrics) -> 
 
     _add_players(app, post, hall, board_for)
     _add_changes(post, hall)
+    _add_readers(app, hall)
 
     @post("/v1/games")
     async def new_game(
@@ -114,6 +117,11 @@ def add_routes(app: FastAPI, hall: Hall, service: Service, metrics: Metrics) -> 
         """The next game, with the seats changed over. A person's waits until both have asked."""
         return shown(await hall.rematch(Caller(token, address), game))
 
+    @post("/v1/games/{game}/decline")
+    async def decline(game: str, token: Token) -> Shown:
+        """Turn down the rematch that is offered after this game, or take back your own offer."""
+        return shown(await hall.clerk.alone(endings.decline, token, game))
+
     @post("/v1/seek")
     async def seek(
         request: Request, token: Token, address: Address, asked: Addressed | None = None
@@ -131,17 +139,25 @@ def add_routes(app: FastAPI, hall: Hall, service: Service, metrics: Metrics) -> 
         await hall.clerk.alone(seeking.stop_seeking, token)
         return NoGame()
 
-    @app.get("/v1/games/{game}")
-    async def read_game(game: str, response: Response) -> Shown:
-        """The game as it stands."""
-        response.headers["cache-control"] = "no-store"
-        return shown(await hall.clerk.read(Transaction.game, game))
 
-    async def follow(game: str, token: _AnyToken, address: Address) -> AsyncIterator[Stream]:
+def _add_readers(app: FastAPI, hall: Hall) -> None:
+    @app.get("/v1/games/{game}")
+    async def read_game(game: str, token: _AnyToken, response: Response) -> Shown:
+        """The game as it stands. With a player's token, they are present for a few seconds."""
+        response.headers["cache-control"] = "no-store"
+        found = await hall.clerk.read(Transaction.game, game)
+        hall.presence.note(game, token)
+        return shown(found)
+
+    async def follow(
+        game: str, token: _AnyToken, address: Address, seconds: _StreamSeconds = None
+    ) -> AsyncIterator[Stream]:
         # It listens before it reads, so that no change can fall between the two.
         with hall.streams.following(game, token, address) as stream:
             stream.channel.publish(News.of(await hall.clerk.read(Transaction.game, game)))
-            yield stream
+            stream.seconds = seconds
+            with hall.presence.streaming(game, token):
+                yield stream
 
     @app.get("/v1/games/{game}/events", response_class=Stream)
     async def events(stream: Annotated[Stream, Depends(follow)]) -> Response:
@@ -155,10 +171,32 @@ _Route = Callable[[Callable[..., object]], object]
 def _add_players(
     app: FastAPI, post: Callable[..., _Route], hall: Hall, board_for: Callable[..., Board]
 ) -> None:
+    limits = hall.lobby.settings.limits
+
     @post("/v1/players")
     async def new_player(address: Address) -> NewPlayer:
         """A new player, and the token that acts for them."""
-        return await hall.clerk.alone(hall.lobby.new_player, address)
+        return await hall.clerk.alone(players.new_player, limits, address)
+
+    @post("/v1/players/me/recovery")
+    async def new_recovery_code(token: Token) -> RecoveryCode:
+        """A code that restores the caller's player on any device."""
+        return await hall.clerk.alone(players.new_code, token)
+
+    @post("/v1/players/recover")
+    async def recover(address: Address, asked: Recovery) -> NewPlayer:
+        """One more token for the player who has this recovery code."""
+        code = players.hashed_code(asked.code)
+        if found := await hall.clerk.alone(players.recover, limits, address, code):
+            return found
+        raise NotYoursError("no player has this recovery code")
+
+    @app.get("/v1/players/me/games")
+    async def open_games(token: Token, response: Response) -> OpenGames:
+        """The caller's games that are not over."""
+        response.headers["cache-control"] = "no-store"
+        found = await hall.clerk.read(lambda store: store.open_games(store.player(token)))
+        return OpenGames(games=[shown(game) for game in found])
 
     @app.get("/v1/players/me")
     async def standing(request: Request, token: Token, board: str | None = None) -> Standing:
@@ -171,12 +209,10 @@ def _add_players(
     @app.delete("/v1/players/me")
     async def delete_player(token: Token) -> Deleted:
         """Forget the caller. Each of their games then belongs to a guest of its own."""
-        return Deleted(deleted=await hall.clerk.alone(hall.lobby.delete_player, token))
+        return Deleted(deleted=await hall.clerk.alone(players.delete_player, token))
 
 
 def _add_changes(post: Callable[..., _Route], hall: Hall) -> None:
-    change = hall.clerk.change
-
     @post("/v1/games/{game}/moves", response_model=Shown, openapi_extra=_BY_HAND)
     async def draw(request: Request, drawn: Drawn) -> Response:
         """Draw a line. Against a bot, the answer has the bot's whole turn too."""
@@ -187,25 +223,25 @@ def _add_changes(post: Callable[..., _Route], hall: Hall) -> None:
     @post("/v1/games/{game}/resign")
     async def resign(game: str, token: Token) -> Shown:
         """Give up."""
-        return shown(await change(game, token, referee.resign))
+        return shown(await hall.clerk.alone(endings.resign, token, game))
 
     @post("/v1/games/{game}/leave")
     async def leave(game: str, token: Token) -> Shown:
         """Close a game against a bot, or one that nobody has joined."""
-        return shown(await change(game, token, referee.leave))
+        return shown(await hall.clerk.alone(endings.leave, token, game))
 
     @post("/v1/games/{game}/hint")
     async def hint(game: str, token: Token) -> Hinted:
         """Against a bot. The game then does not count towards the caller's level."""
-        found = await change(game, token, referee.hint)
-        return Hinted(**dict(shown(found)), hint=hall.bots.hint(found))
+        found, line = await hall.hint(game, token)
+        return Hinted(**dict(shown(found)), hint=line)
 
     @post("/v1/games/{game}/undo")
     async def undo(game: str, token: Token, asked: TakenBack | None = None) -> Shown:
         """Against a bot, take back a line and all that followed it."""
         asked = asked or TakenBack()
         step = partial(referee.undo, number=asked.move, undos=asked.undos)
-        return shown(await change(game, token, step))
+        return shown(await hall.clerk.change(game, token, step))
 
 
 def _noted(request: Request, game: Game) -> Game:

@@ -11,6 +11,7 @@ from .game import Game
 Seat = Annotated[Literal["blue", "red"], BeforeValidator(lambda seat: str(seat).strip().lower())]
 _Count = Annotated[Whole, Field(ge=0)]
 _Number = Annotated[Whole, Field(ge=1)]
+MOST_STREAM_SECONDS = 3600
 
 
 class NewGame(Addressed):
@@ -23,6 +24,10 @@ class NewGame(Addressed):
 
 class Invited(BaseModel):
     invitation: str
+
+
+class Recovery(BaseModel):
+    code: str = Field(description="Its case, spaces and dashes do not matter.")
 
 
 class Drawn(BaseModel):
@@ -39,6 +44,8 @@ class TakenBack(BaseModel):
 EXPECTED = {
     "seat": "blue or red",
     "invitation": "the text that came with the game",
+    "code": "a recovery code, as text",
+    "seconds": f"a whole number from 1 to {MOST_STREAM_SECONDS:,}",
     "move": "a whole number from 1",
     "line": "a line's number, or a move such as a1-b1",
     "undos": "a whole number from 0",
@@ -48,6 +55,10 @@ EXPECTED = {
 class NewPlayer(BaseModel):
     player: str
     token: str = Field(description="It is given only once.")
+
+
+class RecoveryCode(BaseModel):
+    code: str = Field(description="It is given only once, and replaces any earlier code.")
 
 
 class Standing(BaseModel):
@@ -78,8 +89,14 @@ class Shown(BaseModel):
     score: tuple[int, int]
     over: bool
     winner: str | None = Field(description="A seat or `draw`, once the game is over.")
-    reason: str | None = Field(description="`boxes`, `resigned`, `time`, `left` or `expired`.")
-    deadline: float | None = Field(description="The Unix time at which the mover's time is up.")
+    reason: str | None = Field(
+        description="With a winner, `boxes`, `resigned` or `time`. "
+        "With none, `aborted`, `declined`, `withdrawn`, `left` or `expired`."
+    )
+    out_of_time: str | None = Field(description="The seat whose time ran out.")
+    present: list[str] = Field(description="The seats whose players are connected to this game.")
+    clock: bool = Field(description="Whether the mover can lose on time.")
+    deadline: float | None = Field(description="The Unix time at which it ends, if nobody acts.")
     seconds: int | None = Field(description="The time for each move.")
     rated: bool = Field(description="Whether it has counted towards the players' levels.")
     bot: str | None
@@ -87,7 +104,13 @@ class Shown(BaseModel):
     hints: int
     undos: int
     rematch: str | None = Field(description="The game that one of the players has offered next.")
+    rematch_by: str | None = Field(description="The seat whose offer of a rematch stands.")
+    rematch_of: str | None = Field(description="The game after which this one was offered.")
     version: int = Field(description="It rises with every change.")
+
+
+class OpenGames(BaseModel):
+    games: list[Shown] = Field(description="The oldest first.")
 
 
 class Opened(Shown):
@@ -113,6 +136,9 @@ def shown(game: Game) -> Shown:
         over=game.over,
         winner=(*SEATS, "draw")[game.winner] if game.over and game.winner is not None else None,
         reason=game.reason,
+        out_of_time=_name(game.out_of_time),
+        present=[SEATS[seat] for seat in (0, 1) if game.connected[seat] or seat == game.bot_seat],
+        clock=game.has_clock,
         deadline=round(game.deadline, 3) if is_timed and game.deadline else None,
         seconds=game.seconds,
         rated=game.rated,
@@ -121,5 +147,11 @@ def shown(game: Game) -> Shown:
         hints=game.hints,
         undos=game.undos,
         rematch=game.rematch,
+        rematch_by=_name(game.rematch_by),
+        rematch_of=game.rematch_of,
         version=game.version,
     )
+
+
+def _name(seat: int | None) -> str | None:
+    return None if seat is None else SEATS[seat]

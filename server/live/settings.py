@@ -10,12 +10,14 @@ class Limits:
     Attributes:
         players: New players in an hour, for an address.
         starts: Games started or sought in an hour, for an address.
+        recoveries: Recovery codes tried in an hour, for an address.
         games: Open games, for a token.
         streams: Open streams of events, for a token at one worker.
     """
 
     players: int = 100
     starts: int = 2000
+    recoveries: int = 100
     games: int = 20
     address_games: int = 500
     streams: int = 10

@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from fastapi.sse import KEEPALIVE_COMMENT, format_sse_event
@@ -47,24 +47,28 @@ class Stream(Response):
         self.status_code, self.background = status_code, None
         self.init_headers({"cache-control": "no-store", "x-accel-buffering": "no"})
         self.channel, self.woken = channel, asyncio.Event()
+        self.seconds: float | None = None  # after which the server ends it
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
-        gone, sent, channel = asyncio.create_task(self._until_gone(receive)), 0, self.channel
+        over, sent, channel = asyncio.create_task(self._until_over(receive)), 0, self.channel
         try:
-            while not gone.done():
+            while not over.done():
                 self.woken.clear()
                 body = channel.event if sent < channel.version else KEEPALIVE_COMMENT
                 sent = channel.version
                 await send({"type": "http.response.body", "body": body, "more_body": True})
                 await self.woken.wait()
+            await send({"type": "http.response.body"})
         finally:
-            gone.cancel()
+            over.cancel()
 
-    async def _until_gone(self, receive: Receive) -> None:
+    async def _until_over(self, receive: Receive) -> None:
         try:
-            while (await receive())["type"] != "http.disconnect":
-                pass
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self.seconds):
+                    while (await receive())["type"] != "http.disconnect":
+                        pass
         finally:
             self.woken.set()
 

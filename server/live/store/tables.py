@@ -11,19 +11,38 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    false,
+    text,
 )
 
-FORMAT = 1
+FORMAT = 2
 FORMAT_TABLE = "doublecross_format"
 
 metadata = MetaData()
+
+
+def _partial_index(name: str, columns: str, condition: str) -> Index:
+    where = text(condition)
+    return Index(f"ix_games_{name}", *columns.split(), sqlite_where=where, postgresql_where=where)
+
 
 players = Table(
     "players",
     metadata,
     Column("id", Text, primary_key=True),
-    Column("token", Text, nullable=False, unique=True),  # a hash
+    Column("recovery", Text, unique=True),  # a hash
 )
+
+# A player has one token, and one more for each use of their recovery code.
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("token", Text, primary_key=True),  # a hash
+    Column("player", Text, nullable=False, index=True),
+)
+
+# Deleted players, for as long as some game still has their name.
+deleted = Table("deleted", metadata, Column("player", Text, primary_key=True))
 
 # `Game` explains the columns.
 games = Table(
@@ -31,7 +50,7 @@ games = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("kind", Text, nullable=False),
-    *(Column(name, Text, index=True) for name in ("blue", "red", "blue_address", "red_address")),
+    *(Column(name, Text) for name in ("blue", "red", "blue_address", "red_address")),
     *(Column(name, Text) for name in ("invitation", "bundle", "reason", "rematch")),
     *(Column(name, LargeBinary, nullable=False) for name in ("moves", "hinted")),
     *(Column(name, Integer, nullable=False) for name in ("rows", "cols", "mover", "version")),
@@ -42,7 +61,20 @@ games = Table(
     Column("seed", BigInteger),
     Column("rated", Boolean, nullable=False),
     Column("created", Double, nullable=False),
-    Column("due", Double, index=True),  # only a finished game with a result has none
+    Column("due", Double),  # only a finished game with a result has none
+    *(Column(name, Integer) for name in ("wait", "rematch_by")),
+    Column("rematch_of", Text),
+    Column("blue_present", Boolean, nullable=False, server_default=false()),
+    Column("red_present", Boolean, nullable=False, server_default=false()),
+    # Only these two indexes hold every finished game.
+    Index("ix_games_blue", "blue", "rated", "rows", "cols", "decided"),
+    Index("ix_games_red", "red", "rated", "rows", "cols", "decided"),
+    _partial_index("open_blue", "blue created", "reason IS NULL"),
+    _partial_index("open_red", "red created", "reason IS NULL"),
+    _partial_index("between_people", "deadline", "reason IS NULL AND bot_seat IS NULL"),
+    _partial_index("blue_address", "blue_address", "blue_address IS NOT NULL"),
+    _partial_index("red_address", "red_address", "red_address IS NOT NULL"),
+    _partial_index("due", "due", "due IS NOT NULL"),
 )
 
 seeks = Table(
@@ -51,6 +83,7 @@ seeks = Table(
     Column("player", Text, primary_key=True),
     *(Column(name, Text, nullable=False) for name in ("address", "board")),
     *(Column(name, Double, nullable=False) for name in ("level", "since", "seen")),
+    Column("game", Text),  # the game for which it was withdrawn
 )
 
 # What each address has done in the last hour.
@@ -62,4 +95,21 @@ uses = Table(
     Index("ix_uses_address", "address", "what"),
 )
 
-pulse = Table("pulse", metadata, Column("time", Double, nullable=False))
+# The players who are connected to their games, at each worker.
+visits = Table(
+    "visits",
+    metadata,
+    Column("worker", Text, primary_key=True),
+    Column("game", Text, primary_key=True, index=True),
+    Column("token", Text, primary_key=True),
+    Column("seat", Integer, nullable=False),
+)
+
+workers = Table(
+    "workers",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("seen", Double, nullable=False),
+)
+
+heartbeat = Table("pulse", metadata, Column("time", Double, nullable=False))

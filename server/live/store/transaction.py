@@ -1,76 +1,26 @@
 """Every query that live play makes."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import fields, replace
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property, partial
+from itertools import starmap
 from typing import Any, NamedTuple
 
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    Executable,
-    Select,
-    Table,
-    Text,
-    bindparam,
-    func,
-    or_,
-    select,
-    text,
-)
+from sqlalchemy import ColumnElement, Connection, Executable, func, select, text
 
 from ....core.board import Board
 from ....core.errors import quote
-from ..game import DRAW, STRANGER, Game
+from ..game import DRAW, Game
 from ..refusals import NoGameError, NoPlayerError
-from .tables import games, players, pulse, seeks, uses
+from . import queries
+from .queries import IS_OPEN, IS_PLAYED, IS_TIMED, count
+from .tables import deleted, games, heartbeat, players, seeks, tokens, uses, visits, workers
 
-PLAYER, START = "player", "start"  # the uses that are counted
-
-_NAMES = [each.name for each in fields(Game)]
+GAMES = queries.RECORDED
 _ID = re.compile("[0-9a-f]{24}")
-_MOST_IDS = 5000  # in one query
-
-
-def _count(table: Table, *where: ColumnElement[bool]) -> Select[int]:
-    return select(func.count()).select_from(table).where(*where)
-
-
-# Building a query costs more than running it, so the frequent ones are built once.
-GAMES = select(*(games.c[name] for name in _NAMES))
-# Always locked in the same order, so that two servers never wait for each other.
-_LOCKED = GAMES.order_by(games.c.id).with_for_update()
-_AMONG = games.c.id.in_(bindparam("ids", expanding=True))
-_BY_IDS, _LOCKED_BY_IDS = GAMES.where(_AMONG), _LOCKED.where(_AMONG)
-_BY_TOKENS = select(players.c.token, players.c.id).where(
-    players.c.token.in_(bindparam("tokens", expanding=True))
-)
-_UPDATE = games.update().where(games.c.id == bindparam("key"))
+_MOST_KEYS = 5000  # in one query
 _DATA_VERSION = text("PRAGMA data_version")
-_IS_OPEN = games.c.due > 0, games.c.reason.is_(None)  # the first is for its index
-_IS_PLAYED = *_IS_OPEN, games.c.blue.is_not(None), games.c.red.is_not(None)
-_IS_TIMED = *_IS_PLAYED, games.c.bot_seat.is_(None)
-_PLAYER, _ADDRESS = bindparam("player", type_=Text), bindparam("address", type_=Text)
-_IS_THEIRS = or_(games.c.blue == _PLAYER, games.c.red == _PLAYER)
-_WITH_STRANGER = _LOCKED.where(_IS_THEIRS, games.c.kind == STRANGER, games.c.reason.is_(None))
-_RESULTS = (
-    select(games.c.red == _PLAYER, games.c.blue_level, games.c.red_level, games.c.winner)
-    .where(_IS_THEIRS, games.c.rated)
-    .where(games.c.rows == bindparam("rows"), games.c.cols == bindparam("cols"))
-    .order_by(games.c.decided.desc())
-    .limit(bindparam("most"))
-)
-_NEW_PLAYERS = _count(uses, uses.c.address == _ADDRESS, uses.c.what == PLAYER)
-_USAGE = select(
-    _count(games, _IS_THEIRS, games.c.reason.is_(None)).scalar_subquery()
-    + _count(seeks, seeks.c.player == _PLAYER).scalar_subquery(),
-    _count(
-        games, or_(games.c.blue_address == _ADDRESS, games.c.red_address == _ADDRESS)
-    ).scalar_subquery()
-    + _count(seeks, seeks.c.address == _ADDRESS).scalar_subquery(),
-    _count(uses, uses.c.address == _ADDRESS, uses.c.what == START).scalar_subquery(),
-)
 
 
 class Usage(NamedTuple):
@@ -82,7 +32,10 @@ class Usage(NamedTuple):
 
 
 class Seek(NamedTuple):
-    """Someone who has looked for a stranger `since`, and was last `seen` to ask."""
+    """Someone who has looked for a stranger `since`, and was last `seen` to ask.
+
+    A seek that has a `game` was withdrawn when that game began.
+    """
 
     player: str
     address: str
@@ -90,6 +43,14 @@ class Seek(NamedTuple):
     level: float
     since: float
     seen: float
+    game: str | None = None
+
+
+class Visit(NamedTuple):
+    """Someone who is connected to a game, by the hash of their token."""
+
+    game: str
+    token: str
 
 
 def no_player() -> NoPlayerError:
@@ -101,7 +62,7 @@ def no_game(game_id: str) -> NoGameError:
 
 
 class Transaction:
-    """With `locks`, a game that it reads is its own until it ends."""
+    """With `locks`, a game that it reads by its id is its own until it ends."""
 
     def __init__(
         self, connection: Connection, clock: Callable[[Connection], float], locks: bool
@@ -115,8 +76,8 @@ class Transaction:
 
     # Players
 
-    def players(self, tokens: Collection[str]) -> dict[str, str]:
-        return dict(self._run(_BY_TOKENS, {"tokens": list(tokens)}).all())
+    def players(self, hashes: Collection[str]) -> dict[str, str]:
+        return {row.token: row.player for row in self._among(queries.BY_TOKENS, hashes)}
 
     def player(self, token: str) -> str:
         if (player := self.players([token]).get(token)) is None:
@@ -124,29 +85,50 @@ class Transaction:
         return player
 
     def has_player(self, player: str) -> bool:
-        return bool(self._run(_count(players, players.c.id == player)).scalar_one())
+        return bool(self._run(count(players, players.c.id == player)).scalar_one())
 
-    def add_player(self, player: str, token: str) -> None:
-        self._run(players.insert(), {"id": player, "token": token})
+    def add_player(self, player: str) -> None:
+        self._run(players.insert(), {"id": player})
+
+    def add_token(self, player: str, token: str) -> None:
+        self._run(tokens.insert(), {"player": player, "token": token})
+
+    def set_recovery(self, player: str, code: str) -> None:
+        self._run(players.update().where(players.c.id == player), {"recovery": code})
+
+    def player_to_recover(self, code: str) -> str | None:
+        return self._run(select(players.c.id).where(players.c.recovery == code)).scalar()
 
     def remove_player(self, player: str) -> None:
+        """They are then the `next_to_forget`, until `mark_forgotten`."""
         self.remove_seek(player)
+        theirs = select(tokens.c.token).where(tokens.c.player == player)
+        self._run(visits.delete().where(visits.c.token.in_(theirs)))
+        self._run(tokens.delete().where(tokens.c.player == player))
         self._run(players.delete().where(players.c.id == player))
+        self._run(deleted.insert(), {"player": player})
+
+    def next_to_forget(self) -> str | None:
+        return self._run(select(deleted).limit(1)).scalar()
+
+    def mark_forgotten(self, player: str) -> None:
+        self._run(deleted.delete().where(deleted.c.player == player))
 
     def results(self, player: str, board: Board, most: int) -> list[tuple[float, float]]:
         """The opponent's level and the player's score in their latest rated games, oldest first."""
         asked = {"player": player, "rows": board.rows, "cols": board.cols, "most": most}
-        return [
-            (blue if seat else red, 0.5 if winner == DRAW else float(winner == seat))
-            for seat, blue, red, winner in reversed(self._run(_RESULTS, asked).all())
-        ]
+        found = sorted(
+            (decided, level, 0.5 if winner == DRAW else float(winner == seat))
+            for seat, query in enumerate(queries.RESULTS)
+            for decided, level, winner in self._run(query, asked).all()
+        )
+        return [(level, score) for _, level, score in found[-most:]]
 
     # Games
 
     def games(self, ids: Collection[str]) -> dict[str, Game]:
-        query = _LOCKED_BY_IDS if self._locks else _BY_IDS
-        found = self._games(query, {"ids": [each for each in ids if _ID.fullmatch(each)]})
-        return {game.id: game for game in found}
+        rows = self._among(queries.LOCKED_BY_IDS if self._locks else queries.BY_IDS, _valid(ids))
+        return {game.id: game for game in starmap(Game, rows)}
 
     def find_game(self, game_id: str) -> Game | None:
         return self.games([game_id]).get(game_id)
@@ -156,19 +138,19 @@ class Transaction:
             raise no_game(game_id)
         return game
 
-    def games_of(self, player: str) -> list[Game]:
-        return self._games(_LOCKED.where(_IS_THEIRS), {"player": player})
+    def open_games(self, player: str) -> list[Game]:
+        """The oldest first. They are not locked: read one again before changing it."""
+        found = starmap(Game, self._run(queries.OPEN_GAMES, {"player": player}).all())
+        return sorted(found, key=lambda game: game.created)
 
-    def game_with_stranger(self, player: str) -> Game | None:
-        return next(iter(self._games(_WITH_STRANGER, {"player": player})), None)
+    def some_games_of(self, player: str, most: int) -> list[str]:
+        asked = {"player": player, "most": most}
+        ids = [key for query in queries.SOME_GAMES for key in self._run(query, asked).scalars()]
+        return ids[:most]
 
     def newer_games(self, versions: Mapping[str, int]) -> list[Game]:
-        ids, newer = list(versions), list[Game]()
-        for start in range(0, len(ids), _MOST_IDS):
-            some = [each for each in ids[start : start + _MOST_IDS] if _ID.fullmatch(each)]
-            stored = self._run(select(games.c.id, games.c.version).where(_AMONG), {"ids": some})
-            newer += self.games([key for key, n in stored.all() if n > versions[key]]).values()
-        return newer
+        stored = self._among(queries.VERSIONS, _valid(versions))
+        return list(self.games([key for key, n in stored if n > versions[key]]).values())
 
     def others_commits(self) -> int:
         """In SQLite, a number that changes whenever another connection commits."""
@@ -183,13 +165,13 @@ class Transaction:
         """Returns them as they are stored, each with its next version."""
         saved = [replace(game, version=game.version + 1) for game in changed]
         if saved:
-            self._run(_UPDATE, [_row(game, id_as="key") for game in saved])
+            self._run(queries.UPDATE, [_row(game, id_as="key") for game in saved])
         self.changed += saved
         return saved
 
     def remove_games(self, ids: Collection[str]) -> None:
         if ids:
-            self._run(games.delete().where(_AMONG), {"ids": list(ids)})
+            self._run(queries.REMOVE, {"keys": list(ids)})
 
     # Seekers
 
@@ -199,7 +181,7 @@ class Transaction:
 
     def seeks(self, board: str, since: float) -> list[Seek]:
         present = select(seeks).where(seeks.c.board == board, seeks.c.seen >= since)
-        return [Seek(*row) for row in self._run(present)]
+        return [Seek(*row) for row in self._run(present.where(seeks.c.game.is_(None)))]
 
     def add_seek(self, seek: Seek) -> None:
         self._run(seeks.insert(), seek._asdict())
@@ -207,31 +189,90 @@ class Transaction:
     def remove_seek(self, player: str) -> None:
         self._run(seeks.delete().where(seeks.c.player == player))
 
+    def withdraw_seek(self, player: str, game_id: str) -> None:
+        self._run(seeks.update().where(seeks.c.player == player), {"game": game_id})
+
+    # Presence
+
+    def visits(self, worker: str) -> set[Visit]:
+        return set(starmap(Visit, self._run(queries.VISITS, {"worker": worker}).all()))
+
+    def seats_of(self, visitors: Collection[Visit]) -> dict[Visit, int]:
+        """Those who only watch are left out."""
+        known = self.players({visit.token for visit in visitors})
+        ids = _valid({visit.game for visit in visitors if visit.token in known})
+        seated = {key: seats for key, *seats in self._among(queries.SEATED, ids)}
+        return {
+            visit: seat
+            for visit in visitors
+            for seat, player in enumerate(seated.get(visit.game, ()))
+            if player is not None and player == known.get(visit.token)
+        }
+
+    def add_visits(self, worker: str, seats: Mapping[Visit, int]) -> None:
+        if rows := [{"worker": worker, "seat": n, **each._asdict()} for each, n in seats.items()]:
+            self._run(visits.insert(), rows)
+
+    def remove_visits(self, worker: str, gone: Iterable[Visit]) -> None:
+        if rows := [{"worker": worker, **each._asdict()} for each in gone]:
+            self._run(queries.REMOVE_VISIT, rows)
+
+    def seats_present(self, ids: Collection[str]) -> set[tuple[str, int]]:
+        return {(key, seat) for key, seat in self._among(queries.SEATS_PRESENT, ids)}
+
+    def worker_beats(self, worker: str, unless_since: float) -> None:
+        seen = self._run(select(workers.c.seen).where(workers.c.id == worker)).scalar()
+        if seen is None:
+            self._run(workers.insert(), {"id": worker, "seen": self.now})
+        elif seen < unless_since:
+            self._run(workers.update().where(workers.c.id == worker), {"seen": self.now})
+
+    def remove_workers(self, silent_since: float) -> set[str]:
+        """With their visits. Returns the games that those were to."""
+        silent, ids = select(workers.c.id).where(workers.c.seen < silent_since), set[str]()
+        for worker in self._run(silent).scalars().all():
+            ids |= {visit.game for visit in self.visits(worker)}
+            self._run(visits.delete().where(visits.c.worker == worker))
+            self._run(workers.delete().where(workers.c.id == worker))
+        return ids
+
     # Limits
 
     def usage(self, player: str, address: str) -> Usage:
-        return Usage(*self._run(_USAGE, {"player": player, "address": address}).one())
+        return Usage(*self._run(queries.USAGE, {"player": player, "address": address}).one())
 
-    def new_players(self, address: str) -> int:
-        return int(self._run(_NEW_PLAYERS, {"address": address}).scalar_one())
+    def uses(self, address: str, what: str) -> int:
+        return int(self._run(queries.USES, {"address": address, "what": what}).scalar_one())
 
     def add_use(self, address: str, what: str) -> None:
         self._run(uses.insert(), {"address": address, "what": what, "time": self.now})
 
     # Upkeep
 
-    def pulse(self) -> float:
-        return float(self._run(select(pulse)).scalar_one())
+    def heartbeat(self) -> float:
+        return float(self._run(select(heartbeat)).scalar_one())
 
     def beat(self) -> None:
-        self._run(pulse.update(), {"time": self._clock()})  # however long the work before it took
+        self._run(heartbeat.update(), {"time": self._clock()})  # however long the work before took
 
     def has_running_clocks(self) -> bool:
-        return self._run(select(games.c.id).where(*_IS_TIMED).limit(1)).first() is not None
+        first = select(games.c.id).where(*IS_TIMED).order_by(games.c.deadline).limit(1)
+        return self._run(first).first() is not None
 
     def running_games(self, since: float) -> list[Game]:
-        """Those whose mover's clock has run since then, or longer."""
-        return self._games(_LOCKED.where(*_IS_TIMED, games.c.deadline - games.c.seconds < since))
+        """Those whose mover has only one move's time, which has run since then, or longer."""
+        found = self._open_where(*IS_TIMED, games.c.deadline - games.c.seconds < since)
+        return [game for game in found if game.seconds_allowed == game.seconds]
+
+    def games_with_short_timers(self) -> list[Game]:
+        """All that are open, but for those against a bot that may be left for a day."""
+        return self._open_where(IS_OPEN, games.c.bot_seat.is_(None) | games.c.winner.is_not(None))
+
+    def restart_other_timers(self) -> None:
+        """After a step of the clock. Whoever still seeks will ask again."""
+        self._run(seeks.delete())
+        self._run(uses.update().where(uses.c.time > self.now), {"time": self.now})
+        self._run(workers.update(), {"seen": self.now})
 
     def due_games(self, most: int) -> list[Game]:
         due = select(games.c.id).where(games.c.due <= self.now).limit(most)
@@ -244,15 +285,27 @@ class Transaction:
 
     def census(self, present: float) -> tuple[int, dict[str, int]]:
         """The seekers who have asked in the last seconds, and the games in progress by bundle."""
-        playing = select(games.c.bundle, func.count()).where(*_IS_PLAYED).group_by(games.c.bundle)
-        by_bundle = {bundle or "": count for bundle, count in self._run(playing)}
-        return self._run(_count(seeks, seeks.c.seen >= self.now - present)).scalar_one(), by_bundle
+        playing = select(games.c.bundle, func.count()).where(*IS_PLAYED).group_by(games.c.bundle)
+        by_bundle = {bundle or "": n for bundle, n in self._run(playing)}
+        seeking = count(seeks, seeks.c.seen >= self.now - present, seeks.c.game.is_(None))
+        return self._run(seeking).scalar_one(), by_bundle
 
-    def _games(self, query: Executable, values: Mapping[str, Any] | None = None) -> list[Game]:
-        return [Game(*row) for row in self._run(query, values).all()]
+    def _open_where(self, *where: ColumnElement[bool]) -> list[Game]:
+        """Ordering the search itself by id, as a lock needs, would make it read every game."""
+        ids = self._run(select(games.c.id).where(*where)).scalars().all()
+        return [game for game in self.games(ids).values() if not game.over]
+
+    def _among(self, query: Executable, keys: Iterable[str]) -> list[Any]:
+        ordered = sorted(keys)
+        pieces = (ordered[n : n + _MOST_KEYS] for n in range(0, len(ordered), _MOST_KEYS))
+        return [row for piece in pieces for row in self._run(query, {"keys": piece}).all()]
+
+
+def _valid(ids: Iterable[str]) -> list[str]:
+    return [each for each in ids if _ID.fullmatch(each)]
 
 
 def _row(game: Game, id_as: str = "id") -> dict[str, Any]:
-    row = {name: getattr(game, name) for name in _NAMES}
+    row = {name: getattr(game, name) for name in queries.GAME_FIELDS}
     row[id_as], row["due"] = row.pop("id"), game.due
     return row

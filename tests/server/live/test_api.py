@@ -36,7 +36,7 @@ class Site(list):
     def everything_stored(self):
         is_file = not self.store.startswith("postgresql")
         with closing((sqlite3 if is_file else psycopg).connect(self.store)) as database:
-            tables = "players", "games", "seeks", "uses"
+            tables = "players", "tokens", "deleted", "games", "seeks", "uses", "visits"
             return str([database.execute(f"SELECT * FROM {name}").fetchall() for name in tables])
 
     def metric(self, name):
@@ -85,7 +85,7 @@ def test_friends_play_a_game_and_a_watcher_sees_every_line(site, ann, bob):
         assert next(seen) | {"invitation": opened["invitation"]} == opened
         game = bob.do(opened, "join", invitation=opened["invitation"])
         assert next(seen) == game == ann.read(game)
-        assert game["deadline"] == pytest.approx(time.time() + 60, abs=20)
+        assert game["deadline"] == pytest.approx(time.time() + 3600, abs=20)
         while not game["over"]:
             game = {"blue": bob, "red": ann}[game["mover"]].draw(game)
             assert next(seen) == game
@@ -109,7 +109,7 @@ def test_only_the_mover_may_draw_and_a_repeat_is_harmless(site, ann, bob):
     for headers in {}, {"authorization": "Bearer nobody"}, {"authorization": ann.token}:
         refused = site[0].http.post(f"v1/games/{game['game']}/moves", json=move, headers=headers)
         assert (refused.status_code, refused.headers["www-authenticate"]) == (401, "Bearer")
-    for action in "moves", "resign", "leave", "hint", "undo", "rematch":
+    for action in "moves", "resign", "leave", "hint", "undo", "rematch", "decline":
         assert other.tries(game, action, **move) == 403
     assert bob.tries(game, "moves", **move) == ann.tries(game, "moves", move=2, line=0) == 409
     after = ann.do(game, "moves", move=1, line="B1 a1")
@@ -157,7 +157,7 @@ def test_racing_seekers_are_each_in_one_game(site, board):
     assert all(p.id in (game["blue"], game["red"]) for p, game in zip(seekers, games, strict=True))
     seated = {(game["game"], game[seat]) for game in games for seat in ("blue", "red")}
     assert sorted(player for _, player in seated) == sorted(p.id for p in seekers)
-    assert all(site.everything_stored().count(p.id) == 2 for p in seekers)  # a player, and a game
+    assert all(site.everything_stored().count(p.id) == 3 for p in seekers)  # player, token, game
 
 
 def test_a_seeker_meets_only_someone_else_who_still_seeks_that_board(site, ann, bob):

@@ -3,11 +3,12 @@
 import secrets
 from dataclasses import replace
 
-from ...core.board import Board
-from . import referee
-from .game import STRANGER, Game
-from .lobby import Caller, Lobby
-from .store.transaction import Seek, Transaction
+from ....core.board import Board
+from .. import referee
+from ..game import STRANGER, Game
+from ..store.transaction import Seek, Transaction
+from . import endings
+from .seating import Caller, Lobby
 
 PRESENT_SECONDS = 3  # a seeker asks every second, and has gone after this long
 FORGOTTEN_SECONDS = 30
@@ -17,14 +18,19 @@ _FIRST_WINDOW, _LEVELS_A_SECOND = 1.0, 0.25
 def seek(
     store: Transaction, lobby: Lobby, caller: Caller, board: Board
 ) -> tuple[Game | None, list[float]]:
-    """The caller's game with a stranger, if they have one; and for a new one, both their waits."""
+    """The caller's game with a stranger, if they have one; and for a new one, both their waits.
+
+    If their seek was withdrawn because another game began, they get that game.
+    """
     player = store.player(caller.token)
-    if game := store.game_with_stranger(player):
+    if game := _game_with_stranger(store, player):
         told = referee.arrived(game, referee.own_seat(game, player))
         return game if told is game else store.save(told)[0], []
     own = store.seek_of(player)
+    if own and own.game and (begun := store.find_game(own.game)) and not begun.over:
+        return begun, []
     store.remove_seek(player)
-    if own is None or own.board != str(board):
+    if own is None or own.game or own.board != str(board):
         lobby.admit(store, player, caller.address)
         level = lobby.standing(store, player, board).level
         own = Seek(player, caller.address, str(board), level, store.now, store.now)
@@ -39,17 +45,23 @@ def seek(
     seat = secrets.randbelow(2)
     for place, seeker in (seat, own), (1 - seat, other):
         game = referee.seated(game, place, seeker.player, seeker.level, seeker.address)
-    game = referee.clock_started(replace(game, untold=1 - seat), store.now)
-    return store.add(game), [store.now - own.since, store.now - other.since]
+    game = store.add(replace(game, untold=1 - seat).timed_from(store.now))
+    endings.withdraw(store, game)
+    return game, [store.now - own.since, store.now - other.since]
 
 
 def stop_seeking(store: Transaction, token: str) -> None:
     """A game that was found for them, and of which they have not heard, is called off."""
     player = store.player(token)
     store.remove_seek(player)
-    game = store.game_with_stranger(player)
-    if game and game.untold == (seat := referee.own_seat(game, player)):
-        store.save(referee.leave(game, seat, store.now))
+    game = _game_with_stranger(store, player)
+    if game and game.untold == referee.own_seat(game, player):
+        endings.close(store, game.id)
+
+
+def _game_with_stranger(store: Transaction, player: str) -> Game | None:
+    ids = [game.id for game in store.open_games(player) if game.kind == STRANGER]
+    return next((game for game in store.games(ids).values() if not game.over), None)
 
 
 def _suits(one: Seek, other: Seek, now: float) -> bool:
