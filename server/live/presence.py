@@ -57,7 +57,7 @@ class Presence:
 
 
 def store_visits(store: Transaction, worker: str, visits: set[Visit]) -> None:
-    """It compares with the store, and so mends whatever an outage has lost."""
+    """It compares with the store, and so repairs whatever an outage has lost."""
     stored = store.visits(worker)
     gone, come = stored - visits, store.seats_of(visits - stored)
     store.remove_visits(worker, gone)

@@ -67,12 +67,12 @@ def go_on_forgetting(store: Transaction) -> None:
 
 
 def _give_to_guests(store: Transaction, player: str) -> None:
-    ids = store.some_games_of(player, GAMES_AT_ONCE)
+    ids = store.some_finished_games(player, GAMES_AT_ONCE)
     for game in store.games(ids).values():
         endings.give_up(store, game, referee.own_seat(game, player))
     store.save(*(_with_guest(game, player) for game in store.games(ids).values()))
     if len(ids) < GAMES_AT_ONCE:
-        store.mark_forgotten(player)
+        store.finish_forgetting(player)
 
 
 def _with_guest(game: Game, player: str) -> Game:

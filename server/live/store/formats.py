@@ -10,21 +10,32 @@ from ....core.errors import DoublecrossError, quote
 from .database import Access, Database
 from .tables import FORMAT, FORMAT_TABLE, metadata
 
+_SECONDS_TO_MIGRATE = 600
+
 
 def prepare(name: str) -> None:
     """Before a server starts. Several may do this at once."""
     database = Database(name, create=True)
     with database.used_once():
+        _allow_for_a_migration(database)
         with database.transaction(Access.ALONE) as connection:
             found = stored_format(connection)
             others = set(inspect(connection).get_table_names())
             if found is None and (others & set(metadata.tables) if database.is_shared else others):
                 raise DoublecrossError("it holds another program's tables: give it a new database")
             if found != FORMAT:
-                _migrate(connection)
+                migrate(connection, FORMAT)
         if not database.is_shared:  # so that a reader, such as a backup, never holds up a move
             with database.engine.connect() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+
+
+def _allow_for_a_migration(database: Database) -> None:
+    """Another server may be in the middle of it, which takes a while on a large store."""
+    with database.transaction(Access.READ) as connection:  # the pool's one connection
+        if stored_format(connection) not in (None, FORMAT):
+            setting = "SET lock_timeout" if database.is_shared else "PRAGMA busy_timeout"
+            connection.exec_driver_sql(f"{setting} = {1000 * _SECONDS_TO_MIGRATE}")
 
 
 def stored_format(connection: Connection) -> int | None:
@@ -39,8 +50,8 @@ def stored_format(connection: Connection) -> int | None:
     return int(found)
 
 
-def _migrate(connection: Connection) -> None:
+def migrate(connection: Connection, to_format: int) -> None:
     config = Config(attributes={"connection": connection, "version_table": FORMAT_TABLE})
     scripts = str(Path(__file__).with_name("migrations"))
     config.set_main_option("script_location", scripts.replace("%", "%%"))
-    command.upgrade(config, str(FORMAT))
+    command.upgrade(config, str(to_format))

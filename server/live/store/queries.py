@@ -5,7 +5,18 @@ Each reads only open games, or a bounded number of finished ones, through an ind
 
 from dataclasses import fields
 
-from sqlalchemy import ColumnElement, Select, Table, Text, bindparam, func, or_, select, union_all
+from sqlalchemy import (
+    ColumnElement,
+    Select,
+    Table,
+    Text,
+    bindparam,
+    func,
+    literal,
+    or_,
+    select,
+    union_all,
+)
 
 from ..game import Game
 from .tables import games, seeks, tokens, uses, visits
@@ -15,14 +26,14 @@ GAME_FIELDS = [each.name for each in fields(Game)]
 
 _PLAYER, _ADDRESS = bindparam("player", type_=Text), bindparam("address", type_=Text)
 _KEYS = bindparam("keys", type_=Text, expanding=True)
-_SEATS = games.c.blue, games.c.red
+_SEATS, _LEVELS = (games.c.blue, games.c.red), (games.c.blue_level, games.c.red_level)
 
 
 def count(table: Table, *where: ColumnElement[bool]) -> Select[int]:
     return select(func.count()).select_from(table).where(*where)
 
 
-IS_OPEN = games.c.reason.is_(None)
+IS_OPEN, _IS_OVER = games.c.reason.is_(None), games.c.reason.is_not(None)
 IS_PLAYED = IS_OPEN, games.c.blue.is_not(None), games.c.red.is_not(None)
 IS_TIMED = *IS_PLAYED, games.c.bot_seat.is_(None)
 
@@ -38,15 +49,28 @@ UPDATE = games.update().where(games.c.id == bindparam("key"))
 REMOVE = games.delete().where(games.c.id.in_(_KEYS))
 
 OPEN_GAMES = union_all(*(GAMES.where(seat == _PLAYER, IS_OPEN) for seat in _SEATS))
-SOME_GAMES = [select(games.c.id).where(seat == _PLAYER).limit(bindparam("most")) for seat in _SEATS]
-RESULTS = [
-    select(games.c.decided, other_level, games.c.winner)
-    .where(seat == _PLAYER, games.c.rated)
-    .where(games.c.rows == bindparam("rows"), games.c.cols == bindparam("cols"))
-    .order_by(games.c.decided.desc())
+SOME_FINISHED = [
+    # In the order of its index, or PostgreSQL may hope to find a busy player sooner by a scan.
+    select(games.c.id)
+    .where(seat == _PLAYER, _IS_OVER)
+    .order_by(games.c.rated)
     .limit(bindparam("most"))
-    for seat, other_level in zip(_SEATS, (games.c.red_level, games.c.blue_level), strict=True)
+    for seat in _SEATS
 ]
+# A game is rated once it is decided, which may be before it is over.
+RESULTS = union_all(
+    *(
+        select(games.c.decided, literal(seat), _LEVELS[1 - seat], games.c.winner)
+        .where(_SEATS[seat] == _PLAYER, state, games.c.rated)
+        .where(games.c.rows == bindparam("rows"), games.c.cols == bindparam("cols"))
+        .order_by(games.c.decided.desc())
+        .limit(bindparam("most"))
+        .subquery()
+        .select()
+        for seat in (0, 1)
+        for state in (IS_OPEN, _IS_OVER)
+    )
+)
 
 BY_TOKENS = select(tokens.c.token, tokens.c.player).where(tokens.c.token.in_(_KEYS))
 VISITS = select(visits.c.game, visits.c.token).where(visits.c.worker == bindparam("worker"))

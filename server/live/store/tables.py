@@ -66,9 +66,9 @@ games = Table(
     Column("rematch_of", Text),
     Column("blue_present", Boolean, nullable=False, server_default=false()),
     Column("red_present", Boolean, nullable=False, server_default=false()),
-    # Only these two indexes hold every finished game.
-    Index("ix_games_blue", "blue", "rated", "rows", "cols", "decided"),
-    Index("ix_games_red", "red", "rated", "rows", "cols", "decided"),
+    # No index of a player's has both open and finished games, so a planner cannot confuse them.
+    _partial_index("finished_blue", "blue rated rows cols decided", "reason IS NOT NULL"),
+    _partial_index("finished_red", "red rated rows cols decided", "reason IS NOT NULL"),
     _partial_index("open_blue", "blue created", "reason IS NULL"),
     _partial_index("open_red", "red created", "reason IS NULL"),
     _partial_index("between_people", "deadline", "reason IS NULL AND bot_seat IS NULL"),
@@ -112,4 +112,5 @@ workers = Table(
     Column("seen", Double, nullable=False),
 )
 
+# When the upkeep last ran. Format 1 named the table.
 heartbeat = Table("pulse", metadata, Column("time", Double, nullable=False))

@@ -17,7 +17,6 @@ from . import queries
 from .queries import IS_OPEN, IS_PLAYED, IS_TIMED, count
 from .tables import deleted, games, heartbeat, players, seeks, tokens, uses, visits, workers
 
-GAMES = queries.RECORDED
 _ID = re.compile("[0-9a-f]{24}")
 _MOST_KEYS = 5000  # in one query
 _DATA_VERSION = text("PRAGMA data_version")
@@ -100,7 +99,7 @@ class Transaction:
         return self._run(select(players.c.id).where(players.c.recovery == code)).scalar()
 
     def remove_player(self, player: str) -> None:
-        """They are then the `next_to_forget`, until `mark_forgotten`."""
+        """They are then the `next_to_forget`, until `finish_forgetting`."""
         self.remove_seek(player)
         theirs = select(tokens.c.token).where(tokens.c.player == player)
         self._run(visits.delete().where(visits.c.token.in_(theirs)))
@@ -111,18 +110,16 @@ class Transaction:
     def next_to_forget(self) -> str | None:
         return self._run(select(deleted).limit(1)).scalar()
 
-    def mark_forgotten(self, player: str) -> None:
+    def finish_forgetting(self, player: str) -> None:
         self._run(deleted.delete().where(deleted.c.player == player))
 
     def results(self, player: str, board: Board, most: int) -> list[tuple[float, float]]:
         """The opponent's level and the player's score in their latest rated games, oldest first."""
         asked = {"player": player, "rows": board.rows, "cols": board.cols, "most": most}
-        found = sorted(
-            (decided, level, 0.5 if winner == DRAW else float(winner == seat))
-            for seat, query in enumerate(queries.RESULTS)
-            for decided, level, winner in self._run(query, asked).all()
-        )
-        return [(level, score) for _, level, score in found[-most:]]
+        return [
+            (level, 0.5 if winner == DRAW else float(winner == seat))
+            for _, seat, level, winner in sorted(self._run(queries.RESULTS, asked).all())[-most:]
+        ]
 
     # Games
 
@@ -143,10 +140,10 @@ class Transaction:
         found = starmap(Game, self._run(queries.OPEN_GAMES, {"player": player}).all())
         return sorted(found, key=lambda game: game.created)
 
-    def some_games_of(self, player: str, most: int) -> list[str]:
+    def some_finished_games(self, player: str, most: int) -> list[str]:
         asked = {"player": player, "most": most}
-        ids = [key for query in queries.SOME_GAMES for key in self._run(query, asked).scalars()]
-        return ids[:most]
+        found = (self._run(query, asked).scalars().all() for query in queries.SOME_FINISHED)
+        return [key for ids in found for key in ids][:most]
 
     def newer_games(self, versions: Mapping[str, int]) -> list[Game]:
         stored = self._among(queries.VERSIONS, _valid(versions))
@@ -275,7 +272,7 @@ class Transaction:
         self._run(workers.update(), {"seen": self.now})
 
     def due_games(self, most: int) -> list[Game]:
-        due = select(games.c.id).where(games.c.due <= self.now).limit(most)
+        due = select(games.c.id).where(games.c.due <= self.now).order_by(games.c.due).limit(most)
         found = self.games(ids).values() if (ids := self._run(due).scalars().all()) else ()
         return [game for game in found if game.due and game.due <= self.now]
 

@@ -94,7 +94,8 @@ def _replace_indexes() -> None:
     for column in "blue", "red", "blue_address", "red_address", "due":
         op.drop_index(f"ix_games_{column}")
     for seat in "blue", "red":
-        op.create_index(f"ix_games_{seat}", "games", [seat, "rated", "rows", "cols", "decided"])
+        columns = [seat, "rated", "rows", "cols", "decided"]
+        _partial_index(f"finished_{seat}", columns, "reason IS NOT NULL")
         _partial_index(f"open_{seat}", [seat, "created"], "reason IS NULL")
     for column in "blue_address", "red_address", "due":
         _partial_index(column, [column], f"{column} IS NOT NULL")
