@@ -39,7 +39,7 @@ def keep_up(store: Transaction, last_offset: float | None = None) -> float:
 
 
 def _tick(store: Transaction, gap: float) -> None:
-    """It locks one set of games at most, so that it cannot deadlock with a batch of moves."""
+    """It does one job that locks games, since several would often deadlock with moves."""
     is_timing = store.has_running_clocks()
     stalled = store.running_games(store.now - _GAP_SECONDS) if gap > _GAP_SECONDS else []
     _restart_timers(store, stalled)

@@ -2,7 +2,9 @@
 
 import re
 import time
+from concurrent.futures import ThreadPoolExecutor
 
+import psycopg
 import pytest
 from live import ROOMY, Player, events, servers, until
 
@@ -208,6 +210,24 @@ def test_games_against_a_bot_outlast_a_change_of_bundles(new_store, fixtures, tm
         assert ann.tries(game, "hint") == 409
         game = ann.do(game, "resign")
         assert (game["hints"], game["rated"]) == (0, True)
+
+
+@pytest.mark.slow
+def test_a_deadlock_with_another_servers_moves_is_no_outage(cluster, fixtures, tmp_path):
+    """A batch of moves locks its games by id, and `decline` locks a game and then its offer."""
+    store, lock = cluster.new_database(), "SELECT 1 FROM games WHERE id = %s FOR UPDATE"
+    waits = "SELECT 1 FROM pg_locks WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid))"
+    with servers(tmp_path, 1, fixtures / "bundle-v1-dial", "--games", store) as site:
+        ann, bob = Player(site), Player(site)
+        offer = ann.do(game := finished(ann, bob), "rematch")
+        with ThreadPoolExecutor(1) as pool, psycopg.connect(store) as batch:
+            batch.execute("SET deadlock_timeout = '1min'")  # so the server's side is undone
+            batch.execute(lock, [offer["game"]])
+            declined = pool.submit(bob.do, game, "decline")
+            until(lambda: batch.execute(waits).fetchone())
+            batch.execute(lock, [game["game"]])
+        assert offer_of(declined.result()) == (None, None)
+        assert "down" not in site[0].log.read_text()
 
 
 STEPPED = """
