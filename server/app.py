@@ -8,10 +8,12 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from ..core.errors import SolverMemoryError, quote
 from ..export.runtime import Bundle, BundleError, MoveError
 from .body import MAX_BODY_BYTES, JsonBodies, refusal
+from .caller import Callers
 from .live.refusals import RefusedError
 from .live.schema import EXPECTED as EXPECTED_LIVE
 from .live.settings import Settings
@@ -35,7 +37,7 @@ from .schema import (
     Situation,
 )
 from .service import Policy, Service, UnknownError
-from .slow_lane import RETRY_SECONDS, BusyError, SlowLane
+from .slow_lane import COACH_NICENESS, RETRY_SECONDS, SEARCH_NICENESS, BusyError, SlowLane
 from .watch import Watched, tell_operator
 
 _PAGE_HEADERS = {"cache-control": "no-cache", "x-content-type-options": "nosniff"}
@@ -52,14 +54,15 @@ def create_app(
     """The first bundle is the default. Pages from `origins`, or `*`, may call the API."""
     service, metrics = Service(bundles, scripted or {}), metrics or Metrics()
     service.warm_up()
-    lane, hall = SlowLane(), None
-    slowly = lane.run
+    # A move in a game has a lane of its own, so it never waits for analysis.
+    searches = SlowLane("searches", SEARCH_NICENESS)
+    coach, hall = SlowLane("questions for the coach", COACH_NICENESS), None
     if live:
         from .live import routes  # late, so that a server without a store loads no database
         from .live.bots import Bots
         from .live.hall import Hall
 
-        hall = Hall(live, Bots(service, lane), partial(tell_operator, as_json=log))
+        hall = Hall(live, Bots(service, searches), partial(tell_operator, as_json=log))
     app = FastAPI(
         title="doublecross",
         summary="Moves from rated Dots and Boxes bots.",
@@ -87,23 +90,23 @@ def create_app(
         bundle = bundle_for(request, question)
         request.state.bot = service.find_bot(bundle, question.bot)
         if question.search:
-            return await slowly(service.answer, bundle, request.state.bot, question)
+            return await searches.run(service.answer, bundle, request.state.bot, question)
         return service.answer(bundle, request.state.bot, question)
 
     @app.post("/v1/evaluate", max_body_size=MAX_BODY_BYTES)
     async def evaluate(position: Situation, request: Request) -> Evaluated:
         """The mover's chance of winning, and its best line."""
-        return await slowly(service.evaluate, bundle_for(request, position), position)
+        return await coach.run(service.evaluate, bundle_for(request, position), position)
 
     @app.post("/v1/analyze", max_body_size=MAX_BODY_BYTES)
     async def analyze(position: Situation, request: Request) -> Analyzed:
         """The mover's chance of winning after each free line."""
-        return await slowly(service.analyze, bundle_for(request, position), position)
+        return await coach.run(service.analyze, bundle_for(request, position), position)
 
     @app.post("/v1/review", max_body_size=MAX_BODY_BYTES)
     async def review(game: Game, request: Request) -> Reviewed:
         """Each move's chances and slip, and the move that lost the game."""
-        return await slowly(service.review, bundle_for(request, game), game)
+        return await coach.run(service.review, bundle_for(request, game), game)
 
     @app.post("/v1/next-level", max_body_size=MAX_BODY_BYTES)
     async def next_level(past: Results, request: Request) -> NextLevel:
@@ -135,9 +138,10 @@ def create_app(
     for name, data in files.items():
         _add_file(app, name, data, _PAGE_HEADERS | policy)
     ours = BundleError, BusyError, MoveError, RefusedError, SolverMemoryError
-    for kind in (*ours, HTTPException, RequestValidationError):
+    for kind in (*ours, ClientDisconnect, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _refuse)
     app.add_middleware(JsonBodies)
+    app.add_middleware(Callers)  # outside `JsonBodies`, whose patience is for the body alone
     if origins:
         app.add_middleware(
             CORSMiddleware,
@@ -161,6 +165,8 @@ def _add_file(app: FastAPI, name: str, data: bytes, headers: dict[str, str]) -> 
 async def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         return refusal(400, _fault(error))
+    if isinstance(error, ClientDisconnect):  # for the log and the metrics; the status is nginx's
+        return refusal(499, "the caller has gone")
     if isinstance(error, RefusedError):
         return refusal(error.status, str(error), error.headers)
     if isinstance(error, BusyError | SolverMemoryError):

@@ -31,6 +31,13 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--log", type=str.lower, choices=["json"], help="print a line for each request (none)"
     )
+    parser.add_argument(
+        "--proxy",
+        action="extend",
+        type=_proxies,
+        metavar="ADDRESS",
+        help="believe X-Forwarded-For from this address or network; may be repeated (none)",
+    )
     live = parser.add_argument_group("live play")
     live.add_argument("--games", metavar="STORE", help="a SQLite file or a PostgreSQL URL (none)")
     for flag, what, usual in (
@@ -45,19 +52,12 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=N",
         help=f"one of {', '.join(_LIMITS)}; may be repeated",
     )
-    live.add_argument(
-        "--proxy",
-        action="extend",
-        type=_proxies,
-        metavar="ADDRESS",
-        help="believe X-Forwarded-For from this address or network; may be repeated (none)",
-    )
 
 
 def live_settings(args: argparse.Namespace) -> Settings | None:
     given = {"move_seconds": args.move_seconds, "wait_seconds": args.wait_seconds}
     if args.games is None:
-        if any([*given.values(), args.limit, args.proxy]):
+        if any([*given.values(), args.limit]):
             raise DoublecrossError("the flags for live play need a store: give --games STORE")
         return None
     times = {name: seconds for name, seconds in given.items() if seconds}

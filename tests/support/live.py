@@ -11,20 +11,24 @@ import httpx
 import pytest
 from postgresql import find_programs, free_port, running_cluster
 from programs import lacking
+from prometheus_client.parser import text_string_to_metric_families
 
 ROOMY = "--limit", "players=1e6,starts=1e6,address-games=1e6"
 
 
 class Server:
-    """The light server's command. It keeps its port through a restart, and all that it prints."""
+    """The light server's command. It keeps its port through a restart, and all that it prints.
 
-    def __init__(self, log, *arguments):
-        self.port, self.log, self.arguments = free_port(), log, arguments
+    `prelude` is Python for its process to run first.
+    """
+
+    def __init__(self, log, *arguments, prelude=""):
+        self.port, self.log, self.arguments, self._prelude = free_port(), log, arguments, prelude
         self.url = f"http://127.0.0.1:{self.port}/"
         self.http = httpx.Client(base_url=self.url, timeout=60, trust_env=False)
 
     def launch(self):
-        program = "from doublecross.server.command import main; main()"
+        program = f"{self._prelude}\nfrom doublecross.server.command import main; main()"
         command = [sys.executable, "-c", program, "--port", str(self.port), *self.arguments]
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(command, stdout=log, stderr=log)
@@ -44,6 +48,12 @@ class Server:
         self.launch()
         self.wait()
 
+    def metric(self, name, **labels):
+        """The sum of its samples that have these labels."""
+        families = text_string_to_metric_families(self.http.get("metrics").text)
+        samples = (each for family in families for each in family.samples if each.name == name)
+        return sum(each.value for each in samples if each.labels.items() >= labels.items())
+
     def kill(self):
         self.process.kill()
         self.process.wait()
@@ -54,9 +64,11 @@ class Server:
 
 
 @contextmanager
-def servers(directory, count, *arguments):
+def servers(directory, count, *arguments, prelude=""):
     """They start at the same moment, as on a new store they may."""
-    found = [Server(directory / f"server{n}.log", *arguments) for n in range(count)]
+    found = [
+        Server(directory / f"server{n}.log", *arguments, prelude=prelude) for n in range(count)
+    ]
     with ExitStack() as stack:
         for server in found:
             server.launch()
@@ -97,7 +109,10 @@ class Player:
         return self.ask("POST", route, **body)
 
     def read(self, game):
-        return self.ask("GET", f"games/{game['game']}")
+        """With no token, which would make the player present and so change the game."""
+        response = next(self._servers).http.get(f"v1/games/{game['game']}")
+        assert response.status_code == 200, response.text
+        return response.json()
 
     def do(self, game, action, **body):
         return self.post(f"games/{game['game']}/{action}", **body)
