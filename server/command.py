@@ -49,7 +49,9 @@ def run_server(
     with listen(args.host, args.port) as listener:
         if live:
             from .live.store.formats import prepare
+            from .live.store.listener import check_notices
 
+            check_notices(live.store)
             prepare(live.store)
         host, port = listener.getsockname()[:2]
         url = f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"

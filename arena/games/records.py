@@ -30,6 +30,7 @@ class Record:
         opening: How many of the first moves neither player chose.
         people: The seats that people had, if that is known.
         hinted: The numbers, from 1, of the moves for which a person had a hint.
+        out_of_time: The seat whose time ran out in live play. With no forfeit, that is a draw.
         board_is_assumed: Whether it was read from moves alone, with no word of their board.
     """
 
@@ -41,6 +42,7 @@ class Record:
     forfeit: Forfeit | None = None
     people: tuple[int, ...] | None = None
     hinted: tuple[int, ...] = ()
+    out_of_time: int | None = None
     board_is_assumed: bool = field(default=False, compare=False)
 
     @property
@@ -50,7 +52,7 @@ class Record:
             return SEATS[1 - self.forfeit.seat]
         blue, red = self.score
         if blue + red < self.board.num_boxes:
-            return None
+            return None if self.out_of_time is None else "draw"
         return "draw" if blue == red else SEATS[red > blue]
 
     def after(self, moves: int) -> Games:
@@ -74,6 +76,8 @@ class Record:
             row["people"] = [SEATS[seat] for seat in self.people]
         if self.hinted:
             row["hinted"] = list(self.hinted)
+        if self.out_of_time is not None:
+            row["out_of_time"] = SEATS[self.out_of_time]
         return row
 
     def to_row(self) -> bytes:
@@ -98,7 +102,9 @@ class Record:
         forfeit = _forfeit(row["forfeit"]) if row.get("forfeit") else None
         score = cls.of(board, moves).score
         people, hinted = _people(row.get("people")), _hinted(row.get("hinted"), len(moves))
-        return cls(board, (blue, red), moves, score, opening, forfeit, people, hinted)
+        late = str(row.get("out_of_time")).lower()
+        out_of_time = SEATS.index(late) if late in SEATS else None
+        return cls(board, (blue, red), moves, score, opening, forfeit, people, hinted, out_of_time)
 
     @classmethod
     def of(cls, board: Board, moves: list[int]) -> "Record":

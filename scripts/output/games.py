@@ -21,6 +21,8 @@ def describe(record: Record) -> str:
         result += record.forfeit.reason
     elif record.winner is None:
         result = f"unfinished at {score}"
+    elif record.winner == "draw" and record.out_of_time is not None:
+        result = f"a draw, {score}, as {SEATS[record.out_of_time].title()} ran out of time"
     else:
         result = (
             "a draw, " if record.winner == "draw" else f"{record.winner.title()} wins "

@@ -33,8 +33,9 @@ class Bots:
         return seated(game, seat, name, level, None)
 
     def rematch(self, game: Game, seat: int) -> Game:
-        """Against today's bot of the same name, which takes `seat`."""
-        bundle = self._service.bundle_for(Addressed(board=str(game.board)))
+        """The same bot takes `seat` or, once its bundle has gone, today's of that name."""
+        own = self._service.bundles.get(str(game.bundle))
+        bundle = own or self._service.bundle_for(Addressed(board=str(game.board)))
         return self.new_game(bundle, str(game.bot), seat, game.search)
 
     async def turn(self, game: Game) -> list[int]:

@@ -13,6 +13,18 @@ from urllib.parse import quote
 import psycopg
 
 PASSWORD = "s3cr@t/w0rd"
+PGBOUNCER = """[databases]
+* = host=127.0.0.1 port={to}
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = {port}
+unix_socket_dir =
+auth_type = scram-sha-256
+auth_file = users
+pool_mode = {mode}
+log_connections = 0
+log_disconnections = 0
+"""
 
 
 def find_programs():
@@ -31,9 +43,9 @@ def free_port():
 class Cluster:
     def __init__(self, directory):
         self.port, self._directory, self._numbers = free_port(), directory, count()
-        self._user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
-        if self._user:
-            shutil.chown(directory, self._user)
+        self.user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
+        if self.user:
+            shutil.chown(directory, self.user)
         (directory / "password").write_text(PASSWORD)
         self.run(
             "initdb", "-D", "data", "-U", "dots", "-A", "scram-sha-256", "--pwfile=password", "-N"
@@ -42,7 +54,7 @@ class Cluster:
     def run(self, program, *arguments):
         command = [find_programs() / program, *arguments]
         subprocess.run(
-            command, cwd=self._directory, user=self._user, check=True, capture_output=True
+            command, cwd=self._directory, user=self.user, check=True, capture_output=True
         )
 
     def start(self):
@@ -55,11 +67,34 @@ class Cluster:
     def url(self, database):
         return f"postgresql://dots:{quote(PASSWORD, safe='')}@127.0.0.1:{self.port}/{database}"
 
-    def new_database(self):
-        name = f"games{next(self._numbers)}"
+    def execute(self, *statements):
+        """As the superuser, from a database that is no store."""
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            for statement in statements:
+                connection.execute(statement)
+
+    def new_database(self, terms=""):
+        name = f"games{next(self._numbers)}"
+        self.execute(f"CREATE DATABASE {name} {terms}")
         return self.url(name)
+
+
+@contextmanager
+def pgbouncer(program, cluster, mode):
+    """Yields its port once it listens."""
+    with tempfile.TemporaryDirectory() as directory:
+        if cluster.user:
+            shutil.chown(directory, cluster.user)
+        port = free_port()
+        Path(directory, "users").write_text(f'"dots" "{PASSWORD}"\n')
+        Path(directory, "ini").write_text(PGBOUNCER.format(to=cluster.port, port=port, mode=mode))
+        options = {"cwd": directory, "user": cluster.user, "stderr": subprocess.PIPE, "text": True}
+        with subprocess.Popen([program, "ini"], **options) as process:
+            try:
+                assert any("process up" in line for line in process.stderr)
+                yield port
+            finally:
+                process.terminate()
 
 
 @contextmanager

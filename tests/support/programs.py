@@ -25,6 +25,11 @@ def lacking(tool):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {tool}")
 
 
+def program(name):
+    """Debian keeps servers off a user's PATH."""
+    return shutil.which(name, path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin") or lacking(name)
+
+
 @pytest.fixture(scope="session")
 def npm():
     return shutil.which("npm") or lacking("Node.js and npm")

@@ -18,7 +18,8 @@ from sqlalchemy.exc import DBAPIError
 from ..game import Game
 from ..referee import own_seat
 from ..refusals import StoreDownError
-from .database import PATIENCE_SECONDS, Access, Database, cause_of
+from .database import PATIENCE_SECONDS, Access, Database, cause_of, despite_deadlocks
+from .health import Health, try_writing
 from .news import CHANNEL, News, to_notices
 from .transaction import Transaction, no_game, no_player
 
@@ -30,7 +31,7 @@ Step = Callable[[Game, int, float], Game]
 
 _MOST_AT_ONCE = 200
 _SECONDS_BETWEEN = 0.03  # transactions of changes: each costs as much as several moves
-_DOWN = "the store of games does not answer: ask again soon"
+_DOWN = "the store of games is down: ask again soon"
 _NOTIFY = text(f"SELECT pg_notify('{CHANNEL}', notice) FROM unnest(CAST(:all AS text[])) notice")
 
 
@@ -42,16 +43,19 @@ class _Change(NamedTuple):
 
 
 class Clerk:
-    """Call it from the event loop. There `publish` hears of every change that it has stored."""
+    """Call it from the event loop. There `publish` hears of every change that it has stored.
+
+    `tell` gives the operator a line.
+    """
 
     def __init__(
         self, database: Database, publish: Callable[[list[News]], None], tell: Callable[[str], None]
     ) -> None:
-        self._database, self._publish, self._tell = database, publish, tell
+        self._database, self._publish, self.tell = database, publish, tell
         self._thread = ThreadPoolExecutor(1, "store")
         self._changes: list[_Change] = []
         self._writer: asyncio.Task[None] | None = None
-        self._is_down = False
+        self._health = Health(self._probe, tell)
 
     async def read(
         self, job: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs
@@ -72,7 +76,14 @@ class Clerk:
         found: Game = await outcome
         return found
 
+    async def check(self) -> None:
+        """Raises `StoreDownError` unless the store takes writes."""
+        if self._health.is_down:
+            raise StoreDownError(_DOWN)
+        await self._probe()
+
     async def close(self) -> None:
+        self._health.close()
         with suppress(TimeoutError):
             closed = asyncio.wrap_future(self._thread.submit(self._database.engine.dispose))
             await asyncio.wait_for(closed, PATIENCE_SECONDS)
@@ -96,20 +107,20 @@ class Clerk:
                     change.outcome.set_result(outcome)
             await asyncio.sleep(began + _SECONDS_BETWEEN - monotonic())
 
+    async def _probe(self) -> None:
+        await self._on_thread(partial(try_writing, self._database))
+
     async def _run(self, access: Access, job: Callable[[Transaction], T]) -> T:
-        loop = asyncio.get_running_loop()
+        commit = partial(self._commit, asyncio.get_running_loop(), access, job)
+        return await self._on_thread(partial(despite_deadlocks, commit))
+
+    async def _on_thread(self, work: Callable[[], T]) -> T:
         try:
             async with asyncio.timeout(PATIENCE_SECONDS + 1):
-                found = await loop.run_in_executor(self._thread, self._commit, loop, access, job)
+                return await asyncio.wrap_future(self._thread.submit(work))
         except (DBAPIError, TimeoutError) as error:
-            if not self._is_down:
-                self._tell(f"The store is down: {cause_of(error) or 'it does not answer'}")
-            self._is_down = True
+            self._health.failed(cause_of(error) or "it does not answer")
             raise StoreDownError(_DOWN) from None
-        if self._is_down and access is not Access.READ:
-            self._is_down = False
-            self._tell("The store is back.")
-        return found
 
     def _commit(
         self, loop: asyncio.AbstractEventLoop, access: Access, job: Callable[[Transaction], T]

@@ -3,12 +3,12 @@
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from enum import Enum, auto
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from sqlalchemy import Connection, Engine, QueuePool, create_engine, text
 from sqlalchemy.exc import DBAPIError
@@ -16,8 +16,14 @@ from sqlalchemy.exc import DBAPIError
 from ....core.errors import DoublecrossError, printable
 from ....core.store_names import EXPECTED, connection_settings, is_postgresql, safe_name, scheme_of
 
+if TYPE_CHECKING:
+    import psycopg
+
+T = TypeVar("T")
+
 PATIENCE_SECONDS = 4
 
+_DEADLOCK, _DEADLOCK_RETRIES = "40P01", 3  # each takes a second to be found
 _LOBBY_LOCK = text("SELECT pg_advisory_xact_lock(6452097)")  # any number that is ours alone
 _CLOCK = text("SELECT extract(epoch FROM clock_timestamp())::float8")
 # Without these, a database that has gone silent would be waited for as long as TCP allows.
@@ -27,7 +33,12 @@ _TIMEOUTS = {
     "keepalives_idle": PATIENCE_SECONDS,
     "keepalives_interval": 1,
 }
-_SESSION = "-c lock_timeout=4s -c idle_in_transaction_session_timeout=20s"
+# Set after connecting, because PgBouncer refuses `options`. The operator's own `options` prevail.
+_SESSION = f"""
+    SELECT set_config(name, wanted, false) FROM pg_settings JOIN (VALUES
+        ('lock_timeout', '{PATIENCE_SECONDS}s'), ('idle_in_transaction_session_timeout', '20s')
+    ) AS ours (name, wanted) USING (name) WHERE source <> 'client'
+"""
 
 
 class Access(Enum):
@@ -39,27 +50,37 @@ class Access(Enum):
 
 
 class Database:
-    """Nothing is opened until a transaction begins. Only with `create` is a file ever made."""
+    """Nothing is opened until a transaction begins. Only with `create` is a file ever made.
 
-    def __init__(self, name: str, *, create: bool = False) -> None:
+    An `immutable` file is read with no lock and without its write-ahead log: see `snapshots.py`.
+    """
+
+    def __init__(self, name: str, *, create: bool = False, immutable: bool = False) -> None:
         name = safe_name(name)
         self.is_shared = is_postgresql(name)
         if self.is_shared:
             self.name = name
-            self.engine = _engine("postgresql+psycopg://", connect_args=self.driver_arguments())
+            self.engine = _engine("postgresql+psycopg://", partial(connect_postgresql, name))
         else:
             path = _sqlite_path(name)
-            connect = partial(_connect_sqlite, path.absolute(), create)
-            self.name, self.engine = str(path), _engine("sqlite://", creator=connect)
+            mode = "mode=rwc" if create else "mode=ro&immutable=1" if immutable else "mode=rw"
+            connect = partial(_connect_sqlite, f"{path.absolute().as_uri()}?{mode}")
+            self.name, self.engine = str(path), _engine("sqlite://", connect)
 
     @contextmanager
     def transaction(self, access: Access) -> Iterator[Connection]:
-        with self.engine.begin() as connection:
-            if not self.is_shared:
-                connection.exec_driver_sql("BEGIN" if access is Access.READ else "BEGIN IMMEDIATE")
-            elif access is Access.ALONE:
-                connection.execute(_LOBBY_LOCK)
-            yield connection
+        try:
+            with self.engine.begin() as connection:
+                if not self.is_shared:
+                    begin = "BEGIN" if access is Access.READ else "BEGIN IMMEDIATE"
+                    connection.exec_driver_sql(begin)
+                elif access is Access.ALONE:
+                    connection.execute(_LOBBY_LOCK)
+                yield connection
+        except DBAPIError:
+            if self.is_shared:  # a session that began read-only, or on a standby, would stay so
+                self.engine.dispose()
+            raise
 
     def clock(self, connection: Connection) -> float:
         """The database's own, so that servers whose clocks differ agree on a deadline."""
@@ -75,17 +96,39 @@ class Database:
         finally:
             self.engine.dispose()
 
-    def driver_arguments(self) -> dict[str, Any]:
-        settings = connection_settings(self.name)
-        return _TIMEOUTS | settings | {"options": f"{_SESSION} {settings.get('options', '')}"}
+
+def connect_postgresql(url: str) -> "psycopg.Connection[Any]":
+    import psycopg  # late, because the light server may lack it
+
+    # Left to its own encoding, a SQL_ASCII database would give bytes for text.
+    settings: dict[str, Any] = _TIMEOUTS | connection_settings(url) | {"client_encoding": "utf8"}
+    with ExitStack() as failing:
+        connection = failing.enter_context(psycopg.connect(**settings))
+        connection.execute(_SESSION)
+        connection.commit()
+        failing.pop_all()
+    return connection
+
+
+def despite_deadlocks(transact: Callable[[], T]) -> T:
+    """PostgreSQL breaks a deadlock by undoing one transaction, which may then be run again."""
+    for _ in range(_DEADLOCK_RETRIES):
+        try:
+            return transact()
+        except DBAPIError as error:
+            if getattr(error.orig, "sqlstate", None) != _DEADLOCK:
+                raise
+    return transact()
 
 
 def cause_of(error: BaseException) -> str:
     return printable(str(getattr(error, "orig", error)).strip().partition("\n")[0])
 
 
-def _engine(url: str, **options: Any) -> Engine:
-    return create_engine(url, poolclass=QueuePool, pool_size=1, hide_parameters=True, **options)
+def _engine(url: str, connect: Callable[[], Any]) -> Engine:
+    return create_engine(
+        url, creator=connect, poolclass=QueuePool, pool_size=1, hide_parameters=True
+    )
 
 
 def _sqlite_path(name: str) -> Path:
@@ -96,8 +139,7 @@ def _sqlite_path(name: str) -> Path:
     return Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib may raise)
 
 
-def _connect_sqlite(path: Path, create: bool) -> sqlite3.Connection:
-    uri = f"{path.as_uri()}?mode={'rwc' if create else 'rw'}"
+def _connect_sqlite(uri: str) -> sqlite3.Connection:
     connection = sqlite3.connect(
         uri, timeout=PATIENCE_SECONDS / 2, isolation_level=None, check_same_thread=False, uri=True
     )

@@ -8,10 +8,10 @@ from typing import Any
 from ....core.errors import DoublecrossError
 from ....core.rules import SEATS
 from ..game import DRAW, Game
-from .database import Access, Database
 from .formats import stored_format
+from .queries import RECORDED
+from .snapshots import snapshot
 from .tables import games
-from .transaction import GAMES
 
 _AT_ONCE = 1000
 _FORFEITS = {"resigned": "resigned", "time": "ran out of time", "boxes": "was beaten"}
@@ -19,10 +19,9 @@ _FORFEITS = {"resigned": "resigned", "time": "ran out of time", "boxes": "was be
 
 def read_records(name: str) -> Iterator[bytes]:
     """One row for each game that has ended with a result, in the order of their results."""
-    database = Database(name)
-    finished = GAMES.where(games.c.reason.is_not(None), games.c.winner.is_not(None))
+    finished = RECORDED.where(games.c.reason.is_not(None), games.c.winner.is_not(None))
     query = finished.order_by(games.c.decided, games.c.id).execution_options(yield_per=_AT_ONCE)
-    with database.used_once(), database.transaction(Access.READ) as connection:
+    with snapshot(name) as connection:
         if stored_format(connection) is None:
             raise DoublecrossError("no server has kept games in it")
         for row in connection.execute(query):
@@ -47,8 +46,11 @@ def _record(game: Game) -> dict[str, Any]:
         "time": time.isoformat(timespec="milliseconds"),
         "refereed": True,
     }
-    if len(game.moves) < game.board.num_lines:
-        record["forfeit"] = {"seat": SEATS[1 - winner], "reason": _FORFEITS[str(game.reason)]}
+    if game.out_of_time is not None:
+        record["out_of_time"] = SEATS[game.out_of_time]
+    if len(game.moves) < game.board.num_lines and winner != DRAW:
+        reason = "boxes" if winner == game.out_of_time else str(game.reason)
+        record["forfeit"] = {"seat": SEATS[1 - winner], "reason": _FORFEITS[reason]}
     if game.bot_seat is not None:
         record |= {"bundle": game.bundle, "seed": game.seed, "search": game.search or 0}
         record |= {"hints": game.hints, "hinted": list(game.hinted), "undos": game.undos}

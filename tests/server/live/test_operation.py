@@ -1,8 +1,7 @@
 """Limits, outages, restarts, nginx and backups, on running servers."""
 
-import os
 import re
-import shutil
+import socket
 import sqlite3
 import ssl
 import subprocess
@@ -15,7 +14,7 @@ import httpx
 import pytest
 from live import Player, events, servers, until
 from postgresql import PASSWORD, find_programs, free_port
-from programs import lacking
+from programs import program
 
 ROOT = Path(__file__).parents[3]
 FORWARDED = "x-forwarded-for"
@@ -55,7 +54,7 @@ def test_each_limit_holds_for_its_token_or_its_address(new_store, bundle, tmp_pa
             assert (answer.status_code, answer.headers["retry-after"]) == (429, "60")
             return answer.json()["error"]
 
-        games = [ann.post("games"), ann.post("games", bot="low")]
+        games = [ann.post("games"), ann.post("games")]
         assert "a player may have 2 games" in refusal(ann, "POST", "seek")
         bob.post("seek")
         assert "an address may have 3 games" in refusal(bob, "POST", "games")
@@ -110,20 +109,21 @@ def outage(store, request):
 
 @pytest.mark.slow
 def test_an_outage_or_a_kill_costs_no_move_and_no_time(new_store, bundle, tmp_path, request):
-    store, count = new_store()
+    (store, count), moves = new_store(), [0, 1, 2, 5]
     with servers(tmp_path, count, bundle, "--games", store, "--move-seconds", "5") as site:
         ann, bob, http = Player(site[:1]), Player(site[-1:]), site[0].http
-        game = ann.draw(ann.invite(bob))
+        game = ann.draw(bob.draw(ann.draw(ann.invite(bob))))
+        assert game["clock"]
         with events(http, game) as seen:
             with outage(store, request):
-                refused = bob.send("POST", f"games/{game['game']}/moves", move=2, line=5)
+                refused = bob.send("POST", f"games/{game['game']}/moves", move=4, line=5)
                 assert (refused.status_code, refused.headers["retry-after"]) == (503, "1")
                 assert http.post("v1/move", json={"bot": "low", "moves": []}).status_code == 200
                 time.sleep(max(0, game["deadline"] + 0.5 - time.time()))
             resumed = next(each for each in seen if each["version"] > game["version"])
             assert (resumed["over"], resumed["deadline"] > game["deadline"]) == (False, True)
-            until(lambda: bob.tries(game, "moves", move=2, line=5) == 200)
-            assert next(each for each in seen if len(each["moves"]) > 1)["moves"] == [0, 5]
+            until(lambda: bob.tries(game, "moves", move=4, line=5) == 200)
+            assert next(each for each in seen if len(each["moves"]) > 3)["moves"] == moves
         until(
             lambda: re.search("The store is down: .*\nThe store is back", site[0].log.read_text())
         )
@@ -132,28 +132,39 @@ def test_an_outage_or_a_kill_costs_no_move_and_no_time(new_store, bundle, tmp_pa
         site[0].start()
         with events(http, game) as seen:
             ended = next(each for each in seen if each["over"])
-        assert (ended["moves"], ended["reason"], ended["winner"]) == ([0, 5], "time", "red")
+        assert (ended["moves"], ended["reason"], ended["winner"]) == (moves, "time", "red")
     log = site[0].log.read_text()
     assert "Traceback" not in log
     assert PASSWORD[:4] not in log
 
 
+def has_ipv6():
+    with suppress(OSError), socket.create_server(("::1", 0), family=socket.AF_INET6):
+        return True
+    return False
+
+
 @contextmanager
-def nginx(directory, site):
-    """The manual's file, with only its ports changed."""
-    program = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin") or lacking("nginx")
-    text, port = (ROOT / "deploy/nginx.conf").read_text(), free_port()
-    text = text.replace("listen 443", f"listen 127.0.0.1:{port}")
+def nginx(directory, site, *changes):
+    """The manual's file, on loopback and free ports. The client has the `plain_port` too."""
+    text, port, plain_port = (ROOT / "deploy/nginx.conf").read_text(), free_port(), free_port()
+    for usual, free in (443, port), (80, plain_port):
+        text = text.replace(f"listen {usual}", f"listen 127.0.0.1:{free}")
+        ipv6 = f"listen [::1]:{free}" if has_ipv6() else "#"
+        text = text.replace(f"listen [::]:{usual}", ipv6)
     text = re.sub(r":800([12]) ", lambda found: f":{site[int(found[1]) - 1].port} ", text)
+    for old, new in changes:
+        assert old in text
+        text = text.replace(old, new)
     (directory / "doublecross.conf").write_text(text)
     (directory / "nginx.conf").write_text(NGINX)
     (keys := directory / "doublecross").mkdir()
     make = "openssl req -x509 -nodes -newkey rsa:2048 -keyout privkey.pem -out fullchain.pem"
-    name = "-subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    name = "-subj /CN=test -addext subjectAltName=IP:127.0.0.1,IP:::1"
     subprocess.run(f"{make} {name}".split(), cwd=keys, check=True, capture_output=True)
     trust = ssl.create_default_context(cafile=keys / "fullchain.pem")
     options = {"base_url": f"https://127.0.0.1:{port}/", "timeout": 30, "trust_env": False}
-    command = [program, "-p", directory, "-c", directory / "nginx.conf", "-e", "stderr"]
+    command = [program("nginx"), "-p", directory, "-c", directory / "nginx.conf", "-e", "stderr"]
     with subprocess.Popen(command) as process, httpx.Client(verify=trust, **options) as http:
 
         def is_up():
@@ -162,6 +173,7 @@ def nginx(directory, site):
 
         try:
             until(is_up)
+            http.plain_port = plain_port
             yield http
         finally:
             process.terminate()
@@ -172,10 +184,10 @@ def test_the_manuals_deployment_plays_streams_and_restores(cluster, bundle, tmp_
     store = cluster.new_database()
     manual = (ROOT / "docs/deployment.md").read_text(encoding="utf-8")
 
-    def run(program):
-        [line] = re.findall(rf"^{program} (.*)", manual, re.M)
+    def run(name):
+        [line] = re.findall(rf"^{name} (.*)", manual, re.M)
         words = line.replace("postgresql://dots@localhost/dots", store).split()
-        subprocess.run([find_programs() / program, *words], cwd=tmp_path, check=True)
+        subprocess.run([find_programs() / name, *words], cwd=tmp_path, check=True)
 
     flags = "--games", store, "--proxy", "127.0.0.1", "--limit", "players=2"
     with servers(tmp_path, 2, bundle, *flags) as site, nginx(tmp_path, site) as http:
@@ -197,7 +209,44 @@ def test_the_manuals_deployment_plays_streams_and_restores(cluster, bundle, tmp_
         run("pg_dump")
         bob.do(game, "resign")
         site[1].stop()
+        name = store.rpartition("/")[2]
+        cluster.execute(f"DROP DATABASE {name}", f"CREATE DATABASE {name}")
         run("pg_restore")
         site[1].start()
         until(lambda: http.get("healthz").is_success)
         assert bob.draw(game)["moves"] == [0, 1, 2, 3, 4, 5]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("host", ["127.0.0.1", "[::1]"])
+def test_nginx_sends_plain_http_to_https_on_ipv4_and_ipv6(bundle, tmp_path, host):
+    if ":" in host and not has_ipv6():
+        pytest.skip("needs IPv6")
+    with servers(tmp_path, 1, bundle) as site, nginx(tmp_path, site * 2) as http:
+        url, name = f"http://{host}:{http.plain_port}/v1/bots?board=3x3", "dots.example.org"
+        sent = http.get(url, headers={"host": name})
+        assert (sent.status_code, sent.headers["location"]) == (
+            308,
+            f"https://{name}/v1/bots?board=3x3",
+        )
+        assert http.get(f"https://{host}:{http.base_url.port}/v1/bots").is_success
+
+
+@pytest.mark.slow
+def test_nginx_limits_an_ipv6_network_as_one_address(bundle, tmp_path):
+    changes = (
+        ("rate=100r/s", "rate=1r/m"),
+        (" burst=400 nodelay", ""),
+        ("gzip on;", "set_real_ip_from 127.0.0.1; real_ip_header x-address;"),
+    )
+    expected = (
+        ("2001:db8:0:a::1", 200),  # to a regular expression, the byte 0a is a newline
+        ("2001:db8:0:a:ffff::a", 429),
+        ("2001:db8:0:b::1", 200),
+        ("192.0.2.1", 200),
+        ("192.0.2.2", 200),
+        ("192.0.2.2", 429),
+    )
+    with servers(tmp_path, 1, bundle) as site, nginx(tmp_path, site * 2, *changes) as http:
+        for address, status in expected:
+            assert http.get("v1/bots", headers={"x-address": address}).status_code == status

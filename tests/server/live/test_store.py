@@ -5,6 +5,7 @@ import re
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import asdict
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -14,16 +15,17 @@ from postgresql import PASSWORD, free_port
 from starlette.testclient import TestClient
 
 from doublecross.arena.games.files import open_games
+from doublecross.arena.games.records import Record
 from doublecross.core.store_names import connection_settings, without_passwords
 from doublecross.env import DoublecrossError
 from doublecross.export import fit_players
 from doublecross.export.runtime import load_bundle
 from doublecross.server.app import create_app
-from doublecross.server.live.game import Game
-from doublecross.server.live.store.database import Database
+from doublecross.server.live.game import DRAW, Game
+from doublecross.server.live.store.database import Access, Database
 from doublecross.server.live.store.formats import prepare
 from doublecross.server.live.store.news import News, from_notice, to_notices
-from doublecross.server.live.store.tables import FORMAT_TABLE, metadata
+from doublecross.server.live.store.tables import FORMAT, FORMAT_TABLE, games, metadata
 from doublecross.training import ImitateConfig, TrainConfig, train
 
 
@@ -65,14 +67,36 @@ def test_a_store_of_format_1_gives_its_games_and_knows_its_players(cli, stored, 
         assert ann.read(expected["game"]).items() >= expected["game"].items()
 
 
+@pytest.mark.parametrize(
+    ("winner", "expected", "result"),
+    [
+        (1, "red", "Blue forfeits at 0-0: it ran out of time"),
+        (0, "blue", "Red forfeits at 0-0: it was beaten"),
+        (DRAW, "draw", "a draw, 0-0, as Blue ran out of time"),
+    ],
+)
+def test_a_record_keeps_any_result_that_the_clock_gave(cli, tmp_path, winner, expected, result):
+    ending = {"winner": winner, "reason": "time", "decided": 2.0}
+    prepare(store := str(tmp_path / "games.db"))
+    database = Database(store)
+    with database.used_once(), database.transaction(Access.ALONE) as connection:
+        game = Game("friend", 2, 2, 1.0, blue="Ann", red="Bob", moves=bytes([0, 1]), **ending)
+        connection.execute(games.insert(), asdict(game))
+    cli("games", store, "--out", "games.jsonl")
+    record = Record.from_row(row := (tmp_path / "games.jsonl").read_text())
+    assert json.loads(row).items() >= {"winner": expected, "out_of_time": "blue"}.items()
+    assert (record.winner, Record.from_row(record.to_row().decode())) == (expected, record)
+    assert result in " ".join(cli("replay", "games.jsonl")[1].split())
+
+
 def test_the_fit_takes_only_unaided_games_against_its_own_bots(cli, stored, fixtures, tmp_path):
     cli("games", stored, "--out", "games.jsonl")
     rows = (tmp_path / "games.jsonl").read_text()
     many = "".join(rows.replace('"game":"', f'"game":"{n}') for n in range(20))
     (tmp_path / "many.jsonl").write_text(many)
-    for log, games in (stored, 1), (tmp_path / "many.jsonl", 20):
+    for log, count in (stored, 1), (tmp_path / "many.jsonl", 20):
         found = fit_players(log, fixtures / "bundle-v1-dial")
-        assert (len(found.skipped), found.games) == (5 * games, games)
+        assert (len(found.skipped), found.games) == (5 * count, count)
     causes = " ".join(each.cause for each in found.skipped)
     assert all(word in causes for word in ("hint", "searched", "a person and a bot", "3x3"))
 
@@ -81,7 +105,7 @@ def test_the_fit_takes_only_unaided_games_against_its_own_bots(cli, stored, fixt
     ("script", "cause"),
     [
         ("CREATE TABLE accounts (name)", "another program's|no server has kept"),
-        (f"CREATE TABLE {FORMAT_TABLE} AS SELECT '2' AS version_num", "format '2'"),
+        (f"CREATE TABLE {FORMAT_TABLE} AS SELECT {FORMAT + 1} AS version_num", "upgrade"),
         (None, "not a database"),
     ],
 )
@@ -105,7 +129,7 @@ def test_games_makes_no_store_and_writes_over_none(refused, stored, tmp_path):
 
 @pytest.mark.parametrize(
     "flags",
-    ["--limit games=5", "--proxy 10.0.0.1", "--games a --limit game=5", "--games a --proxy *"],
+    ["--limit games=5", "--move-seconds 5", "--games a --limit game=5", "--games a --proxy *"],
 )
 def test_bad_flags_for_live_play_are_refused(refused, fixtures, tmp_path, flags):
     assert "--" in refused("serve", fixtures / "bundle-v1", "--port", "0", *flags.split())
