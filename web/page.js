@@ -62,7 +62,15 @@ function buildScreens(shell, bots, listing, goOnline) {
   const standings = new Standings(saved);
   const setup = new SetupController(bots, standings, listing);
   const local = { bots, prover, saved, games, standings, address, copy };
-  const online = goOnline?.({ ...local, tell: (notice) => shell.tell(notice) }, listing);
+  const resume = (/** @type {Match} */ match) => shell.show("play", () => play.open(match));
+  const changed = () => {
+    play.refresh();
+    list.redraw();
+    online?.refresh();
+  };
+  const tell = (/** @type {string} */ notice) => shell.tell(notice);
+  /** @type {OnlineController | undefined} */
+  const online = goOnline?.({ ...local, tell, resume, changed }, listing);
   const shared = { ...local, online };
 
   const analysis = new AnalysisController(
@@ -82,11 +90,10 @@ function buildScreens(shell, bots, listing, goOnline) {
     },
     listing,
   );
-  const resume = (/** @type {Match} */ match) => shell.show("play", () => play.open(match));
   const list = new GamesController({
     ...shared,
     place: shell.placeOf("games"),
-    changed: () => play.refresh(),
+    changed,
     resume,
     review: (match) => {
       resume(match);
@@ -107,12 +114,8 @@ function buildScreens(shell, bots, listing, goOnline) {
   new AnalysisView(analysis);
   new LearnView(learn);
   // A page that comes back from the browser's history has missed what other tabs did meanwhile.
-  for (const event of ["storage", "pageshow"]) {
-    addEventListener(event, () => {
-      play.refresh();
-      list.redraw();
-    });
-  }
+  for (const event of ["storage", "pageshow"]) addEventListener(event, changed);
+  online?.start();
   return {
     play,
     games: list,

@@ -43,7 +43,11 @@ export interface LiveGame {
   seconds: number | null;
   rated: boolean;
   undos: number;
+  clock: boolean;
+  present: string[];
   rematch: string | null;
+  rematch_by: string | null;
+  rematch_of: string | null;
   version: number;
   invitation?: string | null;
 }
@@ -54,13 +58,16 @@ export interface Live {
   game: string | null;
   /** Against a bot: how often the player has taken a line back. */
   undos?: number;
-  /** Between people, as all that follow. The page is `asking` until it has heard of the game. */
+  /**
+   * Between people, as all that follow. The page is `asking` until it has heard of the game, which
+   * is `waiting` while a seat is free, even if it has ended so.
+   */
   stage?: "asking" | "waiting" | "playing";
   isStranger?: boolean;
   invitation?: string;
-  /** The game of which this is to be the rematch. */
+  /** The game of which this is the rematch. */
   after?: string;
-  /** Why the server has ended it, and the seat that won. */
+  /** Why the server has ended it, or `refused` if it gave no game; and the seat that won. */
   reason?: string | null;
   winner?: number | null;
   /** The opponent's, once the game counts towards the player's. */

@@ -6,6 +6,7 @@ from urllib.parse import urljoin
 
 import numpy as np
 import pytest
+from live import ROOMY, servers
 from playwright.sync_api import expect
 
 from doublecross.arena.games.records import Record
@@ -34,6 +35,16 @@ def served(serving, exported, fixtures):
 def static(host_files, site):
     with host_files(site) as url:
         yield url
+
+
+@pytest.fixture(scope="session")
+def live_server(tmp_path_factory, fixtures):
+    """It has a store. Its bots, Low and High, play on 2x2."""
+    folder = tmp_path_factory.mktemp("live")
+    store = folder / "games.db"
+    with servers(folder, 1, fixtures / "bundle-v1-dial", "--games", store, *ROOMY) as [server]:
+        server.store = store
+        yield server
 
 
 class Visitor:

@@ -2,14 +2,12 @@
 
 import json
 import re
-import socket
-import threading
-from contextlib import suppress
 
 import pytest
 from live import Player, servers, until
 from on_screen import OUT_OF_VIEW
 from playwright.sync_api import expect
+from two_people import Wire, draw, invite, lines, mover, play, resign, run_out, turn
 
 from doublecross.server.live.store.records import read_records
 
@@ -23,76 +21,19 @@ def server(tmp_path, fixtures):
     with servers(
         tmp_path, 1, fixtures / "bundle-v1-dial", "--games", tmp_path / "games.db"
     ) as found:
+        found[0].store = tmp_path / "games.db"
         found[0].records = lambda: list(map(json.loads, read_records(str(tmp_path / "games.db"))))
         yield found[0]
-
-
-class Wire:
-    """A way to the server that can be cut. A browser's offline mode leaves open streams alone."""
-
-    def __init__(self, port):
-        self._listener, self._port, self._ends = socket.create_server(("127.0.0.1", 0)), port, []
-        self.url, self.is_cut = f"http://127.0.0.1:{self._listener.getsockname()[1]}/", False
-        threading.Thread(target=self._accept, daemon=True).start()
-
-    def _accept(self):
-        with suppress(OSError):
-            while near := self._listener.accept()[0]:
-                far = socket.socket()
-                if self.is_cut or far.connect_ex(("127.0.0.1", self._port)):
-                    near.close(), far.close()
-                    continue
-                self._ends += [near, far]
-                for ends in (near, far), (far, near):
-                    threading.Thread(target=self._carry, args=ends, daemon=True).start()
-
-    def _carry(self, source, sink):
-        with suppress(OSError):
-            while data := source.recv(1 << 16):
-                sink.sendall(data)
-        with suppress(OSError):
-            sink.shutdown(socket.SHUT_RDWR)
-
-    def cut(self):
-        self.is_cut = True
-        for end in self._ends:
-            with suppress(OSError):
-                end.shutdown(socket.SHUT_RDWR)
-
-
-def lines(page):
-    return page.locator("#board .line.drawn")
-
-
-def turn(page):
-    return page.locator("#turn")
-
-
-def draw(page):
-    page.locator("#board .line:not(.drawn)").first.press("Enter")
-
-
-def mover(*pages):
-    return until(lambda: next((p for p in pages if "Your move" in turn(p).text_content()), None))
-
-
-def play(pages, count):
-    for _ in range(count):
-        drawn = lines(page := mover(*pages)).count()
-        draw(page)
-        for each in pages:
-            expect(lines(each)).to_have_count(drawn + 1)
 
 
 @pytest.mark.parametrize("opponent", ["A friend, live", "A stranger, live"])
 def test_two_browsers_finish_across_a_reload_a_break_and_a_restart(visit, server, opponent):
     wire = Wire(server.port)
     ann = visit(server.url, script="")
-    ann.start(opponent)
     if "friend" in opponent:
-        invitation = ann.get_by_label("The link").input_value()
-        bob = visit(invitation.replace(server.url, wire.url), "phone", script="")
+        bob = visit(invite(ann).replace(server.url, wire.url), "phone", script="")
     else:
+        ann.start(opponent)
         expect(turn(ann)).to_have_text("Looking for an opponent…")
         bob = visit(wire.url, "phone", script="")
         bob.start(opponent)
@@ -133,20 +74,20 @@ def test_two_browsers_finish_across_a_reload_a_break_and_a_restart(visit, server
 
 
 def test_a_third_person_can_only_watch_and_time_ends_the_game(visit, server):
-    server.stop()
-    server.start(*server.arguments, "--move-seconds", "6")
     ann, bob = Player([server]), Player([server])
     page = visit(server.url, script="")
     opened = ann.post("games", board="1x3")
-    game = ann.draw(bob.do(opened, "join", invitation=opened["invitation"]))
+    game = bob.draw(ann.draw(bob.do(opened, "join", invitation=opened["invitation"])))
     page.goto(f"{server.url}#join=1.{game['game']}.{opened['invitation']}")
     expect(page.message).to_contain_text("You cannot join")
     assert page.link() == f"{server.url}#live=1.{game['game']}"
-    expect(lines(page)).to_have_count(1)
-    expect(page.locator("#outcome")).to_have_text("Red ran out of time. Blue wins.")
+    expect(lines(page)).to_have_count(2)
+    run_out(server, game["game"])
+    expect(page.locator("#outcome")).to_have_text("Blue ran out of time. Red wins.")
     expect(page.get_by_role("timer")).to_be_hidden()
     page.goto(f"{server.url}#live=1.{'0' * 24}")
     expect(page.locator("#holdup")).to_contain_text("there is no game")
+    expect(page.locator("#outcome")).to_have_text("There is no game.")
 
 
 def test_a_lone_seeker_is_offered_a_bot_and_then_is_paired_with_nobody(visit, server):
@@ -210,19 +151,30 @@ def test_live_play_fits_a_small_phone_and_passes_axe(visit, server, node_project
         assert page.evaluate(OUT_OF_VIEW) == [], part
         assert page.evaluate("axe.run({ resultTypes: ['violations'] })")["violations"] == [], part
 
-    page.start("A friend, live")
-    game, invitation = page.get_by_label("The link").input_value().split(".")[-2:]
+    game, invitation = invite(page).split(".")[-2:]
     check("waiting")
     game = friend.do({"game": game}, "join", invitation=invitation)
+    expect(turn(page)).to_have_text("Your move.")
+    draw(page)
+    friend.draw(until(lambda: (now := friend.read(game))["moves"] and now))
     expect(page.get_by_role("timer")).to_be_visible()
     check("playing")
-    page.button("Resign").click()
-    page.button("Yes, resign").click()
+    for part in "Puzzles", "Games":
+        page.tab(part)
+        expect(page.button("Go to the game")).to_be_visible()
+        check(f"called from {part}")
+    page.button("Recovery code").click()
+    page.button("Make a new code").click()
+    expect(page.get_by_label("Your code")).to_be_visible()
+    check("recovery")
+    page.button("Go to the game").click()
+    resign(page)
     until(lambda: friend.read(game)["over"])
     friend.do(game, "rematch")
     expect(page.button("Accept")).to_be_visible()
     check("offered")
     page.button("New game").click()
+    expect(page.button("Go to the game")).to_be_visible()
     check("chooser")
 
 

@@ -34,6 +34,7 @@ export class GamesController {
   enter() {
     this.services.place("#games");
     this.#say();
+    this.services.online?.check();
   }
 
   get matches() {
@@ -54,12 +55,13 @@ export class GamesController {
     if (match.kind === "live" && !match.over && !match.isWaiting) {
       return this.#say("Someone is playing this game with you: finish it, or resign.");
     }
-    online?.leave(match);
+    if (match.kind === "live" && match.isWaiting && online) return this.#withdraw(online, match);
+    const isClosed = online?.kept.leave(match);
     games.delete(match);
     changed();
     const putBack = () => {
-      games.put(match);
-      this.#say("It is back.");
+      games.put(isClosed ? match.with({ live: { game: null } }) : match);
+      this.#say(isClosed ? "It is back, though the server no longer keeps it." : "It is back.");
     };
     return this.#say("Deleted.", choice("Put it back", putBack));
   }
@@ -68,14 +70,21 @@ export class GamesController {
   deletePlayer() {
     const forget = async () => {
       try {
-        await this.services.online?.deletePlayer();
-        this.#say("The server has forgotten you. This browser's own list is as it was.");
+        await this.services.online?.player.delete();
+        this.#say(
+          "The server has forgotten you. Your games are still in this list, and you can go on with",
+          "those against bots. A new game will make a new player.",
+        );
       } catch (error) {
         this.#say(`Your player is not deleted: ${messageOf(error)}.`);
       }
     };
-    const warning = "You give up your open games there, and the rest no longer belong to you.";
-    this.#say(warning, choice("Yes, delete my player", forget));
+    this.#say(
+      "Delete your player? You give up your open live games, and your recovery code stops working.",
+      "Finished games stay on the server, with nothing to tie them to you.",
+      choice("Yes, delete my player", forget),
+      choice("Cancel", () => this.#say()),
+    );
   }
 
   async import(/** @type {Promise<string>} */ text) {
@@ -86,6 +95,17 @@ export class GamesController {
       this.#say(`Took in ${counted(added, "game", "games")}, and the file's results and progress.`);
     } catch (error) {
       this.#say(`That file cannot be taken in: ${messageOf(error)}.`);
+    }
+  }
+
+  /** The server closes it for good, so it cannot be put back. */
+  async #withdraw(/** @type {OnlineController} */ online, /** @type {Match} */ match) {
+    try {
+      await online.withdraw(match);
+      this.services.changed();
+      this.#say(match.live?.invitation ? "Deleted. Its link no longer works." : "Taken back.");
+    } catch (error) {
+      this.#say(`It is not deleted: ${messageOf(error)}.`);
     }
   }
 

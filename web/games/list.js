@@ -23,6 +23,14 @@ export class GameList {
     return matches.sort((a, b) => b.time - a.time);
   }
 
+  /** Those that the server referees, and has not ended. No other game is replayed to find them. */
+  get unfinishedLive() {
+    const names = this.#saved.names.filter((name) => /^game \w{24}$/.test(name));
+    const open = names.map((name) => this.#saved.recall(name)).filter(({ live }) => !live?.reason);
+    const matches = open.flatMap((each) => Match.revive(each) ?? []);
+    return matches.filter((match) => match.isRefereed && !match.isAsking);
+  }
+
   find(/** @type {string} */ id) {
     return Match.revive(this.#saved.recall(PREFIX + id));
   }

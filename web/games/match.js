@@ -34,6 +34,7 @@ import { levelIn, requestFor } from "../setup/opponents.js";
  */
 
 const KINDS = ["bot", "two", "link", "live", "watch"];
+const NO_RESULT = ["left", "expired", "aborted", "declined", "withdrawn", "refused"];
 
 const draw = () => Math.floor(Math.random() * 2 ** 32);
 
@@ -105,6 +106,11 @@ export class Match {
     return this.live?.stage === "asking";
   }
 
+  /** Whether the player is looking for a stranger. */
+  get isSeeking() {
+    return this.isAsking && !this.over && Boolean(this.live?.isStranger) && !this.live?.after;
+  }
+
   /** For the server, or for someone to take the other seat. */
   get isWaiting() {
     return !this.over && (this.isAsking || this.live?.stage === "waiting");
@@ -112,7 +118,7 @@ export class Match {
 
   /** Whether the server has ended it with no result. */
   get isVoid() {
-    return ["left", "expired"].includes(String(this.live?.reason));
+    return NO_RESULT.includes(String(this.live?.reason));
   }
 
   /** Whether there is no hint or review until it is over. */
@@ -164,7 +170,7 @@ export class Match {
 
   /** Whether it is worth a place in the list. */
   get isBegun() {
-    if (this.isAsking) return false;
+    if (this.isAsking || (this.isVoid && this.game.moves.length < 2)) return false;
     const isShared = ["link", "live", "watch"].includes(this.kind);
     return isShared || this.over || this.game.moves.some((move) => !this.isBot(move.seat));
   }
@@ -190,6 +196,7 @@ export class Match {
   /** For someone else: they get the other seat, or else they watch. */
   get fragment() {
     const { id, game, resigned, kind, over, live } = this;
+    if (live?.invitation) return `#join=1.${live.game}.${live.invitation}`;
     if (this.isRefereed) return live?.game ? `#live=1.${live.game}` : "";
     const toMove = kind === "two" && !over ? game.mover : null;
     const seat = kind === "link" ? 1 - this.seat : toMove;
@@ -207,7 +214,8 @@ export class Match {
     const { over, winner, resigned, game } = this;
     const seats = SEATS.map((name) => name.toLowerCase());
     const isForfeit = resigned !== null || (over && !game.over && winner !== null);
-    const ending = this.live?.reason === "time" ? "ran out of time" : "was beaten";
+    const late = this.live?.reason === "time" ? game.mover : null;
+    const ending = late !== null && late !== winner ? "ran out of time" : "was beaten";
     const reason = resigned === null ? ending : "resigned";
     const people = seats.filter((_, seat) => !this.isBot(seat));
     return {
@@ -222,6 +230,7 @@ export class Match {
       opening: 0,
       moves: game.lines,
       forfeit: isForfeit ? { seat: seats[1 - Number(winner)], reason } : undefined,
+      out_of_time: late === null ? undefined : seats[late],
       bundle: this.listing.bundle,
       seed: this.live ? undefined : this.seed, // the server drew its own
     };

@@ -53,6 +53,7 @@ export class GamesView {
     setText(part("name"), describeScore(match));
     setText(part("note"), `${state} ${formatSize(match.game.board)}, ${when}`);
     setText(part("resume"), match.over ? "Open" : "Resume");
+    part("review").hidden = !match.game.moves.length || (match.isUnaided && !match.over);
     part("resume").onclick = () => list.services.resume(match);
     part("review").onclick = () => list.services.review(match);
     part("delete").onclick = () => {

@@ -5,14 +5,23 @@ import { ask, QUICK_MS, RefusedError, send } from "../server/http.js";
 /** @import { Saved } from "../shell/saved.js" */
 /** @import { LiveGame } from "../types.d.ts" */
 
-const SILENCE_MS = 25_000; // the server writes to a stream at least every ten seconds
+const SILENCE_MS = 15_000; // the server writes to a stream at least every ten seconds
+// A suspended tab may keep its stream open, but asks for no next one, and so is seen to have gone.
+const STREAM_SECONDS = 15;
+const NOT_OURS = "it began under a player that this browser does not have";
 
 /** Whether asking again would only get the same answer. */
 export function isFinal(/** @type {unknown} */ error) {
   return error instanceof RefusedError && error.status < 500 && ![408, 429].includes(error.status);
 }
 
+export function hasStatus(/** @type {unknown} */ error, /** @type {number[]} */ ...statuses) {
+  return error instanceof RefusedError && statuses.includes(error.status);
+}
+
 export class LiveApi {
+  /** Is called when a player is made in place of one who was deleted. */
+  onNewPlayer = () => {};
   /** How far the server's clock is ahead of this one, in milliseconds. */
   skew = 0;
   #root;
@@ -28,51 +37,84 @@ export class LiveApi {
     return this.#saved.recall("player").player;
   }
 
-  /** @returns {Promise<LiveGame>} */
-  read(/** @type {string} */ game) {
-    return ask(new URL(`v1/games/${game}`, this.#root));
+  /** Whether this browser has made or used a recovery code for its player. */
+  get hasCode() {
+    return Boolean(this.#saved.recall("player").hasCode);
   }
 
-  /** As this browser's player, who is made if there is none, or if the server knows none. */
-  async post(/** @type {string} */ route, /** @type {object} */ body = {}, ms = QUICK_MS) {
-    const url = new URL(`v1/${route}`, this.#root);
-    const token = this.#token ?? (await this.#enrol());
+  /** @returns {Promise<LiveGame>} The token tells the server that the player is connected. */
+  async read(/** @type {string} */ game) {
+    return (await this.#get(`games/${game}`, AbortSignal.timeout(QUICK_MS))).json();
+  }
+
+  /** @returns {Promise<LiveGame[]>} */
+  async openGames() {
+    return (await this.#askAsPlayer("GET", "players/me/games"))?.games ?? [];
+  }
+
+  /** Start, join or seek a game. A player is made if there is none, or if the server knows none. */
+  async enter(/** @type {string} */ route, /** @type {object} */ body, ms = QUICK_MS) {
+    const [url, token] = [this.#url(route), this.#token ?? (await this.#enrol())];
     try {
       return await ask(url, { method: "POST", body, token, ms });
     } catch (error) {
-      if (!(error instanceof RefusedError && error.status === 401)) throw error;
+      if (!hasStatus(error, 401)) throw error;
       return ask(url, { method: "POST", body, token: await this.#enrol(token), ms });
     }
   }
 
+  /**
+   * Act in a game that the player is in already, for which a new player would be of no use.
+   * @type {(game: string, action: string, body?: object, ms?: number) => Promise<any>}
+   */
+  async act(game, action, body = {}, ms = QUICK_MS) {
+    try {
+      const url = this.#url(`games/${game}/${action}`);
+      return await ask(url, { method: "POST", body, token: this.#token, ms });
+    } catch (error) {
+      throw hasStatus(error, 401, 403) ? new RefusedError(403, NOT_OURS) : error;
+    }
+  }
+
   /** It outlasts the page. */
-  async delete(/** @type {string} */ route) {
-    const token = this.#token;
-    if (token) await ask(new URL(`v1/${route}`, this.#root), { method: "DELETE", token });
+  stopSeeking() {
+    return this.#askAsPlayer("DELETE", "seek");
   }
 
   async deletePlayer() {
-    await this.delete("players/me").catch((error) => {
-      if (error.status !== 401) throw error;
-    });
-    this.#saved.remove("player");
+    await this.#askAsPlayer("DELETE", "players/me");
+    if (this.#token) this.#saved.keep("player", { isDeleted: true });
+  }
+
+  /** @returns {Promise<string | null>} Null if there is no player. */
+  async makeCode() {
+    const made = await this.#askAsPlayer("POST", "players/me/recovery");
+    if (made) this.#saved.keep("player", { ...this.#saved.recall("player"), hasCode: true });
+    return made?.code ?? null;
+  }
+
+  async recover(/** @type {string} */ code) {
+    const found = await ask(this.#url("players/recover"), { method: "POST", body: { code } });
+    this.#saved.keep("player", { ...found, hasCode: true });
   }
 
   /**
-   * Until the stream breaks or falls silent. An `EventSource` could not send the token, and would
-   * give up for good at a proxy's 502.
-   * @type {(game: string, signal: AbortSignal, hear: (game: LiveGame) => void) => Promise<void>}
+   * Until the stream ends or falls silent, or a signal comes. An `EventSource` could not send
+   * the token, and would give up for good at a proxy's 502.
+   * @type {(game: string, signals: AbortSignal[], hear: (game: LiveGame) => void) => Promise<void>}
    */
-  async follow(game, signal, hear) {
+  async follow(game, signals, hear) {
+    if (signals.some((signal) => signal.aborted)) return;
     const stream = new AbortController();
     const stop = () => stream.abort();
     let timer = setTimeout(stop, SILENCE_MS);
-    signal.addEventListener("abort", stop);
-    addEventListener("offline", stop);
+    for (const signal of signals) signal.addEventListener("abort", stop, { signal: stream.signal });
+    addEventListener("offline", stop, { signal: stream.signal });
     try {
-      const url = new URL(`v1/games/${game}/events`, this.#root);
-      const response = await send(url, { token: this.#token, signal: stream.signal });
-      this.#setClock(response.headers.get("date"));
+      const response = await this.#get(
+        `games/${game}/events?seconds=${STREAM_SECONDS}`,
+        stream.signal,
+      );
       const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
       for (
         let text = "", piece = await reader?.read();
@@ -87,8 +129,6 @@ export class LiveApi {
       }
     } finally {
       clearTimeout(timer);
-      signal.removeEventListener("abort", stop);
-      removeEventListener("offline", stop);
       stop();
     }
   }
@@ -98,16 +138,37 @@ export class LiveApi {
     return this.#saved.recall("player").token;
   }
 
-  /** Another tab may have got there first, and both must be the same player. */
-  async #enrol(/** @type {string | undefined} */ refused = undefined) {
-    const made = await ask(new URL("v1/players", this.#root), { method: "POST" });
-    if (this.#token === refused) this.#saved.keep("player", made);
-    return this.#token;
+  #url(/** @type {string} */ route) {
+    return new URL(`v1/${route}`, this.#root);
   }
 
-  /** The header is up to two seconds behind, so a smaller difference says nothing. */
-  #setClock(/** @type {string | null} */ date) {
-    const skew = Date.parse(date ?? "") + 1000 - Date.now();
+  async #get(/** @type {string} */ route, /** @type {AbortSignal} */ signal) {
+    const response = await send(this.#url(route), { token: this.#token, signal });
+    // The header is up to two seconds behind, so a smaller difference says nothing.
+    const skew = Date.parse(response.headers.get("date") ?? "") + 1000 - Date.now();
     this.skew = Math.abs(skew) > 2000 ? skew : 0;
+    return response;
+  }
+
+  /** Null if this browser has no player that the server knows. */
+  async #askAsPlayer(/** @type {string} */ method, /** @type {string} */ route) {
+    const token = this.#token;
+    try {
+      return token ? await ask(this.#url(route), { method, token }) : null;
+    } catch (error) {
+      if (hasStatus(error, 401)) return null;
+      throw error;
+    }
+  }
+
+  /** Another tab may have got there first, and both must be the same player. */
+  async #enrol(/** @type {string | undefined} */ refused = undefined) {
+    const made = await ask(this.#url("players"), { method: "POST" });
+    const { token, isDeleted } = this.#saved.recall("player");
+    if (token === refused) {
+      this.#saved.keep("player", made);
+      if (refused || isDeleted) this.onNewPlayer();
+    }
+    return this.#token;
   }
 }

@@ -21,29 +21,33 @@ export async function askFor(api, { live, game, seat }, signal, onWait) {
   const board = formatSize(game.board);
   if (live?.game && live.invitation) return join(api, live.game, live.invitation);
   if (live?.game) return { told: await api.read(live.game) };
-  if (live?.after) return { told: await api.post(`games/${live.after}/rematch`) };
-  if (!live?.isStranger) return { told: await api.post("games", { board, seat: SEATS[seat] }) };
+  if (live?.after) return { told: await api.act(live.after, "rematch") };
+  if (!live?.isStranger) return { told: await api.enter("games", { board, seat: SEATS[seat] }) };
   return { told: await seek(api, board, signal, onWait) };
 }
 
 /** @type {(api: LiveApi, id: string, invitation: string) => ReturnType<typeof askFor>} */
 async function join(api, id, invitation) {
   try {
-    return { told: await api.post(`games/${id}/join`, { invitation }) };
+    return { told: await api.enter(`games/${id}/join`, { invitation }) };
   } catch (error) {
     if (!isFinal(error)) throw error;
-    return { told: await api.read(id), news: `You cannot join: ${Object(error).message}.` };
+    const told = await api.read(id);
+    const isOwn = [told.blue, told.red].includes(api.player ?? "");
+    if (isOwn) return { told: { ...told, invitation } };
+    const isPlain = told.over && [told.blue, told.red].includes(null); // the result says why
+    return { told, news: isPlain ? undefined : `You cannot join: ${Object(error).message}.` };
   }
 }
 
 /** @type {(api: LiveApi, board: string, signal: AbortSignal, onWait: () => void) => Promise<LiveGame>} */
 async function seek(api, board, signal, onWait) {
-  const stop = () => api.delete("seek").catch(() => {});
+  const stop = () => api.stopSeeking().catch(() => {});
   signal.addEventListener("abort", stop);
   addEventListener("pagehide", stop);
   try {
     for (;;) {
-      const found = await api.post("seek", { board });
+      const found = await api.enter("seek", { board });
       if (found.game) return found;
       if (signal.aborted)
         stop(); // that request may have landed after the first stop

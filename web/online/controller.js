@@ -2,18 +2,23 @@
 
 import { nameOf } from "../../export/javascript/dial.js";
 import { Match } from "../games/match.js";
-import { describePlayers } from "../play/words.js";
+import { describePlayers, describeTurn } from "../play/words.js";
 import { messageOf } from "../shell/errors.js";
 import { choice, offerLink } from "../shell/parts.js";
+import { hasStatus } from "./api.js";
 import { KeptGames } from "./kept.js";
-import { invitationFragment, matchIn, newsBetween } from "./reading.js";
+import { OpenGames } from "./open-games.js";
+import { PlayerController } from "./player.js";
+import { ended, matchIn, newsBetween } from "./reading.js";
 import { Seat } from "./seat.js";
+import * as words from "./words.js";
 
 /** @import { GameList } from "../games/list.js" */
 /** @import { Table } from "../play/table.js" */
 /** @import { Standings } from "../setup/standing.js" */
 /** @import { Address, Bots, Listing, Part } from "../types.d.ts" */
 /** @import { LiveApi } from "./api.js" */
+/** @import { StreamClaim } from "./tabs.js" */
 
 /**
  * @typedef {object} Services
@@ -23,38 +28,76 @@ import { Seat } from "./seat.js";
  * @property {Address} address
  * @property {(text: string) => Promise<boolean>} copy
  * @property {(notice: string) => void} tell Over every tab of the page.
+ * @property {(match: Match) => void} resume Shows a game, from any tab of the page.
+ * @property {() => void} changed Tells the rest of the page of a change to the list of games.
  */
 
 const BOT_AFTER_MS = 15_000;
-const CUT_OFF = "The connection is lost. Trying again…";
-const REMATCH = "Your opponent wants a rematch.";
-const ELSEWHERE = "Someone is waiting for you in a live game, with a clock. Find it under Games.";
+const WITHDRAWN = "Your offer of a rematch was withdrawn.";
+const NEW_PLAYER =
+  "Your earlier player is gone, so the server has made you a new one for this game.";
 
 export class OnlineController {
+  /** The view puts its own here. */
+  redraw = () => {};
   /**
-   * A browser allows few connections to a host, so a tab follows one game at a time.
+   * A tab follows one game closely. `#open` has news of the others.
    * @type {Seat | null}
    */
   #seat = null;
   /** @type {Table | null} */
   #table = null;
+  #open;
   #services;
   #listing;
 
-  /** @param {Services & { api: LiveApi }} services @param {Listing} listing */
+  /** @param {Services & { api: LiveApi, claim: StreamClaim }} services @param {Listing} listing */
   constructor(services, listing) {
     this.#services = services;
     this.#listing = listing;
     this.isOn = Boolean(listing.live);
     this.kept = new KeptGames(services.api, services.games, this.isOn);
+    this.player = new PlayerController(services, () => this.#changePlayer());
+    const isFollowed = (/** @type {string} */ id) => this.#openSeat?.match.id === id;
+    this.#open = new OpenGames(services, { isFollowed, onChange: services.changed }, listing);
+    services.api.onNewPlayer = () => services.tell(NEW_PLAYER);
   }
 
-  /** What the mover has left, in the game in hand; or null if no clock runs. */
-  get secondsLeft() {
-    const seat = this.#seatInHand;
-    if (!seat?.told?.deadline || seat.isCutOff || seat.match.isWaiting) return null;
-    const left = seat.told.deadline - (Date.now() + this.#services.api.skew) / 1000;
-    return Math.min(Math.max(Math.ceil(left), 0), seat.told.seconds ?? 0);
+  get clock() {
+    return this.#seatInHand?.clock ?? null;
+  }
+
+  get presence() {
+    return this.#seatInHand?.presence ?? [null, null];
+  }
+
+  /** What the player is waiting for at the table, if anything. */
+  get waiting() {
+    const match = this.#table?.match;
+    if (match?.kind !== "live" || !match.isWaiting) return null;
+    return {
+      note: words.describeWait(match, this.#seatInHand?.secondsLeft ?? null),
+      link: match.live?.invitation ? this.#services.address.link(match.fragment) : "",
+      wayOut: match.live?.after ? "Take it back" : "Stop waiting",
+    };
+  }
+
+  /** The games that want the player, with those at their move first. */
+  get calls() {
+    const seat = this.#openSeat;
+    const others = this.#open.own.filter(({ id }) => id !== seat?.match.id);
+    const own = seat && words.callTo(seat.match, seat.rematchBy === 1 - seat.match.seat);
+    return [own, ...others.map((match) => words.callTo(match))]
+      .flatMap((call) =>
+        call ? { ...call, isInHand: call.match.id === this.#table?.match.id } : [],
+      )
+      .sort((a, b) => Number(b.match.personToMove) - Number(a.match.personToMove));
+  }
+
+  goTo(/** @type {Match} */ match) {
+    this.#services.resume(match);
+    const told = this.#seatInHand?.told;
+    if (told && !told.over && !told.clock) this.#table?.add(words.describeClock(told.seconds));
   }
 
   /** The game of an invitation, or of a link to watch. */
@@ -62,7 +105,41 @@ export class OnlineController {
     const linked = matchIn(fragment, this.#listing);
     const known = linked && this.#services.games.find(linked.id);
     const isInvited = known?.kind === "watch" && linked?.live?.invitation;
-    return known && !isInvited ? known : linked;
+    return known && !known.isAsking && !isInvited ? known : linked;
+  }
+
+  /** When the page has loaded. */
+  start() {
+    this.#open.prune();
+    this.refresh();
+    this.check();
+  }
+
+  /** When the player comes back to this tab, which may have been suspended. */
+  wake() {
+    if (this.#openSeat) this.#services.claim.take();
+    this.#openSeat?.listen();
+    this.check();
+  }
+
+  /** Bring the list of games up to date with the server. */
+  async check() {
+    if (!this.isOn) return;
+    await this.#open.check();
+    this.redraw();
+  }
+
+  /** After a change to the list of games, in this tab or another. */
+  refresh() {
+    if (!this.isOn) return;
+    const isPlaying = (/** @type {Match} */ match) => !match.isWaiting;
+    const earlier = this.#open.own.filter(isPlaying).map(({ id }) => id);
+    this.#open.reread();
+    const begun = this.#open.own.find((match) => isPlaying(match) && !earlier.includes(match.id));
+    if (begun && this.#seatInHand?.match.isSeeking) {
+      this.#table?.host.open(begun, "This game has begun, so your search has stopped.");
+    }
+    this.redraw();
   }
 
   /** After each change at the table. One's own unfinished game is still followed from another. */
@@ -71,50 +148,85 @@ export class OnlineController {
     const [seat, { match }] = [this.#seatInHand, table];
     const left = this.#seat?.match;
     if (seat) {
+      this.#services.claim.take();
       seat.match = match;
+      seat.listen();
       seat.send();
       this.#showLink(seat);
-    } else if (match.isRefereed) {
+    } else if (match.isRefereed && match.live?.reason !== "refused") {
       this.#seat?.close();
-      this.#seat = this.#sit(table, match);
+      this.#sit(table, match);
     } else if (left && (left.over || left.isAsking || left.kind === "watch")) {
       this.#seat?.close();
     }
+    this.refresh();
   }
 
-  /** The invitation, while a friend is awaited; and otherwise the link to watch. */
+  /** While a friend is awaited, the table shows the invitation instead. */
   async shareLink(/** @type {Table} */ table) {
-    const [{ live, fragment, isAsking }, { address, copy }] = [table.match, this.#services];
-    if (isAsking || !live) return table.say("There is no game to link to yet.");
-    const link = address.link(live.invitation ? invitationFragment(live) : fragment);
-    const parts = await offerLink(link, copy);
-    if (table.match.live?.game !== live.game) return;
-    if (!live.invitation) return table.say(...parts, "It lets anyone watch.");
-    if (table.match.isWaiting) table.say(...parts, ...this.#waysOut(table));
+    const [{ id, fragment, isAsking }, { address, copy }] = [table.match, this.#services];
+    if (isAsking) return table.say("There is no game to link to.");
+    const parts = await offerLink(address.link(fragment), copy);
+    if (table.match.id === id) table.say(...parts, "It lets anyone watch.");
   }
 
-  /** For a game that is taken out of the list. */
-  leave(/** @type {Match} */ { live, over, kind, isWaiting }) {
-    if (!live?.game || over || !(kind === "bot" || (kind === "live" && isWaiting))) return;
-    this.#services.api.post(`games/${live.game}/leave`).catch(() => {}); // it expires in any case
+  /**
+   * Take a game out of the list, and close it on the server. It throws if an invitation or an
+   * offer may still stand, since someone could then begin a game that the player never sees.
+   */
+  async withdraw(/** @type {Match} */ match) {
+    try {
+      if (!match.isAsking) await this.#services.api.act(match.id, "leave");
+    } catch (error) {
+      this.check();
+      if (hasStatus(error, 409)) throw new Error("the game has just begun");
+      if (!hasStatus(error, 403, 404)) throw error;
+    }
+    if (this.#seat?.match.id === match.id) this.#seat.close();
+    this.#services.games.delete(match);
+    this.refresh();
   }
 
-  deletePlayer() {
-    return this.#services.api.deletePlayer();
+  async stopWaiting() {
+    const table = this.#table;
+    if (!table) return;
+    const { match } = table;
+    try {
+      await this.withdraw(match);
+      if (table.match.id !== match.id) return;
+      if (!this.#returnFrom(table, match, WITHDRAWN)) table.host.goBack();
+    } catch (error) {
+      table.say(`That did not work: ${messageOf(error)}.`);
+    }
+  }
+
+  get #openSeat() {
+    return this.#seat?.isClosed ? null : this.#seat;
   }
 
   get #seatInHand() {
-    const seat = this.#seat;
-    return seat && !seat.isClosed && seat.match.id === this.#table?.match.id ? seat : null;
+    return this.#openSeat?.match.id === this.#table?.match.id ? this.#openSeat : null;
+  }
+
+  /** A search would go on under a player that nobody asked for. */
+  async #changePlayer() {
+    if (this.#seatInHand?.match.isSeeking) await this.stopWaiting();
+    await this.check();
+    this.#services.changed();
   }
 
   #sit(/** @type {Table} */ table, /** @type {Match} */ match) {
     let botAt = Date.now() + BOT_AFTER_MS;
     const host = {
-      onGame: (/** @type {Match} */ before, /** @type {string=} */ news) =>
-        this.#showGame(table, seat, before, news),
+      onGame: (/** @type {Match} */ before, /** @type {string=} */ news) => {
+        this.#showGame(table, seat, before, news);
+        this.#services.changed();
+      },
       onLink: () => this.#showLink(seat),
-      onRefusal: (/** @type {unknown} */ error) => this.#showRefusal(table, seat, error),
+      onRefusal: (/** @type {unknown} */ error) => {
+        this.#showRefusal(table, seat, error);
+        this.#services.changed();
+      },
       onWait: () => {
         if (Date.now() < botAt) return;
         botAt = Number.POSITIVE_INFINITY;
@@ -123,67 +235,81 @@ export class OnlineController {
     };
     /** @type {Seat} */
     const seat = new Seat(this.#services, host, match);
-    if (match.isWaiting && match.kind === "live") table.add(...this.#waysOut(table));
+    this.#seat = seat;
+    this.#services.claim.take();
     seat.listen();
-    return seat;
   }
 
   /** @type {(table: Table, seat: Seat, before: Match, news?: string) => void} */
-  #showGame(table, { match }, before, news) {
-    const { games, standings, tell } = this.#services;
+  #showGame(table, { match, told }, before, news) {
+    const { games, standings, api } = this.#services;
+    const isOwn = match.kind === "live";
+    const hasBegun = isOwn && before.isWaiting && !match.isWaiting && !match.over;
+    const clock = hasBegun ? [words.describeClock(told?.seconds ?? null)] : [];
     if (table.match.id !== before.id) {
       if (!before.isAsking && !games.find(match.id)) return; // it was deleted
       games.save(match);
       standings.count(match);
-      const hasBegun = before.isWaiting && !match.isWaiting && !match.over;
-      if (hasBegun || (match.personToMove && !before.personToMove)) tell(ELSEWHERE);
     } else if (before.isAsking) {
-      const isOpen = match.kind === "live" && !match.over;
-      const time = isOpen ? [`Each move has ${this.#seat?.told?.seconds} seconds.`] : [];
-      const ways = isOpen && match.isWaiting ? this.#waysOut(table) : [];
-      table.begin(match, ...(news ? [news] : []), describePlayers(match), ...time, ...ways);
-      if (match.live?.invitation) this.shareLink(table);
+      table.begin(match, ...(news ? [news] : []), describePlayers(match), ...clock);
     } else {
-      table.update(match, newsBetween(before, match));
+      const wantsCode = isOwn && match.over && !before.over && match.level !== null && !api.hasCode;
+      const code = choice("Keep your player with a recovery code", () => this.player.show());
+      table.update(match, [...newsBetween(before, match), ...clock, ...(wantsCode ? [code] : [])]);
+      if (match.over && !before.over && match.live?.stage === "waiting") {
+        this.#returnFrom(table, match, describeTurn(match));
+      }
     }
+  }
+
+  /**
+   * From an offer of a rematch that came to nothing, to the game before. Returns whether it could.
+   * @type {(table: Table, offer: Match, news: string) => boolean}
+   */
+  #returnFrom(table, { live }, news) {
+    const played = live?.after && this.#services.games.find(live.after);
+    if (played) table.host.open(played, news);
+    return Boolean(played);
   }
 
   #showLink(/** @type {Seat} */ seat) {
     const table = this.#table;
-    if (!table || seat !== this.#seatInHand) return;
-    const { match, told, isCutOff } = seat;
-    const offered = match.kind === "live" && told?.rematch;
-    if (offered && !this.#services.games.find(offered)) {
-      if (table.holdup[0] !== REMATCH) table.holdUp(REMATCH, choice("Accept", table.host.rematch));
-    } else if (isCutOff && !match.live?.reason) {
-      if (table.holdup[0] !== CUT_OFF) table.holdUp(CUT_OFF);
-    } else {
-      table.holdUp();
+    if (table && seat === this.#seatInHand) {
+      const holdup = this.#holdupAt(table, seat);
+      if (table.holdup[0] !== holdup[0]) table.holdUp(...holdup);
     }
+    this.redraw();
+  }
+
+  /** @type {(table: Table, seat: Seat) => Part[]} */
+  #holdupAt(table, seat) {
+    const { match, rematchBy } = seat;
+    const drop = (/** @type {string} */ news) => () =>
+      seat.decline().then(
+        () => table.say(news),
+        (error) => table.say(`That did not work: ${messageOf(error)}.`),
+      );
+    if (rematchBy === match.seat) {
+      return ["You have offered a rematch.", choice("Take it back", drop(WITHDRAWN))];
+    }
+    if (rematchBy !== null) {
+      const decline = choice("Decline", drop("You declined the rematch."));
+      return [words.describeOffer(match), choice("Accept", table.host.rematch), decline];
+    }
+    return seat.isCutOff && !match.live?.reason
+      ? [words.describeCutOff(match, seat.hasUnsent)]
+      : [];
   }
 
   /** @type {(table: Table, seat: Seat, error: unknown) => void} */
   #showRefusal(table, seat, error) {
-    const { match } = seat;
-    const isInHand = seat === this.#seatInHand;
+    const [{ match }, isInHand] = [seat, seat === this.#seatInHand];
     seat.close();
     if (!isInHand || match.live?.reason) return;
-    if (!match.isAsking) {
-      table.update(match.with({ live: { ...match.live, game: match.id, reason: "expired" } }), []);
-    }
-    table.holdUp(`That did not work: ${messageOf(error)}.`, choice("New game", table.host.newGame));
-  }
-
-  /** @returns {Part[]} */
-  #waysOut(/** @type {Table} */ table) {
-    const stop = () => {
-      const { match } = table;
-      this.#seat?.close();
-      this.leave(match);
-      this.#services.games.delete(match);
-      table.host.goBack();
-    };
-    return [choice("Stop waiting", stop)];
+    if (!match.isAsking) return table.update(ended(match, "expired"), []);
+    if (this.#returnFrom(table, match, `There is no rematch: ${messageOf(error)}.`)) return;
+    table.update(ended(match, "refused"), []);
+    table.holdUp(`That did not work: ${messageOf(error)}.`);
   }
 
   /** The search goes on meanwhile. */
@@ -195,6 +321,6 @@ export class OnlineController {
     const play = () =>
       table.host.open(new Match({ listing, kind: "bot", opponent, matched: true }));
     const offer = choice(`Play ${opponent}, a bot of your level`, play);
-    table.say("Nobody has come yet. You can wait on, or:", offer, ...this.#waysOut(table));
+    table.say("Nobody has come yet. You can wait on, or:", offer);
   }
 }

@@ -4,11 +4,11 @@
 // follow, the game goes on as it would with no store.
 
 import { Game, SEATS } from "../board/game.js";
-import { QUICK_MS, SLOW_MS } from "../server/http.js";
+import { QUICK_MS, RefusedError, SLOW_MS } from "../server/http.js";
 import { requestFor } from "../setup/opponents.js";
 import { messageOf } from "../shell/errors.js";
 import { choice, pause } from "../shell/parts.js";
-import { isFinal } from "./api.js";
+import { hasStatus, isFinal } from "./api.js";
 
 /** @import { GameList } from "../games/list.js" */
 /** @import { Match } from "../games/match.js" */
@@ -82,13 +82,20 @@ export class KeptGames {
     try {
       return await this.#inTurn(async () => {
         const { game } = await this.#deliver(match);
-        return /** @type {number} */ ((await this.#api.post(`games/${game}/hint`)).hint);
+        return /** @type {number} */ ((await this.#api.act(game, "hint")).hint);
       });
     } catch (error) {
       if (match.live && !isFinal(error)) throw error;
       this.#set(match, { game: null });
       return null;
     }
+  }
+
+  /** For a game that is taken out of the list. Returns whether the server was keeping it open. */
+  leave(/** @type {Match} */ { kind, over, live }) {
+    if (kind !== "bot" || over || !live?.game) return false;
+    this.#api.act(live.game, "leave").catch(() => {}); // it expires in any case
+    return true;
   }
 
   /** @type {<T>(job: () => Promise<T>) => Promise<T>} */
@@ -104,13 +111,16 @@ export class KeptGames {
     const ms = search ? SLOW_MS : QUICK_MS;
     if (!match.live) {
       const terms = { bot, search, bundle: match.listing.bundle, seat: SEATS[match.seat] };
-      const { game } = await this.#api.post("games", terms, ms);
+      const { game } = await this.#api.enter("games", terms, ms);
       this.#set(match, { game, undos: 0 });
     }
     const id = String(match.live?.game);
     let known = this.#last?.game === id ? this.#last : await this.#api.read(id);
     for (let step = nextStep(match, known); step; step = nextStep(match, known)) {
-      known = await this.#api.post(`games/${id}/${step.route}`, step.body, ms);
+      known = await this.#api.act(id, step.route, step.body, ms).catch(async (error) => {
+        const isClosed = hasStatus(error, 409) && (await this.#api.read(id)).over;
+        throw isClosed ? new RefusedError(409, "the server has closed it") : error;
+      });
     }
     this.#last = known;
     return known;

@@ -1,16 +1,12 @@
 // From the server's word on a game between people, or from its link, to the page's own match.
 
-import { SEATS } from "../board/game.js";
+import { isSameSize, SEATS } from "../board/game.js";
 import { Match } from "../games/match.js";
 import { describeMove } from "../play/words.js";
 
-/** @import { Listing, Live, LiveGame } from "../types.d.ts" */
+/** @import { Bots, Listing, Live, LiveGame } from "../types.d.ts" */
 
 const LINK = /^#(?:live=1\.(?<watched>\w{24})|join=1\.(?<joined>\w{24})\.(?<secret>\w{32}))(?!\w)/;
-
-export function invitationFragment(/** @type {Live} */ { game, invitation }) {
-  return `#join=1.${game}.${invitation}`;
-}
 
 /** @type {(fragment: string, listing: Listing) => Match | null} It has yet to ask the server. */
 export function matchIn(fragment, listing) {
@@ -18,6 +14,16 @@ export function matchIn(fragment, listing) {
   if (!found) return null;
   const [id, invitation] = [found.watched ?? found.joined, found.secret];
   return new Match({ id, listing, kind: "watch", live: { game: id, stage: "asking", invitation } });
+}
+
+/** @type {(told: LiveGame, usual: Listing, bots: Bots) => Promise<Listing>} For its board. */
+export async function listingFor({ board }, usual, bots) {
+  return isSameSize(board, usual.board) ? usual : bots.list(board).catch(() => usual);
+}
+
+/** With no result, where the server has no game to tell of. */
+export function ended(/** @type {Match} */ match, /** @type {string} */ reason) {
+  return match.with({ live: { game: null, ...match.live, invitation: undefined, reason } });
 }
 
 /**
@@ -31,14 +37,15 @@ export function matchAfter(before, told, { player, listing, keepsUnsent }) {
   const found = player && told.kind !== "bot" ? seats.indexOf(player) : -1;
   const seat = found < 0 && wasOwn ? before.seat : found;
   const won = SEATS.findIndex((name) => name.toLowerCase() === told.winner);
-  const stage = !told.over && seats.includes(null) ? "waiting" : "playing";
+  const stage = seats.includes(null) ? "waiting" : "playing";
+  const isInviting = seat >= 0 && stage === "waiting" && !told.over;
   /** @type {Live} */
   const live = {
     game: told.game,
     stage,
-    isStranger: before.live?.isStranger ?? told.kind === "stranger",
-    invitation:
-      seat >= 0 && stage === "waiting" ? (told.invitation ?? before.live?.invitation) : undefined,
+    isStranger: told.kind === "stranger" || (!before.isSeeking && Boolean(before.live?.isStranger)),
+    invitation: isInviting ? (told.invitation ?? before.live?.invitation) : undefined,
+    after: told.rematch_of ?? undefined,
     reason: told.reason,
     winner: won < 0 ? null : won,
     level: told.rated && seat >= 0 ? told.levels[1 - seat] : null,

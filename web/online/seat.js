@@ -1,24 +1,27 @@
 // One game between people, played or watched: hearing the server's word, and sending one's lines.
 
-import { isSameSize } from "../board/game.js";
+import { SEATS } from "../board/game.js";
 import { pause } from "../shell/parts.js";
-import { isFinal } from "./api.js";
+import { hasStatus, isFinal } from "./api.js";
 import { askFor } from "./asking.js";
-import { matchAfter } from "./reading.js";
+import { listingFor, matchAfter } from "./reading.js";
 
 /** @import { Match } from "../games/match.js" */
 /** @import { Bots, LiveGame } from "../types.d.ts" */
 /** @import { LiveApi } from "./api.js" */
+/** @import { StreamClaim } from "./tabs.js" */
 
 /**
  * @typedef {object} Host
  * @property {(before: Match, news?: string) => void} onGame
- * @property {() => void} onLink The connection was lost or found, or a rematch offered.
+ * @property {() => void} onLink After any word from the server, and when the connection is lost.
  * @property {() => void} onWait
  * @property {(error: unknown) => void} onRefusal
  */
 
-const RETRY_MS = 1000;
+const RETRY_MS = 1000; // and between polls
+const SKEW_SECONDS = 3; // by which this clock may still differ from the server's
+const LINGER_MS = 600_000; // for which a finished game is followed, in case of a rematch
 
 export class Seat {
   /** @type {LiveGame | null} */
@@ -26,13 +29,21 @@ export class Seat {
   isCutOff = false;
   #api;
   #bots;
+  #claim;
   #host;
   #life = new AbortController();
+  #stirredAt = 0;
+  #isListening = false;
   #isSending = false;
   #listing;
 
-  /** @param {{ api: LiveApi, bots: Bots }} services @param {Host} host @param {Match} match */
-  constructor({ api, bots }, host, match) {
+  /**
+   * @param {{ api: LiveApi, bots: Bots, claim: StreamClaim }} services
+   * @param {Host} host
+   * @param {Match} match
+   */
+  constructor({ api, bots, claim }, host, match) {
+    this.#claim = claim;
     this.#api = api;
     this.#bots = bots;
     this.#host = host;
@@ -44,25 +55,68 @@ export class Seat {
     return this.#life.signal.aborted;
   }
 
+  /** Until the mover's time or the invitation runs out. It goes on while the connection is lost. */
+  get secondsLeft() {
+    const [deadline, now] = [this.told?.deadline, (Date.now() + this.#api.skew) / 1000];
+    return deadline ? Math.max(Math.ceil(deadline - now), 0) : null;
+  }
+
+  /** The mover's time; or null if nobody need hurry. */
+  get clock() {
+    const { told, secondsLeft } = this;
+    if (!told?.seconds || secondsLeft === null || this.match.isWaiting) return null;
+    if (!told.clock && secondsLeft > told.seconds + SKEW_SECONDS) return null; // between friends
+    return { left: Math.min(secondsLeft, told.seconds), isForFirstLine: !told.clock };
+  }
+
+  /** For each seat, whether someone else is connected there; or null if that is not known. */
+  get presence() {
+    const { told, match } = this;
+    return SEATS.map((name, seat) => {
+      if (!told || !this.#isListening || this.isCutOff || match.isYou(seat)) return null;
+      return [told.blue, told.red][seat] === null
+        ? null
+        : told.present.includes(name.toLowerCase());
+    });
+  }
+
+  get hasUnsent() {
+    return this.#unsent !== null;
+  }
+
+  /** In one's own finished game, the seat whose offer of a rematch stands; or null. */
+  get rematchBy() {
+    const seat = SEATS.findIndex((name) => name.toLowerCase() === this.told?.rematch_by);
+    return this.match.kind === "live" && seat >= 0 ? seat : null;
+  }
+
   close() {
     this.#life.abort();
   }
 
-  /** Until it is closed. */
+  /** Until it is closed, or no more news is likely. Call it again to listen afresh. */
   async listen() {
-    const { signal } = this.#life;
-    while (!signal.aborted) {
+    this.#stirredAt = Date.now();
+    if (this.#isListening) return;
+    this.#isListening = true;
+    do {
+      const next = performance.now() + RETRY_MS;
       try {
-        if (this.match.isAsking) await this.#ask();
-        const id = String(this.match.live?.game);
-        if (!signal.aborted) await this.#api.follow(id, signal, (told) => this.#hear(told));
+        await this.#catchUp();
       } catch (error) {
-        const isPastLimit = this.match.isAsking && Object(error).status === 429;
-        if (!signal.aborted && (isFinal(error) || isPastLimit)) return this.#host.onRefusal(error);
+        if (this.isClosed) break;
+        const isPastLimit = this.match.isAsking && hasStatus(error, 429);
+        if (isFinal(error) || isPastLimit) return this.#host.onRefusal(error);
+        this.#setCutOff(true);
       }
-      this.#setCutOff(true);
-      await pause(RETRY_MS);
-    }
+      await pause(next - performance.now());
+    } while (this.#expectsNews);
+    this.#isListening = false;
+  }
+
+  /** Turn down the other's offer of a rematch, or take back one's own. */
+  async decline() {
+    this.#hear(await this.#api.act(this.#id, "decline"));
   }
 
   /** Whatever the player has done, and the server has not yet acknowledged. */
@@ -81,6 +135,26 @@ export class Seat {
     this.#isSending = false;
   }
 
+  get #id() {
+    return String(this.match.live?.game);
+  }
+
+  get #expectsNews() {
+    const { kind, live, isVoid } = this.match;
+    if (this.isClosed || !live?.reason) return !this.isClosed;
+    const isLingering = Date.now() - this.#stirredAt < LINGER_MS;
+    return kind === "live" && !isVoid && (isLingering || this.rematchBy !== null);
+  }
+
+  /** One poll, and then the stream if this tab may hold it. The next poll tells why that ended. */
+  async #catchUp() {
+    if (this.match.isAsking) await this.#ask();
+    else this.#hear(await this.#api.read(this.#id));
+    if (!this.#expectsNews) return;
+    const signals = [this.#life.signal, this.#claim.signal];
+    await this.#api.follow(this.#id, signals, (told) => this.#hear(told)).catch(() => {});
+  }
+
   get #unsent() {
     const { told, match } = this;
     if (!told || told.over || match.kind !== "live") return null;
@@ -90,12 +164,11 @@ export class Seat {
   }
 
   async #post(/** @type {string} */ route, /** @type {object} */ body) {
-    const id = String(this.match.live?.game);
     try {
-      this.#hear(await this.#api.post(`games/${id}/${route}`, body));
+      this.#hear(await this.#api.act(this.#id, route, body));
     } catch (error) {
       if (!isFinal(error)) throw error;
-      this.#take(await this.#api.read(id), false);
+      this.#take(await this.#api.read(this.#id), false);
     }
   }
 
@@ -105,14 +178,13 @@ export class Seat {
       this.#host.onWait();
     };
     const { told, news } = await askFor(this.#api, this.match, this.#life.signal, onWait);
-    if (!isSameSize(told.board, this.#listing.board)) {
-      this.#listing = await this.#bots.list(told.board).catch(() => this.#listing);
-    }
+    this.#listing = await listingFor(told, this.#listing, this.#bots);
     this.#take(told, false, news);
   }
 
   /** An answer and an event may pass each other. */
   #hear(/** @type {LiveGame} */ told) {
+    if (this.isClosed && !this.hasUnsent) return;
     this.#take(this.told && this.told.version > told.version ? this.told : told, true);
     this.send();
   }
@@ -125,6 +197,7 @@ export class Seat {
     this.isCutOff = false;
     if (JSON.stringify(next) !== JSON.stringify(before)) {
       this.match = next;
+      this.#stirredAt = Date.now();
       this.#host.onGame(before, news);
     }
     this.#host.onLink();

@@ -58,7 +58,8 @@ export class PlayController {
       newGame: () => this.newGame(),
       shareLink: () => this.shareLink(),
       rematch: () => this.rematch(),
-      open: (/** @type {Match} */ match) => this.open(match),
+      open: (/** @type {Match} */ match, /** @type {Part[]} */ ...news) =>
+        this.open(match, ...news),
       goBack: () => this.open(services.games.all.find((each) => each.isBegun) ?? this.#fresh()),
       onChange: () => {
         this.#hint = null;
@@ -271,7 +272,9 @@ export class PlayController {
 
   #latest() {
     const [latest] = this.#services.games.all;
-    if (latest?.isAsking && Date.now() - latest.time > ASKING_MS) return this.#fresh();
+    if (latest?.isAsking && (latest.over || Date.now() - latest.time > ASKING_MS)) {
+      return this.#fresh();
+    }
     return latest && (latest.isBegun || !hasLostItsBot(latest, this.#listing))
       ? latest
       : this.#fresh();

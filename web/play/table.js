@@ -29,7 +29,7 @@ import * as words from "./words.js";
  * @property {() => unknown} newGame
  * @property {() => unknown} shareLink
  * @property {() => void} rematch
- * @property {(match: Match) => void} open
+ * @property {(match: Match, ...news: Part[]) => void} open
  * @property {() => void} goBack To the latest game that has begun.
  */
 
@@ -73,7 +73,7 @@ export class Table {
     const left = games.find(this.match.id);
     if (left && left.id !== next.id && !left.isBegun) {
       games.delete(left);
-      online?.leave(left);
+      online?.kept.leave(left);
     }
     this.match = next;
     this.retried = null;
@@ -137,6 +137,8 @@ export class Table {
     this.save();
     if (news.length || next.over !== match.over) this.#tell(...news);
     else this.host.redraw();
+    // An answer lasts for one turn. Someone who draws nothing here would otherwise pile up news.
+    if (next.game.mover !== match.game.mover) this.#answering = false;
   }
 
   /** Say this after whatever is being said, and keep it there through a bot's moves. */

@@ -7,6 +7,7 @@ import * as dom from "../shell/dom.js";
 import { MessageView } from "../shell/message-view.js";
 import { download } from "../shell/transfer.js";
 import { drawCards } from "./cards.js";
+import { describeNext } from "./words.js";
 
 /** @import { PlayController } from "./controller.js" */
 
@@ -65,6 +66,9 @@ export class PlayView {
       holdup: !review && table.holdup.length,
       result: isEnded,
       rematch: isOwn,
+      review: game.moves.length,
+      move: isOwn,
+      draw: isOwn,
       undo: isAided,
       hint: isAided && !match.over,
       resign: isOwn && !match.over && !match.isWaiting,
@@ -74,6 +78,7 @@ export class PlayView {
       drawFace(find("#result .face", HTMLElement), match.opponent);
       setText(byId("outcome"), heading);
       setText(byId("change"), table.standing);
+      setText(byId("rematch"), describeNext(match));
     }
     this.#message.show(message);
     this.#holdup.show(table.holdup);

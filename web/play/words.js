@@ -41,8 +41,8 @@ export function describeTypo(/** @type {string} */ text, /** @type {unknown} */ 
 
 export function describePlayers(/** @type {Match} */ match) {
   const { kind, opponent, seat, listing, live } = match;
-  if (match.isAsking)
-    return live?.isStranger && !live.after ? "It will be a person of about your level." : "";
+  if (match.isSeeking) return "It will be a person of about your level.";
+  if (match.isAsking || (match.isVoid && !match.isBegun)) return "";
   if (kind === "watch") return "This is someone else's game, to look at.";
   if (kind === "two") return "A game for two people.";
   if (opponent === null)
@@ -67,13 +67,13 @@ export function describeChains(/** @type {Game} */ game) {
 
 export function describeTurn(/** @type {Match} */ match) {
   const { score, mover, moves } = match.game;
-  if (match.isAsking)
-    return match.live?.isStranger && !match.live.after ? "Looking for an opponent…" : "Connecting…";
-  if (match.isWaiting)
-    return `Waiting for ${match.hasSides ? nameInSentence(match, 1 - match.seat) : "a player"} to join.`;
-  if (match.isVoid) return "The game was called off, with no result.";
-  if (match.live?.reason === "time")
-    return `${match.name(mover)} ran out of time. ${describeWinner(match)}.`;
+  if (match.isVoid) return describeNoResult(match);
+  if (match.isAsking) return match.isSeeking ? "Looking for an opponent…" : "Connecting…";
+  if (match.isWaiting) {
+    const other = match.hasSides ? nameInSentence(match, 1 - match.seat) : "a player";
+    return `Waiting for ${other} to ${match.live?.after ? "accept" : "join"}.`;
+  }
+  if (match.live?.reason === "time") return describeTimeOut(match);
   if (match.resigned !== null) {
     return `${match.name(match.resigned)} resigned. ${describeWinner(match)}.`;
   }
@@ -87,6 +87,35 @@ export function describeTurn(/** @type {Match} */ match) {
   return match.hasSides
     ? `Waiting for ${nameInSentence(match, mover)}.`
     : `${SEATS[mover]} to move${again}.`;
+}
+
+function describeNoResult(/** @type {Match} */ match) {
+  const { live, game, hasSides } = match;
+  if (live?.reason === "refused") return "There is no game.";
+  if (live?.reason === "declined" && hasSides) {
+    return `${match.name(1 - match.seat)} declined the rematch.`;
+  }
+  if (live?.reason === "aborted") {
+    return `${match.name(game.mover)} drew no line in time, so there is no result.`;
+  }
+  if (live?.stage !== "waiting") return "The game was called off, with no result.";
+  const offer = `${hasSides ? "Your" : "This"} ${live.after ? "offer of a rematch" : "invitation"}`;
+  return `${offer} ${live.reason === "expired" ? "has expired" : "was withdrawn"}.`;
+}
+
+/** Whoever runs out of time loses only if the other could still have won. */
+function describeTimeOut(/** @type {Match} */ match) {
+  const { mover } = match.game;
+  const late = `${match.name(mover)} ran out of time`;
+  if (match.winner === mover) return `${late}, but had a sure win. ${describeWinner(match)}.`;
+  if (match.winner !== null) return `${late}. ${describeWinner(match)}.`;
+  return `${late}, but ${nameInSentence(match, 1 - mover)} could not have won. A draw.`;
+}
+
+/** The button that leads on from a game that is over. */
+export function describeNext(/** @type {Match} */ { isVoid, live }) {
+  if (!isVoid) return "Rematch";
+  return live?.isStranger ? "Find another opponent" : "Make a new invitation";
 }
 
 function describeWinner(/** @type {Match} */ match) {

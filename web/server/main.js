@@ -2,7 +2,8 @@
 
 import { LiveApi } from "../online/api.js";
 import { OnlineController } from "../online/controller.js";
-import { showOnline } from "../online/view.js";
+import { StreamClaim } from "../online/tabs.js";
+import { OnlineView } from "../online/view.js";
 import { startPage } from "../page.js";
 import { ServerBots } from "./bots.js";
 
@@ -10,9 +11,9 @@ const root = new URL("../../", import.meta.url);
 
 startPage(new ServerBots(root), (services, listing) => {
   const online = new OnlineController(
-    { ...services, api: new LiveApi(root, services.saved) },
+    { ...services, api: new LiveApi(root, services.saved), claim: new StreamClaim() },
     listing,
   );
-  showOnline(online);
+  new OnlineView(online);
   return online;
 });

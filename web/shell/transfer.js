@@ -3,6 +3,7 @@
 import { element } from "./dom.js";
 
 const DOWNLOAD_MS = 60_000; // for which a browser may still be reading the file
+const COPIED_MS = 2000;
 const MAX_MEGABYTES = 32;
 
 /** Resolves to whether it could. */
@@ -13,6 +14,14 @@ export async function copy(/** @type {string} */ text) {
   } catch {
     return false; // it is refused, or over plain HTTP there is no clipboard
   }
+}
+
+/** For a Copy button. The older way works over plain HTTP; failing both, the text is selected. */
+export async function copyFrom(/** @type {HTMLInputElement} */ box, /** @type {Element} */ button) {
+  box.select();
+  if (!((await copy(box.value)) || document.execCommand("copy"))) return;
+  button.textContent = "Copied";
+  setTimeout(() => button.replaceChildren("Copy"), COPIED_MS);
 }
 
 /** Each row is one line of JSON. */

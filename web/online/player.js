@@ -1,0 +1,80 @@
+// This browser's player on the server: keeping them with a recovery code, and deleting them.
+
+import { messageOf } from "../shell/errors.js";
+import { hasStatus } from "./api.js";
+
+/** @import { GameList } from "../games/list.js" */
+/** @import { LiveApi } from "./api.js" */
+
+export class PlayerController {
+  /** The view puts its own here. */
+  redraw = () => {};
+  /** Whether the dialog for recovery codes is open. */
+  isOpen = false;
+  /** It is shown only until the dialog closes, and is never stored. */
+  code = "";
+  answer = "";
+  #api;
+  #games;
+  #onChange;
+  #isBusy = false;
+
+  /** @param {{ api: LiveApi, games: GameList }} services @param {() => Promise<void>} onChange */
+  constructor({ api, games }, onChange) {
+    this.#api = api;
+    this.#games = games;
+    this.#onChange = onChange;
+  }
+
+  show(isOpen = true) {
+    Object.assign(this, { isOpen, code: "", answer: "" });
+    this.redraw();
+  }
+
+  makeCode() {
+    return this.#answerWith("There is no new code", async () => {
+      this.code = (await this.#api.makeCode()) ?? "";
+      return this.code
+        ? "Write it down, and keep it secret: whoever has it can play as you."
+        : "This browser has no player yet. Play a game first.";
+    });
+  }
+
+  restore(/** @type {string} */ code) {
+    return this.#answerWith("Your player is not restored", async () => {
+      if (!code.trim()) return "Type your code first.";
+      if (this.#games.unfinishedLive.some(({ kind }) => kind === "live")) {
+        return "First finish this browser's live game, or stop waiting for it.";
+      }
+      try {
+        await this.#api.recover(code);
+      } catch (error) {
+        if (!hasStatus(error, 403)) throw error;
+        return "That code is not right. Check it, and use the latest that you made.";
+      }
+      this.code = "";
+      await this.#onChange();
+      return "Welcome back. This browser now plays as your player.";
+    });
+  }
+
+  /** Their games against bots go on as the page's alone. */
+  async delete() {
+    await this.#api.deletePlayer();
+    for (const match of this.#games.all) {
+      if (match.kind === "bot" && match.live?.game) {
+        this.#games.put(match.with({ live: { game: null } }));
+      }
+    }
+    await this.#onChange();
+  }
+
+  /** One at a time, since of two codes only the later would work. */
+  async #answerWith(/** @type {string} */ failure, /** @type {() => Promise<string>} */ job) {
+    if (this.#isBusy) return;
+    this.#isBusy = true;
+    this.answer = await job().catch((error) => `${failure}: ${messageOf(error)}.`);
+    this.#isBusy = false;
+    this.redraw();
+  }
+}
