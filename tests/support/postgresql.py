@@ -64,6 +64,14 @@ class Cluster:
     def crash(self):
         self.run("pg_ctl", "stop", "-D", "data", "-m", "immediate")
 
+    @contextmanager
+    def down(self):
+        self.crash()
+        try:
+            yield
+        finally:
+            self.start()
+
     def url(self, database):
         return f"postgresql://dots:{quote(PASSWORD, safe='')}@127.0.0.1:{self.port}/{database}"
 

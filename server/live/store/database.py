@@ -1,10 +1,11 @@
 """Reaching a store by its name, and all in which SQLite and PostgreSQL differ."""
 
 import os
+import selectors
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from enum import Enum, auto
 from functools import partial
 from pathlib import Path
@@ -103,7 +104,9 @@ def connect_postgresql(url: str) -> "psycopg.Connection[Any]":
     # Left to its own encoding, a SQL_ASCII database would give bytes for text.
     settings: dict[str, Any] = _TIMEOUTS | connection_settings(url) | {"client_encoding": "utf8"}
     with ExitStack() as failing:
-        connection = failing.enter_context(psycopg.connect(**settings))
+        connection = failing.enter_context(closing(psycopg.connect(**settings)))
+        if not _answers(connection):
+            raise psycopg.OperationalError("it takes connections, and answers no query")
         connection.execute(_SESSION)
         connection.commit()
         failing.pop_all()
@@ -123,6 +126,19 @@ def despite_deadlocks(transact: Callable[[], T]) -> T:
 
 def cause_of(error: BaseException) -> str:
     return printable(str(getattr(error, "orig", error)).strip().partition("\n")[0])
+
+
+def _answers(connection: "psycopg.Connection[Any]") -> bool:
+    """A pooler whose database is down or full accepts a connection, and holds its first query."""
+    link = connection.pgconn
+    link.send_query(b"SELECT 1")
+    with selectors.DefaultSelector() as selector:
+        selector.register(link.socket, selectors.EVENT_READ)
+        if not selector.select(PATIENCE_SECONDS):
+            return False
+    while link.get_result():
+        pass
+    return True
 
 
 def _engine(url: str, connect: Callable[[], Any]) -> Engine:

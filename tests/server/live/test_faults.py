@@ -182,6 +182,21 @@ def test_pgbouncer_works_in_session_mode(cli, cluster, bundle, tmp_path):
         assert timeouts(store) == ("4s", "20s")
 
 
+def test_a_server_behind_pgbouncer_outlasts_its_database_and_can_be_stopped(
+    cluster, bundle, tmp_path
+):
+    with pgbouncer(program("pgbouncer"), cluster, "session") as port:
+        store = cluster.new_database().replace(f":{cluster.port}/", f":{port}/")
+        with servers(tmp_path, 1, bundle, "--games", store) as [server]:
+            with cluster.down():
+                until(lambda: told(server))
+            assert_it_comes_back(server)
+            with cluster.down():
+                for _ in range(2):
+                    assert server.http.post("v1/players").status_code == 503
+                assert server.stop() == 0  # PgBouncer would hold a query for two minutes
+
+
 def test_pgbouncer_is_refused_in_transaction_mode(refused, cluster, bundle):
     with pgbouncer(program("pgbouncer"), cluster, "transaction") as port:
         store = cluster.new_database().replace(f":{cluster.port}/", f":{port}/")

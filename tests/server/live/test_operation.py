@@ -95,12 +95,8 @@ def test_workers_share_a_file_and_believe_no_proxy_unless_told(bundle, tmp_path)
 @contextmanager
 def outage(store, request):
     if store.startswith("postgresql"):
-        cluster = request.getfixturevalue("cluster")
-        cluster.crash()
-        try:
+        with request.getfixturevalue("cluster").down():
             yield
-        finally:
-            cluster.start()
     else:
         with closing(sqlite3.connect(store, timeout=30)) as other:
             other.execute("BEGIN IMMEDIATE")
