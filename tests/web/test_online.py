@@ -63,6 +63,7 @@ def test_two_browsers_finish_across_a_reload_a_break_and_a_restart(visit, server
     for page in pages:
         expect(page.locator("#outcome")).to_have_text(OVER)
         expect(page.locator("#change")).to_contain_text("Your level")
+        expect(page.button("Get a recovery code")).to_be_visible()
     [record] = server.records()
     assert record["moves"] == ann.download()[1]["moves"] == bob.download()[1]["moves"]
 

@@ -253,10 +253,11 @@ export class OnlineController {
     } else if (before.isAsking) {
       table.begin(match, ...(news ? [news] : []), describePlayers(match), ...clock);
     } else {
-      const wantsCode = isOwn && match.over && !before.over && match.level !== null && !api.hasCode;
-      const code = choice("Keep your player with a recovery code", () => this.player.show());
-      table.update(match, [...newsBetween(before, match), ...clock, ...(wantsCode ? [code] : [])]);
-      if (match.over && !before.over && match.live?.stage === "waiting") {
+      table.update(match, [...newsBetween(before, match), ...clock]);
+      if (!match.live?.reason || before.live?.reason) return;
+      if (isOwn && match.level !== null && !api.hasCode) {
+        table.add(choice("Get a recovery code", () => this.player.show()));
+      } else if (match.live.stage === "waiting") {
         this.#returnFrom(table, match, describeTurn(match));
       }
     }
