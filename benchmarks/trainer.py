@@ -174,8 +174,8 @@ def against_torch(args: argparse.Namespace, scratch: Path) -> None:
     theirs = torch.optim.Muon(matrices), torch.optim.Adam(others, fused=True)
     for each in network.parameters():
         each.grad = torch.randn_like(each)
-    gradient = torch.randn_like(ours.weights)
-    steps = lambda: ours.step(gradient, 1e-3, 1e-3, 0), lambda: [each.step() for each in theirs]
+    gradient, rate = torch.randn_like(ours.weights), torch.tensor(1e-3)
+    steps = lambda: ours.step(gradient, rate, rate, 0), lambda: [each.step() for each in theirs]
     own, peer = (1000 * min(repeat(step, number=1, repeat=50)) for step in steps)
     print(
         f"A step of our optimiser takes {own:.2f} ms, and of torch's Muon and Adam {peer:.2f} ms."

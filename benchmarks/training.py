@@ -1,30 +1,27 @@
 """How training scales across processes and on a GPU, and whether its memory grows.
 
-python benchmarks/training.py scaling   # torchrun against one single-threaded process
-python benchmarks/training.py gpu       # CUDA against the same machine's CPU
-python benchmarks/training.py memory    # the default run against one ten times as long
+scaling  torchrun against one single-threaded process
+memory   the default run against one ten times as long
+gpu      a GPU against release 0.3.0 on the same machine's CPU, and where its time goes
+stages   the time of each stage of a pipeline that trains on a GPU
 """
 
+import argparse
 import json
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from tables import percent, table
+import gpu
 
-from doublecross.agents import load_agent
-from doublecross.arena import play_match
 from doublecross.training.config import TrainConfig
 
 ROUNDS, MINUTES, PROCESSES = 3, 0.3, 2
 TORCHRUN = ["-m", "torch.distributed.run", "--standalone", f"--nproc-per-node={PROCESSES}"]
-SHORT_RUN = "ppo.games=1024 ppo.minibatch=2048 ppo.first_games=128"
-DEVICES = "device=cpu", "device=cuda", f"device=cuda {SHORT_RUN}"
 
 
 def train_in(out: Path, launcher: list[str], *keys: str) -> dict[str, Any]:
@@ -61,24 +58,6 @@ def scaling() -> None:
     )
 
 
-def device_rows(folder: Path) -> Iterator[list[str]]:
-    """Runs of equal time, one after another. Each one's bot plays that of the CPU."""
-    speeds, bots = [], []
-    for row, keys in enumerate(DEVICES):
-        run = train_in(folder / str(row), [], "minutes=2", "seed=3131", *keys.split())
-        speeds.append(run["steps"] / run["seconds"])
-        bots.append(load_agent(folder / str(row)))
-        rivals = load_agent("hard"), load_agent("perfect@30"), bots[0]
-        scores = percent(*(play_match(bots[-1], rival, games=1000).score for rival in rivals))
-        yield [f"`{keys}`", f"{speeds[-1]:,.0f} ({speeds[-1] / speeds[0]:.2f}×)", *scores]
-
-
-def gpu() -> None:
-    headings = "Keys", "Moves a second", "Against Hard", "`perfect@30`", "The CPU's bot"
-    with tempfile.TemporaryDirectory() as folder:
-        table(headings, device_rows(Path(folder)))
-
-
 def memory() -> None:
     usual = TrainConfig("unused").default_minutes
     short, long = (train([], f"minutes={minutes}") for minutes in (usual, 10 * usual))
@@ -88,7 +67,26 @@ def memory() -> None:
     print(f"peak memory grew by {long['memory'] / short['memory'] - 1:.1%}")
 
 
+def main() -> None:
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("job", choices=["scaling", "memory", "gpu", "stages"])
+    on_gpu = parser.add_argument_group("for gpu and stages")
+    on_gpu.add_argument("--device", default="cuda")
+    on_gpu.add_argument("--seed", type=int, default=4511)
+    on_gpu.add_argument("--scale", type=float, default=1, help="of each run's length, for a trial")
+    on_gpu.add_argument(
+        "--release",
+        type=Path,
+        metavar="DIR",
+        help="where `pip install --no-deps --target` put 0.3.0, for a machine with no network",
+    )
+    args = parser.parse_args()
+    if args.job in ("gpu", "stages"):
+        with tempfile.TemporaryDirectory() as scratch:
+            (gpu.targets if args.job == "gpu" else gpu.stages)(args, Path(scratch))
+    else:
+        (scaling if args.job == "scaling" else memory)()
+
+
 if __name__ == "__main__":
-    if sys.argv[1:] not in (["scaling"], ["gpu"], ["memory"]):
-        sys.exit(__doc__)
-    {"scaling": scaling, "gpu": gpu, "memory": memory}[sys.argv[1]]()
+    main()

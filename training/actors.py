@@ -21,37 +21,35 @@ _STREAM = 106  # keeps these games apart from evaluation's and the arena's
 
 class Actors:
     def __init__(self, method: Method[Any]) -> None:
-        self._method, self._playing = method, dict[int, tuple[Job[Any], int]]()
+        self._method = method
+        self._playing: tuple[Job[Any], int] | None = None  # the games in hand, and their steps
 
     def take(self) -> tuple[Any, int]:
         """The experience for the update that is due, and its steps. It starts on the next."""
         method, state = self._method, self._method.state
         now, current = replace(state.counters), state.weights(method.board)
-        if now.updates not in self._playing:
-            state.kept.setdefault(ACTOR, current)
-            self._begin(now)
-        job, steps = self._playing[now.updates]
+        state.kept.setdefault(ACTOR, current)
+        job, steps = self._playing = self._playing or self._begin(now)
         with method.stopwatch("actors"):
             [experience] = job.results()
-        del self._playing[now.updates]
         state.kept[ACTOR] = current
         following = replace(now, step=now.step + steps, updates=now.updates + 1)
-        if not schedule.finished(method.config, following):
-            self._begin(following)
+        is_last = schedule.finished(method.config, following)
+        self._playing = None if is_last else self._begin(following)
         return experience, steps
 
     def stop(self) -> None:
         """Give up the games in hand. Afterwards no other thread uses the run's agents."""
         self._method.context.is_over.set()
-        for job, _ in self._playing.values():
-            job.abandon()
+        if self._playing:
+            self._playing[0].abandon()
 
-    def _begin(self, counters: Counters) -> None:
+    def _begin(self, counters: Counters) -> tuple[Job[Any], int]:
         method, config, group = self._method, self._method.config, self._method.hardware.group
         weights = method.state.kept[ACTOR]
-        games = schedule.games_in_update(config, counters, method.most_games, group.size)
+        games = schedule.games_in_update(config, counters, method.batches, group.size)
         older = [each for each in method.state.pool if each.step < weights.step]
         assignment = Assignment(games, weights, counters, older[-config.opponents.pool_size :])
         rng = np.random.default_rng([config.seed, _STREAM, counters.updates, group.rank])
         job = Job(lambda own: method.act(own, rng), [assignment])
-        self._playing[counters.updates] = job, games * group.size * config.board.num_lines
+        return job, games * group.size * config.board.num_lines

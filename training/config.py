@@ -24,7 +24,7 @@ _SCORES = [f"wins/{name}" for name in YARDSTICKS] + [f"exam/{topic}" for topic i
 
 @dataclass(frozen=True)
 class PPOConfig:
-    """Games and minibatches are for each process. Left unset, they are sized for the device."""
+    """Games and minibatches are for each process. On a GPU they grow, unless `games` is set."""
 
     games: Annotated[int | None, Range(1, 65_536)] = None
     first_games: Annotated[int, Range(1, 65_536)] = 8

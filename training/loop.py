@@ -14,6 +14,7 @@ from time import perf_counter, process_time
 from typing import Any
 
 import numpy as np
+import torch
 
 from doublecross.agents.network.agent import NeuralAgent
 from doublecross.agents.scripted import SCRIPTED, ScriptedAgent
@@ -226,13 +227,14 @@ class _Trainer:
 
     def _begin(self) -> Curves:
         step = self.state.counters.step
+        _log.info("training on %s", self.hardware)
         for spec, player in zip(self.config.opponents.fixed, self.fixed, strict=True):
             if not isinstance(player.agent, ScriptedAgent):
                 _log.info("the opponent %s is %s", spec, player)
         if step:
             _log.info("resuming %s from step %s", self.run, f"{step:,}")
         with directory.writing(self.run):
-            record_start(self.run, self.start, self.hardware)
+            record_start(self.run, self.start, self.hardware.to_json(self.config))
             return Curves(self.run / "tensorboard", step)
 
     def _compile(self) -> None:
@@ -258,7 +260,7 @@ class _Trainer:
         try:
             experience, moves = self.actors.take()
             scalars = self.method.learn(experience, rng)
-        except DoublecrossError:
+        except (DoublecrossError, torch.OutOfMemoryError):
             raise
         except Exception as error:
             raise DoublecrossError(

@@ -10,8 +10,10 @@ import numpy as np
 from doublecross.agents.network.agent import Evaluator, evaluator
 from doublecross.agents.network.weights import Weights
 from doublecross.env import Agent
+from doublecross.training import schedule
 from doublecross.training.config import TrainConfig
 from doublecross.training.descent import Descent
+from doublecross.training.graphs.acting import ReplayedNetwork
 from doublecross.training.run.hardware import Hardware
 from doublecross.training.run.state import State
 from doublecross.training.schedule import Counters
@@ -59,8 +61,12 @@ class Method(ABC, Generic[Experience]):
     def __init__(self, context: Context) -> None:
         self.context, self.config, self.state = context, context.config, context.state
         self.hardware, self.stopwatch = context.hardware, context.stopwatch
-        self.board, self.most_games = context.config.board, context.hardware.games
+        self.board, self.batches = context.config.board, context.hardware.batches(context.config)
         self.descent = Descent(self.config, self.state, self.hardware)
+        self._on_gpu = None
+        if self.hardware.is_gpu:
+            shape, device = self.state.network.shape, self.hardware.device
+            self._on_gpu = ReplayedNetwork(shape, self.board, device, self.hardware.bfloat16)
 
     @abstractmethod
     def act(self, assignment: Assignment, rng: np.random.Generator) -> Experience:
@@ -74,7 +80,16 @@ class Method(ABC, Generic[Experience]):
         """Make one update."""
 
     def evaluator(self, weights: Weights) -> Evaluator:
-        return evaluator(weights, self.hardware.device, self.hardware.bfloat16)
+        """For the actors. On a GPU it takes the place of the one that was given before."""
+        if not self._on_gpu:
+            return evaluator(weights, self.hardware.bfloat16)
+        self._on_gpu.load(weights.tensors)
+        return self._on_gpu
+
+    @property
+    def minibatch(self) -> int:
+        """For the update that is due."""
+        return self.batches.minibatch * schedule.growth(self.batches, self.state.counters)
 
     def at_checkpoint(self) -> Scalars:
         return {}

@@ -65,17 +65,21 @@ class Optimiser:
             each.grad = None
         return torch.cat(pieces)
 
-    def step(self, gradient: Tensor, rate: float, matrix_rate: float, decay: float) -> None:
-        """The matrices shrink by `decay` times their rate."""
+    def step(self, gradient: Tensor, rate: Tensor, matrix_rate: Tensor, decay: float) -> None:
+        """The matrices shrink by `decay` times their rate.
+
+        The rates are tensors, since a CUDA graph would keep a number as it first was.
+        """
         wholes = self.weights, gradient, *self._moments.values()
         plain, *matrices = zip(*(torch.split(whole, self._sizes) for whole in wholes), strict=True)
         _adam(rate, *plain)
+        kept = 1 - matrix_rate * decay
         for shape, group in zip(self._shapes, matrices, strict=True):
             weights, gradients, _, momenta, _ = (each.view(-1, *shape) for each in group)
             momenta.lerp_(gradients, 1 - _MOMENTUM)
             steps = _evened(gradients.lerp(momenta, _MOMENTUM).to(self._precision))
             tallness = max(1, shape[0] / shape[1])
-            weights.mul_(1 - matrix_rate * decay).sub_(steps, alpha=matrix_rate * tallness**0.5)
+            weights.mul_(kept).addcmul_(steps, matrix_rate, value=-(tallness**0.5))
 
     def _views(self, whole: Tensor) -> dict[str, Tensor]:
         named = self._parameters.items()
@@ -97,14 +101,14 @@ def _for_muon(network: Network) -> set[str]:
 
 
 def _adam(
-    rate: float, weights: Tensor, gradient: Tensor, steps: Tensor, mean: Tensor, square: Tensor
+    rate: Tensor, weights: Tensor, gradient: Tensor, steps: Tensor, mean: Tensor, square: Tensor
 ) -> None:
     first, second = _BETAS
     steps += 1
     mean.lerp_(gradient, 1 - first)
     square.lerp_(gradient.square(), 1 - second)
     spread = (square / (1 - second**steps)).sqrt() + _EPSILON
-    weights.addcdiv_(mean / (1 - first**steps), spread, value=-rate)
+    weights.addcdiv_(rate * mean / (1 - first**steps), spread, value=-1)
 
 
 def _evened(matrices: Tensor) -> Tensor:

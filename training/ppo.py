@@ -36,7 +36,7 @@ def update(
     if not fewest:
         return scalars
     per_move = config.teacher.lessons_per_move if config.teacher.enabled else 0.0
-    steps = min(fewest, round(fewest * (1 + per_move) / method.hardware.minibatch) or 1)
+    steps = min(fewest, round(fewest * (1 + per_move) / method.minibatch) or 1)
 
     residuals = batch.returns - batch.values
     advantages = residuals + batch.bonus

@@ -1,10 +1,12 @@
 """Everything that changes over a run, as pure functions of the config and its counters."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from doublecross.training.config import TrainConfig
 
 _RAMP = 1.15  # how fast updates grow from `ppo.first_games` to `ppo.games`
+_DOUBLED_EVERY = 150  # updates; by then the long chain rule is learnt
 _SEARCH_FROM = 0.1  # of the budget
 _FADING = 0.4, 0.8  # of the budget
 _FOCUSED_FROM = 130  # updates
@@ -22,6 +24,14 @@ class Counters:
     evaluation_step: int = 0
 
 
+class Batches(NamedTuple):
+    """Each process's games in an update and positions in a step, and how often both double."""
+
+    games: int
+    minibatch: int
+    doublings: int = 0
+
+
 def budget_spent(config: TrainConfig, counters: Counters) -> float:
     """From 0 to 1, by whichever bound is nearer. Setting `steps` turns off the default minutes."""
     if config.steps is None:
@@ -34,11 +44,22 @@ def finished(config: TrainConfig, counters: Counters) -> bool:
     return budget_spent(config, counters) >= 1
 
 
-def games_in_update(config: TrainConfig, counters: Counters, most: int, processes: int) -> int:
-    """How many games each process plays, up to `most`.
+def growth(batches: Batches, counters: Counters) -> int:
+    """How many times their first size the batches are.
+
+    Many small steps teach a new network most. Later, larger ones lose little, and fill a GPU.
+    """
+    return 1 << min(batches.doublings, counters.updates // _DOUBLED_EVERY)
+
+
+def games_in_update(
+    config: TrainConfig, counters: Counters, batches: Batches, processes: int
+) -> int:
+    """How many games each process plays.
 
     The first updates are small: a full one would leap over the ladder's lowest levels.
     """
+    most = batches.games * growth(batches, counters)
     games = min(most, round(config.ppo.first_games * _RAMP ** min(counters.updates, 200)))
     if config.steps is not None:
         games = min(

@@ -1,6 +1,6 @@
 """A network as a player: one forward pass, then one draw from its policy."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from functools import cached_property, partial
 from typing import Any
@@ -19,8 +19,7 @@ from doublecross.agents.network.weights import Weights
 from doublecross.agents.policy import sample
 from doublecross.env import Agent, Board, Positions
 
-_BOXES_PER_PASS = {"cpu": 8192, "cuda": 1 << 18}  # on a CPU, more would fall out of the cache
-CPU = torch.device("cpu")
+_BOXES_PER_PASS = 8192  # more would fall out of the cache
 _TIE = 1e-5  # symmetric lines get logits that differ by rounding alone
 _COLDEST = 1e-6
 _ODDS_PER_VALUE = 3.0
@@ -80,43 +79,50 @@ class NeuralAgent:
 
 
 def forward(network: Network, positions: Positions, autocast: bool = False) -> NetworkOutput:
-    """One pass in torch, on the network's device.
+    """One pass in torch, on a CPU.
 
     With `autocast`, the layers work in bfloat16. The features and the results are always float32.
     """
-    device, board, lines, lead = network.device, positions.board, positions.lines, positions.lead
-    tables = geometry(board, device)
-    if device.type == "cpu":
-        features = network.describe_compiled(board, lines, lead)
-    else:
-        inputs = (torch.tensor(x, device=device).float() for x in (lines, lead))
-        features = network.describe(tables, *inputs)
-    with torch.autocast(device.type, torch.bfloat16) if autocast else nullcontext():
+    features = network.describe_compiled(positions.board, positions.lines, positions.lead)
+    return _judge(network, positions.board, features, autocast)
+
+
+def forward_dense(
+    network: Network, board: Board, lines: Tensor, lead: Tensor, autocast: bool
+) -> NetworkOutput:
+    """The same on any device, at shapes that depend only on the number of positions."""
+    features = network.describe(geometry(board, network.device), lines.float(), lead.float())
+    return _judge(network, board, features, autocast)
+
+
+def _judge(network: Network, board: Board, features: Any, autocast: bool) -> NetworkOutput:
+    tables = geometry(board, network.device)
+    with torch.autocast(network.device.type, torch.bfloat16) if autocast else nullcontext():
         output: NetworkOutput = network(tables, features)
     return output
 
 
-def runs_compiled(shape: Shape, device: torch.device, bfloat16: bool) -> bool:
-    """Whether a network runs as compiled code there, in place of torch."""
-    return device.type == "cpu" and (HAS_BFLOAT16 or not bfloat16) and not why_not_compiled(shape)
+def runs_compiled(shape: Shape, bfloat16: bool) -> bool:
+    """Whether a network runs as compiled code on a CPU, in place of torch."""
+    return (HAS_BFLOAT16 or not bfloat16) and not why_not_compiled(shape)
 
 
-def evaluator(weights: Weights, device: torch.device = CPU, bfloat16: bool = False) -> Evaluator:
-    """The quickest way to run these weights, without gradients. Its results are on the CPU."""
-    if runs_compiled(weights.shape, device, bfloat16):
+def evaluator(weights: Weights, bfloat16: bool = False) -> Evaluator:
+    """The quickest way to run these weights on a CPU, without gradients."""
+    if runs_compiled(weights.shape, bfloat16):
         return CompiledNetwork.of(weights.shape, weights.tensors, bfloat16)
-    return partial(_evaluate, weights.network().eval().to(device), bfloat16)
+    return partial(_evaluate, weights.network().eval(), bfloat16)
 
 
 def _evaluate(network: Network, autocast: bool, positions: Positions) -> NetworkOutput:
-    size = _BOXES_PER_PASS[network.device.type] // positions.board.num_boxes
+    size = _BOXES_PER_PASS // positions.board.num_boxes
     with torch.inference_mode():
         parts = [
             forward(network, select(positions, slice(start, start + size)), autocast)
             for start in range(0, len(positions) or 1, size)
         ]
     heads = zip(*parts, strict=True)
-    return NetworkOutput._make(None if head[0] is None else torch.cat(head).cpu() for head in heads)
+    return NetworkOutput._make(None if head[0] is None else torch.cat(head) for head in heads)
 
 
 def policy_and_chances(
@@ -137,3 +143,9 @@ def chance_of_winning(output: NetworkOutput, lines: Tensor, lead: Tensor) -> Ten
 
 def select(positions: Positions, rows: slice | NDArray[Any]) -> Positions:
     return Positions(positions.rows, positions.cols, positions.lines[rows], positions.lead[rows])
+
+
+def joined(parts: Sequence[Positions]) -> Positions:
+    """Positions on one board, end to end."""
+    lines, lead = (np.concatenate([getattr(p, name) for p in parts]) for name in ("lines", "lead"))
+    return Positions(parts[0].rows, parts[0].cols, lines, lead)

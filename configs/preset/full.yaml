@@ -8,7 +8,6 @@ network:
   layers: 6
   global_width: 64
 ppo:
-  games: 256
   minibatch: 1024
   learning_rate: 1.2e-3
   final_learning_rate: 2e-5

@@ -43,7 +43,7 @@ def test_it_steps_as_torchs_own_muon_and_adam_do(bfloat16):
     optimiser = Optimiser(network, {}, bfloat16)
     for inputs in batches:
         backward(network, inputs)
-        optimiser.step(optimiser.take_gradient(), 1e-3, 2e-3, 0.5)
+        optimiser.step(optimiser.take_gradient(), *torch.tensor([1e-3, 2e-3]), 0.5)
         backward(theirs, inputs)
         for peer in peers:
             peer.step()
@@ -59,7 +59,7 @@ def test_its_moments_are_all_that_it_needs_to_go_on():
         optimiser = Optimiser(network, {}, bfloat16=False)
         for inputs in batches:
             backward(network, inputs)
-            optimiser.step(optimiser.take_gradient(), 1e-3, 2e-3, 0.5)
+            optimiser.step(optimiser.take_gradient(), *torch.tensor([1e-3, 2e-3]), 0.5)
             if restart:
                 optimiser = Optimiser(network, optimiser.moments(), bfloat16=False)
         ends.append(nn.utils.parameters_to_vector(network.parameters()))

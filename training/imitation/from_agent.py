@@ -52,7 +52,8 @@ class FromAgent(Imitation[tuple[Examples, float]]):
     def __init__(self, context: Context, source: Agent) -> None:
         super().__init__(context, str(context.config.imitate.agent).partition(" ")[0])
         self._source = source
-        self.most_games = min(self.most_games, games_at_once(source), _MOST_GAMES)
+        games = min(self.batches.games, games_at_once(source), _MOST_GAMES)
+        self.batches = self.batches._replace(games=games, doublings=0)
 
     def learn(self, experience: tuple[Examples, float], rng: np.random.Generator) -> Scalars:
         state, (fresh, unseen) = self.state, experience
@@ -61,7 +62,7 @@ class FromAgent(Imitation[tuple[Examples, float]]):
             slice(-_MEMORY, None)
         )
         state.examples = memory._asdict()
-        moves = _STUDIED * len(fresh.lead) // self.most_games
+        moves = _STUDIED * len(fresh.lead) // self.batches.games
         drawn = memory.rows(rng.integers(len(memory.lead), size=moves))
         scalars = self.study(drawn.term(self.board, self.config.ppo.win_reward))
         return scalars | {"loss/held_out": unseen}

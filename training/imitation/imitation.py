@@ -25,7 +25,7 @@ class Imitation(Method[Experience]):
         """Learn from these examples, a minibatch at a time."""
         size = min(self.hardware.group.gather(len(term.positions)))
         with self.stopwatch("learning"):
-            figures = self.descent.epoch([term], max(round(size / self.hardware.minibatch), 1))
+            figures = self.descent.epoch([term], max(round(size / self.minibatch), 1))
         rate = schedule.learning_rate(self.config, self.state.counters)
         return means(figures) | {"schedule/learning_rate": rate}
 

@@ -7,22 +7,25 @@ import warnings
 import torch
 
 from doublecross.env import DoublecrossError
+from doublecross.training.run.processes import ProcessGroup
 
 _INSTALL = "pip install --force-reinstall torch --index-url https://download.pytorch.org/whl/"
 
 _log = logging.getLogger(__name__)
 
 
-def find_device(name: str, local_rank: int) -> torch.device:
+def find_device(name: str, group: ProcessGroup) -> torch.device:
     """`auto` falls back to the CPU, with a warning if there is a GPU that cannot be used."""
     if name.lower() == "cpu":
         return torch.device("cpu")
-    index, found = int(name.partition(":")[2] or 0) + local_rank, torch.cuda.device_count()
+    index, found = int(name.partition(":")[2] or 0) + group.local_rank, torch.cuda.device_count()
     fault = _fault(index if index < found else 0)
-    if name.lower() == "auto" and (fault or not found):
+    if name.lower() == "auto":
+        if not fault and 0 < found < group.local_size:
+            fault = f"each of {group.local_size} processes needs a GPU, and torch finds {found}"
         if fault:
-            _log.warning("training on the CPU, since %s", fault)
-        return torch.device("cpu")
+            _log.warning("not using the GPU, since %s", fault)
+        return torch.device("cpu") if fault or not found else torch.device("cuda", index)
     if fault or index >= found:
         lack = f"this process needs cuda:{index}, and torch finds {found} CUDA devices"
         raise DoublecrossError(f"device={name} is not available: {fault or lack}")

@@ -15,10 +15,14 @@ from doublecross.agents.network.fused.threads import helper_threads
 from doublecross.agents.network.shape import Shape
 from doublecross.env import DoublecrossError
 from doublecross.training.config import TrainConfig
+from doublecross.training.graphs.capture import why_not_captured
 from doublecross.training.run.devices import find_device
 from doublecross.training.run.processes import ProcessGroup
+from doublecross.training.schedule import Batches
 
-_BATCHES = {"cpu": (256, 512), "cuda": (2048, 4096)}  # games an update, and positions a step
+_GAMES, _MINIBATCH = 256, 512  # in an update, and positions in a step
+_DOUBLINGS = 3  # on a GPU
+_MOST_LINES = 1 << 19  # in a minibatch that has grown; the GPU's memory follows from this
 _NARROW = 96
 
 _log = logging.getLogger(__name__)
@@ -26,50 +30,68 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Hardware:
-    """`threads`, `games` and `minibatch` are for each process."""
+    """`threads` is for each process."""
 
     group: ProcessGroup
     device: torch.device
     bfloat16: bool
     threads: int
-    games: int
-    minibatch: int
 
     @classmethod
     def choose(cls, config: TrainConfig, group: ProcessGroup) -> "Hardware":
-        device = find_device(config.device, group.local_rank)
-        games, minibatch = _BATCHES[device.type]
-        return cls(
-            group,
-            device,
-            _takes_bfloat16(config.precision.lower(), device),
-            config.threads or _usable_threads(group),
-            config.ppo.games or games,
-            config.ppo.minibatch or minibatch,
-        )
+        device = find_device(config.device, group)
+        bfloat16 = _takes_bfloat16(config.precision.lower(), device)
+        return cls(group, device, bfloat16, config.threads or _usable_threads(group))
+
+    @property
+    def is_gpu(self) -> bool:
+        return self.device.type == "cuda"
+
+    def batches(self, config: TrainConfig) -> Batches:
+        """They grow only on a GPU, and only if `ppo.games` is unset."""
+        batches = Batches(config.ppo.games or _GAMES, config.ppo.minibatch or _MINIBATCH)
+        if config.ppo.games or not self.is_gpu:
+            return batches
+        room = _MOST_LINES // (batches.minibatch * config.board.num_lines)
+        return batches._replace(doublings=min(_DOUBLINGS, max(0, room.bit_length() - 1)))
 
     @contextmanager
     def in_use(self) -> Iterator["Hardware"]:
-        """Join the group. All take rank 0's precision, or their weights would drift apart."""
-        if self.device.type == "cuda":
-            torch.cuda.set_device(self.device)
-        with self.group.joined(self.device):
+        """Join the group. All take one kind of device, and rank 0's precision.
+
+        Otherwise they could not exchange gradients, or their weights would drift apart.
+        """
+        device = self.device
+        if device.type == "cuda":
+            torch.cuda.set_device(device)
+        with self.group.joined(device):
+            if not all(self.group.gather(self.is_gpu)) and self.is_gpu:
+                _log.warning("not using the GPU, since another process of this run has none")
+                device = torch.device("cpu")
             rounds = self.group.from_rank_zero(lambda: self.bfloat16)
-            precision = "bfloat16" if rounds else "float32"
-            yield replace(self, bfloat16=_takes_bfloat16(precision, self.device))
+            bfloat16 = _takes_bfloat16("bfloat16" if rounds else "float32", device)
+            try:
+                yield replace(self, device=device, bfloat16=bfloat16)
+            except torch.OutOfMemoryError:
+                raise DoublecrossError(
+                    f"{device} ran out of memory; the same out resumes from its last save with "
+                    "smaller batches, such as ppo.games=256 ppo.minibatch=256, or with device=cpu"
+                ) from None
 
     @contextmanager
     def for_network(self, shape: Shape, config: TrainConfig) -> Iterator["Hardware"]:
         """Start the threads. Call this within `in_use`, once the network is known."""
-        device, bfloat16 = self.device, self.bfloat16
+        bfloat16 = self.bfloat16
         # Compiled in float32, a narrow network is quicker than torch makes it in bfloat16.
         is_narrow = shape.width <= _NARROW and config.precision.lower() == "auto"
-        if is_narrow and runs_compiled(shape, device, bfloat16=False):
-            bfloat16 = bfloat16 and runs_compiled(shape, device, bfloat16=True)
-        if device.type == "cpu" and self.group.is_rank_zero and (cause := why_not_compiled(shape)):
-            _log.info("%s trains in torch, which is slower, because %s", shape.architecture, cause)
+        if not self.is_gpu and is_narrow and runs_compiled(shape, bfloat16=False):
+            bfloat16 = bfloat16 and runs_compiled(shape, bfloat16=True)
+        cause = why_not_captured(shape, config.board) if self.is_gpu else why_not_compiled(shape)
+        if cause and self.group.is_rank_zero:
+            way = "without CUDA graphs" if self.is_gpu else "in torch"
+            _log.info("%s trains %s, which is slower, because %s", shape.architecture, way, cause)
         # Between operations torch's own threads spin, on cores that the other stages need.
-        in_torch = device.type == "cpu" and not runs_compiled(shape, device, bfloat16)
+        in_torch = not self.is_gpu and not runs_compiled(shape, bfloat16)
         own, usual = max(1, self.threads // 2) if in_torch else 1, torch.get_num_threads()
         torch.set_num_threads(own)
         try:
@@ -78,15 +100,26 @@ class Hardware:
         finally:
             torch.set_num_threads(usual)
 
-    def to_json(self) -> dict[str, int | str]:
+    def __str__(self) -> str:
+        device = "the CPU"
+        if self.device.type == "cuda":
+            device = f"{self.device} ({torch.cuda.get_device_name(self.device)})"
+        threads = f"{self.threads} thread{'s' if self.threads > 1 else ''}"
+        processes = f" in each of {self.group.size} processes" if self.group.size > 1 else ""
+        return f"{device} in {self._precision}, with {threads}{processes}"
+
+    def to_json(self, config: TrainConfig) -> dict[str, int | str]:
         return {
             "device": str(self.device),
-            "precision": "bfloat16" if self.bfloat16 else "float32",
+            "precision": self._precision,
             "processes": self.group.size,
             "threads": self.threads,
-            "games": self.games,
-            "minibatch": self.minibatch,
+            **self.batches(config)._asdict(),
         }
+
+    @property
+    def _precision(self) -> str:
+        return "bfloat16" if self.bfloat16 else "float32"
 
 
 def _takes_bfloat16(precision: str, device: torch.device) -> bool:

@@ -22,7 +22,6 @@ from doublecross.storage import (
     write_atomically,
 )
 from doublecross.training.run.directory import set_aside
-from doublecross.training.run.hardware import Hardware
 from doublecross.training.run.state import Snapshot
 
 FORMAT = 1
@@ -32,11 +31,11 @@ _PACKAGES = ("doublecross", "numpy", "numba")
 _log = logging.getLogger(__name__)
 
 
-def record_start(run: Path, snapshot: Snapshot, hardware: Hardware) -> None:
+def record_start(run: Path, snapshot: Snapshot, hardware: Document) -> None:
     """Add this start, unless it differs from the last only in when it was."""
     versions = {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
     versions["torch"] = str(torch.__version__)  # which names its build too
-    start = {"config": snapshot.config, "hardware": hardware.to_json(), "versions": versions}
+    start = {"config": snapshot.config, "hardware": hardware, "versions": versions}
     start |= _source()
     starts = read_starts(run)
     if starts and all(starts[-1].get(key) == value for key, value in start.items()):

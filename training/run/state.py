@@ -146,9 +146,7 @@ class State:
         network = weights.network().to(hardware.device)
         return cls(
             network,
-            Optimiser(
-                network, snapshot.moments, hardware.device.type == "cuda" and hardware.bfloat16
-            ),
+            Optimiser(network, snapshot.moments, hardware.is_gpu and hardware.bfloat16),
             snapshot.counters,
             snapshot.pool,
             ReplayBuffer(snapshot.solved or SolvedPositions.none(weights.board)),
@@ -171,7 +169,8 @@ class State:
 
     def move_mean(self, board: Board, share: float) -> None:
         """Move it this share of the way to the network."""
-        new, old = self.weights(board), self.bot(board).tensors
+        new = self.weights(board)
+        old = self.kept.get(MEAN, new).tensors
         tensors = {
             name: np.asarray(share * own + (1 - share) * old[name], own.dtype)
             for name, own in new.tensors.items()

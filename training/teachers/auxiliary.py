@@ -4,7 +4,6 @@ Winning needs neither of them. A box left lying in a game that is won anyway cos
 nothing, and most openings and forced captures are played without the network.
 """
 
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -12,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doublecross.agents.careless import CARELESS
-from doublecross.agents.network.agent import Evaluator, select
+from doublecross.agents.network.agent import Evaluator, joined, select
 from doublecross.agents.network.fused.passes import Term
 from doublecross.agents.scripted import LineKinds
 from doublecross.arena.games.habits import EARLY
@@ -66,9 +65,8 @@ def _careless(board: Board) -> _Marked:
 
 
 def _joined(parts: list[_Marked]) -> _Marked:
-    columns = zip(*((seen.lines, seen.lead, sensible) for seen, sensible in parts), strict=True)
-    lines, lead, sensible = map(np.concatenate, columns)
-    return replace(parts[0][0], lines=lines, lead=lead), sensible
+    positions, sensible = zip(*parts, strict=True)
+    return joined(positions), np.concatenate(sensible)
 
 
 def _rows(marked: _Marked, which: slice | NDArray[Any]) -> _Marked:

@@ -123,10 +123,11 @@ def test_a_full_disk_leaves_the_last_good_state(cli, keys, run, monkeypatch, wri
     assert load_agent("run").fingerprint == load_agent(str(whole)).fingerprint
 
 
-def test_a_second_trainer_is_refused(refused, tiny, keys, tmp_path):
+def test_a_second_trainer_is_refused(refused, tiny, keys, tmp_path, capsys):
     def second(report):
         if report.counters.updates == 3:
             before = contents(tmp_path)
+            capsys.readouterr()  # what the first has said
             refusals.append(refused(*keys))
             assert contents(tmp_path) == before
 

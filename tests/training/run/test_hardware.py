@@ -34,15 +34,59 @@ def gpus(monkeypatch):
     return pretend
 
 
-def test_auto_takes_a_gpu_with_mixed_precision_and_larger_batches(gpus):
+def test_auto_takes_a_gpu_with_mixed_precision(gpus):
     gpus(0)
     cpu = choose(device="auto")
     gpus(2)
     gpu = choose(ProcessGroup(3, 4, 1, 2), device="AUTO")
     assert (str(cpu.device), str(gpu.device), gpu.bfloat16) == ("cpu", "cuda:1", True)
-    assert (gpu.games > cpu.games, gpu.minibatch > cpu.minibatch) == (True, True)
-    told = choose(device="auto", precision="float32", ppo=PPOConfig(games=5, minibatch=7))
-    assert (told.bfloat16, told.games, told.minibatch) == (False, 5, 7)
+    assert not choose(device="auto", precision="float32").bfloat16
+
+
+@pytest.mark.parametrize(
+    ("device", "board", "ppo", "batches"),
+    [
+        ("cpu", "5x5", {}, (256, 512, 0)),
+        ("cuda", "5x5", {}, (256, 512, 3)),
+        ("cuda", "5x5", {"minibatch": 1024}, (256, 1024, 3)),
+        ("cuda", "5x5", {"minibatch": 4096}, (256, 4096, 1)),
+        ("cuda", "5x5", {"minibatch": 65_536}, (256, 65_536, 0)),
+        ("cuda", "9x9", {}, (256, 512, 2)),
+        ("cuda", "5x5", {"games": 5, "minibatch": 7}, (5, 7, 0)),
+    ],
+)
+def test_batches_grow_on_a_gpu_within_its_memory_unless_told(gpus, device, board, ppo, batches):
+    gpus(1)
+    config = TrainConfig("unused", device=device, board=board, ppo=PPOConfig(**ppo))
+    assert Hardware.choose(config, ProcessGroup()).batches(config) == batches
+
+
+def test_with_more_processes_than_gpus_auto_takes_the_cpu_in_them_all(gpus, caplog):
+    gpus(1)
+    for rank in 0, 1:
+        assert str(choose(ProcessGroup(rank, 2, rank, 2), device="auto").device) == "cpu"
+    assert "each of 2 processes needs a GPU, and torch finds 1" in caplog.text
+
+
+def test_if_another_machine_has_no_gpu_this_one_takes_the_cpu(gpus, caplog, monkeypatch):
+    gpus(1)
+    monkeypatch.setattr(torch.cuda, "set_device", Mock())
+    with choose(device="auto").in_use() as hardware:
+        assert hardware.is_gpu
+    monkeypatch.setattr(ProcessGroup, "gather", lambda _, own: [own, 0])
+    with choose(device="auto").in_use() as hardware:
+        assert not hardware.is_gpu
+    assert "another process of this run has none" in caplog.text
+
+
+def test_a_run_says_in_one_line_what_it_trains_on(cli, tiny_keys, gpus, monkeypatch):
+    err = cli("train", "out=run", "steps=300", "precision=float32", *tiny_keys)[2]
+    assert err.count("training on the CPU in float32, with 1 thread\n") == 1
+    gpus(2)
+    monkeypatch.setattr(torch.cuda, "get_device_name", lambda _: "NVIDIA H100")
+    assert str(choose(ProcessGroup(0, 2, 0, 2), device="auto", threads=8)) == (
+        "cuda:0 (NVIDIA H100) in bfloat16, with 8 threads in each of 2 processes"
+    )
 
 
 def test_what_the_gpus_cannot_do_is_refused(gpus):
@@ -51,7 +95,7 @@ def test_what_the_gpus_cannot_do_is_refused(gpus):
     with pytest.raises(DoublecrossError, match="too old"):
         choose(device="cuda", precision="bfloat16")
     with pytest.raises(DoublecrossError, match="needs cuda:1, and torch finds 1"):
-        choose(ProcessGroup(1, 2, 1, 2), device="auto")
+        choose(ProcessGroup(1, 2, 1, 2), device="cuda")
 
 
 def test_a_gpu_that_cannot_be_used_is_named_with_the_remedy(gpus, caplog, monkeypatch):

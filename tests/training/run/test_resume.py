@@ -101,12 +101,14 @@ def test_a_signal_saves_and_leaves(cli, tiny_keys, tmp_path, monkeypatch, number
 
 @posix
 def test_a_second_ctrl_c_does_not_wait(cli, tiny_keys, monkeypatch):
-    def status(_):
+    def interrupt_twice(_):
         signal.raise_signal(signal.SIGINT)
         signal.raise_signal(signal.SIGINT)
 
-    monkeypatch.setattr("doublecross.training.trainer._status", status)
-    assert cli("train", "out=run", *tiny_keys) == (130, "", "doublecross: interrupted\n")
+    monkeypatch.setattr("doublecross.training.trainer._status", interrupt_twice)
+    status, out, err = cli("train", "out=run", *tiny_keys)
+    assert (status, out) == (130, "")
+    assert err.splitlines()[1:] == ["doublecross: interrupted"]  # after what it trains on
 
 
 def test_a_run_whose_budget_is_cut_ends_with_a_checkpoint_of_its_state(tiny, tmp_path):

@@ -1,0 +1,1 @@
+"""Acting and learning on a GPU: at a few fixed shapes, replayed as CUDA graphs."""
