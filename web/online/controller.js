@@ -122,6 +122,11 @@ export class OnlineController {
     this.check();
   }
 
+  /** When this tab is hidden. It may be suspended next, and must not then seem to be connected. */
+  sleep() {
+    this.#services.claim.release();
+  }
+
   /** Bring the list of games up to date with the server. */
   async check() {
     if (!this.isOn) return;

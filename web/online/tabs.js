@@ -7,18 +7,17 @@ export class StreamClaim {
   #claim = new AbortController();
   /** @type {BroadcastChannel | null} */
   #others = null;
+  #isHidden;
 
-  constructor() {
-    const release = () => this.#claim.abort();
-    release();
+  constructor(/** @type {() => boolean} */ isHidden) {
+    this.#isHidden = isHidden;
+    this.release();
     try {
       this.#others = new BroadcastChannel("doublecross stream");
-      this.#others.onmessage = release;
+      this.#others.onmessage = () => this.release();
     } catch {
       // A browser that forbids storage may forbid this too. Then each tab in sight has a stream.
     }
-    // A tab is hidden before it is suspended, and its player must not then seem to be connected.
-    document.addEventListener("visibilitychange", () => document.hidden && release());
   }
 
   /** It is aborted unless this tab may hold the stream. */
@@ -27,14 +26,12 @@ export class StreamClaim {
   }
 
   take() {
-    if (document.hidden) return;
+    if (this.#isHidden()) return;
     this.#others?.postMessage("taken");
     if (this.signal.aborted) this.#claim = new AbortController();
   }
-}
 
-/** Whenever the player turns to this tab. */
-export function onReturn(/** @type {() => void} */ act) {
-  addEventListener("focus", act);
-  document.addEventListener("visibilitychange", () => document.hidden || act());
+  release() {
+    this.#claim.abort();
+  }
 }

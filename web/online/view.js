@@ -4,7 +4,6 @@ import { SEATS } from "../board/game.js";
 import { byId, find, onClicks, setAttributes, setShown, setText } from "../shell/dom.js";
 import { copyFrom } from "../shell/transfer.js";
 import { PlayerView } from "./player-view.js";
-import { onReturn } from "./tabs.js";
 
 /** @import { OnlineController } from "./controller.js" */
 
@@ -29,7 +28,10 @@ export class OnlineView {
     for (const each of document.querySelectorAll("#game, #playing, dialog")) {
       covers.observe(each, { attributeFilter: ["hidden", "open"] });
     }
-    onReturn(() => online.wake());
+    addEventListener("focus", () => online.wake());
+    document.addEventListener("visibilitychange", () =>
+      document.hidden ? online.sleep() : online.wake(),
+    );
     onClicks({
       "answer-call": () => this.#answerCall(),
       "copy-invitation": () => copyFrom(this.#link, byId("copy-invitation")),

@@ -10,8 +10,9 @@ import { ServerBots } from "./bots.js";
 const root = new URL("../../", import.meta.url);
 
 startPage(new ServerBots(root), (services, listing) => {
+  const claim = new StreamClaim(() => document.hidden);
   const online = new OnlineController(
-    { ...services, api: new LiveApi(root, services.saved), claim: new StreamClaim() },
+    { ...services, api: new LiveApi(root, services.saved), claim },
     listing,
   );
   new OnlineView(online);
