@@ -28,8 +28,9 @@ from .upkeep import TICK_SECONDS, keep_up
 
 _SCRAPE_SECONDS = 2
 # A full collection walks every open stream, and holds up all moves meanwhile. By Python's own
-# thresholds one would come every second, to find next to nothing.
-_GC_THRESHOLDS = 5000, 10, 100
+# thresholds one would come every second, to find next to nothing. The young generations stay
+# small: Python counts objects made less objects freed, so renewed streams pile up there unseen.
+_GC_THRESHOLDS = 700, 1, 3000
 
 
 class _BotToMoveError(Exception):
