@@ -5,8 +5,8 @@ k + 1, and the teacher solves the games of update k. The learner runs in the cal
 """
 
 import logging
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -139,6 +139,19 @@ def run_loop(
         return group.from_rank_zero(lambda: report)
 
 
+@contextmanager
+def _failures_in_one_line(step: int) -> Iterator[None]:
+    try:
+        yield
+    except (DoublecrossError, torch.OutOfMemoryError):
+        raise
+    except Exception as error:
+        raise DoublecrossError(
+            f"training failed after step {step:,} with {quote(error, 200)}; "
+            "the same out resumes it from its last save"
+        ) from error
+
+
 class _Trainer:
     def __init__(
         self,
@@ -174,7 +187,8 @@ class _Trainer:
             return Report(counters, 1.0, scalars, self.state.notes)
 
         curves = self._begin() if is_rank_zero else None
-        self._compile()
+        with _failures_in_one_line(counters.step):
+            self._compile()
         self.group.gather(0)  # the clock starts when all are ready
 
         latest: dict[str, float] = {}
@@ -257,16 +271,9 @@ class _Trainer:
         config, counters, group = self.config, self.state.counters, self.group
         started = perf_counter()
         rng = np.random.default_rng([config.seed, _STREAM, counters.updates, group.rank])
-        try:
+        with _failures_in_one_line(counters.step):
             experience, moves = self.actors.take()
             scalars = self.method.learn(experience, rng)
-        except (DoublecrossError, torch.OutOfMemoryError):
-            raise
-        except Exception as error:
-            raise DoublecrossError(
-                f"training failed after step {counters.step:,} with {quote(error, 200)}; "
-                "the same out resumes it from its last save"
-            ) from error
         counters.step += moves
         counters.updates += 1
         return scalars | {"speed/moves_per_second": moves / (perf_counter() - started)}

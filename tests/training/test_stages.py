@@ -84,6 +84,12 @@ def test_a_stage_that_fails_stops_the_run_and_its_threads(tiny, tmp_path, monkey
     assert fingerprint(tmp_path / "broken") == fingerprint(tmp_path / "whole")
 
 
+def test_a_failure_before_the_first_update_is_one_line_too(tiny, tmp_path, monkeypatch):
+    monkeypatch.setattr(ppo, "update", lambda *_: 1 / 0)
+    with pytest.raises(DoublecrossError, match=r"after step 0 with .*division by zero"):
+        run_loop(tiny(tmp_path))
+
+
 def test_the_actors_give_up_their_games_when_a_run_ends(tiny, tmp_path, monkeypatch):
     (tmp_path / "slow.py").write_text(
         "import time\n"
