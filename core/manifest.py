@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .board import Board
+from .board_folders import why_not
 from .checks import read_number
 from .dial import read_dial
 from .errors import BundleError, printable, quote
@@ -153,7 +154,7 @@ class Manifest:
 
 def manifest_path(directory: Path) -> Path:
     if not os.path.lexists(directory / MANIFEST):
-        raise BundleError(f"{directory} is not a bundle: it has no {MANIFEST}")
+        raise BundleError(f"{directory} is not a bundle: {why_not(directory, MANIFEST)}")
     return directory / MANIFEST
 
 

@@ -7,10 +7,12 @@ from pathlib import Path
 
 from doublecross.agents.network import bot_files
 from doublecross.agents.network.shape import Shape
-from doublecross.arena.ladder.directory import Ladder
+from doublecross.arena.ladder.boards import folders
+from doublecross.arena.ladder.directory import LADDER, Ladder
 from doublecross.arena.ladder.specs import open_ladder
 from doublecross.arena.matches.workers import Workers
-from doublecross.core.errors import refusing_system_errors
+from doublecross.core.board_folders import board_folders, expand
+from doublecross.core.errors import DoublecrossError, refusing_system_errors
 from doublecross.core.manifest import FORMAT, MANIFEST, Bot, bundle_id, name_misses
 from doublecross.core.progress import Progress, quietly
 from doublecross.env import Board, format_position
@@ -45,6 +47,21 @@ def export_bundle(
     bundle = write_bundle(open_ladder(ladder), user_path(out), progress or quietly)
     name_misses([Bot.read(bot) for bot in bundle.bots])
     return bundle
+
+
+@refusing_system_errors()
+def export_bundles(
+    ladders: AnyPath, out: AnyPath, *, progress: Progress | None = None
+) -> list[Exported]:
+    """Write a directory with a ladder for each board as one with a bundle for each."""
+    opened = [Ladder.load(folder) for folder in expand(user_path(ladders), LADDER.manifest)]
+    places = folders(BUNDLE, user_path(out), [each.board for each in opened], is_several=True)
+    if stale := set(board_folders(user_path(out), MANIFEST)) - set(places.values()):
+        raise DoublecrossError(
+            f"{min(stale)} has no ladder in {ladders}, and would be served with the rest: "
+            "remove it, or choose another directory"
+        )
+    return [export_bundle(each, places[each.board], progress=progress) for each in opened]
 
 
 def write_bundle(

@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -15,6 +16,7 @@ from doublecross.agents.policy import sample
 from doublecross.agents.specs import Player
 from doublecross.arena.ladder.directory import SHIPPED_BUNDLE, Ladder
 from doublecross.arena.ladder.specs import SHIPPED
+from doublecross.core.board_folders import expand
 from doublecross.core.errors import MoveError
 from doublecross.core.manifest import MANIFEST
 from doublecross.core.progress import Progress, quietly
@@ -63,6 +65,15 @@ class BundleAgent:
 def open_bundle(text: str, progress: Progress = quietly) -> "Bundle":
     """Load and check a bundle directory, or for the word `shipped` the packaged bots."""
     return _shipped(progress) if text.lower() == SHIPPED else _load(user_path(text))
+
+
+def bundle_places(texts: Iterable[str]) -> list[str]:
+    """A directory with a bundle for each board stands for them all."""
+    places = []
+    for text in texts:
+        found = [] if text.lower() == SHIPPED else expand(user_path(text), MANIFEST)
+        places += [text] if found in ([], [user_path(text)]) else map(str, found)
+    return places
 
 
 def resolve(spec: str) -> Player | None:

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from doublecross.agents.players import Entrant, Entrants, list_entries
 from doublecross.arena.ladder.config import MIN_GAMES, LadderConfig
 from doublecross.arena.ladder.lineup import load_lineup, rate_lineup
-from doublecross.arena.ladder.rating import Rater
+from doublecross.arena.ladder.games.table import Context
 from doublecross.arena.matches.blocks import MAX_GAMES
 from doublecross.arena.matches.workers import Workers
 from doublecross.core.board import Board, as_board
@@ -24,14 +24,15 @@ def export_networks(
     out: AnyPath,
     *,
     board: Board | str | None = None,
-    games: int = LadderConfig.rating_games,
+    games: int | None = None,
     seed: int = 0,
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> Exported:
     """Rate the players against the scripted bots and each other, and bundle them, weakest first."""
     directory, tell = user_path(out), progress or quietly
-    config = LadderConfig(rating_games=whole_number("games", games, MIN_GAMES, MAX_GAMES))
+    count = LadderConfig.rating_games if games is None else games
+    count = whole_number("games", count, MIN_GAMES, MAX_GAMES)
     seed, onto = whole_number("seed", seed, 0, MAX_SEED), None if board is None else as_board(board)
     BUNDLE.check_destination(directory)
     listed = (
@@ -40,6 +41,7 @@ def export_networks(
     bots, onto = load_lineup([entry for group in list_entries(listed) for entry in group], onto)
     with TemporaryDirectory() as scratch:
         with Workers(workers) as pool:
-            draft = rate_lineup(bots, onto, Path(scratch), Rater(config, seed, pool, tell))
+            context = Context(seed, pool, tell, most_games=MAX_GAMES if games is None else count)
+            draft = rate_lineup(context, bots, onto, Path(scratch), count)
         draft.ladder.save(draft.files)
         return write_bundle(draft.ladder, directory, tell)

@@ -1,16 +1,18 @@
 """Training, calibration and export, as one call."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import product
+from pathlib import Path
 
 from doublecross.agents.players import try_out
-from doublecross.arena.ladder.build import checked_config, publish
-from doublecross.arena.ladder.calibration import Calibration
+from doublecross.arena.ladder import boards
+from doublecross.arena.ladder.build import checked_config, from_runs, lower_levels
 from doublecross.arena.ladder.config import LadderConfig
 from doublecross.arena.ladder.directory import LADDER, Ladder
-from doublecross.arena.ladder.guests import Guests
-from doublecross.arena.ladder.lower import lower_levels
+from doublecross.arena.ladder.games.guests import invite
+from doublecross.arena.ladder.games.table import Context
 from doublecross.arena.matches.workers import Workers
 from doublecross.core.errors import DoublecrossError, quote, refusing_system_errors
 from doublecross.core.progress import Progress, quietly
@@ -29,13 +31,20 @@ _CORES_OF_A_RUN = 2  # with no more, another stage would only take from its minu
 
 @dataclass(frozen=True)
 class PipelineResult:
+    """`ladder` and `bundle` are for the run's own board. `boards` has those of every board."""
+
     train: TrainResult
     ladder: Ladder
     bundle: Exported
+    boards: dict[str, tuple[Ladder, Exported]]
 
     def to_json(self) -> Document:
-        stages = {name: stage.to_json() for name, stage in vars(self).items()}
-        return stages | {"score": self.train.score}
+        stages = {name: getattr(self, name).to_json() for name in ("train", "ladder", "bundle")}
+        boards = {
+            board: {"ladder": str(ladder.directory), "bundle": bundle.to_json()}
+            for board, (ladder, bundle) in self.boards.items()
+        }
+        return stages | {"score": self.train.score, "boards": boards}
 
 
 @refusing_system_errors()
@@ -62,12 +71,14 @@ def run_pipeline(
     if not ProcessGroup.from_environment().is_rank_zero:
         train_stage(_self_play(config), during("train"), should_stop, is_last_stage=False)
         return None
-    LADDER.check_destination(out / "ladder")  # now, and not after hours of training
-    BUNDLE.check_destination(out / "bundle")
-    guests, kept = Guests.invite(levels), lower_levels(levels, config.board)
-    for spec, agent in guests.agents.items():
-        try_out(spec, agent, config.board)
-    is_done = _is_finished(config)
+    # All is checked now, and not after hours of training.
+    wanted, is_several = [config.board, *(levels.boards or ())], bool(levels.boards)
+    ladders = boards.folders(LADDER, out / "ladder", wanted, is_several)
+    bundles = boards.folders(BUNDLE, out / "bundle", wanted, is_several)
+    guests, kept = invite(levels), lower_levels(levels, config.board)
+    for (spec, agent), board in product(guests.items(), ladders):
+        try_out(spec, agent, board)
+    is_done = _is_finished(config, bundles.values())
     people = People.read(config, during("people"), is_done) if config.imitate.games else None
     with Workers() as workers:
         for _ in range(min(workers.count, _CORES_OF_A_RUN)):  # while the main run starts up too
@@ -92,19 +103,21 @@ def run_pipeline(
             people.train(during("people"), should_stop)
         stages.finish(during("curriculum"), should_stop)
         during("ladder")("reading the checkpoints", 0)
-        calibration = Calibration(levels, config.seed, workers, during("ladder"), guests)
-        built = publish(calibration.build([out], out / "ladder"), levels.strict)
-        exported = write_bundle(built, out / "bundle", during("export"), workers)
-    return PipelineResult(trained, built, exported)
+        context = Context(config.seed, workers, during("ladder"), levels.cap, guests)
+        made = {
+            str(each.board): (each, write_bundle(each, bundles[each.board], during("export"), workers))
+            for each in from_runs(context, levels, [out], out / "ladder", config.board)
+        }
+    return PipelineResult(trained, *made[str(config.board)], made)
 
 
-def _is_finished(config: TrainConfig) -> bool:
-    """Whether the main run's budget is spent, and a bundle has been written from it."""
+def _is_finished(config: TrainConfig, bundles: Iterable[Path]) -> bool:
+    """Whether the main run's budget is spent, and the bundles have been written from it."""
     out = run_directory(config)
-    state, manifest = out / directory.STATE, out / "bundle" / BUNDLE.manifest
-    if not (state.exists() and manifest.exists()):
+    state, manifests = out / directory.STATE, [bundle / BUNDLE.manifest for bundle in bundles]
+    if not all(path.exists() for path in (state, *manifests)):
         return False
-    is_current = manifest.stat().st_mtime >= state.stat().st_mtime
+    is_current = all(each.stat().st_mtime >= state.stat().st_mtime for each in manifests)
     return is_current and is_finished(_self_play(config), directory.load(out)[0])
 
 

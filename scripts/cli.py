@@ -22,6 +22,7 @@ COMMANDS = {
     "analyze": "give the exact value of every move, or find the move that lost a game",
     "exam": "measure how often agents keep a won position",
     "ladder": "pick and rate levels from training runs; revise or check a ladder",
+    "compare": "say whether a new ladder or bundle may take an old one's place",
     "export": "write a ladder, or any networks, as an ONNX bundle for game servers",
     "verify": "check a bundle's files, and that this machine plays it right",
     "serve": "serve a bundle's bots over HTTP, with a page to play them on",

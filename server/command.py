@@ -7,9 +7,12 @@ import sys
 from collections.abc import Mapping, Sequence
 from functools import partial
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
+from ..core.board_folders import expand
 from ..core.errors import DoublecrossError, describe
+from ..core.manifest import MANIFEST
 from ..core.store_names import without_passwords
 from ..export.runtime.bundle import Bundle, load_bundle
 from .flags import add_flags, live_settings
@@ -31,6 +34,7 @@ def main() -> None:
         args = parser.parse_intermixed_args(list(map(without_passwords, sys.argv[1:])))
         if not all(map(find_spec, needed)):
             parser.error("install doublecross-runtime with its extra, [server]")
+        args.bundles = [str(each) for text in args.bundles for each in expand(Path(text), MANIFEST)]
         run_server(args, [load_bundle(directory) for directory in args.bundles], {})
     except (DoublecrossError, OSError) as error:
         parser.error(describe(error))
@@ -60,7 +64,9 @@ def run_server(
             print(json.dumps(address), flush=True)
         else:
             for text, bundle in zip(args.bundles, bundles, strict=True):
-                print(_plain(f"{text} is bundle {bundle.id}, for {bundle.board}"), file=sys.stderr)
+                missed = ", ".join(bot.name for bot in bundle.bots if not bot.target_met)
+                note = f"; its ladder marked {missed} MISSED" if missed else ""
+                print(_plain(f"{text} is bundle {bundle.id}, for {bundle.board}{note}"), file=sys.stderr)
             plain = f"Serving on {url} (Ctrl-C stops)"
             print(json.dumps(address, indent=1) if args.json else plain, flush=True)
         metrics = Metrics(args.workers)

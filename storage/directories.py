@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from doublecross.core.board_folders import BOARD_FOLDER, why_not
 from doublecross.core.errors import DoublecrossError, quote
 from doublecross.storage.documents import Document, json_text, read_document
 from doublecross.storage.files import check_writable, reading, write_atomically
@@ -50,7 +51,7 @@ class DirectoryFormat:
     def read(self, directory: Path) -> Document:
         path = directory / self.manifest
         if not path.is_file():
-            raise DoublecrossError(f"{directory} is not a {self.kind}: it has no {self.manifest}")
+            raise DoublecrossError(f"{directory} is not a {self.kind}: {why_not(directory, self.manifest)}")
         with reading(path, f"{self.kind} manifest"):
             document = read_document(path, self.version)
             self._check_names(self._files(document))
@@ -69,6 +70,15 @@ class DirectoryFormat:
         _check_folders(directory, ours)
         check_writable(directory)
         return ours
+
+    def check_parent(self, directory: Path, *others: str) -> None:
+        """Refuse a place for one such directory a board, unless it holds only those and `others`."""
+        ours = {path.name for path in directory.glob("*/") if BOARD_FOLDER.fullmatch(path.name)}
+        if directory.exists() and not is_vacant(directory, {*ours, *others}):
+            raise DoublecrossError(
+                f"{directory} is to hold a {self.kind} for each board, and holds something else: "
+                "choose a new or empty directory"
+            )
 
     def write(self, directory: Path, document: Document, files: Mapping[str, bytes]) -> None:
         """Create or replace the directory's contents in one step.

@@ -42,12 +42,9 @@ class SkillTest:
         return cls(generate_exam(board, 100, 0, budget=QUICK_BUDGET), _gifts(board, 0))
 
     @classmethod
-    def practice(cls, board: Board, count: int, seed: int) -> "SkillTest":
-        """Other positions, to choose bots by: `count` for each skill that carelessness costs."""
-        seed += 2  # the standard sets have seeds 0 and 1
-        basic = ("free_box", "third_side")
-        questions = generate_exam(board, 2 * count, seed, budget=QUICK_BUDGET, only=basic)
-        return cls(questions, _gifts(board, seed))
+    def practice(cls, board: Board, seed: int) -> "SkillTest":
+        """Other gifts, to choose bots by."""
+        return cls([], _gifts(board, seed + 1))
 
     def measure(self, agent: Agent) -> dict[str, float]:
         """The chance of a right move, for each skill that these positions test."""

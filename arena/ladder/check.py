@@ -1,23 +1,17 @@
 """Whether a ladder is still what was rated, and still plays as its figures say."""
 
 import logging
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from itertools import pairwise, product
 
-from doublecross.arena.games.habits import ALL_HABITS, BLUNDERS_THREE
+from doublecross.arena.games.habits import ALL_HABITS, BLUNDERS_THREE, HABIT_OPPONENTS
 from doublecross.arena.ladder.config import EVEN, MIN_GAMES, LadderConfig, model_of
 from doublecross.arena.ladder.directory import Ladder, Level
-from doublecross.arena.ladder.guests import Guests
-from doublecross.arena.ladder.panel import panel
+from doublecross.arena.ladder.games.guests import stored_guests
+from doublecross.arena.ladder.games.panel import panel, panel_pairs, rated_pairs
+from doublecross.arena.ladder.games.table import Context, Table
 from doublecross.arena.ladder.specs import SHIPPED, open_ladder
 from doublecross.arena.ladder.verdicts import has_kept_mark, judge, limits_of
-from doublecross.arena.ladder.verification import (
-    judge_of,
-    measure_habits,
-    panel_pairings,
-    play_pairings,
-    rated_pairings,
-)
 from doublecross.arena.matches.blocks import MAX_GAMES
 from doublecross.arena.matches.workers import Workers
 from doublecross.core.checks import MAX_SEED, whole_number
@@ -26,7 +20,6 @@ from doublecross.core.progress import Progress, quietly
 from doublecross.env import DoublecrossError
 from doublecross.storage import AnyPath, Document
 
-_STREAM = 203
 _FALSE_ALARMS = 0.001  # for a whole check
 
 _log = logging.getLogger(__name__)
@@ -64,10 +57,10 @@ def check_ladder(
     games = whole_number("games", games, MIN_GAMES, MAX_GAMES)
     seed = whole_number("seed", seed, 0, MAX_SEED)
     with Workers(workers) as pool:
-        return _check(open_ladder(ladder), games, seed, pool, progress or quietly)
+        return _check(Context(seed, pool, progress or quietly), open_ladder(ladder), games)
 
 
-def _check(ladder: Ladder, games: int, seed: int, workers: Workers, progress: Progress) -> Check:
+def _check(context: Context, ladder: Ladder, games: int) -> Check:
     faults = {level.name: _faults(ladder, level) for level in ladder.levels}
     if not any(faults.values()):
         for level, judged in zip(ladder.levels, judge(ladder).levels, strict=True):
@@ -79,16 +72,15 @@ def _check(ladder: Ladder, games: int, seed: int, workers: Workers, progress: Pr
     bots = {level.name: ladder.agent(level) for level in ladder.levels}
     models = [(lv.name, model) for lv in ladder.levels if (model := model_of(lv.target))]
     wanted = dict.fromkeys([*pairwise(bots), *models, *product(bots, panel(ladder.criteria))])
-    guests, stream = Guests.of(ladder), (seed, _STREAM)
-    for spec in guests.absent:
-        _log.warning(
-            "the games against %s are not played again: the ladder has no copy of it", spec
-        )
-    pairings = {(a, b): games for a, b in wanted if b not in guests.absent}
-    results = play_pairings(bots, pairings, ladder.board, stream, workers, progress, guests.agents)
-    top = judge_of(bots[ladder.levels[-1].name])
-    judges = {n: top for n, level in enumerate(ladder.levels) if BLUNDERS_THREE in level.habits}
-    shown = measure_habits(list(bots.values()), ladder.board, games, stream, workers, judges)
+    guests, absent = stored_guests(ladder)
+    for spec in absent:
+        _log.warning("the games against %s are not played: the ladder has no copy of it", spec)
+    table = Table(replace(context, guests=guests), ladder.board, "check", bots)
+    compared = [pair for pair in wanted if pair[1] not in absent]
+    table.play(dict.fromkeys([*compared, *product(bots, HABIT_OPPONENTS)], games), "playing")
+    strong = [level.name for level in ladder.levels if BLUNDERS_THREE in level.habits]
+    table.judge_gifts(strong, bots[ladder.levels[-1].name])
+    results = {pair: table.results[pair] for pair in compared}
     chance = _FALSE_ALARMS / (len(results) + len(bots) * len(ALL_HABITS))
 
     pairs = []
@@ -98,8 +90,8 @@ def _check(ladder: Ladder, games: int, seed: int, workers: Workers, progress: Pr
             faults[a].append(f"it scores {result.score:.1%} against {b}, not {published:.1%}")
         pairs.append({"a": a, "b": b, "published": round(published, 6)} | result.to_json())
     habits = []
-    for level, shares in zip(ladder.levels, shown, strict=True):
-        for habit, share in shares.items():
+    for level in ladder.levels:
+        for habit, share in table.habits(level.name).items():
             was = level.habits.get(habit)
             if was is not None and _p_value((was, level.habits["games"]), (share, games)) < chance:
                 faults[level.name].append(
@@ -119,10 +111,6 @@ def _p_value(*samples: tuple[float, float]) -> float:
     return float(fisher_exact(table).pvalue)
 
 
-def _pairings(ladder: Ladder) -> list[tuple[str, str]]:
-    return [*rated_pairings(ladder.targets), *panel_pairings(ladder.targets, ladder.criteria)]
-
-
 def _faults(ladder: Ladder, level: Level) -> list[str]:
     try:
         ladder.agent(level)
@@ -131,6 +119,7 @@ def _faults(ladder: Ladder, level: Level) -> list[str]:
     rated, board = ladder.round_robin, asdict(ladder.board)
     ratings = {each["name"]: (each["elo"], each["interval"]) for each in rated["ratings"]}
     bots = rated["fingerprints"]
+    pairs = *rated_pairs(ladder.targets), *panel_pairs(ladder.targets, ladder.criteria)
     agrees = {
         "it is not the bot that played under this name": bots.get(level.name) == level.fingerprint,
         "its rating is not that of its games": ratings.get(level.name)
@@ -140,9 +129,7 @@ def _faults(ladder: Ladder, level: Level) -> list[str]:
             list(bots) == [each.name for each in ladder.levels]
             and ladder.levels.index(level) + 1 == level.level
         ),
-        "some of its games are missing": all(
-            pairing in ladder.pairs for pairing in _pairings(ladder) if level.name in pairing
-        ),
+        "some of its games are missing": all(p in ladder.pairs for p in pairs if level.name in p),
         "it is an even step, and lacks a level on one side": (
             level.target != EVEN or 1 < level.level < len(ladder.levels)
         ),

@@ -10,6 +10,7 @@ from unicodedata import category
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.agents.specs import spec_of
 from doublecross.arena.matches.blocks import MAX_GAMES
+from doublecross.core.board import as_board
 from doublecross.core.checks import check_range
 from doublecross.core.dial import parse_setting
 from doublecross.core.errors import JOINERS, DoublecrossError, quote
@@ -24,7 +25,7 @@ USUAL = dict(zip(NAMES, ("easy", EVEN, EVEN, "medium", "hard", EVEN, EVEN, STRON
 PRESETS = ("anchored", "equal")
 MAX_LEVELS = 32
 MAX_NAME = 40
-CLOSE_GAMES = 5  # times the usual, for a level that has little room between two limits
+DOUBTFUL_GAMES = 10  # times the usual games, at most, for a test that is in doubt
 MIN_GAMES = 8  # a pair, when a ladder is revised or checked
 
 _Games = Annotated[int, Range(2, MAX_GAMES)]
@@ -117,6 +118,8 @@ class LadderConfig(Criteria):
     rating_games: _Games = 400
     shortlist: Annotated[int, Range(1, 100)] = 4
     refinements: Annotated[int, Range(0, 20)] = 4
+    most_games: _Games | None = None
+    boards: list[str] | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.lower, PathLike):
@@ -133,20 +136,22 @@ class LadderConfig(Criteria):
             )
         if self.targets is not None:
             self._check_targets([_as_target(target) for target in self.targets])
+        check_range("ladder.most_games", self.cap, self.rating_games)
+        for board in self.boards or ():
+            as_board(board)
 
     def scaled(self, games: int) -> "LadderConfig":
-        """With this many games a published pair, and selection's games in proportion."""
+        """With this many games a published pair and never more, and selection's in proportion."""
         counts: dict[str, Any] = {
             key: max(getattr(self, key) * games // self.rating_games, 2) for key in _GAME_COUNTS
         }
-        return replace(self, **counts)
+        return replace(self, **counts, most_games=games)
 
-    def at_least_usual(self) -> "LadderConfig":
-        """With no fewer games than the defaults."""
-        counts: dict[str, Any] = {
-            key: max(getattr(self, key), getattr(LadderConfig, key)) for key in _GAME_COUNTS
-        }
-        return replace(self, **counts)
+    @property
+    def cap(self) -> int:
+        """The most games that any pair plays."""
+        usual = max(DOUBTFUL_GAMES * self.rating_games, self.tuning_games, self.survey_games)
+        return self.most_games or min(usual, MAX_GAMES)
 
     @property
     def criteria(self) -> Criteria:

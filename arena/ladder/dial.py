@@ -1,68 +1,54 @@
 """Calibrating the dial: the mixes of two levels that divide the step between them evenly."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logit
 
-from doublecross.agents.mixture import Mixture, quickened
-from doublecross.agents.protocols import RatedPolicy
-from doublecross.arena.matches.blocks import MAX_GAMES, Match
-from doublecross.arena.matches.schedule import play_matches
-from doublecross.arena.matches.workers import Workers
-from doublecross.arena.stats.results import MatchResult
-from doublecross.core.progress import Progress
-from doublecross.env import Board
+from doublecross.agents.mixture import Mixture
+from doublecross.agents.network.bot_files import Bot
+from doublecross.arena.ladder.directory import Ladder
+from doublecross.arena.ladder.games.table import Context, Table
 
-_STREAM = 204
-_TRIED = 0.2, 0.4, 0.6, 0.8, 1.0  # weights
+_TRIED = 0.2, 0.4, 0.6, 0.8, 1.0  # weights; the last is the published step
 _PARTS = 8
 _STEEP = 2.2  # in log odds, a step of 90%; a gentler one needs more games to tell its parts apart
 _MOST_EXTRA = 5  # times the games
 _BENDS = 0.7, 0.3  # how far a curve usually is from straight: by its square term, and by its cube
 
 
-@dataclass(frozen=True)
-class Step:
-    """Two neighbours, and the upper one's score against the lower."""
-
-    lower: RatedPolicy
-    upper: RatedPolicy
-    score: float
-
-
-def calibrate(
-    steps: Mapping[int, Step],
-    board: Board,
-    games: int,
-    seed: int,
-    workers: Workers,
-    progress: Progress,
-) -> dict[int, list[float]]:
-    """For each step by its number, the weights that divide its Elo evenly."""
-    matches = {}
-    for number, step in steps.items():
-        height = float(logit(np.clip(step.score, 0.51, 0.99)))
-        count = min(round(games * min(max((_STEEP / height) ** 2, 1), _MOST_EXTRA)), MAX_GAMES)
-        for tried, weight in enumerate(_TRIED):
-            mix = Mixture.between(step.lower, step.upper, weight, board)
-            stream = seed, _STREAM, number, tried
-            matches[number, weight] = Match(
-                quickened(mix), quickened(step.lower), count + count % 2, board, stream
-            )
-    results = play_matches(matches, workers, lambda _, done: progress("setting the dial", done))
-    return {number: even_weights([results[number, w] for w in _TRIED]) for number in steps}
+def with_dial(
+    context: Context, ladder: Ladder, bots: Sequence[Bot], games: int, old: Ladder
+) -> Ladder:
+    """The ladder with its dial. A step between two bots that `old` has keeps its weights."""
+    known = dict(zip(pairwise(level.fingerprint for level in old.levels), old.dial, strict=False))
+    table = Table(context, ladder.board, "dial", dict(zip(ladder.targets, bots, strict=True)))
+    steps = dict(zip(pairwise(bot.fingerprint for bot in bots), pairwise(table.bots), strict=True))
+    steps, wanted = {step: names for step, names in steps.items() if step not in known}, {}
+    for (lower, upper), weight in ((each, w) for each in steps.values() for w in _TRIED[:-1]):
+        mix = Mixture.between(table.bots[lower], table.bots[upper], weight, ladder.board)
+        table.bots[name := f"{lower} {weight}"] = mix
+        height = float(logit(np.clip(ladder.score(upper, lower), 0.51, 0.99)))
+        wanted[name, lower] = round(games * np.clip((_STEEP / height) ** 2, 1, _MOST_EXTRA))
+    table.play(wanted, "setting the dial")
+    for step, (lower, upper) in steps.items():
+        mixes = [table.results[f"{lower} {weight}", lower] for weight in _TRIED[:-1]]
+        whole = ladder.pairs.get((lower, upper)) or ladder.pairs[upper, lower]
+        scores = [*(each.score for each in mixes), ladder.score(upper, lower)]
+        known[step] = even_weights(scores, [*(each.games for each in mixes), whole["games"]])
+    return replace(ladder, dial=[known[step] for step in pairwise(b.fingerprint for b in bots)])
 
 
-def even_weights(results: Sequence[MatchResult]) -> list[float]:
+def even_weights(shares: Sequence[float], counts: Sequence[int]) -> list[float]:
     """Fit log odds against weight with a cubic through 0, and invert that.
 
     A step that the games cannot tell from none is mixed by the fraction itself.
     """
-    games = np.array([result.games + 1 for result in results])
-    scores = np.array([result.score * result.games + 0.5 for result in results]) / games
+    games = np.add(counts, 1)
+    scores = (np.multiply(shares, counts) + 0.5) / games
     odds, precision = logit(scores), np.sqrt(games * scores * (1 - scores))
     if odds[-1] * precision[-1] < 2:
         return []

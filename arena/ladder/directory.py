@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, Annotated
 from doublecross.agents.policy import MAX_TEMPERATURE
 from doublecross.arena.games.habits import ALL_HABITS
 from doublecross.arena.ladder.config import Criteria, check_name
-from doublecross.arena.ladder.entries import Guest, Miss, Pair, RoundRobin, Source, SurveyPoint
+from doublecross.arena.ladder.entries import Doubt, Guest, Miss, Pair, RoundRobin, Source, SurveyPoint
 from doublecross.core.checks import check_range
 from doublecross.core.dial import read_dial
 from doublecross.core.errors import DoublecrossError, quote
 from doublecross.core.manifest import MANIFEST, Manifest
 from doublecross.env import Board
 from doublecross.storage import (
+    Count,
     DirectoryFormat,
     Document,
     Number,
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 
 LADDER = DirectoryFormat("ladder", "ladder.json", listing="levels", version=1, also="guests")
 MIN_TEMPERATURE = 0.01
+SHIPPED_ORIGIN = "the shipped ladder"
 
 _SHIPPED = Path(str(files("doublecross.checkpoints")))
 SHIPPED_BUNDLE = _SHIPPED / "bundle"
@@ -81,6 +83,8 @@ class Ladder:
     criteria: Criteria = field(default_factory=Criteria)
     dial: list[list[float]] = field(default_factory=list, repr=False)
     guests: list[Guest] = field(default_factory=list, repr=False)
+    most_games: Count | None = field(default=None, repr=False)
+    doubts: list[Doubt] = field(default_factory=list, repr=False)
 
     @classmethod
     def load(cls, directory: Path) -> "Ladder":

@@ -1,6 +1,6 @@
 """What the parts of `ladder.json` that stay plain dicts must hold. They keep their other keys."""
 
-from typing import Annotated
+from typing import Annotated, NotRequired
 
 from typing_extensions import TypedDict  # pydantic cannot read Python 3.11's own
 
@@ -19,6 +19,12 @@ class _SurveyPoint(_Source):
 class _Miss(TypedDict):
     problem: str
     advice: str
+    concerns: NotRequired[list[str]]
+
+
+class _Doubt(TypedDict):
+    level: str
+    problem: str
 
 
 class _Guest(TypedDict):
@@ -56,6 +62,7 @@ class _Rating(TypedDict):
 Source = Annotated[Document, Holding(_Source)]
 SurveyPoint = Annotated[Document, Holding(_SurveyPoint)]
 Miss = Annotated[Document, Holding(_Miss)]
+Doubt = Annotated[Document, Holding(_Doubt)]
 Guest = Annotated[Document, Holding(_Guest)]
 Pair = Annotated[Document, Holding(_Pair)]
 

@@ -10,16 +10,16 @@ from doublecross.agents.network.bot_files import main_network
 from doublecross.agents.players import Entry, introduce, load_player, name_of
 from doublecross.agents.specs import Player
 from doublecross.arena.ladder.config import MAX_LEVELS, MAX_NAME, check_name, is_taken
-from doublecross.arena.ladder.directory import Ladder
-from doublecross.arena.ladder.rating import ANCHOR, Draft, Rater, new_level, unrated
-from doublecross.arena.ladder.selection.candidates import Candidate, as_candidate
+from doublecross.arena.ladder.choice.pool import Candidate, as_candidate
+from doublecross.arena.ladder.dial import with_dial
+from doublecross.arena.ladder.games.panel import rated_pairs
+from doublecross.arena.ladder.games.table import Context, Table
+from doublecross.arena.ladder.rating import Draft, new_level, unrated, with_ratings
 from doublecross.arena.ladder.specs import LevelPlayer
-from doublecross.arena.ladder.verification import play_pairings, rated_pairings
 from doublecross.arena.matches.standings import pairs_to_json
 from doublecross.arena.stats.ratings import fit_ratings
 from doublecross.env import Board, DoublecrossError
 
-NO_TARGET = ""
 
 
 def load_lineup(
@@ -51,30 +51,18 @@ def load_lineup(
     return bots, board or next(iter(boards))
 
 
-def rate_lineup(bots: Mapping[str, Candidate], board: Board, out: Path, rater: Rater) -> Draft:
-    agents = {name: bot.agent for name, bot in bots.items()}
-    pairings, games = rated_pairings(dict.fromkeys(bots, NO_TARGET)), rater.config.rating_games
-    seed = rater.seed, rater.stream
-    results = play_pairings(
-        agents, dict.fromkeys(pairings, games), board, seed, rater.workers, rater.progress
-    )
-    ratings = {name: each.to_json() for name, each in fit_ratings(results, ANCHOR)[0].items()}
-    names = sorted(bots, key=lambda name: ratings[name]["elo"])
-
-    levels, files = [], {}
-    for number, name in enumerate(names, start=1):
-        level, data = new_level(number, name, bots[name], ratings[name], NO_TARGET)
-        levels.append(replace(level, target_met=True))
-        files[level.file] = data
-    empty = unrated(out, board, rater.seed, [])
-    round_robin = empty.round_robin | {
-        "board": asdict(board),
-        "fingerprints": {level.name: level.fingerprint for level in levels},
-        "pairs": pairs_to_json(results),
-        "ratings": [{"name": name} | rating for name, rating in ratings.items()],
-    }
-    ladder = Ladder(out, board, levels, round_robin, panel=[], survey=[])
-    return rater.with_dial(Draft(ladder, files), bots, empty)
+def rate_lineup(
+    context: Context, bots: Mapping[str, Candidate], board: Board, out: Path, games: int
+) -> Draft:
+    table = Table(context, board, "rating", {name: bot.agent for name, bot in bots.items()})
+    table.play(dict.fromkeys(rated_pairs(dict.fromkeys(bots, "")), games), "rating the bots")
+    made = [new_level(0, name, bot) for name, bot in bots.items()]
+    empty = unrated(out, board, context.seed, [])
+    ladder = with_ratings(empty, [level for level, _ in made], table.results)
+    ranked = enumerate(sorted(ladder.levels, key=lambda level: level.elo), 1)
+    ladder = replace(ladder, levels=[replace(level, level=number) for number, level in ranked])
+    ladder = with_dial(context, ladder, [bots[name].agent for name in ladder.targets], games, empty)
+    return Draft(ladder, {level.file: data for level, data in made})
 
 
 def _new_name(player: Player, bot: Candidate, taken: Iterable[str]) -> str:

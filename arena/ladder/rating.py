@@ -1,36 +1,28 @@
-"""Rating chosen bots on fresh games, and setting the dial between them."""
+"""Rating chosen bots on fresh games, with more games for each test that stays in doubt."""
 
-from collections.abc import Mapping, Set
-from dataclasses import asdict, dataclass, field, replace
-from itertools import pairwise
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from itertools import combinations, product
 from pathlib import Path
 
-from doublecross.agents.network.bot_files import Bot, pack_bot
-from doublecross.arena.games.habits import BLUNDERS_THREE
-from doublecross.arena.ladder import dial
-from doublecross.arena.ladder.config import CLOSE_GAMES, LadderConfig, model_of
+from doublecross.agents.network.bot_files import pack_bot
+from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
+from doublecross.arena.exam.skills import SkillTest
+from doublecross.arena.games.habits import BLUNDERS_THREE, HABIT_OPPONENTS
+from doublecross.arena.ladder.choice.pool import Candidate
+from doublecross.arena.ladder.config import Criteria, LadderConfig, model_of
 from doublecross.arena.ladder.directory import Ladder, Level
-from doublecross.arena.ladder.guests import Guests
-from doublecross.arena.ladder.selection.candidates import Candidate
-from doublecross.arena.ladder.verdicts import judge, limits_of
-from doublecross.arena.ladder.verification import (
-    judge_of,
-    measure_habits,
-    measure_skills,
-    panel_pairings,
-    play_pairings,
-    rated_pairings,
-)
-from doublecross.arena.matches.blocks import MAX_GAMES
+from doublecross.arena.ladder.games.guests import copies, opponents
+from doublecross.arena.ladder.games.panel import Pair, panel_pairs, rated_pairs
+from doublecross.arena.ladder.games.table import Context, Table
+from doublecross.arena.ladder.verdicts import judge, limits_of, sort_tests
 from doublecross.arena.matches.standings import pairs_to_json
-from doublecross.arena.matches.workers import Workers
-from doublecross.arena.stats.ratings import ANCHOR_ELO, Rating, fit_ratings
+from doublecross.arena.stats.ratings import ANCHOR_ELO, Rating, Results, fit_ratings
 from doublecross.arena.stats.results import MatchResult
-from doublecross.core.progress import Progress
 from doublecross.env import Board
 from doublecross.storage import Document, hashed_name
 
-RATING_STREAM = 202
 ANCHOR = {"Hard": ANCHOR_ELO}
 
 
@@ -44,139 +36,115 @@ class Draft:
 
 def unrated(out: Path, board: Board, seed: int, survey: list[Document]) -> Ladder:
     """A ladder with no levels and no games yet."""
-    empty = {"seed": seed, "pairs": [], "ratings": [], "anchor": "Hard"}
+    empty = {"seed": seed, "pairs": [], "ratings": [], "anchor": "Hard", "board": asdict(board)}
     return Ladder(out, board, [], empty, [], survey)
 
 
-def new_level(
-    number: int, name: str, pick: Candidate, rating: Document, target: str
-) -> tuple[Level, bytes]:
-    """A level that is not yet judged, and its file."""
-    data = pack_bot(pick.agent)
-    level = Level(
-        level=number,
-        name=name,
-        file=hashed_name(name, data, ".safetensors"),
-        temperature=pick.temperature,
-        fingerprint=pick.fingerprint,
-        source={"run": pick.run, "step": pick.step, "origin": pick.origin},
-        elo=rating["elo"],
-        interval=rating["interval"],
-        target=target,
-        target_met=False,
-        misses=[],
-        skills={},
-    )
-    return level, data
+def new_level(number: int, name: str, pick: Candidate) -> tuple[Level, bytes]:
+    """A level that has no rating and no target yet, and its file."""
+    file = hashed_name(name, data := pack_bot(pick.agent), ".safetensors")
+    source = {"run": pick.run, "step": pick.step, "origin": pick.origin}
+    bot = file, pick.temperature, pick.fingerprint, source
+    return Level(number, name, *bot, 0, [0, 0], "", True, [], {}), data
 
 
-@dataclass(frozen=True)
-class Rater:
-    config: LadderConfig
-    seed: int
-    workers: Workers
-    progress: Progress
-    stream: int = RATING_STREAM
-    guests: Guests = field(default_factory=Guests)
+def with_ratings(old: Ladder, levels: list[Level], results: Results) -> Ladder:
+    """`levels`, rated by the round robin. Those that `old` has keep their ratings and games."""
+    before = old.round_robin.get("fingerprints", {})
+    changed = {level.name for level in levels if before.get(level.name) != level.fingerprint}
+    fresh = dict(zip(results, pairs_to_json(results), strict=True))
+    pairs = {key: fresh.get(key) or old.pairs[key] for key in rated_pairs(_targets(levels))}
+    ratings = {each["name"]: each for each in old.round_robin["ratings"]}
+    if changed:
+        fixed = {name: each["elo"] for name, each in ratings.items() if name not in changed}
+        played = {key: results.get(key) or MatchResult.from_json(pairs[key]) for key in pairs}
+        ratings |= {name: {"name": name} | r.to_json() for name, r in _fit(played, fixed).items()}
+    round_robin = old.round_robin | {
+        "fingerprints": {level.name: level.fingerprint for level in levels},
+        "pairs": list(pairs.values()),
+        "ratings": list(ratings.values()),
+    }
+    levels = [
+        replace(level, elo=ratings[level.name]["elo"], interval=ratings[level.name]["interval"])
+        for level in levels
+    ]
+    return replace(old, levels=levels, round_robin=round_robin)
 
-    def rate(self, old: Ladder, picks: Mapping[str, Candidate], out: Path) -> Draft:
-        """A level whose bot `old` has keeps its file and its figures. The others get new ones."""
-        same = {lv.name: lv for lv in old.levels if lv.fingerprint == picks[lv.name].fingerprint}
-        round_robin, panel = self._play(old, picks, picks.keys() - same.keys())
-        ratings = {each["name"]: each for each in round_robin["ratings"]}
-        bots = {name: pick.agent for name, pick in picks.items()}
-        skills, levels, files = measure_skills(bots, old.board, self.workers), [], {}
-        for index, (name, target) in enumerate(self.config.levels().items()):
-            if level := same.get(name):
-                data = (old.directory / level.file).read_bytes()
-            else:
-                level, data = new_level(index + 1, name, picks[name], ratings[name], target)
+
+def rate(
+    context: Context, config: LadderConfig, old: Ladder, picks: Mapping[str, Candidate], remedy: str
+) -> Draft:
+    """A level whose bot `old` has keeps its file and its figures. The others get new ones."""
+    targets, criteria, games = config.levels(), config.criteria, config.rating_games
+    table = Table(context, old.board, "rating", {name: pick.agent for name, pick in picks.items()})
+    levels, files, changed = _levels(table, old, picks, targets)
+    guests, guest_files = copies(context.guests)
+    others, names = panel_pairs(targets, criteria), [*targets, *opponents(targets, criteria)]
+    new = [p for p in (*rated_pairs(targets), *others) if changed & {*p} or p not in old.pairs]
+    wanted = dict.fromkeys([*new, *product(sorted(changed), HABIT_OPPONENTS)], games)
+    table.play(wanted, "rating the levels")
+    while True:
+        results = {pair: table.results[pair] for pair in new}
+        stored = old.pairs | dict(zip(results, pairs_to_json(results), strict=True))
+        ladder = replace(
+            with_ratings(old, levels, results),
+            panel=[stored[pair] for pair in others],
+            criteria=criteria,
+            guests=guests,
+            most_games=context.most_games,
+        )
+        ladder = replace(ladder, levels=[_with_habits(ladder, lv, table, games) for lv in ladder.levels])
+        doubts = [(names[a], names[b]) for test in sort_tests(ladder)[1] for a, b in test.pairs]
+        # A level's habits are all counted in as many games.
+        doubts += [(a, each) for a, b in doubts if b in HABIT_OPPONENTS for each in HABIT_OPPONENTS]
+        more = {pair: 2 * table.games(pair) for pair in doubts if pair in wanted}
+        if not table.play(more, "playing more games for the doubtful tests"):
+            break
+    if old.levels and changed:
+        revision = {"levels": sorted(changed), "seed": context.seed}
+        ladder.round_robin["revisions"] = [*old.round_robin.get("revisions", []), revision]
+    return Draft(judge(ladder, remedy), files | guest_files)
+
+
+def _levels(
+    table: Table, old: Ladder, picks: Mapping[str, Candidate], targets: Mapping[str, str]
+) -> tuple[list[Level], dict[str, bytes], set[str]]:
+    """The levels with their skills, their files, and the names of those that `old` lacks."""
+    same = {lv.name: lv for lv in old.levels if lv.fingerprint == picks[lv.name].fingerprint}
+    test = SkillTest.standard(table.board)
+    skills = table.context.workers.map(partial(test.measure, bot) for bot in table.bots.values())
+    levels, files = [], {}
+    for number, (name, measured) in enumerate(zip(picks, skills, strict=True), 1):
+        if level := same.get(name):
+            files[level.file] = (old.directory / level.file).read_bytes()
+        else:
+            level, data = new_level(number, name, picks[name])
             files[level.file] = data
-            levels.append(replace(level, target=target, skills=level.skills or skills[name]))
-        (guests, copies), criteria = self.guests.copies(), self.config.criteria
-        ladder = Ladder(
-            out, old.board, levels, round_robin, panel, old.survey, criteria, [], guests
-        )
-        return Draft(judge(self._with_habits(ladder, [*bots.values()])), files | copies)
-
-    def _with_habits(self, ladder: Ladder, bots: list[Bot]) -> Ladder:
-        """A level keeps its figures, if it has one for each habit that it is judged by."""
-        limits = [limits_of(ladder, level) for level in ladder.levels]
-        new = [
-            index
-            for index, level in enumerate(ladder.levels)
-            if not level.habits or limits[index].keys() - level.habits.keys()
-        ]
-        judges = {n: judge_of(bots[-1]) for n, at in enumerate(new) if BLUNDERS_THREE in limits[at]}
-        games, seed = self.config.rating_games, (self.seed, self.stream)
-        measured = [bots[index] for index in new]
-        habits = measure_habits(measured, ladder.board, games, seed, self.workers, judges)
-        levels = list(ladder.levels)
-        for index, shares in zip(new, habits, strict=True):
-            levels[index] = replace(levels[index], habits=shares | {"games": games})
-        return replace(ladder, levels=levels)
-
-    def with_dial(self, draft: Draft, picks: Mapping[str, Candidate], old: Ladder) -> Draft:
-        """A step between two bots that `old` has keeps its weights."""
-        ladder, before = draft.ladder, pairwise(level.fingerprint for level in old.levels)
-        known = dict(zip(before, old.dial, strict=False))
-        weights, steps = {}, {}
-        for number, (lower, upper) in enumerate(pairwise(ladder.levels)):
-            if (kept := known.get((lower.fingerprint, upper.fingerprint))) is not None:
-                weights[number] = kept
-            else:
-                score = ladder.score(upper.name, lower.name)
-                steps[number] = dial.Step(picks[lower.name].agent, picks[upper.name].agent, score)
-        games = self.config.rating_games
-        weights |= dial.calibrate(
-            steps, ladder.board, games, self.seed, self.workers, self.progress
-        )
-        return Draft(replace(ladder, dial=[weights[n] for n in sorted(weights)]), draft.files)
-
-    def _play(
-        self, old: Ladder, picks: Mapping[str, Candidate], changed: Set[str]
-    ) -> tuple[Document, list[Document]]:
-        """The round robin and the panel: `old`'s, with the games that it lacks for these bots."""
-        targets, bots = self.config.levels(), {name: pick.agent for name, pick in picks.items()}
-        pairs = {k: p for k, p in old.pairs.items() if changed.isdisjoint(k)}
-        rated, panel = rated_pairings(targets), panel_pairings(targets, self.config.criteria)
-        wanted = [pairing for pairing in (*rated, *panel) if pairing not in pairs]
-        seed, games = (self.seed, self.stream), self.config.rating_games
-        close = [(a, b) for a, b in pairwise(targets) if picks[a].is_close or picks[b].is_close]
-        close += [(a, model_of(aim) or "") for a, aim in targets.items() if picks[a].is_close]
-        counts = {p: min(games * CLOSE_GAMES, MAX_GAMES) if p in close else games for p in wanted}
-        results = play_pairings(
-            bots, counts, old.board, seed, self.workers, self.progress, self.guests.agents
-        )
-        pairs |= zip(results, pairs_to_json(results), strict=True)
-
-        ratings = {each["name"]: each for each in old.round_robin["ratings"]}
-        if changed:
-            fixed = {name: each["elo"] for name, each in ratings.items() if name not in changed}
-            played = {p: results.get(p) or MatchResult.from_json(pairs[p]) for p in rated}
-            for name, rating in _fit(played, fixed).items():
-                ratings[name] = {"name": name} | rating.to_json()
-        round_robin = old.round_robin | {
-            "board": asdict(old.board),
-            "fingerprints": {name: pick.fingerprint for name, pick in picks.items()},
-            "pairs": [pairs[pairing] for pairing in rated],
-            "ratings": list(ratings.values()),
-        }
-        if old.levels and changed:
-            revision = {"levels": sorted(changed), "seed": self.seed}
-            round_robin["revisions"] = [*round_robin.get("revisions", []), revision]
-        return round_robin, [pairs[pairing] for pairing in panel]
+        levels.append(replace(level, target=targets[name], skills=level.skills or measured))
+    return levels, files, picks.keys() - same.keys()
 
 
-def _fit(
-    played: Mapping[tuple[str, str], MatchResult], fixed: Mapping[str, float]
-) -> dict[str, Rating]:
+def _with_habits(ladder: Ladder, level: Level, table: Table, games: int) -> Level:
+    """A level keeps its figures, if it has one for each habit that it is judged by."""
+    limits = limits_of(ladder, level)
+    if level.habits and limits.keys() <= level.habits.keys():
+        return level
+    pairs: Collection[Pair] = [(level.name, opponent) for opponent in HABIT_OPPONENTS]
+    table.play(dict.fromkeys(pairs, games), "counting habits")
+    if BLUNDERS_THREE in limits:
+        table.judge_gifts([level.name], [*table.bots.values()][-1])
+    return replace(level, habits=table.habits(level.name) | {"games": min(map(table.games, pairs))})
+
+
+def _targets(levels: list[Level]) -> dict[str, str]:
+    return {level.name: level.target for level in levels}
+
+
+def _fit(played: Results, fixed: Mapping[str, float]) -> dict[str, Rating]:
     """The ratings of all but `fixed`. Those are not exact, so the intervals are a joint fit's."""
     joint = fit_ratings(played, ANCHOR)[0]
     if not fixed:
         return joint
-    fresh = {
-        pairing: result for pairing, result in played.items() if not fixed.keys() >= {*pairing}
-    }
+    fresh = {pair: result for pair, result in played.items() if not fixed.keys() >= {*pair}}
     held = fit_ratings(fresh, fixed)[0]
     return {name: joint[name].moved_to(held[name].elo) for name in held if name not in fixed}

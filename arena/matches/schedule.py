@@ -81,7 +81,7 @@ def play_matches(
             watch(key, match, first, block)
         if saved and new:
             saved.append(key, match, block)
-        _refuse_broken(key, tally.result)
+        refuse_broken(key, tally.result)
         played += len(block)
         progress(f"LLR {sprt.llr:+.2f}" if sprt else f"{key[0]} against {key[1]}", played / total)
         if sprt and sprt.verdict != UNDECIDED:
@@ -91,7 +91,7 @@ def play_matches(
     return results
 
 
-def _refuse_broken(names: Sequence[object], result: MatchResult) -> None:
+def refuse_broken(names: Sequence[object], result: MatchResult) -> None:
     for name, count, reason in zip(names, result.forfeits, result.reasons, strict=True):
         if count == result.games or count >= max(_FEWEST_TO_STOP, result.games / 2):
             raise DoublecrossError(

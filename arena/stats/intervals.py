@@ -2,9 +2,11 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import rel_entr
 
 Z95 = 1.959964
 
@@ -39,8 +41,23 @@ def wilson(share: float, count: float) -> Estimate:
     return Estimate(share, (max(low, 0.0), min(high, 1.0)))
 
 
-def lead_in_errors(first: float, first_games: int, second: float, second_games: int) -> float:
-    """By how many standard errors one score is above another, were both of the same players."""
-    pooled = (first * first_games + second * second_games) / (first_games + second_games)
-    variance = pooled * (1 - pooled) * (1 / first_games + 1 / second_games)
-    return (first - second) / math.sqrt(variance) if variance > 0 else 0.0
+def lead_in_errors(first: Any, first_games: Any, second: Any, second_games: Any) -> Any:
+    """By how many standard errors one score is above another, were both of the same players.
+
+    Each argument is a number or an array. Without games on both sides there is no lead.
+    """
+    games = np.maximum(first_games + second_games, 1e-9)
+    pooled = (first * first_games + second * second_games) / games
+    precision = first_games * second_games / games / np.maximum(pooled * (1 - pooled), 1e-9)
+    return (first - second) * np.sqrt(precision)
+
+
+def errors_above(share: Any, limit: Any, games: Any) -> Any:
+    """By how many standard errors a share of so many games is above a limit, or else below it.
+
+    This is the signed root of the likelihood ratio, which holds for rare events and few games too.
+    No share is near a limit of 1.
+    """
+    gap, most = np.round(share - limit, 9), np.clip(limit, 1e-9, 1 - 1e-9)
+    divergence = np.maximum(rel_entr(share, most) + rel_entr(1 - share, 1 - most), 1e-18)
+    return np.where(limit < 1, np.sign(gap) * np.sqrt(2 * games * divergence), -np.inf)[()]

@@ -1,11 +1,14 @@
 """Write a ladder, or any networks, as a bundle of ONNX models, each checked against torch."""
 
 import re
+from pathlib import Path
 
 from doublecross import export
 from doublecross.agents.specs import expand, resolve
 from doublecross.arena.ladder.config import MIN_GAMES, LadderConfig
+from doublecross.arena.ladder.directory import LADDER
 from doublecross.arena.ladder.specs import is_ladder
+from doublecross.core.board_folders import board_folders
 from doublecross.env import DoublecrossError
 from doublecross.scripts.flags import Parser
 from doublecross.scripts.output.progress import say, stage
@@ -22,20 +25,24 @@ def run(arguments: list[str]) -> None:
         "sources",
         nargs="+",
         metavar="LADDER | [NAME=]SPEC",
-        help="a ladder's directory, or: shipped; or networks, which are rated first",
+        help="a ladder's directory, one with a ladder for each board, or: shipped; "
+        "or networks, which are rated first",
     )
     parser.add_argument("--out", required=True, metavar="DIR", type=user_path, help="the bundle")
     parser.add_argument("--board", help="for networks: rows x columns of boxes (their own)")
     parser.add_games(MIN_GAMES, f"for networks: games a pair ({LadderConfig.rating_games})")
     args = parser.parse_intermixed_args(arguments)
 
-    ladders = [source for source in args.sources if is_ladder(source)]
+    ladders = [source for source in args.sources if is_ladder(source) or _has_boards(source)]
     if ladders and len(args.sources) > 1:
         parser.error(f"{ladders[0]} is a ladder: export it alone, or its bots as {ladders[0]}:NAME")
     if ladders and (args.board or args.games):
         parser.error(
             f"a ladder is rated already: rate it again with ladder --from {ladders[0]} --board"
         )
+    if ladders and not is_ladder(ladders[0]):
+        _export_boards(ladders[0], args.out, args.json)
+        return
     with stage("export") as progress:
         if ladders:
             bundle = export.export_bundle(ladders[0], args.out, progress=progress)
@@ -44,7 +51,7 @@ def run(arguments: list[str]) -> None:
                 _players(args.sources),
                 args.out,
                 board=args.board,
-                games=args.games or LadderConfig.rating_games,
+                games=args.games,
                 seed=args.seed,
                 workers=args.workers,
                 progress=progress,
@@ -55,6 +62,21 @@ def run(arguments: list[str]) -> None:
     if not (ladders or args.json):
         print_bots(bundle.bots)
     (print_json if args.json else print_exported)(bundle.to_json())
+
+
+def _has_boards(source: str) -> bool:
+    return bool(board_folders(user_path(source), LADDER.manifest))
+
+
+def _export_boards(source: str, out: Path, as_json: bool) -> None:
+    with stage("export") as progress:
+        bundles = export.export_bundles(source, out, progress=progress)
+    boards = {bundle.directory.name: bundle.to_json() for bundle in bundles}
+    if as_json:
+        print_json({"boards": boards})
+        return
+    for bundle in boards.values():
+        print_exported(bundle)
 
 
 def _players(sources: list[str]) -> dict[str, str]:

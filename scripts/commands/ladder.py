@@ -6,13 +6,15 @@ from dataclasses import replace
 
 from doublecross import arena
 from doublecross.arena.ladder.config import MIN_GAMES, PRESETS, LadderConfig
+from doublecross.arena.ladder.directory import Ladder
 from doublecross.arena.ladder.specs import SHIPPED, is_ladder
 from doublecross.arena.ladder.verdicts import own_up
+from doublecross.core.board_folders import split_boards
 from doublecross.core.dial import parse_setting
 from doublecross.core.errors import DoublecrossError, FailedError, quote
 from doublecross.scripts.flags import Parser
 from doublecross.scripts.hydra.ladder_file import read_ladder_config
-from doublecross.scripts.output.ladder import print_check, print_ladder
+from doublecross.scripts.output.ladder import print_check, print_ladder, print_ladders
 from doublecross.scripts.output.progress import stage
 from doublecross.scripts.output.tables import print_json
 from doublecross.storage import user_path
@@ -20,8 +22,14 @@ from doublecross.storage import user_path
 
 def run(arguments: list[str]) -> None:
     args = _parse(arguments)
-    revising = args.replace or args.retune or args.board or args.levels
-    (_check if args.check else _revise if revising else _build)(args)
+    if args.check:
+        _check(args)
+    elif not args.is_revision:
+        _build(args)
+    elif len(args.board) > 1:
+        _move(args)
+    else:
+        _revise(args)
 
 
 def _build(args: Namespace) -> None:
@@ -29,16 +37,44 @@ def _build(args: Namespace) -> None:
     if args.preset:
         config = replace(config, preset=args.preset, targets=None)
     config = replace(config, strict=args.strict or config.strict)
+    if args.board:
+        config = replace(config, boards=args.board if len(args.board) > 1 else None)
     with stage("ladder") as progress:
-        ladder = arena.build_ladder(
+        ladders = arena.build_ladders(
             args.runs,
             args.out,
-            config=config.scaled(args.games or config.rating_games),
+            config=config.scaled(args.games) if args.games else config,
+            board=next(iter(args.board), None),
             seed=args.seed,
             workers=args.workers,
             progress=progress,
         )
-    print_json(ladder.to_json()) if args.json else print_ladder(ladder)
+    _show(ladders, args.json, is_several=bool(config.boards))
+
+
+def _move(args: Namespace) -> None:
+    with stage("ladder") as progress:
+        ladders = arena.move_ladder(
+            args.old or args.out,
+            args.out,
+            args.board,
+            runs=args.runs,
+            games=args.games,
+            strict=args.strict,
+            seed=args.seed,
+            workers=args.workers,
+            progress=progress,
+        )
+    _show(ladders, args.json, is_several=True)
+
+
+def _show(ladders: list[Ladder], as_json: bool, is_several: bool) -> None:
+    if not as_json:
+        print_ladders(ladders)
+    elif is_several:
+        print_json({"boards": {str(ladder.board): ladder.to_json() for ladder in ladders}})
+    else:
+        print_json(ladders[0].to_json())
 
 
 def _revise(args: Namespace) -> None:
@@ -51,7 +87,7 @@ def _revise(args: Namespace) -> None:
             runs=args.runs,
             games=args.games,
             strict=args.strict,
-            board=args.board,
+            board=next(iter(args.board), None),
             levels=args.levels,
             seed=args.seed,
             workers=args.workers,
@@ -101,8 +137,14 @@ def _parse(arguments: list[str]) -> Namespace:
     parser.add_argument("runs", nargs="*", metavar="RUN", help="a run's directory, or a sweep's")
     parser.add_argument("--out", metavar="DIR", help="where to write the ladder")
     games = LadderConfig.rating_games
-    parser.add_games(
-        MIN_GAMES, f"games a pair behind the figures; selection scales with it ({games})"
+    parser.add_games(MIN_GAMES, f"games a pair, and never more ({games}, and more in case of doubt)")
+    parser.add_argument(
+        "--board",
+        type=split_boards,
+        action="extend",
+        default=[],
+        metavar="3x3,7x7,...",
+        help="the board (the runs' own); or several, each of which gets a folder in --out",
     )
     parser.add_argument("--preset", type=str.lower, choices=PRESETS, help="the targets (anchored)")
     parser.add_argument("--config", metavar="FILE", help="names, targets and limits, in YAML")
@@ -124,18 +166,19 @@ def _parse(arguments: list[str]) -> Namespace:
         metavar="1,1.8,2.6,...",
         help="give every level the bot at this setting of the ladder's dial",
     )
-    part.add_argument("--board", help="rate every level on this board, retuning where needed")
     part.add_argument("--from", dest="old", metavar="LADDER", help="the ladder (the one in --out)")
     parser.add_argument_group("checking a ladder").add_argument(
         "--check", action="store_true", help="in place of RUN, give a LADDER (shipped)"
     )
     args = parser.parse_intermixed_args(arguments)
 
-    revising = args.replace or args.retune or args.board or args.levels
+    changing = args.replace or args.retune or args.levels
+    moving = args.board and (args.old or not args.runs or is_ladder(args.out or ""))
+    args.is_revision = revising = changing or moving
     configured = args.preset or args.config
     if args.check:
         args.runs += [args.out] if args.out else []
-        if len(args.runs) > 1 or revising or configured or args.old:
+        if len(args.runs) > 1 or revising or configured or args.old or args.board:
             parser.error("--check takes one ladder, and changes nothing")
     elif not args.out:
         parser.error("expected --out DIR, for the ladder")
@@ -143,8 +186,8 @@ def _parse(arguments: list[str]) -> Namespace:
         parser.error("a revised ladder keeps its settings, so it takes no --preset or --config")
     elif revising and args.runs and not (args.retune or args.board):
         parser.error("RUN goes with --retune; --replace takes NAME=SPEC")
-    elif args.board and args.runs and not args.old and not is_ladder(args.out):
-        parser.error("--board moves a ladder: build one from the RUN, and give that as --from")
+    elif changing and len(args.board) > 1:
+        parser.error("--replace, --retune and --levels change one ladder, so give one --board")
     elif not revising and (args.old or not args.runs):
         parser.error(
             "expected a RUN; or, to change a ladder, --replace, --retune, --levels or --board"

@@ -5,7 +5,7 @@ from doublecross.arena.ladder.directory import Ladder
 from doublecross.configs.schema import Config
 from doublecross.scripts import signals
 from doublecross.scripts.hydra.app import launch
-from doublecross.scripts.output.ladder import print_ladder
+from doublecross.scripts.output.ladder import print_ladders
 from doublecross.scripts.output.progress import stages
 from doublecross.scripts.output.summaries import print_exported, print_trained
 from doublecross.storage import Document, user_path
@@ -36,6 +36,7 @@ def _run(config: Config) -> "pipeline.PipelineResult | None":
 
 def _show(result: Document) -> None:
     print_trained(result["train"])
-    print_exported(result["bundle"])
+    for made in result["boards"].values():
+        print_exported(made["bundle"])
     print()
-    print_ladder(Ladder.load(user_path(result["train"]["out"]) / "ladder"))
+    print_ladders([Ladder.load(user_path(made["ladder"])) for made in result["boards"].values()])

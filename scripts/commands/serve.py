@@ -1,7 +1,7 @@
 """Serve the HTTP API and the play page, until SIGTERM or Ctrl-C."""
 
 from doublecross.arena.ladder.specs import SHIPPED
-from doublecross.export.bundle_specs import open_bundle
+from doublecross.export.bundle_specs import bundle_places, open_bundle
 from doublecross.scripts.flags import Parser
 from doublecross.scripts.output.progress import stage
 from doublecross.scripts.served_bots import SERVED
@@ -20,6 +20,7 @@ def run(arguments: list[str]) -> None:
     )
     add_flags(parser)
     args = parser.parse_intermixed_args(arguments)
+    args.bundles = bundle_places(args.bundles)
     with stage("export") as progress:
         bundles = [open_bundle(text, progress) for text in args.bundles]
     run_server(args, bundles, SERVED)

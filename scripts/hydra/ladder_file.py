@@ -9,6 +9,7 @@ import yaml
 from omegaconf import OmegaConf
 
 from doublecross.arena.ladder.config import PRESETS, LadderConfig
+from doublecross.core.board_folders import split_boards
 from doublecross.core.checks import read_count
 from doublecross.env import DoublecrossError
 from doublecross.scripts.hydra.arguments import TYPES, is_count
@@ -59,6 +60,8 @@ def _entries(node: yaml.Node | None) -> Iterator[tuple[str, Any]]:
 def _typed(key: str, value: Any) -> Any:
     if not isinstance(value, str) or value in ("", "null"):
         return value
+    if key == "boards":
+        return split_boards(value)
     if key in ("names", "targets", "panel"):
         parts = re.split("[,;]", value) if re.search("[,;]", value) else value.split()
         return [part.strip() for part in parts if part.strip()]

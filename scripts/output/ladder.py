@@ -6,7 +6,7 @@ from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
 from doublecross.arena.games.habits import ALL_HABITS
 from doublecross.arena.ladder.check import Check
 from doublecross.arena.ladder.config import EVEN, PEOPLE, model_of
-from doublecross.arena.ladder.directory import Ladder
+from doublecross.arena.ladder.directory import SHIPPED_ORIGIN, Ladder, Level
 from doublecross.scripts.output.tables import elo, print_table, show
 
 _HABIT_FIGURES = "limit", "published", "share"
@@ -19,17 +19,41 @@ def print_ladder(ladder: Ladder, changes: dict[str, str] | None = None) -> None:
         name, target = level.name, level.target
         against = [f"{ladder.score(name, b):.0%}" if b else "" for b in (below, *yardsticks)]
         goal = f"like {model}" if (model := model_of(target)) else target
-        goal += (" step" if target == EVEN else "") + ("" if level.target_met else ": MISSED")
+        goal += (" step" if target == EVEN else "") + _verdict(ladder, level)
         rows.append([level.level, name, elo(vars(level)), *against, goal])
         rows[-1] += [changes[name]] if changes else []
         below = name
     print(f"Scores on {_games(ladder, changes or {})}, on {ladder.board}. Elo has Hard at 1500.")
     headings = ["Level", "Name", "Elo (95%)", "Below", *yardsticks, "Target"]
     print_table([*headings, "Bot"] if changes else headings, rows, left={1, 7, 8})
-    if PEOPLE in ladder.targets.values():
+    origins = {lv.name: str(lv.source.get("origin", lv.source["run"])) for lv in ladder.levels}
+    if PEOPLE in ladder.targets.values() or any(SHIPPED_ORIGIN in o for o in origins.values()):
         print()
-        for level in ladder.levels:
-            show(f"{level.name} came from {level.source.get('origin', level.source['run'])}.")
+        for name, origin in origins.items():
+            show(f"{name} came from {origin}.")
+
+
+def print_ladders(ladders: list[Ladder]) -> None:
+    """One ladder in full; or for several boards, one table of them all."""
+    if len(ladders) == 1:
+        print_ladder(ladders[0])
+        return
+    rows = [[level.level, level.name] for level in ladders[0].levels]
+    for ladder in ladders:
+        for row, level, below in zip(rows, ladder.levels, [None, *ladder.levels], strict=False):
+            step = f" ({ladder.score(level.name, below.name):.0%})" if below else ""
+            row.append(f"{level.elo:.0f}{step}{_verdict(ladder, level)}")
+    print("Elo on each board, with Hard at 1500, and the score against the level below.")
+    headings = ["Level", "Name", *(str(ladder.board) for ladder in ladders)]
+    print_table(headings, rows, left=set(range(1, len(headings))))
+    if any(SHIPPED_ORIGIN in lv.source["origin"] for each in ladders for lv in each.levels):
+        print(f"\nSome levels came from {SHIPPED_ORIGIN}; each board's report says which.")
+
+
+def _verdict(ladder: Ladder, level: Level) -> str:
+    if not level.target_met:
+        return ": MISSED"
+    return ": too few games" if any(doubt["level"] == level.name for doubt in ladder.doubts) else ""
 
 
 def _games(ladder: Ladder, changes: dict[str, str]) -> str:

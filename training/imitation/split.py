@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from doublecross.arena.games.symmetry import mirror_images
 from doublecross.env import Board
 
 Hashes = NDArray[np.uint64]
@@ -51,13 +52,3 @@ def split_games(hashes: Hashes) -> Split:
     in_turn = np.argsort(sizes > aim, kind="stable")  # a favourite opening is left to be learnt
     is_held = np.isin(kind, in_turn[: sizes[in_turn].cumsum().searchsorted(aim) + 1])
     return Split(np.lexsort((whole, ~is_held)), int(is_held.sum()))
-
-
-def mirror_images(board: Board) -> NDArray[np.int64]:
-    """`[K, L]`: where each line goes in each reflection and rotation; 8 on a square, or else 4."""
-    lines = np.full((2 * board.rows + 1, 2 * board.cols + 1), -1)  # each at its middle point
-    for line in range(board.num_lines):
-        lines[tuple(np.sum(board.dots(line), axis=0))] = line
-    flips = [lines[::down, ::across] for down in (1, -1) for across in (1, -1)]
-    images = [*flips, *(each.T for each in flips if board.rows == board.cols)]
-    return np.array([image[lines >= 0][np.argsort(lines[lines >= 0])] for image in images])

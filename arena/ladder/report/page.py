@@ -5,21 +5,19 @@ from pathlib import Path
 from doublecross.arena.exam.skills import TITLES
 from doublecross.arena.games import habits
 from doublecross.arena.ladder.directory import Ladder
-from doublecross.arena.ladder.panel import panel
+from doublecross.arena.ladder.games.panel import panel
 from doublecross.arena.ladder.report.charts import learning_curve, ratings_chart
 from doublecross.arena.ladder.verdicts import limits_of
 from doublecross.arena.pages import fill
 
-REPORT, PICTURE = "report.html", "ladder.svg"
-
-_TEMPLATE = Path(__file__).with_name("report.html")
+REPORT, PICTURE, SUMMARY = "report.html", "ladder.svg", "summary.html"
 
 
 def render_report(ladder: Ladder) -> dict[str, bytes]:
     """The two files, by name."""
     picture = ratings_chart(ladder)
     page = fill(
-        _TEMPLATE,
+        Path(__file__).with_name(REPORT),
         ladder=ladder,
         players=[rated["name"] for rated in ladder.round_robin["ratings"]],
         games=sorted({pair["games"] for pair in ladder.pairs.values()}),
@@ -31,3 +29,8 @@ def render_report(ladder: Ladder) -> dict[str, bytes]:
         learning_curve=learning_curve(ladder),
     )
     return {REPORT: page, PICTURE: picture.encode(errors="replace")}
+
+
+def render_summary(ladders: list[Ladder]) -> bytes:
+    """The page for the ladders of several boards, which lie in folders beside it."""
+    return fill(Path(__file__).with_name(SUMMARY), ladders=ladders)

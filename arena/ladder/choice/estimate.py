@@ -1,0 +1,111 @@
+"""Filling in the table: a figure for every bot and pair, from the games of bots like them.
+
+Scores come from a Gaussian process on log odds. A pair's log odds are the gap between two ratings,
+plus a part that is the pair's own, because Elo does not add up in this game. Bots that are alike
+have like ratings and like parts. A pair's own games soon outweigh all that.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit, logit
+
+from doublecross.agents.network.bot_files import main_network
+from doublecross.arena.games.habits import ALL_HABITS
+from doublecross.arena.ladder.choice.pool import Candidate
+from doublecross.arena.ladder.criteria import Figures
+from doublecross.arena.ladder.games.panel import PREDICTABLE
+from doublecross.arena.ladder.games.table import Table
+from doublecross.arena.stats.ratings import ELO_PER_LOGIT
+
+Floats = NDArray[np.float64]
+
+NOMINAL_GAMES = 400
+"""An estimate is judged as if so many games had given it."""
+
+# Prior variances, in log odds.
+_RATINGS = 100.0
+_DRIFT = 1.0  # of a rating, for each unit of distance between two networks
+_BEND = 1.0  # of a mix's rating, from the mean of its parts'
+_PAIRS_OWN = 0.15
+_ELO_ERROR = 30
+
+
+def estimate(table: Table, bots: Sequence[Candidate], opponents: Sequence[str]) -> Figures:
+    """The figures of `bots` by their fingerprints, of any networks in them, and of `opponents`."""
+    parts = {bot: bot.parts() for bot in bots}
+    networks = list(dict.fromkeys(part for own in parts.values() for part in own))
+    mixes = [bot for bot, own in parts.items() if bot not in own]
+    figures = Figures([*opponents, *(bot.fingerprint for bot in (*networks, *mixes))])
+
+    size, pure = len(figures.names), len(opponents) + len(networks)
+    shares = np.eye(size, pure)  # [P, pure]: who each player is a mix of
+    for row, mix in enumerate(mixes, pure):
+        for part, share in parts[mix].items():
+            shares[row, figures.place[part.fingerprint]] = share
+    distance = np.where(np.eye(pure), 0, np.inf)
+    distance[len(opponents) :, len(opponents) :] = _distances(networks)
+    _fit_scores(figures, table, shares, distance)
+    _borrow_the_rest(figures, table, shares, distance, opponents)
+    return figures
+
+
+def _distances(networks: Sequence[Candidate]) -> Floats:
+    """`[N, N]`: 1 for an e-fold in steps, or half of one in temperature. Strangers are at infinity."""
+    weights = [main_network(each.agent).weights for each in networks]
+    series = np.array(
+        [each.run if each.is_checkpoint else id(own) for each, own in zip(networks, weights)], str
+    )
+    places = np.log([(each.step + 1, each.temperature**2) for each in networks])
+    apart = abs(places[:, None] - places).sum(axis=2)
+    return np.where(series[:, None] == series, apart, np.inf)
+
+
+def _fit_scores(figures: Figures, table: Table, shares: Floats, distance: Floats) -> None:
+    played = {pair: r for pair, r in table.results.items() if figures.place.keys() >= {*pair}}
+    played = {pair: result for pair, result in played.items() if pair[1] != PREDICTABLE}
+    a, b = np.array([[figures.place[name] for name in pair] for pair in played]).T
+    games = np.array([result.games + 1 for result in played.values()])
+    score = np.array([result.score * result.games + 0.5 for result in played.values()]) / games
+
+    alike = shares @ np.exp(-distance) @ shares.T
+    ratings = shares @ (_RATINGS * np.exp(-distance * _DRIFT / (2 * _RATINGS))) @ shares.T
+    bend, used = 1 - (shares**2).sum(axis=1), (shares > 0).astype(float)
+    ratings += _BEND * np.outer(bend, bend) * (used @ used.T > 1)
+    gaps = ratings[:, a] - ratings[:, b]  # [P, pairs]
+    own = alike[a][:, a] * alike[b][:, b] - alike[a][:, b] * alike[b][:, a]
+    noise = np.diag(1 / (games * score * (1 - score)))
+    weights = np.linalg.solve(gaps[a] - gaps[b] + _PAIRS_OWN * own + noise, logit(score))
+
+    rating, edges = gaps @ weights, _PAIRS_OWN * (alike[:, a] * weights) @ alike[b]
+    figures.score = expit(rating[:, None] - rating + edges - edges.T)
+    figures.elo, figures.elo_error[:] = rating * ELO_PER_LOGIT, _ELO_ERROR
+    figures.games[:] = figures.habit_games[:] = NOMINAL_GAMES
+
+
+def _borrow_the_rest(
+    figures: Figures, table: Table, shares: Floats, distance: Floats, opponents: Sequence[str]
+) -> None:
+    """A bot without games takes a figure from the nearest networks, or a mix from its parts."""
+    pure, nearness = len(distance), 1 / (distance + 1e-3) ** 2
+
+    def filled(values: Sequence[float | None], usual: float) -> Floats:
+        own = np.array(values, float)  # None becomes NaN
+        weights = nearness * ~np.isnan(own[:pure])
+        near = (weights @ np.nan_to_num(own[:pure]) + usual) / (weights.sum(axis=1) + 1)
+        return np.where(np.isnan(own), shares @ near, own)
+
+    counted = [table.habits(name) for name in figures.names]
+    figures.habits = {key: filled([own.get(key) for own in counted], 0) for key in ALL_HABITS}
+    figures.box_misses = filled([table.box_misses.get(name) for name in figures.names], 0)
+    for column, opponent in enumerate(opponents):
+        results = [table.results.get((name, opponent)) for name in figures.names]
+        if opponent == PREDICTABLE:
+            figures.distinct = filled([result and result.distinct for result in results], 1)
+        for row, result in enumerate(results):
+            if result:
+                counts = np.vstack([result.by_seat.sum(axis=0), result.by_seat])
+                games = counts.sum(axis=1)
+                figures.seat_score[:, row, column] = counts @ (1, 0.5, 0) / games.clip(min=1)
+                figures.seat_games[:, row, column] = games * min(NOMINAL_GAMES / games[0], 1)

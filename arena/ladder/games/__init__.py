@@ -1,0 +1,1 @@
+"""Who a ladder's bots play, and the table of those games."""

@@ -1,0 +1,55 @@
+"""The players that a user names as a ladder's targets, or puts on its panel.
+
+A ladder keeps a copy of each that is a network. It never starts any other from its own file,
+unless that is built in: a spec can run a program.
+"""
+
+import re
+from collections.abc import Mapping
+
+from doublecross.agents.specs import resolve
+from doublecross.arena.ladder.config import Criteria, LadderConfig, model_of
+from doublecross.arena.ladder.directory import Ladder
+from doublecross.arena.ladder.games.panel import OPPONENTS, PREDICTABLE, panel
+from doublecross.env import Agent, DoublecrossError
+from doublecross.storage import Document, hashed_name
+
+_BUILT_IN = re.compile(r"mirror|perfect@[0-9]+", re.I)
+
+
+def opponents(targets: Mapping[str, str], criteria: Criteria) -> list[str]:
+    """Everyone but the levels themselves whom a level may be tested against."""
+    models = filter(None, map(model_of, targets.values()))
+    return list(dict.fromkeys([*models, *panel(criteria), "Easy", "Careless", PREDICTABLE]))
+
+
+def invite(config: LadderConfig) -> dict[str, Agent]:
+    guests = {}
+    for spec in opponents(config.levels(), config.criteria):
+        if spec in config.names:
+            raise DoublecrossError(f"{spec} is a level here: for another, write LADDER:{spec}")
+        try:
+            guests |= {} if spec in OPPONENTS else {spec: resolve(spec).agent}
+        except DoublecrossError as error:
+            raise DoublecrossError(f"in ladder.targets or ladder.panel: {error}") from None
+    return guests
+
+
+def stored_guests(ladder: Ladder) -> tuple[dict[str, Agent], list[str]]:
+    """Those that the ladder can bring back, and the specs of those that it cannot."""
+    from doublecross.agents.network.bot_files import load_bot  # late, because it needs torch
+
+    specs = [each for each in opponents(ladder.targets, ladder.criteria) if each not in OPPONENTS]
+    guests: dict[str, Agent] = {s: resolve(s).agent for s in specs if _BUILT_IN.fullmatch(s)}
+    guests |= {guest["name"]: load_bot(ladder.directory / guest["file"]) for guest in ladder.guests}
+    return guests, [spec for spec in specs if spec not in guests]
+
+
+def copies(guests: Mapping[str, Agent]) -> tuple[list[Document], dict[str, bytes]]:
+    """What `ladder.json` says of those that are networks, and their files."""
+    from doublecross.agents.network.bot_files import as_bot, pack_bot
+
+    packed = {spec: pack_bot(bot) for spec, agent in guests.items() if (bot := as_bot(agent))}
+    files = {spec: hashed_name("guest", data, ".safetensors") for spec, data in packed.items()}
+    entries = [{"name": spec, "file": file} for spec, file in files.items()]
+    return entries, {files[spec]: data for spec, data in packed.items()}
