@@ -6,8 +6,8 @@ from tempfile import TemporaryDirectory
 
 from doublecross.agents.players import Entrant, Entrants, list_entries
 from doublecross.arena.ladder.config import MIN_GAMES, LadderConfig
-from doublecross.arena.ladder.lineup import load_lineup, rate_lineup
 from doublecross.arena.ladder.games.table import Context
+from doublecross.arena.ladder.lineup import load_lineup, rate_lineup
 from doublecross.arena.matches.blocks import MAX_GAMES
 from doublecross.arena.matches.workers import Workers
 from doublecross.core.board import Board, as_board

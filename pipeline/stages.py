@@ -105,7 +105,10 @@ def run_pipeline(
         during("ladder")("reading the checkpoints", 0)
         context = Context(config.seed, workers, during("ladder"), levels.cap, guests)
         made = {
-            str(each.board): (each, write_bundle(each, bundles[each.board], during("export"), workers))
+            str(each.board): (
+                each,
+                write_bundle(each, bundles[each.board], during("export"), workers),
+            )
             for each in from_runs(context, levels, [out], out / "ladder", config.board)
         }
     return PipelineResult(trained, *made[str(config.board)], made)

@@ -66,7 +66,10 @@ def run_server(
             for text, bundle in zip(args.bundles, bundles, strict=True):
                 missed = ", ".join(bot.name for bot in bundle.bots if not bot.target_met)
                 note = f"; its ladder marked {missed} MISSED" if missed else ""
-                print(_plain(f"{text} is bundle {bundle.id}, for {bundle.board}{note}"), file=sys.stderr)
+                print(
+                    _plain(f"{text} is bundle {bundle.id}, for {bundle.board}{note}"),
+                    file=sys.stderr,
+                )
             plain = f"Serving on {url} (Ctrl-C stops)"
             print(json.dumps(address, indent=1) if args.json else plain, flush=True)
         metrics = Metrics(args.workers)

@@ -51,7 +51,9 @@ class DirectoryFormat:
     def read(self, directory: Path) -> Document:
         path = directory / self.manifest
         if not path.is_file():
-            raise DoublecrossError(f"{directory} is not a {self.kind}: {why_not(directory, self.manifest)}")
+            raise DoublecrossError(
+                f"{directory} is not a {self.kind}: {why_not(directory, self.manifest)}"
+            )
         with reading(path, f"{self.kind} manifest"):
             document = read_document(path, self.version)
             self._check_names(self._files(document))

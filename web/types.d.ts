@@ -92,7 +92,7 @@ export interface Bots {
   /** The default bundle's bots, or those for a board. */
   list(board?: Size): Promise<Listing>;
   /** Says that this bot will be asked soon. */
-  expect(bot: string): void;
+  expect(bot: string, board: Size): void;
   move(question: Question): Promise<number>;
   /** These two ask today's bundle for the board. */
   review(board: Size, moves: number[]): Promise<Review>;

@@ -45,7 +45,9 @@ def make_each(
                 tell(on + doing, done)
 
             try:
-                ladders.append(make(replace(context, journal=journal, progress=progress), board, folder))
+                ladders.append(
+                    make(replace(context, journal=journal, progress=progress), board, folder)
+                )
             except FailedError as error:
                 failures.append(f"{on}{error}")
         if ladders and out not in folders.values():

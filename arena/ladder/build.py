@@ -8,12 +8,16 @@ from typing import Any
 
 from doublecross.arena.ladder import boards
 from doublecross.arena.ladder.choice import pool
-from doublecross.arena.ladder.choice.selection import Picks, Selection
-from doublecross.arena.ladder.config import GIVEN, PEOPLE, LadderConfig, model_of
+from doublecross.arena.ladder.choice.evidence import Evidence
+from doublecross.arena.ladder.choice.measure import measure
+from doublecross.arena.ladder.choice.people import place_people
+from doublecross.arena.ladder.choice.pool import Picks
+from doublecross.arena.ladder.choice.tune import pick_levels
+from doublecross.arena.ladder.config import EVEN, GIVEN, PEOPLE, LadderConfig, model_of
 from doublecross.arena.ladder.dial import with_dial
 from doublecross.arena.ladder.directory import LADDER, Ladder
-from doublecross.arena.ladder.games.guests import invite
-from doublecross.arena.ladder.games.table import Context, Table
+from doublecross.arena.ladder.games.guests import invite, opponents
+from doublecross.arena.ladder.games.table import Context
 from doublecross.arena.ladder.rating import Draft, rate, unrated
 from doublecross.arena.ladder.report.page import REPORT, render_report
 from doublecross.arena.ladder.specs import is_ladder, open_ladder
@@ -65,7 +69,9 @@ def from_runs(
 ) -> list[Ladder]:
     """`board` comes first, and then any others of `config.boards`."""
     if unchosen := {GIVEN, PEOPLE}.intersection(config.levels().values()):
-        raise DoublecrossError(f"a new ladder cannot choose a level whose target is {min(unchosen)}")
+        raise DoublecrossError(
+            f"a new ladder cannot choose a level whose target is {min(unchosen)}"
+        )
     offered, imitations = pool.load_runs(runs), pool.load_imitations(runs)
     wanted = [*filter(None, [board]), *(config.boards or ())] or [pool.shared_board(offered)]
     folders = boards.folders(LADDER, out, wanted, is_several=bool(config.boards))
@@ -78,13 +84,19 @@ def from_runs(
         if all(each.is_checkpoint for each in candidates):
             _log.info("There is no curriculum, so the shipped lower levels are candidates too.")
             candidates += pool.shipped_lower_levels()
-        selection = Selection(Table(context, board, "selection", {}), config)
-        empty = unrated(out, board, context.seed, selection.measure(candidates))
+        evidence = Evidence(context, board, opponents(config.levels(), config.criteria))
+        measured = measure(evidence, config, candidates)
+        empty = unrated(out, board, context.seed, measured.curve)
         old = lower if lower and lower.board == board else empty
-        picks = selection.pick({name: kept[name] for name in old.targets})
-        if people := [each for each in imitations if each.board == board]:
-            picks = selection.place_people(picks, people)
-        draft = rate(context, selection.config, empty, picks, "" if own else train_on(board))
+        picks = pick_levels(
+            evidence, config, measured.ranked, {n: kept[n] for n in old.targets}, {}
+        )
+        people = place_people(evidence, config, picks, [e for e in imitations if e.board == board])
+        aims = config.retargeted(dict.fromkeys(people, PEOPLE))
+        if people:  # the even steps beside them are chosen again
+            fixed = {name: picks[name] for name, aim in config.levels().items() if aim != EVEN}
+            picks = pick_levels(evidence, aims, measured.ranked, fixed | people, {})
+        draft = rate(context, aims, empty, picks, "" if own else train_on(board))
         return publish(context, config, draft, picks, old, config.names)
 
     return boards.make_each(context, out, folders, make)

@@ -10,7 +10,15 @@ from typing import Any
 import numpy as np
 
 from doublecross.arena.games.habits import ALL_HABITS, BLUNDERS_THREE
-from doublecross.arena.ladder.config import EVEN, GIVEN, PEOPLE, STRONGEST, USUAL, Criteria, model_of
+from doublecross.arena.ladder.config import (
+    EVEN,
+    GIVEN,
+    PEOPLE,
+    STRONGEST,
+    USUAL,
+    Criteria,
+    model_of,
+)
 from doublecross.arena.ladder.games.panel import PREDICTABLE, panel
 from doublecross.arena.stats.intervals import Z95, errors_above, lead_in_errors
 
@@ -18,11 +26,12 @@ Values = Any  # a number, or an array of them
 
 COMPETENT = 0.35
 """A bot that scores this much against Medium is expected to take its boxes, and to keep them."""
+BEYOND_HARD = 0.6
+"""A bot that scores more than this against Hard may sacrifice boxes on purpose."""
 CLEAR = 1.5
 """A figure that is this many standard errors inside its limit needs no more games."""
 
 _NOVICE = 0.12  # against Medium
-_BEYOND_HARD = 0.6  # against Hard
 _ORDER_LIMITS = {"": Z95, " as Blue": 2.576, " as Red": 2.576}  # 95%, and 99% from one seat
 _BOX_POSITIONS = 500  # about as many as show whether a bot takes a free box
 
@@ -117,14 +126,17 @@ class Tests:
             yield Test(habit, share, limit, excess, (bot,), pairs, problem, (kind.does,))
 
         is_limited = (medium >= COMPETENT) & (self.targets[name] != PEOPLE)
-        share, limit = figures.box_misses[bot], np.where(is_limited, criteria.max_free_box_misses, 1)
+        share, limit = (
+            figures.box_misses[bot],
+            np.where(is_limited, criteria.max_free_box_misses, 1),
+        )
         excess, problem = errors_above(share, limit, _BOX_POSITIONS), "passes over {figure:.1%}"
         yield Test("free_boxes", share, limit, excess, (bot,), (), problem + " of free boxes")
 
         share, limit = figures.distinct[bot], criteria.min_distinct
         excess = errors_above(1 - share, 1 - limit, figures.against(bot, PREDICTABLE)[1])
         problem = "plays only {figure:.0%} distinct games against a fixed opponent"
-        yield Test("variety", share, limit, excess, (bot,), (), problem)
+        yield Test("variety", share, limit, excess, (bot,), ((bot, place[PREDICTABLE]),), problem)
 
     def of_step(self, below: Values, bot: Values) -> Iterator[Test]:
         figures, least, most = self.figures, self.criteria.min_step, self.criteria.max_step
@@ -153,14 +165,21 @@ class Tests:
 
     def of_order(self, lower: Values, bot: Values) -> Iterator[Test]:
         """Whether any member of the panel finds it easier than a lower level."""
-        problem = "is easier for {0} than {other} is: it scores {figure:.1%}{1}, against {limit:.1%}"
+        problem = (
+            "is easier for {0} than {other} is: it scores {figure:.1%}{1}, against {limit:.1%}"
+        )
         for member in panel(self.criteria):
             column = self.figures.place[member]
-            scores, games = self.figures.seat_score[..., column], self.figures.seat_games[..., column]
+            scores, games = (
+                self.figures.seat_score[..., column],
+                self.figures.seat_games[..., column],
+            )
             about = (bot, lower), ((lower, column), (bot, column)), problem
             for score, n, (seat, allowed) in zip(scores, games, _ORDER_LIMITS.items(), strict=True):
                 excess = lead_in_errors(score[lower], n[lower], score[bot], n[bot])
-                yield Test("order", score[bot], score[lower], excess, *about, (member, seat), allowed)
+                yield Test(
+                    "order", score[bot], score[lower], excess, *about, (member, seat), allowed
+                )
 
 
 def habit_limits(
@@ -177,7 +196,7 @@ def habit_limits(
         strong = name in ("Lyra", "Rigel", "Orion")
     else:
         judged = targets[name] in (EVEN, STRONGEST, GIVEN, "medium", "hard")
-        limited, strong = judged & (hard <= _BEYOND_HARD), judged & (hard > _BEYOND_HARD)
+        limited, strong = judged & (hard <= BEYOND_HARD), judged & (hard > BEYOND_HARD)
         novice, competent = limited & (medium >= _NOVICE), limited & (medium >= COMPETENT)
     tiers = competent, novice, strong
     by_tier = {

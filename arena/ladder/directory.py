@@ -11,7 +11,15 @@ from typing import TYPE_CHECKING, Annotated
 from doublecross.agents.policy import MAX_TEMPERATURE
 from doublecross.arena.games.habits import ALL_HABITS
 from doublecross.arena.ladder.config import Criteria, check_name
-from doublecross.arena.ladder.entries import Doubt, Guest, Miss, Pair, RoundRobin, Source, SurveyPoint
+from doublecross.arena.ladder.entries import (
+    Doubt,
+    Guest,
+    Miss,
+    Pair,
+    RoundRobin,
+    Source,
+    SurveyPoint,
+)
 from doublecross.core.checks import check_range
 from doublecross.core.dial import read_dial
 from doublecross.core.errors import DoublecrossError, quote

@@ -2,24 +2,21 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 from doublecross.agents.network.bot_files import main_network
 from doublecross.agents.players import Entry, introduce, load_player, name_of
 from doublecross.agents.specs import Player
-from doublecross.arena.ladder.config import MAX_LEVELS, MAX_NAME, check_name, is_taken
 from doublecross.arena.ladder.choice.pool import Candidate, as_candidate
+from doublecross.arena.ladder.config import MAX_LEVELS, MAX_NAME, check_name, is_taken
 from doublecross.arena.ladder.dial import with_dial
 from doublecross.arena.ladder.games.panel import rated_pairs
 from doublecross.arena.ladder.games.table import Context, Table
 from doublecross.arena.ladder.rating import Draft, new_level, unrated, with_ratings
 from doublecross.arena.ladder.specs import LevelPlayer
-from doublecross.arena.matches.standings import pairs_to_json
-from doublecross.arena.stats.ratings import fit_ratings
 from doublecross.env import Board, DoublecrossError
-
 
 
 def load_lineup(

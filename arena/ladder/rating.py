@@ -3,15 +3,14 @@
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import partial
-from itertools import combinations, product
+from itertools import product
 from pathlib import Path
 
 from doublecross.agents.network.bot_files import pack_bot
-from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
 from doublecross.arena.exam.skills import SkillTest
 from doublecross.arena.games.habits import BLUNDERS_THREE, HABIT_OPPONENTS
 from doublecross.arena.ladder.choice.pool import Candidate
-from doublecross.arena.ladder.config import Criteria, LadderConfig, model_of
+from doublecross.arena.ladder.config import LadderConfig
 from doublecross.arena.ladder.directory import Ladder, Level
 from doublecross.arena.ladder.games.guests import copies, opponents
 from doublecross.arena.ladder.games.panel import Pair, panel_pairs, rated_pairs
@@ -93,7 +92,9 @@ def rate(
             guests=guests,
             most_games=context.most_games,
         )
-        ladder = replace(ladder, levels=[_with_habits(ladder, lv, table, games) for lv in ladder.levels])
+        ladder = replace(
+            ladder, levels=[_with_habits(ladder, lv, table, games) for lv in ladder.levels]
+        )
         doubts = [(names[a], names[b]) for test in sort_tests(ladder)[1] for a, b in test.pairs]
         # A level's habits are all counted in as many games.
         doubts += [(a, each) for a, b in doubts if b in HABIT_OPPONENTS for each in HABIT_OPPONENTS]

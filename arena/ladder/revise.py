@@ -10,15 +10,17 @@ from doublecross.agents.specs import Player
 from doublecross.arena.ladder import boards
 from doublecross.arena.ladder.build import publish, train_on
 from doublecross.arena.ladder.choice import pool
-from doublecross.arena.ladder.choice.pool import Candidate, as_candidate
-from doublecross.arena.ladder.choice.selection import Picks, Selection
+from doublecross.arena.ladder.choice.evidence import Evidence
+from doublecross.arena.ladder.choice.measure import measure
+from doublecross.arena.ladder.choice.pool import Candidate, Picks, as_candidate
+from doublecross.arena.ladder.choice.tune import pick_levels
 from doublecross.arena.ladder.config import GIVEN, MIN_GAMES, PEOPLE, LadderConfig
 from doublecross.arena.ladder.directory import LADDER, Ladder
-from doublecross.arena.ladder.games.guests import stored_guests
-from doublecross.arena.ladder.games.table import Context, Table
+from doublecross.arena.ladder.games.guests import opponents, stored_guests
+from doublecross.arena.ladder.games.table import Context
 from doublecross.arena.ladder.rating import rate, unrated
-from doublecross.arena.ladder.verdicts import keep_marks
 from doublecross.arena.ladder.specs import open_ladder, player_at
+from doublecross.arena.ladder.verdicts import keep_marks
 from doublecross.arena.matches.blocks import MAX_GAMES
 from doublecross.arena.matches.workers import Workers
 from doublecross.core.board import Board, as_board
@@ -163,19 +165,27 @@ class _Change:
         free = [*(present.keys() - self.replaced.keys())] if is_open else self.retuned
         curve = [] if is_moved else old.survey
         if free:
-            selection = Selection(Table(context, board, "selection", {}), config)
-            surveyed = selection.measure([*offered, *present.values()])
-            curve = [*curve, *(p for p in surveyed if p["run"] not in {q["run"] for q in curve})]
+            evidence = Evidence(context, board, opponents(config.levels(), config.criteria))
+            measured, drawn = measure(evidence, config, [*offered, *present.values()]), curve
+            curve = [
+                *drawn,
+                *(p for p in measured.curve if p["run"] not in {q["run"] for q in drawn}),
+            ]
             kept = {name: bot for name, bot in present.items() if name not in free}
-            picks = selection.pick(kept, {n: b for n, b in present.items() if n not in self.retuned})
+            staying = {name: bot for name, bot in present.items() if name not in self.retuned}
+            picks = pick_levels(evidence, config, measured.ranked, kept, staying)
         former = (lv for lv in old.levels if picks[lv.name].fingerprint != lv.fingerprint)
-        config = config.retargeted({lv.name: GIVEN for lv in former if config.levels()[lv.name] == PEOPLE})
+        config = config.retargeted(
+            {lv.name: GIVEN for lv in former if config.levels()[lv.name] == PEOPLE}
+        )
 
         remedy = "name a training run beside --retune, to give the level more bots to choose from"
         remedy = "" if offered else train_on(board) if is_moved else remedy
         if self.is_afresh:
             empty = unrated(out, board, context.seed, curve)
-            return publish(context, config, rate(context, config, empty, picks, remedy), picks, empty, picks)
+            return publish(
+                context, config, rate(context, config, empty, picks, remedy), picks, empty, picks
+            )
         if not free:
             remedy = "give the level another bot with --replace, or let --retune choose one"
         draft = rate(context, config, replace(old, survey=curve), picks, remedy)

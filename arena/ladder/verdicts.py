@@ -21,7 +21,9 @@ from doublecross.storage import Document
 FALSE_MISSES = 0.05
 """The chance of a miss by luck, shared among all of a ladder's tests."""
 
-_MORE_BOTS = "train with checkpoint_growth=1.05, or add another run, so there is more to choose from"
+_MORE_BOTS = (
+    "train with checkpoint_growth=1.05, or add another run, so there is more to choose from"
+)
 _LONGER = "train for longer, to raise the top of the ladder, or give fewer ladder.names"
 _BASICS = "train it on for a few seconds, with init and a higher teacher.basics"
 _ADVICE = {
@@ -147,7 +149,9 @@ def _entries(tests: list[Test], names: list[str]) -> list[Document]:
     entries: dict[object, Document] = {}
     for test in tests:
         (name, *others), figure, limit = (names[b] for b in test.bots), test.figure, test.limit
-        problem = test.problem.format(*test.words, figure=figure, limit=limit, other="".join(others))
+        problem = test.problem.format(
+            *test.words, figure=figure, limit=limit, other="".join(others)
+        )
         entry = {"level": name, "test": test.kind, "problem": problem, "concerns": [name, *others]}
         figures = {"figure": round(float(figure), 6), "limit": round(float(limit), 6)}
         entries.setdefault((name, test.kind, *test.words[:1]), entry | figures)

@@ -137,7 +137,9 @@ def _parse(arguments: list[str]) -> Namespace:
     parser.add_argument("runs", nargs="*", metavar="RUN", help="a run's directory, or a sweep's")
     parser.add_argument("--out", metavar="DIR", help="where to write the ladder")
     games = LadderConfig.rating_games
-    parser.add_games(MIN_GAMES, f"games a pair, and never more ({games}, and more in case of doubt)")
+    parser.add_games(
+        MIN_GAMES, f"games a pair, and never more ({games}, and more in case of doubt)"
+    )
     parser.add_argument(
         "--board",
         type=split_boards,

@@ -11,7 +11,11 @@ from doublecross.web.site.writer import export_site
 def run(arguments: list[str]) -> None:
     parser = Parser("site", __doc__)
     parser.add_argument(
-        "bundle", nargs="?", default=SHIPPED, metavar="BUNDLE", help="a bundle (the shipped bots)"
+        "bundle",
+        nargs="?",
+        default=SHIPPED,
+        metavar="BUNDLE",
+        help="a bundle, or a directory with one for each board (the shipped bots)",
     )
     parser.add_argument("--out", required=True, metavar="DIR", type=user_path, help="the site")
     args = parser.parse_args(arguments)

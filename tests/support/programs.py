@@ -140,7 +140,7 @@ def browser():
 
 @pytest.fixture(scope="session")
 def site(made_once, exported, npm):
-    return made_once("site", lambda out: write_site(load_bundle(exported), out))
+    return made_once("site", lambda out: write_site([load_bundle(exported)], out))
 
 
 class _QuietFiles(SimpleHTTPRequestHandler):

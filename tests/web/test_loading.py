@@ -192,7 +192,7 @@ def test_a_site_replaces_a_flat_one_under_a_returning_visitor(
     with hosting(out) as host:
         old = visit(host.url, service_workers="allow")
         old.wait_for_function("navigator.serviceWorker.controller")
-        writer.write_site(load_bundle(exported), out)
+        writer.write_site([load_bundle(exported)], out)
         assert old.evaluate(UPDATE) == "activated"
         assert (len(old.evaluate("caches.keys()")), host.asked.count(model.name)) == (1, 1)
     page = visit(host.url, context=old.context)  # the host has gone

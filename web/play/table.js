@@ -77,7 +77,7 @@ export class Table {
     }
     this.match = next;
     this.retried = null;
-    if (next.opponent && !next.over) bots.expect(next.opponent);
+    if (next.opponent && !next.over) bots.expect(next.opponent, next.game.board);
     this.carryOn(news, { stays: true });
   }
 

@@ -24,32 +24,31 @@ export class BrowserBots {
   /** @type {Bots["list"]} */
   async list(board) {
     this.#release ??= await fetchRelease();
-    const { listing } = this.#release;
-    if (board && !isSameSize(board, listing.board))
-      throw new Error("no bot here plays on this board");
+    const listing = this.#release.listings.find((each) => !board || isSameSize(board, each.board));
+    if (!listing) throw new Error("no bot here plays on this board");
     return listing;
   }
 
   /** @type {Bots["expect"]} */
-  expect(bot) {
-    this.expected = this.remote.call("prepare", requestFor(bot).bot).catch(() => {}); // a move will say why
+  expect(bot, board) {
+    this.expected = this.list(board)
+      .then(({ bundle }) => this.remote.call("prepare", bundle, requestFor(bot).bot))
+      .catch(() => {}); // a move will say why
   }
 
   /** @type {Bots["move"]} */
   async move({ bot, lines, lead, seed, search, bundle }) {
-    if (bundle !== (await this.list()).bundle) throw new Error("it is no longer here");
-    return this.remote.call("move", bot, lines, lead, seed, search);
+    if (!(await this.list()).bundles.includes(bundle)) throw new Error("it is no longer here");
+    return this.remote.call("move", bundle, bot, lines, lead, seed, search);
   }
 
   /** @type {Bots["review"]} */
   async review(board, moves) {
-    await this.list(board);
-    return this.remote.call("review", moves);
+    return this.remote.call("review", (await this.list(board)).bundle, moves);
   }
 
   /** @type {Bots["analyze"]} */
   async analyze(board, { lines, lead }) {
-    await this.list(board);
-    return this.remote.call("analyze", lines, lead);
+    return this.remote.call("analyze", (await this.list(board)).bundle, lines, lead);
   }
 }

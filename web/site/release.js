@@ -4,7 +4,7 @@ import { download } from "./download.js";
 
 /** @import { Listing } from "../types.d.ts" */
 /** @typedef {{ bytes: number, sha256: string }} Large */
-/** @typedef {{ listing: Listing, large: Record<string, Large> }} Release */
+/** @typedef {{ listings: Listing[], large: Record<string, Large> }} Release */
 
 export const FOLDER = new URL("../../", import.meta.url);
 export const ROOT = new URL("../", FOLDER);

@@ -9,24 +9,36 @@ import { FOLDER, fetchRelease } from "./release.js";
 
 let tries = 0;
 
-const opened = untilItWorks(async () => {
+const runtime = untilItWorks(async () => {
   const [[ort, { sha256 }], { large }] = await Promise.all([importPackages(), fetchRelease()]);
   const files = new LargeFiles(large, sha256, (report) => self.postMessage({ report }));
   const wasm = Object.keys(large).find((name) => name.endsWith(".wasm"));
   // More threads would need headers that a plain host does not send.
   Object.assign(ort.env.wasm, { numThreads: 1, wasmBinary: await files.read(String(wasm)) });
-  return openBundle(".", ort, {
-    read: (file) => (file in large ? files.read(file) : download(FOLDER, file)),
-    sha256: (data) => sha256.arrayBuffer(data), // over plain HTTP there is no Web Crypto
-  });
+  return { ort, sha256, large, files };
 });
 
+/** @type {Record<string, () => ReturnType<typeof openBundle>>} */
+const bundles = {};
+
+/** Each board has a bundle, which goes by its id. */
+function opened(/** @type {string} */ id) {
+  bundles[id] ??= untilItWorks(async () => {
+    const { ort, sha256, large, files } = await runtime();
+    return openBundle(".", ort, {
+      read: (file) => (file in large ? files.read(file) : download(FOLDER, `${id}.${file}`)),
+      sha256: (data) => sha256.arrayBuffer(data), // over plain HTTP there is no Web Crypto
+    });
+  });
+  return bundles[id]();
+}
+
 answerCalls({
-  prepare: async (bot) => void (await (await opened()).load(bot)),
-  move: async (bot, lines, lead, seed, search) =>
-    (await opened()).bundle.move(bot, lines, lead, seed, search),
-  review: async (moves) => (await opened()).bundle.review(moves),
-  analyze: async (lines, lead) => (await opened()).bundle.analyze(lines, lead),
+  prepare: async (id, bot) => void (await (await opened(id)).load(bot)),
+  move: async (id, bot, lines, lead, seed, search) =>
+    (await opened(id)).bundle.move(bot, lines, lead, seed, search),
+  review: async (id, moves) => (await opened(id)).bundle.review(moves),
+  analyze: async (id, lines, lead) => (await opened(id)).bundle.analyze(lines, lead),
 });
 
 /**

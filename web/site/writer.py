@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import tarfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,7 +12,7 @@ from tempfile import TemporaryDirectory
 from doublecross.core.manifest import MANIFEST, name_misses
 from doublecross.core.progress import Progress, quietly
 from doublecross.env import DoublecrossError
-from doublecross.export.bundle_specs import open_bundle
+from doublecross.export.bundle_specs import bundle_places, open_bundle
 from doublecross.export.runtime import Bundle
 from doublecross.server.page import page_files
 from doublecross.storage import DirectoryFormat, Document, decode, digest, hashed_name, sha256
@@ -54,7 +55,7 @@ _PACKAGES = [
 
 @dataclass(frozen=True)
 class Site:
-    """A site that was written, with its bundle's id and its size."""
+    """A site that was written, with its first bundle's id and its size."""
 
     directory: Path
     bundle: str
@@ -65,40 +66,45 @@ class Site:
 
 
 def export_site(bundle: str, out: Path, progress: Progress = quietly) -> Site:
-    """Write the site of a bundle's directory, or for the word `shipped` of the packaged bots."""
+    """Write the site of a bundle, of a directory with one for each board, or of `shipped`."""
     SITE.check_destination(out)  # before the shipped bots take seconds to export
-    opened = open_bundle(bundle, progress)
+    opened = [open_bundle(place, progress) for place in bundle_places([bundle])]
     files = write_site(opened, out, progress)
-    name_misses(opened.bots)
-    return Site(out, opened.id, sum(map(len, files.values())))
+    name_misses([bot for each in opened for bot in each.bots])
+    return Site(out, opened[0].id, sum(map(len, files.values())))
 
 
-def write_site(bundle: Bundle, out: Path, progress: Progress = quietly) -> dict[str, bytes]:
+def write_site(
+    bundles: Sequence[Bundle], out: Path, progress: Progress = quietly
+) -> dict[str, bytes]:
     """Create or replace a site, and return its files."""
     SITE.check_destination(out)
     packages: dict[str, bytes] = {}
     for done, package in enumerate(_PACKAGES):
         progress(f"fetching {package.spec}", done / len(_PACKAGES))
         packages |= _fetch(package)
-    contents = _lay_out(bundle, packages)
+    contents = _lay_out(bundles, packages)
     listed = [{"file": name, "bytes": len(data)} for name, data in contents.items()]
-    SITE.write(out, {"bundle": bundle.id, "files": listed}, contents)
+    SITE.write(out, {"bundle": bundles[0].id, "files": listed}, contents)
     return contents
 
 
-def _lay_out(bundle: Bundle, packages: dict[str, bytes]) -> dict[str, bytes]:
+def _lay_out(bundles: Sequence[Bundle], packages: dict[str, bytes]) -> dict[str, bytes]:
     """All that a page loads is named for its contents, so no host or cache can mix two releases.
 
     The service worker is at the root, since it controls only what lies beneath it. It goes last,
     so that no browser hears of a release whose files are not yet there.
     """
-    large = {name: data for name, data in bundle.files.items() if name != MANIFEST}
+    large = {
+        name: data for each in bundles for name, data in each.files.items() if name != MANIFEST
+    }
     for name in [name for name in packages if name.endswith(".wasm")]:
         data = packages.pop(name)
         large[hashed_name("onnxruntime", data, ".wasm")] = data
-    app = page_files("site") | packages | {MANIFEST: bundle.files[MANIFEST]}
+    manifests = {f"{each.id}.{MANIFEST}": each.files[MANIFEST] for each in bundles}
+    app = page_files("site") | packages | manifests
     page, worker = app.pop("index.html"), app.pop("web/site/offline.js")
-    release = {"listing": _listing(bundle), "large": _hashes(large)}
+    release = {"listings": [_listing(each, bundles) for each in bundles], "large": _hashes(large)}
     app["release.json"] = json.dumps(release).encode()
     folder = "app-" + digest(_hashes(app | {"index.html": page}))[:12]
 
@@ -108,19 +114,20 @@ def _lay_out(bundle: Bundle, packages: dict[str, bytes]) -> dict[str, bytes]:
     kept = {f"{folder}/{name}": data for name, data in app.items()} | large | {"index.html": page}
     constant = json.dumps({"folder": folder, "files": _hashes(kept)})
     worker = f"const RELEASE = {constant};\n".encode() + worker
-    return kept | {MANIFEST: bundle.files[MANIFEST], "offline.js": worker}
+    return kept | {MANIFEST: bundles[0].files[MANIFEST], "offline.js": worker}
 
 
 def _hashes(files: dict[str, bytes]) -> Document:
     return {name: {"sha256": sha256(data), "bytes": len(data)} for name, data in files.items()}
 
 
-def _listing(bundle: Bundle) -> Document:
+def _listing(bundle: Bundle, bundles: Sequence[Bundle]) -> Document:
     """As much of `GET /v1/bots` as the page reads."""
     keys = "level", "name", "elo", "skills"
     return {
         "bundle": bundle.id,
-        "bundles": [bundle.id],
+        "bundles": [each.id for each in bundles],
+        "boards": [str(each.board) for each in bundles],
         "board": {"rows": bundle.rows, "cols": bundle.cols},
         "bots": [{key: getattr(bot, key) for key in keys} for bot in bundle.bots],
         "scripted": [],

@@ -5,7 +5,7 @@ plus a part that is the pair's own, because Elo does not add up in this game. Bo
 have like ratings and like parts. A pair's own games soon outweigh all that.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,8 +32,11 @@ _PAIRS_OWN = 0.15
 _ELO_ERROR = 30
 
 
-def estimate(table: Table, bots: Sequence[Candidate], opponents: Sequence[str]) -> Figures:
-    """The figures of `bots` by their fingerprints, of any networks in them, and of `opponents`."""
+def estimate(table: Table, bots: Mapping[Candidate, float | None], opponents: list[str]) -> Figures:
+    """The figures of `bots` by their fingerprints, of any networks in them, and of `opponents`.
+
+    Each bot comes with the share of free boxes that it passes over, if that is known.
+    """
     parts = {bot: bot.parts() for bot in bots}
     networks = list(dict.fromkeys(part for own in parts.values() for part in own))
     mixes = [bot for bot, own in parts.items() if bot not in own]
@@ -47,7 +50,8 @@ def estimate(table: Table, bots: Sequence[Candidate], opponents: Sequence[str]) 
     distance = np.where(np.eye(pure), 0, np.inf)
     distance[len(opponents) :, len(opponents) :] = _distances(networks)
     _fit_scores(figures, table, shares, distance)
-    _borrow_the_rest(figures, table, shares, distance, opponents)
+    box_misses = {bot.fingerprint: share for bot, share in bots.items()}
+    _fill_the_rest(figures, table, box_misses, shares, distance)
     return figures
 
 
@@ -55,7 +59,11 @@ def _distances(networks: Sequence[Candidate]) -> Floats:
     """`[N, N]`: 1 for an e-fold in steps, or half of one in temperature. Strangers are at infinity."""
     weights = [main_network(each.agent).weights for each in networks]
     series = np.array(
-        [each.run if each.is_checkpoint else id(own) for each, own in zip(networks, weights)], str
+        [
+            each.run if each.is_checkpoint else id(own)
+            for each, own in zip(networks, weights, strict=True)
+        ],
+        str,
     )
     places = np.log([(each.step + 1, each.temperature**2) for each in networks])
     apart = abs(places[:, None] - places).sum(axis=2)
@@ -63,11 +71,15 @@ def _distances(networks: Sequence[Candidate]) -> Floats:
 
 
 def _fit_scores(figures: Figures, table: Table, shares: Floats, distance: Floats) -> None:
-    played = {pair: r for pair, r in table.results.items() if figures.place.keys() >= {*pair}}
-    played = {pair: result for pair, result in played.items() if pair[1] != PREDICTABLE}
+    played = {pair: result for pair, result in table.results.items() if pair[1] != PREDICTABLE}
     a, b = np.array([[figures.place[name] for name in pair] for pair in played]).T
-    games = np.array([result.games + 1 for result in played.values()])
-    score = np.array([result.score * result.games + 0.5 for result in played.values()]) / games
+    counts = np.array([result.by_seat for result in played.values()]).swapaxes(0, 1)
+    counts = np.concatenate([counts.sum(axis=0, keepdims=True), counts])  # [3, pairs, 3]
+    points, seat_games = counts @ (1, 0.5, 0), counts.sum(axis=2)
+    figures.seat_score[:, a, b] = points / seat_games.clip(min=1)
+    figures.seat_games[:, a, b] = seat_games * np.minimum(NOMINAL_GAMES / seat_games[0], 1)
+    games = seat_games[0] + 1  # with one drawn game more, which keeps a score from 0 and 1
+    score = (points[0] + 0.5) / games
 
     alike = shares @ np.exp(-distance) @ shares.T
     ratings = shares @ (_RATINGS * np.exp(-distance * _DRIFT / (2 * _RATINGS))) @ shares.T
@@ -84,8 +96,12 @@ def _fit_scores(figures: Figures, table: Table, shares: Floats, distance: Floats
     figures.games[:] = figures.habit_games[:] = NOMINAL_GAMES
 
 
-def _borrow_the_rest(
-    figures: Figures, table: Table, shares: Floats, distance: Floats, opponents: Sequence[str]
+def _fill_the_rest(
+    figures: Figures,
+    table: Table,
+    box_misses: Mapping[str, float | None],
+    shares: Floats,
+    distance: Floats,
 ) -> None:
     """A bot without games takes a figure from the nearest networks, or a mix from its parts."""
     pure, nearness = len(distance), 1 / (distance + 1e-3) ** 2
@@ -98,14 +114,6 @@ def _borrow_the_rest(
 
     counted = [table.habits(name) for name in figures.names]
     figures.habits = {key: filled([own.get(key) for own in counted], 0) for key in ALL_HABITS}
-    figures.box_misses = filled([table.box_misses.get(name) for name in figures.names], 0)
-    for column, opponent in enumerate(opponents):
-        results = [table.results.get((name, opponent)) for name in figures.names]
-        if opponent == PREDICTABLE:
-            figures.distinct = filled([result and result.distinct for result in results], 1)
-        for row, result in enumerate(results):
-            if result:
-                counts = np.vstack([result.by_seat.sum(axis=0), result.by_seat])
-                games = counts.sum(axis=1)
-                figures.seat_score[:, row, column] = counts @ (1, 0.5, 0) / games.clip(min=1)
-                figures.seat_games[:, row, column] = games * min(NOMINAL_GAMES / games[0], 1)
+    figures.box_misses = filled([box_misses.get(name) for name in figures.names], 0)
+    distinct = {a: result.distinct for (a, b), result in table.results.items() if b == PREDICTABLE}
+    figures.distinct = filled([distinct.get(name) for name in figures.names], 1)

@@ -90,6 +90,10 @@ class Candidate:
         return Candidate(mix, (other if share > 0.5 else self).run, mixed=(self, other))
 
 
+Picks = dict[str, Candidate]
+"""A bot for each level, by its name."""
+
+
 def as_candidate(spec: str, player: Player) -> Candidate:
     """A user's own choice, which must be one that a bundle can hold."""
     if (bot := as_bot(player.agent)) is None:
@@ -142,7 +146,7 @@ def shared_board(candidates: Iterable[Candidate], ladders: Iterable[Board] = ())
     return next(iter(allowed))
 
 
-def bots_of(ladder: Ladder) -> dict[str, Candidate]:
+def bots_of(ladder: Ladder) -> Picks:
     return {lv.name: Candidate(ladder.agent(lv), lv.source["run"]) for lv in ladder.levels}
 
 

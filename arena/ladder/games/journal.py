@@ -35,7 +35,9 @@ class Journal:
         moves = b64encode(block.moves.tobytes()).decode()
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with naming(self.path), self.path.open("a", encoding="ascii") as file:
-            file.write("\n" + json.dumps([digest([self._release, key]), moves, block.score.tolist()]))
+            file.write(
+                "\n" + json.dumps([digest([self._release, key]), moves, block.score.tolist()])
+            )
 
 
 @contextmanager

@@ -34,7 +34,9 @@ def panel(criteria: Criteria) -> list[str]:
 
 def rated_pairs(targets: Mapping[str, str]) -> list[Pair]:
     """The round robin of the levels and the scripted bots."""
-    scripted = [bot.name for key, bot in SCRIPTED.items() if key in (*YARDSTICKS, *targets.values())]
+    scripted = [
+        bot.name for key, bot in SCRIPTED.items() if key in (*YARDSTICKS, *targets.values())
+    ]
     return list(combinations([*targets, *scripted], 2))
 
 

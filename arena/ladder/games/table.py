@@ -54,11 +54,11 @@ class Table:
     ) -> None:
         self.context, self.board, self.stream, self.bots = context, board, stream, dict(bots)
         self.results: dict[Pair, MatchResult] = {}
-        self.box_misses: dict[str, float] = {}
         self._tallies: dict[Pair, Tally] = {}
         self._lapses = Counter[tuple[str, str]]()  # the games that show them, by bot and habit
         self._unjudged: dict[str, list[tuple[Moves, Flags]]] = {}
-        self._seen: dict[str, set[tuple[int, int]]] = {}
+        self._seen: dict[Pair, set[tuple[int, int, int]]] = {}
+        self._first_games: dict[Pair, int] = {}
 
     def games(self, pair: Pair) -> int:
         return self.results[pair].games if pair in self.results else 0
@@ -69,6 +69,7 @@ class Table:
         for pair, games in wanted.items():
             if (more := min(games, context.most_games) - self.games(pair)) > 0:
                 seed = int(digest([context.seed, self.stream, pair, self.games(pair)]), 16)
+                self._first_games.setdefault(pair, more)
                 a, b = (quickened(self._player(name)) for name in pair)
                 match = Match(a, b, more, self.board, seed)
                 blocks += [(pair, match, at, self._key(pair, match, at)) for at in match.blocks()]
@@ -85,8 +86,8 @@ class Table:
             context.progress(doing, number / len(blocks) if done is None else done)
         return bool(blocks)
 
-    def judge_gifts(self, names: Iterable[str], top: "Bot") -> None:
-        """Have the search of `top` tell these bots' blunders from their sacrifices."""
+    def judge_gifts(self, names: Iterable[str], top: "Bot") -> bool:
+        """Have the search of `top` find these bots' blunders. Return whether it had work to do."""
         tasks = []
         for name in names:
             self._lapses[name, BLUNDERS_THREE] += 0
@@ -95,6 +96,7 @@ class Table:
         found = self.context.workers.map(partial(_judge, self.board, own, top) for _, own in tasks)
         for (name, _), blunders in zip(tasks, found, strict=True):
             self._lapses[name, BLUNDERS_THREE] += blunders
+        return bool(tasks)
 
     def habits(self, name: str) -> dict[str, float]:
         """The share of its games that show each habit, for those that have been counted."""
@@ -122,10 +124,11 @@ class Table:
         tally.add(block)
         self.results[pair] = tally.result
         refuse_broken(pair, tally.result)
-        if opponent == PREDICTABLE:
+        if opponent == PREDICTABLE:  # more games would repeat more, so they are counted in batches
             hashes = hash_positions_reached(self.board, block.moves).tolist()
-            seen = self._seen.setdefault(bot, set())
-            seen.update((game % 2, each) for game, each in enumerate(hashes))
+            seen, batch = self._seen.setdefault(pair, set()), self._first_games[pair]
+            before = tally.result.games - len(block)
+            seen.update(((before + n) // batch, n % 2, each) for n, each in enumerate(hashes))
             tally.result.distinct = len(seen) / tally.result.games
         if lapses is not None:
             shown = np.asarray(lapses.any(axis=1))

@@ -1,0 +1,85 @@
+"""Step 1: a first look at every candidate, which gives the pool that the levels are chosen from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby, product
+
+import numpy as np
+
+from doublecross.agents.policy import SHARP
+from doublecross.arena.ladder.choice.evidence import Evidence
+from doublecross.arena.ladder.choice.pool import Candidate, at_temperatures
+from doublecross.arena.ladder.config import LadderConfig
+from doublecross.arena.ladder.criteria import BEYOND_HARD
+from doublecross.arena.ladder.games.panel import PREDICTABLE
+from doublecross.storage import Document
+
+_YARDSTICKS = "Medium", "Hard"
+_MOST_CHECKPOINTS = 20  # in the pool
+_RIVALS = 2, 5  # how many places above it in the pool a candidate's first opponents are
+_WARMER, _HOTTEST = 1.3, 1.5
+
+
+@dataclass(frozen=True)
+class Pool:
+    """`ranked` is weakest first. `curve` has each checkpoint's margin, for the report."""
+
+    ranked: list[Candidate]
+    curve: list[Document]
+
+
+def measure(evidence: Evidence, config: LadderConfig, candidates: Sequence[Candidate]) -> Pool:
+    games = max(config.survey_games // 2, 2)
+    series = [each for each in dict.fromkeys(candidates) if each.is_checkpoint]
+    made = [each for each in candidates if not each.is_checkpoint]
+    made = list(dict.fromkeys([*made, *at_temperatures(made)]))
+    evidence.play(product([*series, *made], _YARDSTICKS), games, "surveying the candidates", 0)
+    # A margin in boxes spans the whole range of strength, where a score saturates.
+    margin = {b: np.mean([evidence[b, o].margin for o in _YARDSTICKS]) for b in (*series, *made)}
+
+    # As far as Hard, bots that were made to be levels beat checkpoints that were passing by.
+    lower = [margin[bot] for bot in made if evidence[bot, "Hard"].score <= BEYOND_HARD]
+    useful = [each for each in series if margin[each] > max(lower, default=-np.inf)]
+    spread = np.linspace(0, len(useful) - 1, min(len(useful), _MOST_CHECKPOINTS)).astype(int)
+    ends = [[*run][-1] for _, run in groupby(series, lambda each: each.run)]
+    best = sorted(series, key=margin.__getitem__)[-config.shortlist :]
+    pool = sorted(
+        {*made, *(useful[at] for at in spread), *best, *ends},
+        key=lambda b: (margin[b], b.fingerprint),
+    )
+    while len(set(pool)) < 2 * len(config.names):  # no two levels may be the same bot
+        pool.insert(0, pool[0].at(pool[0].temperature * 1.05 + 0.001))
+
+    rivals = [pair for gap in _RIVALS for pair in zip(pool, pool[gap:], strict=False)]
+    evidence.play([*rivals, *product(pool, ("Easy", "Careless"))], games, "playing the pool", 0.2)
+    figures = evidence.figures()
+    ranked = sorted(
+        dict.fromkeys(pool), key=lambda bot: figures.elo[figures.place[bot.fingerprint]]
+    )
+    curve = [{"run": b.run, "step": b.step, "margin": round(float(margin[b]), 2)} for b in series]
+    return Pool(ranked, curve)
+
+
+def finalists(evidence: Evidence, config: LadderConfig, ranked: list[Candidate]) -> list[Candidate]:
+    """Those that may be the top level: the strongest few, and the latest checkpoint."""
+    own = [bot for bot in ranked if not bot.is_borrowed and bot.temperature >= SHARP] or ranked
+    best = [*dict.fromkeys([*own[-config.shortlist :], max(own, key=lambda bot: bot.step)])]
+
+    def varied(bots: list[Candidate]) -> list[Candidate]:
+        evidence.play(product(bots, [PREDICTABLE]), config.rating_games, "finding the top", 0.3)
+        return [bot for bot in bots if evidence[bot, PREDICTABLE].distinct >= config.min_distinct]
+
+    # On a small board a strong bot repeats its games. It may have to be warmer, or less trained.
+    found, warming = [*best], [*own[-1 : -4 * config.shortlist : -3], best[-1]]
+    if not varied(best[-1:]):
+        while warming := [bot for bot in warming if bot.temperature <= _HOTTEST]:
+            found += varied(warming)
+            warming = [
+                bot.at(bot.temperature * _WARMER)
+                for bot in warming
+                if bot not in found[len(best) :]
+            ]
+    found = list(dict.fromkeys(found))
+    pairs = {frozenset(pair): pair for pair in product(found, best[-2:])}
+    evidence.play(pairs.values(), config.tuning_games, "finding the top", 0.4)
+    return found
