@@ -1,13 +1,11 @@
 from .exam.marks import take_exam as take_exam
 from .exam.sets import load_exam as load_exam
 from .ladder.build import build_ladder as build_ladder
-from .ladder.build import build_ladders as build_ladders
 from .ladder.check import Check as Check
 from .ladder.check import check_ladder as check_ladder
 from .ladder.config import LadderConfig as LadderConfig
 from .ladder.directory import Ladder as Ladder
 from .ladder.revise import Revision as Revision
-from .ladder.revise import move_ladder as move_ladder
 from .ladder.revise import revise_ladder as revise_ladder
 from .matches.match import play_match as play_match
 from .matches.standings import Standings as Standings

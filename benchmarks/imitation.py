@@ -27,8 +27,8 @@ from tables import percent, table
 from doublecross.agents import load_agent
 from doublecross.agents.careless import CARELESS
 from doublecross.arena import Ladder, LadderConfig, play_match, play_tournament
-from doublecross.arena.games.habits import HABITS
-from doublecross.arena.ladder.verification import measure_habits
+from doublecross.arena.games.habits import HABIT_OPPONENTS, HABITS
+from doublecross.arena.ladder.games.table import Context, Table
 from doublecross.arena.matches.workers import Workers
 from doublecross.env import Agent, Board
 from doublecross.env.sb3 import DotsAndBoxesVecEnv
@@ -64,7 +64,9 @@ def figures(agent: Agent) -> list[float]:
     scores = [
         play_match(agent, load_agent(b), games=GAMES, seed=SEED).score for b in ("medium", "hard")
     ]
-    return [*scores, *measure_habits([agent], Board(), GAMES, (SEED,), Workers(1))[0].values()]
+    games = Table(Context(SEED, Workers(1)), Board(), "habits", {"bot": agent})
+    games.play({("bot", opponent): GAMES for opponent in HABIT_OPPONENTS}, "")
+    return [*scores, *games.habits("bot").values()]
 
 
 def imitate(

@@ -42,6 +42,6 @@ def export_networks(
     with TemporaryDirectory() as scratch:
         with Workers(workers) as pool:
             context = Context(seed, pool, tell, most_games=MAX_GAMES if games is None else count)
-            draft = rate_lineup(context, bots, onto, Path(scratch), count)
-        draft.ladder.save(draft.files)
-        return write_bundle(draft.ladder, directory, tell)
+            ladder, files = rate_lineup(context, bots, onto, Path(scratch), count)
+        ladder.save(files)
+        return write_bundle(ladder, directory, tell)

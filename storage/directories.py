@@ -74,7 +74,7 @@ class DirectoryFormat:
         return ours
 
     def check_parent(self, directory: Path, *others: str) -> None:
-        """Refuse a place for one such directory a board, unless it holds only those and `others`."""
+        """Refuse a place for a folder a board, unless it holds only such folders and `others`."""
         ours = {path.name for path in directory.glob("*/") if BOARD_FOLDER.fullmatch(path.name)}
         if directory.exists() and not is_vacant(directory, {*ours, *others}):
             raise DoublecrossError(

@@ -43,7 +43,8 @@ RELEASED = {
         MatchResult.margin Check Ladder LadderConfig Revision Sprt(elo0,elo1,alpha,beta) Standings
         play_tournament(players,games,board,seed,gauntlet,openings,sprt,out,workers,move_time,
             start_time,habits)
-        build_ladder(runs,out,config,seed,workers) check_ladder(ladder,games,seed,workers)
+        build_ladder(runs,out,config,seed,workers,board) Ladder.load
+        check_ladder(ladder,games,seed,workers)
         revise_ladder(ladder,out,replace,retune,runs,games,strict,seed,workers,board,levels)
     """,
     "doublecross.training": """
@@ -52,7 +53,8 @@ RELEASED = {
         ImitateConfig(games,players,agent,bundle) StyleConfig(reward,weight)
     """,
     "doublecross.export": """
-        export_bundle(ladder,out,progress) Exported
+        export_bundle(ladder,out,progress) Exported export_bundles(ladders,out,progress)
+        compare_releases(old,new,games,seed,out,workers,progress)
         fit_players(logs,bundle,out,progress,columns,encoding,skip_bad_rows)
         export_networks(players,out,board,games,seed,workers,progress)
     """,

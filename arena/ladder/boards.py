@@ -3,14 +3,17 @@
 import logging
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from doublecross.arena.ladder.directory import LADDER, Ladder
 from doublecross.arena.ladder.games.journal import journal_in
 from doublecross.arena.ladder.games.table import Context
+from doublecross.arena.ladder.making import Plan, make_ladder
 from doublecross.arena.ladder.report.page import SUMMARY, render_summary
 from doublecross.core.board import Board, as_board
 from doublecross.core.board_folders import board_folders
+from doublecross.core.progress import Progress
 from doublecross.env import FailedError
 from doublecross.storage import DirectoryFormat, write_atomically
 
@@ -30,24 +33,16 @@ def folders(
 
 
 def make_each(
-    context: Context,
-    out: Path,
-    folders: Mapping[Board, Path],
-    make: Callable[[Context, Board, Path], Ladder],
+    context: Context, out: Path, folders: Mapping[Board, Path], plan: Callable[[Board], Plan]
 ) -> list[Ladder]:
     """A board whose ladder fails does not hold up the others."""
-    ladders, failures, tell = [], [], context.progress
+    ladders, failures = [], []
     with journal_in(out) as journal:
         for board, folder in folders.items():
             on = "" if folder == out else f"on {board}, "
-
-            def progress(doing: str, done: float, on: str = on) -> None:
-                tell(on + doing, done)
-
+            own = replace(context, journal=journal, progress=partial(_tell, context.progress, on))
             try:
-                ladders.append(
-                    make(replace(context, journal=journal, progress=progress), board, folder)
-                )
+                ladders.append(make_ladder(own, plan(board), board, folder))
             except FailedError as error:
                 failures.append(f"{on}{error}")
         if ladders and out not in folders.values():
@@ -57,3 +52,7 @@ def make_each(
         if failures:
             raise FailedError("; ".join(failures))
     return ladders
+
+
+def _tell(progress: Progress, on: str, doing: str, done: float) -> None:
+    progress(on + doing, done)

@@ -54,12 +54,12 @@ def rate_lineup(
     table = Table(context, board, "rating", {name: bot.agent for name, bot in bots.items()})
     table.play(dict.fromkeys(rated_pairs(dict.fromkeys(bots, "")), games), "rating the bots")
     made = [new_level(0, name, bot) for name, bot in bots.items()]
-    empty = unrated(out, board, context.seed, [])
+    empty = unrated(out, board, context.seed)
     ladder = with_ratings(empty, [level for level, _ in made], table.results)
     ranked = enumerate(sorted(ladder.levels, key=lambda level: level.elo), 1)
     ladder = replace(ladder, levels=[replace(level, level=number) for number, level in ranked])
     ladder = with_dial(context, ladder, [bots[name].agent for name in ladder.targets], games, empty)
-    return Draft(ladder, {level.file: data for level, data in made})
+    return ladder, {level.file: data for level, data in made}
 
 
 def _new_name(player: Player, bot: Candidate, taken: Iterable[str]) -> str:

@@ -1,7 +1,7 @@
 """Rating chosen bots on fresh games, with more games for each test that stays in doubt."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Mapping
+from dataclasses import asdict, replace
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -13,30 +13,26 @@ from doublecross.arena.ladder.choice.pool import Candidate
 from doublecross.arena.ladder.config import LadderConfig
 from doublecross.arena.ladder.directory import Ladder, Level
 from doublecross.arena.ladder.games.guests import copies, opponents
-from doublecross.arena.ladder.games.panel import Pair, panel_pairs, rated_pairs
+from doublecross.arena.ladder.games.panel import panel_pairs, rated_pairs
 from doublecross.arena.ladder.games.table import Context, Table
 from doublecross.arena.ladder.verdicts import judge, limits_of, sort_tests
 from doublecross.arena.matches.standings import pairs_to_json
 from doublecross.arena.stats.ratings import ANCHOR_ELO, Rating, Results, fit_ratings
 from doublecross.arena.stats.results import MatchResult
 from doublecross.env import Board
-from doublecross.storage import Document, hashed_name
+from doublecross.storage import hashed_name
 
 ANCHOR = {"Hard": ANCHOR_ELO}
 
 
-@dataclass(frozen=True)
-class Draft:
-    """A rated ladder that is not yet written, and its weights files."""
-
-    ladder: Ladder
-    files: dict[str, bytes]
+Draft = tuple[Ladder, dict[str, bytes]]
+"""A rated ladder that is not yet written, and its weights files."""
 
 
-def unrated(out: Path, board: Board, seed: int, survey: list[Document]) -> Ladder:
+def unrated(out: Path, board: Board, seed: int) -> Ladder:
     """A ladder with no levels and no games yet."""
     empty = {"seed": seed, "pairs": [], "ratings": [], "anchor": "Hard", "board": asdict(board)}
-    return Ladder(out, board, [], empty, [], survey)
+    return Ladder(out, board, [], empty, [], [])
 
 
 def new_level(number: int, name: str, pick: Candidate) -> tuple[Level, bytes]:
@@ -52,7 +48,8 @@ def with_ratings(old: Ladder, levels: list[Level], results: Results) -> Ladder:
     before = old.round_robin.get("fingerprints", {})
     changed = {level.name for level in levels if before.get(level.name) != level.fingerprint}
     fresh = dict(zip(results, pairs_to_json(results), strict=True))
-    pairs = {key: fresh.get(key) or old.pairs[key] for key in rated_pairs(_targets(levels))}
+    rated = rated_pairs({level.name: level.target for level in levels})
+    pairs = {key: fresh.get(key) or old.pairs[key] for key in rated}
     ratings = {each["name"]: each for each in old.round_robin["ratings"]}
     if changed:
         fixed = {name: each["elo"] for name, each in ratings.items() if name not in changed}
@@ -104,7 +101,7 @@ def rate(
     if old.levels and changed:
         revision = {"levels": sorted(changed), "seed": context.seed}
         ladder.round_robin["revisions"] = [*old.round_robin.get("revisions", []), revision]
-    return Draft(judge(ladder, remedy), files | guest_files)
+    return judge(ladder, remedy), files | guest_files
 
 
 def _levels(
@@ -130,15 +127,11 @@ def _with_habits(ladder: Ladder, level: Level, table: Table, games: int) -> Leve
     limits = limits_of(ladder, level)
     if level.habits and limits.keys() <= level.habits.keys():
         return level
-    pairs: Collection[Pair] = [(level.name, opponent) for opponent in HABIT_OPPONENTS]
+    pairs = [(level.name, opponent) for opponent in HABIT_OPPONENTS]
     table.play(dict.fromkeys(pairs, games), "counting habits")
     if BLUNDERS_THREE in limits:
         table.judge_gifts([level.name], [*table.bots.values()][-1])
     return replace(level, habits=table.habits(level.name) | {"games": min(map(table.games, pairs))})
-
-
-def _targets(levels: list[Level]) -> dict[str, str]:
-    return {level.name: level.target for level in levels}
 
 
 def _fit(played: Results, fixed: Mapping[str, float]) -> dict[str, Rating]:

@@ -2,28 +2,24 @@
 
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from itertools import pairwise
-from pathlib import Path
+from typing import Any
 
 from doublecross.agents.players import Entrant, introduce, load_player, name_of
 from doublecross.agents.specs import Player
 from doublecross.arena.ladder import boards
-from doublecross.arena.ladder.build import publish, train_on
 from doublecross.arena.ladder.choice import pool
-from doublecross.arena.ladder.choice.evidence import Evidence
-from doublecross.arena.ladder.choice.measure import measure
 from doublecross.arena.ladder.choice.pool import Candidate, Picks, as_candidate
-from doublecross.arena.ladder.choice.tune import pick_levels
 from doublecross.arena.ladder.config import GIVEN, MIN_GAMES, PEOPLE, LadderConfig
 from doublecross.arena.ladder.directory import LADDER, Ladder
-from doublecross.arena.ladder.games.guests import opponents, stored_guests
+from doublecross.arena.ladder.games.guests import stored_guests
 from doublecross.arena.ladder.games.table import Context
-from doublecross.arena.ladder.rating import rate, unrated
+from doublecross.arena.ladder.making import Plan, train_on
 from doublecross.arena.ladder.specs import open_ladder, player_at
-from doublecross.arena.ladder.verdicts import keep_marks
 from doublecross.arena.matches.blocks import MAX_GAMES
 from doublecross.arena.matches.workers import Workers
-from doublecross.core.board import Board, as_board
+from doublecross.core.board import Board
 from doublecross.core.checks import MAX_SEED, check_range, whole_number
 from doublecross.core.dial import parse_setting
 from doublecross.core.errors import DoublecrossError, quote, refusing_system_errors
@@ -54,7 +50,7 @@ def revise_ladder(
     strict: bool = False,
     seed: int = 0,
     workers: int | None = None,
-    board: Board | str | None = None,
+    board: Board | str | Sequence[Board | str] | None = None,
     levels: Sequence[float] | None = None,
     progress: Progress | None = None,
 ) -> Revision:
@@ -65,14 +61,15 @@ def revise_ladder(
         retune: Levels to choose again, among the ladder's own networks and those of `runs`.
         games: For each new pair, and never more. By default, as many as the ladder was rated with,
             or with `board` as many as a new ladder gets; and more for a doubtful test.
-        board: Rate every level afresh on this board, and retune those that miss there.
+        board: Rate every level afresh on this board, and retune those that miss there. Given a
+            list, each board's ladder goes in a folder of `out`, and the first is returned.
         levels: For every level, the setting of the dial that is to take its place.
 
     Raises:
         FailedError: If a retuned level, or any on `board`, is out of order; or with `strict` if
             one misses.
     """
-    old = open_ladder(ladder)
+    old, seed = open_ladder(ladder), whole_number("seed", seed, 0, MAX_SEED)
     if not isinstance(given := replace or {}, Mapping):
         raise DoublecrossError(f"replace must give a bot for each name, got {quote(replace)}")
     if levels is not None and (given or retune or board):
@@ -82,7 +79,8 @@ def revise_ladder(
     named = [*retuned, *(old.require(name).name for name in given)]
     if len(set(named)) < len(named):
         raise DoublecrossError(f"{max(named, key=named.count)} is to be changed twice")
-    onto = None if board is None else as_board(board)
+    is_several = isinstance(board, list | tuple)
+    onto: list[Any] = [*board] if isinstance(board, list | tuple) else [board] if board else []
     if (paths := user_paths(runs)) and not (retuned or onto):
         raise DoublecrossError("runs are for retuning, and no level is to be retuned")
     config = _config(old, games, strict, is_afresh=bool(onto))
@@ -92,15 +90,26 @@ def revise_ladder(
     replaced = {old.require(name).name: as_candidate(*entry) for name, entry in loaded.items()}
     introduce(dict(loaded.values()))
     present = pool.bots_of(old)
-    moved = [name for name, bot in replaced.items() if bot != present[name] and levels is not None]
-    config = config.retargeted(dict.fromkeys(moved, GIVEN)).to_choose(retuned)
+    moved = [name for name, bot in replaced.items() if bot != present[name]]
+    own_choice = {
+        name: GIVEN for name in moved if levels is not None or old.targets[name] == PEOPLE
+    }
+    config = config.retargeted(own_choice).to_choose(retuned)
     for name, bot in replaced.items():
         same = [other for other, each in (present | replaced).items() if each == bot]
         if twins := [other for other in same if other not in (name, *retuned)]:
             raise DoublecrossError(f"{name} and {twins[0]} would be the same bot")
-    folders = boards.folders(LADDER, user_path(out), [onto or old.board], is_several=False)
-    change = _Change(old, config, pool.load_runs(paths), replaced, retuned, is_afresh=bool(onto))
-    [new] = change.write(user_path(out), folders, seed, workers, progress)
+    guests, absent = stored_guests(old)
+    if absent:
+        raise DoublecrossError(
+            f"the ladder has no copy of {absent[0]}, which judged it: build it again"
+        )
+    folders = boards.folders(LADDER, user_path(out), onto or [old.board], is_several)
+    pool.shared_board(offered := pool.load_runs(paths), folders)
+    plan = partial(_plan, old, config, offered, replaced, retuned, bool(onto))
+    with Workers(workers) as processes:
+        context = Context(seed, processes, progress or quietly, config.cap, guests)
+        new = boards.make_each(context, user_path(out), folders, plan)[0]
     changes = {
         level.name: "identical" if level.fingerprint == before.fingerprint else "changed"
         for before, level in zip(old.levels, new.levels, strict=True)
@@ -108,89 +117,26 @@ def revise_ladder(
     return Revision(new, changes)
 
 
-@refusing_system_errors()
-def move_ladder(
-    ladder: Ladder | AnyPath,
-    out: AnyPath,
-    to: Iterable[Board | str],
-    *,
-    runs: AnyPath | Iterable[AnyPath] = (),
-    games: int | None = None,
-    strict: bool = False,
-    seed: int = 0,
-    workers: int | None = None,
-    progress: Progress | None = None,
-) -> list[Ladder]:
-    """As `revise_ladder` with a `board`, for each of several. Each gets a folder in `out`."""
-    old, folders = open_ladder(ladder), boards.folders(LADDER, user_path(out), to, is_several=True)
-    config = _config(old, games, strict, is_afresh=True)
-    change = _Change(old, config, pool.load_runs(user_paths(runs)), {}, [], is_afresh=True)
-    return change.write(user_path(out), folders, seed, workers, progress)
-
-
-@dataclass(frozen=True)
-class _Change:
-    """`offered` has the runs' candidates. With `is_afresh`, no level keeps its figures."""
-
-    old: Ladder
-    config: LadderConfig
-    offered: list[Candidate]
-    replaced: Picks
-    retuned: list[str]
-    is_afresh: bool
-
-    def write(
-        self,
-        out: Path,
-        folders: dict[Board, Path],
-        seed: int,
-        workers: int | None,
-        progress: Progress | None,
-    ) -> list[Ladder]:
-        seed, (guests, absent) = whole_number("seed", seed, 0, MAX_SEED), stored_guests(self.old)
-        if absent:
-            raise DoublecrossError(
-                f"the ladder has no copy of {absent[0]}, which judged it: build it again"
-            )
-        pool.shared_board(self.offered, folders)
-        with Workers(workers) as processes:
-            context = Context(seed, processes, progress or quietly, self.config.cap, guests)
-            return boards.make_each(context, out, folders, self._make)
-
-    def _make(self, context: Context, board: Board, out: Path) -> Ladder:
-        old, config, is_moved = self.old, self.config, board != self.old.board
-        picks = present = pool.bots_of(old) | self.replaced
-        offered = [each for each in self.offered if each.board == board]
-        is_open = self.is_afresh and (is_moved or (offered and not self.retuned))
-        free = [*(present.keys() - self.replaced.keys())] if is_open else self.retuned
-        curve = [] if is_moved else old.survey
-        if free:
-            evidence = Evidence(context, board, opponents(config.levels(), config.criteria))
-            measured, drawn = measure(evidence, config, [*offered, *present.values()]), curve
-            curve = [
-                *drawn,
-                *(p for p in measured.curve if p["run"] not in {q["run"] for q in drawn}),
-            ]
-            kept = {name: bot for name, bot in present.items() if name not in free}
-            staying = {name: bot for name, bot in present.items() if name not in self.retuned}
-            picks = pick_levels(evidence, config, measured.ranked, kept, staying)
-        former = (lv for lv in old.levels if picks[lv.name].fingerprint != lv.fingerprint)
-        config = config.retargeted(
-            {lv.name: GIVEN for lv in former if config.levels()[lv.name] == PEOPLE}
-        )
-
-        remedy = "name a training run beside --retune, to give the level more bots to choose from"
-        remedy = "" if offered else train_on(board) if is_moved else remedy
-        if self.is_afresh:
-            empty = unrated(out, board, context.seed, curve)
-            return publish(
-                context, config, rate(context, config, empty, picks, remedy), picks, empty, picks
-            )
-        if not free:
-            remedy = "give the level another bot with --replace, or let --retune choose one"
-        draft = rate(context, config, replace(old, survey=curve), picks, remedy)
-        ladder = replace(keep_marks(old, draft.ladder, config.rating_games), directory=out)
-        return publish(context, config, replace(draft, ladder=ladder), picks, old, free)
+def _plan(
+    old: Ladder,
+    config: LadderConfig,
+    offered: list[Candidate],
+    replaced: Picks,
+    retuned: list[str],
+    is_afresh: bool,
+    board: Board,
+) -> Plan:
+    bots, own = pool.bots_of(old) | replaced, [each for each in offered if each.board == board]
+    staying = {name: bot for name, bot in bots.items() if name not in retuned}
+    plan = Plan(config, [*own, *bots.values()], staying, old=old, keeps_figures=not is_afresh)
+    if board != old.board:
+        remedy = "" if own else train_on(board)
+        return replace(plan, kept=replaced, present=staying, old=None, remedy=remedy)
+    if own:
+        return plan if retuned else replace(plan, kept=replaced, present=staying)
+    if retuned:
+        return replace(plan, remedy="name a training run too, to give --retune more to choose from")
+    return replace(plan, remedy="give it another bot with --replace, or let --retune choose one")
 
 
 def _settings(old: Ladder, levels: Sequence[float]) -> dict[str, str]:

@@ -73,12 +73,14 @@ def keep_marks(old: Ladder, new: Ladder, games: int) -> Ladder:
     changed = {a.name for a, b in zip(old.levels, new.levels, strict=True) if a.file != b.file}
     enough, levels = min(old.usual_games, LadderConfig.rating_games), []
     for was, judged, now in zip(old.levels, judge(old).levels, new.levels, strict=True):
-        earlier = judged.misses or [miss for miss in was.misses if miss["problem"] != _KEPT]
         concerned = {each.name for each in new.levels if abs(each.level - now.level) <= 1}
-        concerned.update(name for miss in earlier for name in miss.get("concerns", []))
+        concerned.update(*(miss.get("concerns", []) for miss in (*was.misses, *judged.misses)))
         if now.target_met and not was.target_met and (games < enough or not changed & concerned):
+            earlier = [miss for miss in was.misses if miss["problem"] != _KEPT]
             kept = {"problem": _KEPT, "advice": f"retune it on {enough} games or more"}
-            now = replace(now, target_met=False, misses=[*earlier, kept])
+            now = replace(
+                now, target_met=False, misses=[*earlier, kept | {"concerns": sorted(concerned)}]
+            )
         levels.append(now)
     return replace(new, levels=levels)
 
@@ -92,13 +94,12 @@ def own_up(ladder: Ladder, strict: bool, consequence: str = "") -> None:
     for level in ladder.levels:
         for miss in level.misses:
             _log.info("Missed: %s %s. To mend it, %s.", level.name, miss["problem"], miss["advice"])
-    if len(ladder.doubts) > _MOST_DOUBTS_LISTED:
-        names = ", ".join(dict.fromkeys(doubt["level"] for doubt in ladder.doubts))
-        words = "%s games a pair are too few to tell whether %s pass. More games would settle it."
-        _log.info(words, f"{ladder.most_games:,}", names)
-    for doubt in ladder.doubts if len(ladder.doubts) <= _MOST_DOUBTS_LISTED else ():
-        words = "Too few games to tell, so not a miss: %s %s. More than %s a pair would settle it."
-        _log.info(words, doubt["level"], doubt["problem"], f"{ladder.most_games:,}")
+    doubts = [f"{doubt['level']} {doubt['problem']}" for doubt in ladder.doubts]
+    if len(doubts) > _MOST_DOUBTS_LISTED:
+        names = dict.fromkeys(doubt["level"] for doubt in ladder.doubts)
+        doubts = [f"{len(doubts)} tests of {', '.join(names)}"]
+    for doubt in doubts:
+        _log.info("Too few games to tell, at %s a pair, so no miss: %s.", ladder.most_games, doubt)
     if strict and (missed := [level.name for level in ladder.levels if not level.target_met]):
         raise FailedError(f"off target in strict mode{consequence}: {', '.join(missed)}")
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from itertools import product
+from typing import Any
 
 from doublecross.arena.games.habits import ALL_HABITS, BLUNDERS_THREE, HABIT_OPPONENTS
 from doublecross.arena.ladder.config import GIVEN, Criteria
@@ -127,9 +128,8 @@ def _compare_habits(
     while -_HABIT_PASSES < (worst := max(excesses.values(), default=-_HABIT_PASSES)) < _FAILS:
         if not table.play(dict.fromkeys(pairs, max(2 * games, _ENOUGH_GAMES)), *doing):
             break
-        if BLUNDERS_THREE in limited:  # one judge for both sides
-            shipped = Ladder.shipped()
-            table.judge_gifts(bots, shipped.agent(shipped.levels[-1]))
+        if BLUNDERS_THREE in limited:
+            table.judge_gifts(bots, _judge())
         games, now, before = table.games(pairs[0]), table.habits(new), table.habits(old)
         excesses = {
             habit: lead_in_errors(now[habit], games, min(before[habit] + HABIT_MARGIN, 1), games)
@@ -142,3 +142,9 @@ def _compare_habits(
         if key in limited
     ]
     return found, worst
+
+
+def _judge() -> Any:
+    """The shipped top level tells blunders from sacrifices, so that both sides have one judge."""
+    shipped = Ladder.shipped()
+    return shipped.agent(shipped.levels[-1])

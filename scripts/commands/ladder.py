@@ -9,6 +9,7 @@ from doublecross.arena.ladder.config import MIN_GAMES, PRESETS, LadderConfig
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.arena.ladder.specs import SHIPPED, is_ladder
 from doublecross.arena.ladder.verdicts import own_up
+from doublecross.core.board import Board
 from doublecross.core.board_folders import split_boards
 from doublecross.core.dial import parse_setting
 from doublecross.core.errors import DoublecrossError, FailedError, quote
@@ -22,14 +23,7 @@ from doublecross.storage import user_path
 
 def run(arguments: list[str]) -> None:
     args = _parse(arguments)
-    if args.check:
-        _check(args)
-    elif not args.is_revision:
-        _build(args)
-    elif len(args.board) > 1:
-        _move(args)
-    else:
-        _revise(args)
+    (_check if args.check else _revise if args.is_revision else _build)(args)
 
 
 def _build(args: Namespace) -> None:
@@ -40,7 +34,7 @@ def _build(args: Namespace) -> None:
     if args.board:
         config = replace(config, boards=args.board if len(args.board) > 1 else None)
     with stage("ladder") as progress:
-        ladders = arena.build_ladders(
+        ladder = arena.build_ladder(
             args.runs,
             args.out,
             config=config.scaled(args.games) if args.games else config,
@@ -49,32 +43,19 @@ def _build(args: Namespace) -> None:
             workers=args.workers,
             progress=progress,
         )
-    _show(ladders, args.json, is_several=bool(config.boards))
-
-
-def _move(args: Namespace) -> None:
-    with stage("ladder") as progress:
-        ladders = arena.move_ladder(
-            args.old or args.out,
-            args.out,
-            args.board,
-            runs=args.runs,
-            games=args.games,
-            strict=args.strict,
-            seed=args.seed,
-            workers=args.workers,
-            progress=progress,
-        )
-    _show(ladders, args.json, is_several=True)
-
-
-def _show(ladders: list[Ladder], as_json: bool, is_several: bool) -> None:
-    if not as_json:
-        print_ladders(ladders)
-    elif is_several:
-        print_json({"boards": {str(ladder.board): ladder.to_json() for ladder in ladders}})
+    if config.boards:
+        _show_boards(args, config.boards)
     else:
-        print_json(ladders[0].to_json())
+        print_json(ladder.to_json()) if args.json else print_ladder(ladder)
+
+
+def _show_boards(args: Namespace, boards: list[str]) -> None:
+    names = dict.fromkeys(str(Board.parse(board)) for board in boards)
+    ladders = {name: Ladder.load(user_path(args.out) / name) for name in names}
+    if args.json:
+        print_json({"boards": {name: ladder.to_json() for name, ladder in ladders.items()}})
+    else:
+        print_ladders(list(ladders.values()))
 
 
 def _revise(args: Namespace) -> None:
@@ -87,13 +68,16 @@ def _revise(args: Namespace) -> None:
             runs=args.runs,
             games=args.games,
             strict=args.strict,
-            board=next(iter(args.board), None),
+            board=args.board if len(args.board) > 1 else next(iter(args.board), None),
             levels=args.levels,
             seed=args.seed,
             workers=args.workers,
             progress=progress,
         )
-    print_json(new.to_json()) if args.json else print_ladder(new.ladder, new.changes)
+    if len(args.board) > 1:
+        _show_boards(args, args.board)
+    else:
+        print_json(new.to_json()) if args.json else print_ladder(new.ladder, new.changes)
 
 
 def _check(args: Namespace) -> None:
@@ -142,8 +126,7 @@ def _parse(arguments: list[str]) -> Namespace:
     )
     parser.add_argument(
         "--board",
-        type=split_boards,
-        action="extend",
+        action="append",
         default=[],
         metavar="3x3,7x7,...",
         help="the board (the runs' own); or several, each of which gets a folder in --out",
@@ -174,6 +157,7 @@ def _parse(arguments: list[str]) -> Namespace:
     )
     args = parser.parse_intermixed_args(arguments)
 
+    args.board = [board for text in args.board for board in split_boards(text)]
     changing = args.replace or args.retune or args.levels
     moving = args.board and (args.old or not args.runs or is_ladder(args.out or ""))
     args.is_revision = revising = changing or moving

@@ -27,7 +27,7 @@ class Own:
         ("hard", {HasProbabilities, HasBatchSize}),
         ("juno", {HasProbabilities}),
         ("cmd:true", {HasBatchSize, Closable}),
-        ("py:doublecross.arena.ladder.panel:Predictable", {HasBatchSize, Closable}),
+        ("py:doublecross.arena.ladder.games.panel:Predictable", {HasBatchSize, Closable}),
     ],
 )
 def test_each_kind_of_agent_offers_what_it_has(monkeypatch, spec, offers):

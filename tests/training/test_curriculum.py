@@ -5,7 +5,7 @@ import pytest
 
 from doublecross.agents import load_agent
 from doublecross.agents.runs import list_stages
-from doublecross.arena.ladder.verification import measure_habits
+from doublecross.arena.ladder.games.table import Context, Table
 from doublecross.arena.matches.workers import Workers
 from doublecross.core.progress import quietly
 from doublecross.env import Board, Positions, parse_move, parse_moves
@@ -41,7 +41,9 @@ def test_a_stage_learns_its_horizon_and_no_more(tmp_path):
     stage = _stages(TrainConfig(tmp_path, board=board), CurriculumConfig(games=2000))["long-chains"]
     run_loop(stage)
     bot = load_agent(f"{stage.out},temperature=0.3")
-    [habits] = measure_habits([bot], board, 200, (0,), Workers(1))
+    table = Table(Context(0, Workers(1)), board, "", {"bot": bot})
+    table.play({("bot", "Medium"): 200, ("bot", "Careless"): 200}, "")
+    habits = table.habits("bot")
     assert habits["early_third_side"] > 0.5
     assert habits["gives_three"] < 0.15
     assert habits["passes_box"] < 0.03

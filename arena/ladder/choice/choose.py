@@ -12,11 +12,11 @@ from scipy.special import logit
 from doublecross.arena.ladder.config import EVEN, STRONGEST, model_of
 from doublecross.arena.ladder.criteria import Test, Tests, Values
 
-# Costs, beside about 0.5 for a figure that is at its limit and 2 for one far beyond it.
+# Costs, beside about 1 for a figure that is at its limit and 5 for one far beyond it.
 _OFF_TARGET = 2.0  # for the square of a level's log odds against the player that it copies
 _UNEVEN = 0.15  # for the square of the gap between two steps' log odds
-_WEAKER_TOP = 4.0  # for each unit of log odds
-_NO_RISE = 3.0  # for each standard error by which a step is too small: the order comes first
+_WEAKER_TOP = 8.0  # for each unit of log odds
+_NO_RISE = 6.0  # for each standard error by which a step is too small: the order comes first
 _SAME_BOT = 1e6
 
 
@@ -52,7 +52,7 @@ def choose(tests: Tests, options: Sequence[Mapping[int, float]]) -> list[int]:
 def _own_cost(tests: Tests, name: str, bots: Values) -> Values:
     figures, cost = tests.figures, sum(map(_risk, tests.of_level(name, bots)))
     if model := model_of(tests.targets[name]):
-        return cost + np.minimum(_OFF_TARGET * logit(figures.against(bots, model)[0]) ** 2, 1)
+        return cost + _OFF_TARGET * np.minimum(logit(figures.against(bots, model)[0]) ** 2, 3)
     if tests.targets[name] == STRONGEST:
         return cost - _WEAKER_TOP * _log_odds(tests, *np.ix_(bots, bots)).mean(axis=0)
     return cost
@@ -86,4 +86,4 @@ def _risk(test: Test) -> Values:
 
 def _soft(excess: Values) -> Values:
     """Nothing well inside a limit. Beyond it the cost grows slowly, so few misses beat many."""
-    return np.log1p(np.logaddexp(0, 1.5 * np.minimum(excess, 1e3)))
+    return 2 * np.log1p(np.logaddexp(0, 2.5 * np.minimum(excess, 1e3)))

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial.distance import cdist
 from scipy.special import expit, logit
 
 from doublecross.agents.network.bot_files import main_network
@@ -27,8 +28,12 @@ NOMINAL_GAMES = 400
 # Prior variances, in log odds.
 _RATINGS = 100.0
 _DRIFT = 1.0  # of a rating, for each unit of distance between two networks
-_BEND = 1.0  # of a mix's rating, from the mean of its parts'
+_BEND = 0.3  # of a mix's rating, from the mean of its parts'
 _PAIRS_OWN = 0.15
+_STYLE = 10  # times that, against a fixed opponent, whose play is unlike any network's
+
+_MODEL_GAMES = 64  # what the model counts for, beside a pair's own games
+_NEWTON_STEPS = 4
 _ELO_ERROR = 30
 
 
@@ -49,14 +54,15 @@ def estimate(table: Table, bots: Mapping[Candidate, float | None], opponents: li
             shares[row, figures.place[part.fingerprint]] = share
     distance = np.where(np.eye(pure), 0, np.inf)
     distance[len(opponents) :, len(opponents) :] = _distances(networks)
-    _fit_scores(figures, table, shares, distance)
+    scale = max(table.board.num_boxes / 25, 1)  # on a larger board, skill counts for more
+    _fit_scores(figures, table, *_kernels(shares, distance, len(opponents), scale))
     box_misses = {bot.fingerprint: share for bot, share in bots.items()}
     _fill_the_rest(figures, table, box_misses, shares, distance)
     return figures
 
 
 def _distances(networks: Sequence[Candidate]) -> Floats:
-    """`[N, N]`: 1 for an e-fold in steps, or half of one in temperature. Strangers are at infinity."""
+    """`[N, N]`: 1 for an e-fold in steps, or half of one in temperature. Other runs are far."""
     weights = [main_network(each.agent).weights for each in networks]
     series = np.array(
         [
@@ -70,30 +76,44 @@ def _distances(networks: Sequence[Candidate]) -> Floats:
     return np.where(series[:, None] == series, apart, np.inf)
 
 
-def _fit_scores(figures: Figures, table: Table, shares: Floats, distance: Floats) -> None:
+def _kernels(shares: Floats, distance: Floats, fixed: int, scale: float) -> tuple[Floats, Floats]:
+    """`[P, P]` each: the prior covariance of the ratings, and how alike players' own parts are."""
+    bend, used = 2 - 2 * (shares**2).sum(axis=1), (shares > 0).astype(float)
+    near = np.exp(-cdist(shares, shares, "cityblock")) * (used @ used.T > 1)
+    mixes = np.outer(bend, bend) * near  # a mix is more than the mean of its networks
+    ratings = shares @ (_RATINGS * np.exp(-distance * _DRIFT / (2 * _RATINGS))) @ shares.T
+    alike = shares @ np.exp(-distance) @ shares.T + mixes
+    alike[:fixed, :fixed] *= _STYLE
+    return scale * (ratings + _BEND * mixes), np.sqrt(scale * _PAIRS_OWN) * alike
+
+
+def _fit_scores(figures: Figures, table: Table, ratings: Floats, alike: Floats) -> None:
     played = {pair: result for pair, result in table.results.items() if pair[1] != PREDICTABLE}
     a, b = np.array([[figures.place[name] for name in pair] for pair in played]).T
     counts = np.array([result.by_seat for result in played.values()]).swapaxes(0, 1)
     counts = np.concatenate([counts.sum(axis=0, keepdims=True), counts])  # [3, pairs, 3]
-    points, seat_games = counts @ (1, 0.5, 0), counts.sum(axis=2)
-    figures.seat_score[:, a, b] = points / seat_games.clip(min=1)
-    figures.seat_games[:, a, b] = seat_games * np.minimum(NOMINAL_GAMES / seat_games[0], 1)
-    games = seat_games[0] + 1  # with one drawn game more, which keeps a score from 0 and 1
-    score = (points[0] + 0.5) / games
+    points, games = counts @ (1, 0.5, 0), counts.sum(axis=2)
 
-    alike = shares @ np.exp(-distance) @ shares.T
-    ratings = shares @ (_RATINGS * np.exp(-distance * _DRIFT / (2 * _RATINGS))) @ shares.T
-    bend, used = 1 - (shares**2).sum(axis=1), (shares > 0).astype(float)
-    ratings += _BEND * np.outer(bend, bend) * (used @ used.T > 1)
     gaps = ratings[:, a] - ratings[:, b]  # [P, pairs]
-    own = alike[a][:, a] * alike[b][:, b] - alike[a][:, b] * alike[b][:, a]
-    noise = np.diag(1 / (games * score * (1 - score)))
-    weights = np.linalg.solve(gaps[a] - gaps[b] + _PAIRS_OWN * own + noise, logit(score))
-
-    rating, edges = gaps @ weights, _PAIRS_OWN * (alike[:, a] * weights) @ alike[b]
-    figures.score = expit(rating[:, None] - rating + edges - edges.T)
+    prior = gaps[a] - gaps[b] + alike[a][:, a] * alike[b][:, b] - alike[a][:, b] * alike[b][:, a]
+    odds = logit((points[0] + 0.5) / (games[0] + 1))
+    for _ in range(_NEWTON_STEPS):  # towards the likeliest log odds, as in logistic regression
+        chance = expit(odds).clip(1e-3, 1 - 1e-3)
+        noise = 1 / (games[0] * chance * (1 - chance))
+        seen = odds + ((points[0] - games[0] * expit(odds)) * noise).clip(-3, 3)
+        odds = prior @ (weights := np.linalg.solve(prior + np.diag(noise), seen))
+    rating, own = gaps @ weights, (alike[:, a] * weights) @ alike[b]
     figures.elo, figures.elo_error[:] = rating * ELO_PER_LOGIT, _ELO_ERROR
     figures.games[:] = figures.habit_games[:] = NOMINAL_GAMES
+
+    total, count = np.zeros((2, *own.shape))
+    total[a, b], count[a, b] = points[0], games[0]
+    total += count.T - total.T + _MODEL_GAMES * expit(rating[:, None] - rating + own - own.T)
+    figures.score = total / (count + count.T + _MODEL_GAMES)
+    # A pair that has played is judged from each seat by its own games. Any other is a rough guess.
+    figures.seat_score[0], figures.seat_games[0] = figures.score, NOMINAL_GAMES / 4
+    figures.seat_score[:, a, b] = points / games.clip(min=1)
+    figures.seat_games[:, a, b] = games * np.minimum(NOMINAL_GAMES / games[0], 1)
 
 
 def _fill_the_rest(

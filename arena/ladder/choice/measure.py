@@ -1,8 +1,7 @@
 """Step 1: a first look at every candidate, which gives the pool that the levels are chosen from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import groupby, product
+from itertools import count, groupby, islice, product
 
 import numpy as np
 
@@ -20,15 +19,10 @@ _RIVALS = 2, 5  # how many places above it in the pool a candidate's first oppon
 _WARMER, _HOTTEST = 1.3, 1.5
 
 
-@dataclass(frozen=True)
-class Pool:
-    """`ranked` is weakest first. `curve` has each checkpoint's margin, for the report."""
-
-    ranked: list[Candidate]
-    curve: list[Document]
-
-
-def measure(evidence: Evidence, config: LadderConfig, candidates: Sequence[Candidate]) -> Pool:
+def measure(
+    evidence: Evidence, config: LadderConfig, candidates: Sequence[Candidate]
+) -> tuple[list[Candidate], list[Document]]:
+    """The pool, weakest first; and each checkpoint's margin, for the report's learning curve."""
     games = max(config.survey_games // 2, 2)
     series = [each for each in dict.fromkeys(candidates) if each.is_checkpoint]
     made = [each for each in candidates if not each.is_checkpoint]
@@ -43,21 +37,18 @@ def measure(evidence: Evidence, config: LadderConfig, candidates: Sequence[Candi
     spread = np.linspace(0, len(useful) - 1, min(len(useful), _MOST_CHECKPOINTS)).astype(int)
     ends = [[*run][-1] for _, run in groupby(series, lambda each: each.run)]
     best = sorted(series, key=margin.__getitem__)[-config.shortlist :]
-    pool = sorted(
-        {*made, *(useful[at] for at in spread), *best, *ends},
-        key=lambda b: (margin[b], b.fingerprint),
-    )
-    while len(set(pool)) < 2 * len(config.names):  # no two levels may be the same bot
-        pool.insert(0, pool[0].at(pool[0].temperature * 1.05 + 0.001))
+    chosen = dict.fromkeys([*made, *(useful[at] for at in spread), *best, *ends])
+    pool = sorted(chosen, key=margin.__getitem__)
+    spare = (pool[0].at(SHARP * 1.05**times) for times in count(1))
+    lacking = 2 * len(config.names) - len(pool)  # no two levels may be the same bot
+    pool[:0] = [*islice((bot for bot in spare if bot not in chosen), max(lacking, 0))][::-1]
 
     rivals = [pair for gap in _RIVALS for pair in zip(pool, pool[gap:], strict=False)]
     evidence.play([*rivals, *product(pool, ("Easy", "Careless"))], games, "playing the pool", 0.2)
     figures = evidence.figures()
-    ranked = sorted(
-        dict.fromkeys(pool), key=lambda bot: figures.elo[figures.place[bot.fingerprint]]
-    )
+    ranked = sorted(pool, key=lambda bot: figures.elo[figures.place[bot.fingerprint]])
     curve = [{"run": b.run, "step": b.step, "margin": round(float(margin[b]), 2)} for b in series]
-    return Pool(ranked, curve)
+    return ranked, curve
 
 
 def finalists(evidence: Evidence, config: LadderConfig, ranked: list[Candidate]) -> list[Candidate]:

@@ -1,7 +1,7 @@
 """Steps 2 and 3: choosing the levels from the pool, and then among variants of those chosen."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations, product
+from collections.abc import Mapping, Sequence
+from itertools import combinations, pairwise, product
 
 import numpy as np
 
@@ -11,21 +11,23 @@ from doublecross.arena.ladder.choice.choose import choose
 from doublecross.arena.ladder.choice.evidence import Evidence
 from doublecross.arena.ladder.choice.measure import finalists
 from doublecross.arena.ladder.choice.pool import Candidate, Picks
-from doublecross.arena.ladder.config import STRONGEST, LadderConfig
+from doublecross.arena.ladder.config import STRONGEST, LadderConfig, model_of
 from doublecross.arena.ladder.criteria import Test, Tests
 from doublecross.arena.ladder.games.panel import PREDICTABLE
 
 Options = Mapping[str, list[Candidate]]
 
 _WARMTHS = 0.8, 0.87, 0.94, 1.06, 1.14, 1.25, 1.5  # times a level's temperature
-_SHARES = 0.05, 0.1, 0.16, 0.23, 0.31, 0.4, 0.5  # of a neighbour
+_SHARES = 0.1, 0.2, 0.35, 0.5  # of the lesser network in a mix
+_FINE_SHARES, _PROBED_SHARES = [n / 25 for n in range(1, 13)], (0.24, 0.48)  # beside a steep step
 _NEAREST = 4  # on each side of a level in the pool, which it may still take while it is tuned
-_CLOSE_LOOK = 4  # times the games, for a test that is in doubt
+_PERSISTENCE = 3  # times the tries, for a level that has looked like missing a test
+_CLOSE_LOOKS = 3, 8  # times the games, for a test that is in doubt
 
 # Handicaps, in the units of `choose`.
 _HEAT = 0.15  # for each e-fold of temperature, either way from the usual
 _MIXED = 0.2  # for taking two passes a move
-_UNTRIED = 0.05  # for the games that it would take to be sure of it
+_UNTRIED = 0.1  # for the games that it would take to be sure of it
 _CHANGED = 0.5  # for taking the place of a level's present bot
 
 
@@ -41,23 +43,36 @@ def pick_levels(
     tried: Options = {name: [] for name in targets}
     picks = _settle(evidence, config, options, present, tried, is_tuning=False)
 
+    bots, probes = list(picks.values()), []
     for at, (name, bot) in enumerate(picks.items()):
-        if targets[name] == STRONGEST and name not in kept:
-            options[name] = [*options[name], *_variants(bot, [])]
-        elif name not in kept:
-            place, near = pool.index(bot), [*picks.values()][max(at - 1, 0) : at + 2]
-            beside = pool[max(place - _NEAREST, 0) : place + _NEAREST + 1]
-            options[name] = [*tried[name], *beside, *_variants(bot, near)]
+        if name in kept:
+            continue
+        warmed = [bot.at(bot.temperature * warmth) for warmth in _WARMTHS]
+        if targets[name] == STRONGEST:
+            options[name] = [*options[name], *(b for b in warmed if b.temperature >= SHARP)]
+            continue
+        place, near = pool.index(bot), bots[max(at - 1, 0) : at + 2]
+        beside = pool[max(place - _NEAREST, 0) : place + _NEAREST + 1]
+        is_steep = any(1 - evidence[step].score > config.max_step for step in pairwise(near))
+        mixes = _mixes(near, _FINE_SHARES if is_steep else _SHARES)
+        options[name] = [*tried[name], *beside, *warmed, *mixes]
+        if is_steep:  # a mix often has gentler steps than its rating says, as only games can show
+            rivals = [*(b for b in near if b != bot), *filter(None, [model_of(targets[name])])]
+            probes += product(_mixes(near, _PROBED_SHARES), rivals)
+    evidence.play(probes, max(config.survey_games // 2, 2), "trying mixes", 0.7)
     return _settle(evidence, config, options, present, tried, is_tuning=True)
 
 
-def _variants(bot: Candidate, near: Sequence[Candidate]) -> Iterator[Candidate]:
-    """It at other temperatures, and the mixes of any two of the bots `near` it."""
-    yield from (bot.at(bot.temperature * warmth) for warmth in _WARMTHS)
-    networks = (each.at(SHARP) if each.is_checkpoint else each.main() for each in near)
-    for one, other in combinations(dict.fromkeys(networks), 2):
-        yield from (one.mixed_with(other, share) for share in _SHARES)
-        yield from (other.mixed_with(one, share) for share in _SHARES[:-1])
+def _mixes(near: Sequence[Candidate], shares: Sequence[float]) -> list[Candidate]:
+    """Of any two of these neighbours; and of the highest with a warmer self of the lowest."""
+    networks = [each.at(SHARP) if each.is_checkpoint else each.main() for each in near]
+    warmer = networks[0].at(networks[0].temperature * _WARMTHS[-1])
+    return [
+        one.mixed_with(other, share)
+        for one, other in (*combinations(networks, 2), (warmer, networks[-1]))
+        for share in dict.fromkeys([*shares, *(round(1 - each, 2) for each in shares)])
+        if one != other
+    ]
 
 
 def _settle(
@@ -73,8 +88,9 @@ def _settle(
     Each level's picks join `tried`. After so many new ones, it must take one of those.
     """
     new = config.refinements if is_tuning else config.shortlist
-    most = {name: len(bots) + new for name, bots in tried.items()}
+    before, failing = {name: len(bots) for name, bots in tried.items()}, set[str]()
     while True:
+        most = {n: before[n] + new * (_PERSISTENCE if n in failing else 1) for n in options}
         allowed = {n: tried[n] if len(tried[n]) >= most[n] else options[n] for n in options}
         figures = evidence.figures(bot for bots in allowed.values() for bot in bots)
         tests = Tests(config.criteria, config.levels(), figures)
@@ -89,7 +105,13 @@ def _settle(
         picks = {name: bots[at] for name, bots, at in zip(options, places, chosen, strict=True)}
         for name, bot in picks.items():
             tried[name].extend({bot} - {*tried[name]})
-        if not _look_closer(evidence, config, tests, chosen, picks, is_tuning):
+        found, were_failing = list(tests.of_ladder(chosen)), set(failing)
+        concerned = {bot for test in found if test.excess > test.allowance for bot in test.bots}
+        failing |= {
+            n for n, at in zip(options, chosen, strict=True) if is_tuning and at in concerned
+        }
+        is_new = _look_closer(evidence, config, tests, chosen, picks, is_tuning)
+        if not is_new and failing == were_failing:
             return picks
 
 
@@ -125,8 +147,11 @@ def _look_closer(
     is_new = play([test for test in found if test.kind not in ("order", "variety")], games)
     strong = [tests.figures.names[test.bots[0]] for test in found if test.kind == BLUNDERS_THREE]
     is_new |= evidence.table.judge_gifts(strong, picks[config.names[-1]].agent)
-    if is_new or not is_tuning:
-        return is_new
+    if is_new:
+        return True
     is_new = evidence.play(product(picks.values(), [PREDICTABLE]), config.rating_games, *doing)
     is_new |= play(found, games)
-    return is_new or play([test for test in found if test.is_doubtful], _CLOSE_LOOK * games)
+    if is_new or not is_tuning:
+        return is_new
+    doubtful = [test for test in found if test.is_doubtful]
+    return any(play(doubtful, times * games) for times in _CLOSE_LOOKS)

@@ -3,7 +3,7 @@ import pytest
 
 from doublecross.agents import load_agent
 from doublecross.arena.games.habits import HABITS, find_habits
-from doublecross.arena.ladder.verification import measure_habits
+from doublecross.arena.ladder.games.table import Context, Table
 from doublecross.arena.matches.workers import Workers
 from doublecross.env import Board, parse_moves
 
@@ -28,7 +28,9 @@ def test_a_habit_is_charged_to_the_player_who_had_a_choice(size, moves, blue, re
 
 
 def test_medium_and_hard_have_none_and_easy_has_all():
-    bots = [load_agent(name) for name in ("medium", "hard", "easy")]
-    *careful, easy = measure_habits(bots, Board(), 200, (0,), Workers(1))
+    bots = {name: load_agent(name) for name in ("medium", "hard", "easy")}
+    table = Table(Context(0, Workers(1)), Board(), "", bots)
+    table.play({(bot, other): 200 for bot in bots for other in ("Medium", "Careless")}, "")
+    *careful, easy = map(table.habits, bots)
     assert careful == [dict.fromkeys(HABITS, 0)] * 2
     assert min(easy.values()) > 0.5

@@ -1,5 +1,3 @@
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 from scipy.special import expit
@@ -16,12 +14,12 @@ POSITIONS = varied_positions(Board(), 30)
 
 @pytest.mark.parametrize("curve", [lambda w: w, lambda w: w**2, lambda w: np.log2(1 + w)])
 def test_the_weights_divide_a_step_evenly_whatever_its_curve(curve):
-    results = [SimpleNamespace(games=2000, score=expit(2.2 * curve(w))) for w in _TRIED]
-    assert curve(np.array(even_weights(results))) == pytest.approx(np.arange(1, 8) / 8, abs=0.02)
+    weights = even_weights([expit(2.2 * curve(w)) for w in _TRIED], [2000] * len(_TRIED))
+    assert curve(np.array(weights)) == pytest.approx(np.arange(1, 8) / 8, abs=0.02)
 
 
 def test_a_step_lost_in_the_noise_is_not_calibrated():
-    assert even_weights([SimpleNamespace(games=100, score=0.52)] * len(_TRIED)) == []
+    assert even_weights([0.52] * len(_TRIED), [100] * len(_TRIED)) == []
 
 
 @pytest.mark.parametrize("spec", ["level4.5", " Level 4,50", "shipped:LEVEL4.5"])

@@ -9,15 +9,10 @@ import pytest
 from doublecross.agents import load_agent
 from doublecross.arena import play_match
 from doublecross.arena.exam.skills import SkillTest, free_box_misses
-from doublecross.arena.ladder.calibration import _kept
 from doublecross.arena.ladder.config import Criteria, LadderConfig
+from doublecross.arena.ladder.criteria import habit_limits
 from doublecross.arena.ladder.directory import Ladder
-from doublecross.arena.ladder.limits import habit_limits
-from doublecross.arena.ladder.rating import Rater, unrated
-from doublecross.arena.ladder.selection.candidates import Candidate
 from doublecross.arena.ladder.verdicts import judge
-from doublecross.arena.matches.workers import Workers
-from doublecross.core.progress import quietly
 from doublecross.env import Board, DoublecrossError, Solver
 
 NAMES = ["Altair", "Halley", "Nova", "Zhao", "Juno", "Lyra", "Rigel", "Orion"]
@@ -45,7 +40,7 @@ def test_shipped_bots_play_like_their_models(name, model):
 
 def test_a_gift_is_a_box_whose_capture_costs_nothing():
     board, solver = Board(3, 3), Solver()
-    test = SkillTest.practice(board, 1, seed=0)
+    test = SkillTest.practice(board, seed=0)
     hard = load_agent("hard").probabilities(test.gifts)
     assert len(hard) > 100
     for lines, captures in zip(test.gifts.lines, hard, strict=True):
@@ -123,7 +118,7 @@ def test_a_habit_beyond_its_limit_is_a_miss(habit, share, names):
     [
         (0.11, 0, []),
         (0.12, 0, [0.15, 0.03]),
-        (0.35, 0.6, [0.01, 0.01, 0.03]),
+        (0.35, 0.6, [0.03, 0.01, 0.01]),
         (0.95, 0.61, [0.02, 0.03]),
     ],
 )
@@ -193,18 +188,3 @@ def test_an_edited_ladder_is_refused(fixtures, tmp_path, edit, cause):
     manifest.write_text(json.dumps(document))
     with pytest.raises(DoublecrossError, match=cause):
         load_agent(f"{manifest.parent}:level1")
-
-
-@pytest.mark.slow
-def test_a_level_with_little_room_is_rated_on_more_games_and_again_where_it_is_kept(tmp_path):
-    config = LadderConfig(names=["Low", "Mid", "Top"], rating_games=2, panel=[], mirror=False)
-    bots = zip(config.names, ("altair", "juno", "lyra"), strict=True)
-    picks = {
-        name: Candidate(load_agent(spec), "run", is_close=name == "Low") for name, spec in bots
-    }
-    rater = Rater(config, 0, Workers(1), quietly)
-    draft = rater.rate(unrated(tmp_path, Board(2, 2), 0, []), picks, tmp_path)
-    (ladder := draft.ladder).save(draft.files)
-    more = {names: pair["games"] for names, pair in ladder.pairs.items() if pair["games"] != 2}
-    assert more == {("Low", "Mid"): 10, ("Low", "Easy"): 10}
-    assert [_kept(ladder, level).is_close for level in ladder.levels] == [True, True, False]

@@ -9,11 +9,11 @@ import pytest
 
 from doublecross.agents import load_agent
 from doublecross.agents.network.bot_files import load_bot
+from doublecross.agents.network.searcher import SearchingAgent
 from doublecross.arena import Ladder, LadderConfig, build_ladder, check_ladder, revise_ladder
 from doublecross.arena.games.habits import HABITS, count_blunders, find_lapses
 from doublecross.arena.ladder.config import Criteria
-from doublecross.arena.ladder.limits import habit_limits
-from doublecross.arena.ladder.verification import judge_of
+from doublecross.arena.ladder.criteria import habit_limits
 from doublecross.arena.matches.blocks import Match
 from doublecross.core.rules import replay
 from doublecross.env import Board, DoublecrossError, Solver, format_position
@@ -152,7 +152,7 @@ def test_above_hard_a_level_is_judged_by_the_lapses_that_are_no_sacrifices():
 
 
 def test_a_gift_of_three_is_a_blunder_only_if_it_throws_away_a_chance():
-    board, judge = Board(2, 3), judge_of(load_agent("orion"))
+    board, judge = Board(2, 3), SearchingAgent(load_agent("orion"), 32)
     moves = Match(load_agent("easy"), load_agent("medium"), 300, board, 0).play(0).moves
     gifts, solver, costly = find_lapses(board, moves, np.arange(300) % 2)[..., 1], Solver(), set()
     for game, number in zip(*gifts.nonzero(), strict=True):

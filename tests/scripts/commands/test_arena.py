@@ -148,7 +148,7 @@ def test_sprt_has_a_status_for_each_verdict_and_stops_early(cli, arguments, stat
 
 
 def test_warnings_about_repeated_games_and_a_pool_that_is_not_connected(cli):
-    fixed = "py:doublecross.arena.ladder.panel:Predictable"
+    fixed = "py:doublecross.arena.ladder.games.panel:Predictable"
     assert "nearly all the same (2% distinct)" in cli("arena", fixed, fixed, "--games", "100")[2]
     assert "Warning" not in cli("arena", fixed, fixed, "--games", "100", "--openings", "4")[2]
     _, out, err = cli("arena", "hard", "medium", "random", "--games", "100", "--json")

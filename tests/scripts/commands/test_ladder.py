@@ -16,6 +16,7 @@ from doublecross.env import Board
 
 QUICK = "--games", "20", "--workers", "1"
 CONFIG = "\ufeffladder:\r\n  Names: No, 007, Top\r\n  preset: equal\r\n  refinements: 1\r\n"
+CONFIG += "  min_distinct: 1\r\n"  # which no strong bot meets on so small a board
 
 
 @pytest.fixture(scope="module")
@@ -107,13 +108,13 @@ def test_a_ladder_without_habits_or_a_dial_is_revised_into_a_copy(cli, fixtures)
 
 @pytest.mark.slow
 def test_a_new_levels_interval_allows_for_the_others_errors(cli, monkeypatch):
-    fresh, play = {}, rating.play_pairings  # the file does not say which games were a pair
+    fresh, real = {}, rating.with_ratings  # the file does not say which games were a pair
 
-    def recorded(*arguments):
-        fresh.update(results := play(*arguments))
-        return results
+    def recorded(old, levels, results):
+        fresh.update(results)
+        return real(old, levels, results)
 
-    monkeypatch.setattr(rating, "play_pairings", recorded)
+    monkeypatch.setattr(rating, "with_ratings", recorded)
     change = "--replace", "altair=altair,temperature=0.32", "--games", "60"
     _, out, _ = cli("ladder", "--from", "shipped", "--out", "out", *change)
     assert re.match(r"Scores on 60\b.* each pair with a changed bot, and 2,000\b.* the others", out)
@@ -140,7 +141,7 @@ def test_a_ladder_moves_to_another_board_and_exports(cli, fixtures):
 def test_levels_that_do_not_rise_are_not_written(cli, make_run):
     Path("levels.yaml").write_text("names: A B C")
     run = make_run(board=Board(1, 1))  # where Red always wins
-    status, out, err = cli("ladder", run, "--out", "out", "--config", "levels.yaml", *QUICK)
+    status, out, err = cli("ladder", run, "--out", "out", "--config", "levels.yaml")
     assert (status, out, Path("out").exists()) == (3, "", False)
     assert re.search("do not rise.* 1x1 is too small for 3", err.splitlines()[-1])
 
@@ -247,7 +248,6 @@ def test_a_bad_config_is_refused(refused, config, cause):
         ("--check a", "one ladder"),
         ("--from shipped --board 12x12", "9x9"),
         ("--from shipped --board 4x4 a", "the ladder on 4x4"),
-        ("--board 4x4 a", "--board moves a ladder"),
     ],
 )
 def test_a_bad_request_is_refused(refused, make_run, arguments, cause):

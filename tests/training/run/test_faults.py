@@ -8,7 +8,7 @@ import pytest
 
 from doublecross.agents import load_agent
 from doublecross.agents.runs import list_checkpoints
-from doublecross.arena.ladder.selection.candidates import load_candidates
+from doublecross.arena.ladder.choice.pool import load_runs
 from doublecross.storage import pack_tensors, unpack_tensors
 from doublecross.training.loop import run_loop
 from doublecross.training.run import directory
@@ -64,7 +64,7 @@ def test_a_damaged_latest_checkpoint_falls_back_and_is_mended(cli, keys, run, da
     assert status == 0
     assert f"warning: run/checkpoints/{latest.name} is damaged" in err
     assert f"run is the checkpoint run/checkpoints/{before.name}" in err
-    assert len(load_candidates([run])) == len(list_checkpoints(run)) - 1
+    assert len(load_runs([run])) == len(list_checkpoints(run)) - 1
     assert cli("arena", latest, "easy")[0] == 2  # asked for by name, nothing stands in for it
 
     status, _, err = cli(*keys, "steps=1500")

@@ -178,7 +178,7 @@ def test_a_signal_after_training_ends_the_pipeline_at_once(cli, tiny_keys, tmp_p
         signal.raise_signal(signal.SIGTERM)
         pytest.fail("it went on")
 
-    monkeypatch.setattr("doublecross.arena.ladder.selection.levels.Selection._announce", announce)
+    monkeypatch.setattr("doublecross.arena.ladder.making.pick_levels", announce)
     status, out, err = cli("pipeline", "out=run", "steps=1", "curriculum.games=1", *tiny_keys)
     assert (status, out, err.splitlines()[-1]) == (143, "", "doublecross: terminated")
-    assert not (tmp_path / "run/ladder").exists()
+    assert [path.name for path in (tmp_path / "run/ladder").iterdir()] == [".unfinished-games"]
