@@ -52,14 +52,14 @@ def published(ladder: Ladder) -> int:
     return sum(pair["games"] for pair in ladder.pairs.values())
 
 
-def misses(boards: list[str], scratch: Path) -> None:
+def misses(boards: list[str], scratch: Path, now: Path) -> None:
     rows, notes = [], []
     for board in boards or PLAN:
         (runs, seeds), ladders, seconds = PLAN[board], [], []
         for number in range(runs * seeds):
             run, seed = main_run(board, FIRST_RUN + number // seeds), FIRST_SEED + number
             out = scratch / f"{board}-{seed}"
-            seconds.append(command("ladder", run, "--out", out, "--seed", seed))
+            seconds.append(command("ladder", run, "--out", out, "--seed", seed, source=now))
             ladders.append(ladder := Ladder.load(out))
             found = [(lv.name, m["problem"], "Missed") for lv in ladder.levels for m in lv.misses]
             found += [(d["level"], d["problem"], "Too close to tell") for d in ladder.doubts]
@@ -79,9 +79,9 @@ def misses(boards: list[str], scratch: Path) -> None:
     print(*notes, sep="\n")
 
 
-def time(_: list[str], scratch: Path) -> None:
+def time(_: list[str], scratch: Path, now: Path) -> None:
     rows, ratios = [], []
-    with installed(RELEASE) as then, installed("HEAD") as now:
+    with installed(RELEASE) as then:
         for source in then, now:  # each compiles its code first
             run = main_run("5x5", FIRST_RUN)
             command(
@@ -119,7 +119,7 @@ def _fails(case: str, seed: int) -> bool:
     return any(not lv.target_met for lv in rated(bots, seed).levels if name in (None, lv.name))
 
 
-def faults(_: list[str], __: Path) -> None:
+def faults(*_: object) -> None:
     from simulation import FAULTS
 
     cases = {"a sound ladder": 100, **dict(zip(FAULTS, (100, 100, 300), strict=True))}
@@ -141,8 +141,8 @@ def main() -> None:
     parser.add_argument("boards", nargs="*", help="for misses (all)")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the ladders there")
     args = parser.parse_args()
-    with TemporaryDirectory() as scratch:
-        jobs[args.job](args.boards, args.keep or Path(scratch))
+    with TemporaryDirectory() as scratch, installed("HEAD") as now:
+        jobs[args.job](args.boards, args.keep or Path(scratch), now)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
-"""Whole runs of `doublecross pipeline`, with its defaults.
+"""Whole runs of the default `doublecross pipeline`, in turns with release 0.2.0.
 
-release  on 5x5, in turns with release 0.2.0: each stage's time, and how soon the learner is strong
-boards   on other boards, and the levels that miss there
+It gives each stage's time, and how soon the learner is strong.
 """
 
 import argparse
@@ -126,31 +125,14 @@ def _print_learning(learnt: dict[str, list[list[float]]], duel: float) -> None:
     print(f"Its last checkpoint scores {duel:.0%} against the release's of the same seed.")
 
 
-def boards(args: argparse.Namespace, scratch: Path) -> None:
-    def row(source: Path, board: str, seed: int) -> list[object]:
-        out = scratch / f"{board}-{seed}"
-        seconds = run(source, "pipeline", out, f"seed={seed}", f"board={board}")
-        return [board, seed, f"{sum(seconds) / 60:.1f}", verdict(out)[1]]
-
-    with installed("HEAD") as now:
-        seeds = args.seeds[: args.pipelines]
-        table(
-            ["Board", "Seed", "Minutes", "Missed"],
-            (row(now, board, seed) for board in args.boards for seed in seeds),
-        )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("job", choices=["release", "boards"])
-    parser.add_argument("boards", nargs="*", default=["4x4", "7x7"])
     parser.add_argument("--seeds", type=int, nargs="+", default=range(3141, 3146))
     parser.add_argument("--pipelines", type=int, default=3, help="further seeds only train (3)")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the runs there")
     args = parser.parse_args()
     with TemporaryDirectory() as scratch:
-        job = {"release": release, "boards": boards}[args.job]
-        job(args, (args.keep or Path(scratch)).resolve())
+        release(args, (args.keep or Path(scratch)).resolve())
 
 
 if __name__ == "__main__":

@@ -69,7 +69,7 @@ def open_bundle(text: str, progress: Progress = quietly) -> "Bundle":
 
 def bundle_places(texts: Iterable[str]) -> list[str]:
     """A directory with a bundle for each board stands for them all."""
-    places = []
+    places: list[str] = []
     for text in texts:
         found = [] if text.lower() == SHIPPED else expand(user_path(text), MANIFEST)
         places += [text] if found in ([], [user_path(text)]) else map(str, found)

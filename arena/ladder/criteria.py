@@ -133,10 +133,10 @@ class Tests:
         excess, problem = errors_above(share, limit, _BOX_POSITIONS), "passes over {figure:.1%}"
         yield Test("free_boxes", share, limit, excess, (bot,), (), problem + " of free boxes")
 
-        share, limit = figures.distinct[bot], criteria.min_distinct
-        excess = errors_above(1 - share, 1 - limit, figures.against(bot, PREDICTABLE)[1])
+        share, least = figures.distinct[bot], criteria.min_distinct
+        excess = errors_above(1 - share, 1 - least, figures.against(bot, PREDICTABLE)[1])
         problem = "plays only {figure:.0%} distinct games against a fixed opponent"
-        yield Test("variety", share, limit, excess, (bot,), ((bot, place[PREDICTABLE]),), problem)
+        yield Test("variety", share, least, excess, (bot,), ((bot, place[PREDICTABLE]),), problem)
 
     def of_step(self, below: Values, bot: Values) -> Iterator[Test]:
         figures, least, most = self.figures, self.criteria.min_step, self.criteria.max_step

@@ -25,11 +25,12 @@ def with_dial(
 ) -> Ladder:
     """The ladder with its dial. A step between two bots that `old` has keeps its weights."""
     known = dict(zip(pairwise(level.fingerprint for level in old.levels), old.dial, strict=False))
-    table = Table(context, ladder.board, "dial", dict(zip(ladder.targets, bots, strict=True)))
-    steps = dict(zip(pairwise(bot.fingerprint for bot in bots), pairwise(table.bots), strict=True))
+    named = dict(zip(ladder.targets, bots, strict=True))
+    table = Table(context, ladder.board, "dial", named)
+    steps = dict(zip(pairwise(bot.fingerprint for bot in bots), pairwise(named), strict=True))
     steps, wanted = {step: names for step, names in steps.items() if step not in known}, {}
     for (lower, upper), weight in ((each, w) for each in steps.values() for w in _TRIED[:-1]):
-        mix = Mixture.between(table.bots[lower], table.bots[upper], weight, ladder.board)
+        mix = Mixture.between(named[lower], named[upper], weight, ladder.board)
         table.bots[name := f"{lower} {weight}"] = mix
         height = float(logit(np.clip(ladder.score(upper, lower), 0.51, 0.99)))
         wanted[name, lower] = round(games * np.clip((_STEEP / height) ** 2, 1, _MOST_EXTRA))

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import product
 from pathlib import Path
 
-from doublecross.agents.network.bot_files import pack_bot
+from doublecross.agents.network.bot_files import Bot, pack_bot
 from doublecross.arena.exam.skills import SkillTest
 from doublecross.arena.games.habits import BLUNDERS_THREE, HABIT_OPPONENTS
 from doublecross.arena.ladder.choice.pool import Candidate
@@ -74,7 +74,7 @@ def rate(
     targets, criteria, games = config.levels(), config.criteria, config.rating_games
     table = Table(context, old.board, "rating", {name: pick.agent for name, pick in picks.items()})
     levels, files, changed = _levels(table, old, picks, targets)
-    guests, guest_files = copies(context.guests)
+    (guests, guest_files), top = copies(context.guests), picks[config.names[-1]].agent
     others, names = panel_pairs(targets, criteria), [*targets, *opponents(targets, criteria)]
     new = [p for p in (*rated_pairs(targets), *others) if changed & {*p} or p not in old.pairs]
     wanted = dict.fromkeys([*new, *product(sorted(changed), HABIT_OPPONENTS)], games)
@@ -90,7 +90,7 @@ def rate(
             most_games=context.most_games,
         )
         ladder = replace(
-            ladder, levels=[_with_habits(ladder, lv, table, games) for lv in ladder.levels]
+            ladder, levels=[_with_habits(ladder, lv, table, games, top) for lv in ladder.levels]
         )
         doubts = [(names[a], names[b]) for test in sort_tests(ladder)[1] for a, b in test.pairs]
         # A level's habits are all counted in as many games.
@@ -122,7 +122,7 @@ def _levels(
     return levels, files, picks.keys() - same.keys()
 
 
-def _with_habits(ladder: Ladder, level: Level, table: Table, games: int) -> Level:
+def _with_habits(ladder: Ladder, level: Level, table: Table, games: int, top: Bot) -> Level:
     """A level keeps its figures, if it has one for each habit that it is judged by."""
     limits = limits_of(ladder, level)
     if level.habits and limits.keys() <= level.habits.keys():
@@ -130,7 +130,7 @@ def _with_habits(ladder: Ladder, level: Level, table: Table, games: int) -> Leve
     pairs = [(level.name, opponent) for opponent in HABIT_OPPONENTS]
     table.play(dict.fromkeys(pairs, games), "counting habits")
     if BLUNDERS_THREE in limits:
-        table.judge_gifts([level.name], [*table.bots.values()][-1])
+        table.judge_gifts([level.name], top)
     return replace(level, habits=table.habits(level.name) | {"games": min(map(table.games, pairs))})
 
 

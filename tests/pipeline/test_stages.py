@@ -82,3 +82,15 @@ def test_a_player_that_cannot_judge_the_ladder_is_refused_before_any_training(fi
     with pytest.raises(DoublecrossError, match="exported for the 3x3 board"):
         run_pipeline(config, LadderConfig(panel=[f"{fixtures}/bundle-v1:orion"], **FEW))
     assert not list(Path().iterdir())
+
+
+@pytest.mark.slow
+def test_a_pipeline_makes_a_ladder_and_a_bundle_for_each_board_and_for_its_own(cli):
+    keys = [f"ladder.{key}={value}" for key, value in FEW.items()]
+    keys += ["board=2x2", "init=lyra", "steps=60", "curriculum.enabled=false", "evaluation.games=4"]
+    keys += ["evaluation.exam_positions=0", "ladder.names=[Low,High]", "ladder.boards=[2X3]"]
+    status, out, _ = cli("pipeline", "out=run", *keys)
+    assert (status, out.count("Wrote bundle"), "Elo on each board" in out) == (0, 2, True)
+    for board in "2x2", "2x3":
+        assert str(Ladder.load(Path("run/ladder", board)).board) == board
+        assert Path("run/bundle", board, "manifest.json").exists()

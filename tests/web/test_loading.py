@@ -200,3 +200,22 @@ def test_a_site_replaces_a_flat_one_under_a_returning_visitor(
     page.button("Go on with today's Orion").click()
     page.type_in("f5-f6")
     expect(page.locator(".drawn")).to_have_count(4)
+
+
+def test_a_site_of_several_boards_offers_each_and_plays_its_own_bots(
+    visit, exported, fixtures, npm, tmp_path
+):
+    small = load_bundle(fixtures / "bundle-v1-coach")
+    for board, source in ("5x5", exported), (str(small.board), fixtures / "bundle-v1-coach"):
+        shutil.copytree(source, tmp_path / "bundles" / board)
+    writer.export_site(str(tmp_path / "bundles"), tmp_path / "site")
+    with hosting(tmp_path / "site") as host:
+        page = visit(host.url)
+        expect(page.locator("#board .line")).to_have_count(60)
+        page.button("New game").click()
+        page.select_option("#size", str(small.board))
+        page.get_by_role("radio", name=small.bots[-1].name).first.check()
+        page.get_by_role("radio", name="Red").check()
+        page.click("#start")
+        expect(page.locator("#board .line")).to_have_count(small.board.num_lines)
+        expect(page.locator("#board .drawn")).to_have_count(1)

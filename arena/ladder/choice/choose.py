@@ -15,7 +15,7 @@ from doublecross.arena.ladder.criteria import Test, Tests, Values
 # Costs, beside about 1 for a figure that is at its limit and 5 for one far beyond it.
 _OFF_TARGET = 2.0  # for the square of a level's log odds against the player that it copies
 _UNEVEN = 0.15  # for the square of the gap between two steps' log odds
-_WEAKER_TOP = 8.0  # for each unit of log odds
+_WEAKER_TOP = 20, 8  # for the square of its log odds behind the strongest, and for those log odds
 _NO_RISE = 6.0  # for each standard error by which a step is too small: the order comes first
 _SAME_BOT = 1e6
 
@@ -54,7 +54,8 @@ def _own_cost(tests: Tests, name: str, bots: Values) -> Values:
     if model := model_of(tests.targets[name]):
         return cost + _OFF_TARGET * np.minimum(logit(figures.against(bots, model)[0]) ** 2, 3)
     if tests.targets[name] == STRONGEST:
-        return cost - _WEAKER_TOP * _log_odds(tests, *np.ix_(bots, bots)).mean(axis=0)
+        strength = _log_odds(tests, *np.ix_(bots, bots)).mean(axis=0)
+        return cost + np.polyval([*_WEAKER_TOP, 0], strength.max() - strength)
     return cost
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from doublecross.agents.policy import SHARP
 from doublecross.arena.games.habits import BLUNDERS_THREE
 from doublecross.arena.ladder.choice.choose import choose
-from doublecross.arena.ladder.choice.evidence import Evidence
+from doublecross.arena.ladder.choice.evidence import Evidence, Player
 from doublecross.arena.ladder.choice.measure import finalists
 from doublecross.arena.ladder.choice.pool import Candidate, Picks
 from doublecross.arena.ladder.config import STRONGEST, LadderConfig, model_of
@@ -39,11 +39,15 @@ def pick_levels(
     options = {name: [kept[name]] if name in kept else pool for name in targets}
     if (top := config.names[-1]) not in kept and targets[top] == STRONGEST:
         options[top] = finalists(evidence, config, pool)
-    options |= {name: [bot, *options[name]] for name, bot in present.items() if name not in kept}
     tried: Options = {name: [] for name in targets}
+    if staying := {name: [bot] for name, bot in present.items() if name not in kept}:
+        _settle(evidence, config, options | staying, present, tried, is_tuning=False)
+        options |= {name: [*bots, *options[name]] for name, bots in staying.items()}
     picks = _settle(evidence, config, options, present, tried, is_tuning=False)
+    if not config.refinements:
+        return picks
 
-    bots, probes = list(picks.values()), []
+    bots, probes = list(picks.values()), list[tuple[Player, Player]]()
     for at, (name, bot) in enumerate(picks.items()):
         if name in kept:
             continue
@@ -57,7 +61,10 @@ def pick_levels(
         mixes = _mixes(near, _FINE_SHARES if is_steep else _SHARES)
         options[name] = [*tried[name], *beside, *warmed, *mixes]
         if is_steep:  # a mix often has gentler steps than its rating says, as only games can show
-            rivals = [*(b for b in near if b != bot), *filter(None, [model_of(targets[name])])]
+            rivals: list[Player] = [
+                *(b for b in near if b != bot),
+                *filter(None, [model_of(targets[name])]),
+            ]
             probes += product(_mixes(near, _PROBED_SHARES), rivals)
     evidence.play(probes, max(config.survey_games // 2, 2), "trying mixes", 0.7)
     return _settle(evidence, config, options, present, tried, is_tuning=True)
@@ -135,7 +142,7 @@ def _look_closer(
     The panel's are the most, so they wait until the rest look right.
     """
     found, games = list(tests.of_ladder(chosen)), config.tuning_games
-    players = dict[int, Candidate | str](enumerate(tests.figures.names))
+    players = dict[int, Player](enumerate(tests.figures.names))
     players |= zip(chosen, picks.values(), strict=True)
     doing = ("tuning the levels", 0.8) if is_tuning else ("choosing the levels", 0.6)
 

@@ -24,7 +24,7 @@ def opponents(targets: Mapping[str, str], criteria: Criteria) -> list[str]:
 
 
 def invite(config: LadderConfig) -> dict[str, Agent]:
-    guests = {}
+    guests: dict[str, Agent] = {}
     for spec in opponents(config.levels(), config.criteria):
         if spec in config.names:
             raise DoublecrossError(f"{spec} is a level here: for another, write LADDER:{spec}")

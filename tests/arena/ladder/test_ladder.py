@@ -155,6 +155,7 @@ def test_targets_follow_the_config(keys, targets):
         ("ladder-v1-missed", ["Altair", "Nova", "Juno", "Orion"]),
         ("ladder-v1-full", "AB"),
         ("ladder-v1-dial", ["Low", "High"]),
+        ("ladder-v1-doubts", ["Low", "High"]),
     ],
 )
 def test_a_format_1_ladder_opens_whole(fixtures, directory, names):

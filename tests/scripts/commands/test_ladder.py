@@ -67,7 +67,7 @@ def test_a_ladder_outlives_its_runs_and_owns_up_to_missed_targets(ladder, tmp_pa
 def test_the_report_stands_alone_and_keeps_users_text_as_text(ladder):
     page = Path("ladder/report.html").read_text("utf-8")
     assert page.count("<svg") == 2
-    assert page.count("&lt;script&gt;$x$") == 4  # each level's row, and the curve's legend
+    assert page.count("&lt;script&gt;$x$") == 2  # the top level's row, and the curve's legend
     assert "<script" not in page
     assert ">1,000<" in page  # on the curve's axis
     assert not re.search(r"""(src|href)=(?!["'](#|data:))""", page)
@@ -287,3 +287,27 @@ def test_a_retune_that_is_out_of_order_writes_nothing(cli):
     status, _, err = cli("ladder", "--out", "out", "--retune", "halley", *QUICK)
     assert status == 3 and "the levels do not rise" in err
     assert contents("out") == before
+
+
+@pytest.mark.slow
+def test_without_a_curriculum_the_shipped_lower_levels_are_candidates(cli, make_run):
+    run, orion = make_run(board=Board(3, 3), steps=[1]), load_agent("orion").weights
+    checkpoint_path(run, 9).write_bytes(replace(orion, board=Board(3, 3), step=9).to_bytes())
+    Path("levels.yaml").write_text("names: Low Mid Top")
+    status, out, _ = cli("ladder", run, "--out", "out", "--config", "levels.yaml", *QUICK)
+    assert status == 0 and "Top came from self-play" in out
+    assert re.search("Low came from .*the shipped ladder", out)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("change", "advice"),
+    [
+        ("--board 1x2", "pipeline board=1x2"),
+        ("--replace juno=altair,temperature=1", "another bot with --replace"),
+    ],
+)
+def test_advice_fits_the_command_and_its_budget_is_kept(cli, change, advice):
+    _, _, err = cli("ladder", "--from", "shipped", "--out", "out", *change.split(), *QUICK)
+    assert advice in err and "checkpoint_growth" not in err
+    assert {pair["games"] for pair in Ladder.load(Path("out")).pairs.values()} <= {20, 2000}
