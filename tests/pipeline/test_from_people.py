@@ -60,7 +60,8 @@ def test_the_loop_closes_by_the_manuals_page_while_a_game_goes_on(cli, cluster, 
         *commands, serve = "".join(re.findall(r"```sh\n(.*?)```", page, re.S)).splitlines()
         for command in commands:
             status, _, err = cli(*(SHORTER.get(word, word) for word in shlex.split(command)[1:]))
-            assert (status, PASSWORD[:4] in err) == (0, False), err
+            is_gate = " compare " in command  # which so brief an imitation does not pass
+            assert (status, PASSWORD[:4] in err) == (3 if is_gate else 0, False), err
         assert load_agent("bundle:nova").fingerprint == load_agent("runs/people").fingerprint
         assert "dots@127.0.0.1" in Path("runs/people/run.json").read_text()
         written = (path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())

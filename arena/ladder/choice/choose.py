@@ -15,7 +15,7 @@ from doublecross.arena.ladder.criteria import Test, Tests, Values
 # Costs, beside about 1 for a figure that is at its limit and 5 for one far beyond it.
 _OFF_TARGET = 2.0  # for the square of a level's log odds against the player that it copies
 _UNEVEN = 0.15  # for the square of the gap between two steps' log odds
-_WEAKER_TOP = 20, 8  # for the square of its log odds behind the strongest, and for those log odds
+_WEAKER_TOP = 15, 4  # for the square of its log odds behind the strongest, and for those log odds
 _NO_RISE = 6.0  # for each standard error by which a step is too small: the order comes first
 _SAME_BOT = 1e6
 

@@ -28,7 +28,7 @@ _CLOSE_LOOKS = 3, 8  # times the games, for a test that is in doubt
 _HEAT = 0.15  # for each e-fold of temperature, either way from the usual
 _MIXED = 0.2  # for taking two passes a move
 _UNTRIED = 0.1  # for the games that it would take to be sure of it
-_CHANGED = 0.5  # for taking the place of a level's present bot
+_CHANGED = 1.5  # for taking the place of a level's present bot, so that only a miss is worth it
 
 
 def pick_levels(
@@ -41,7 +41,7 @@ def pick_levels(
         options[top] = finalists(evidence, config, pool)
     tried: Options = {name: [] for name in targets}
     if staying := {name: [bot] for name, bot in present.items() if name not in kept}:
-        _settle(evidence, config, options | staying, present, tried, is_tuning=False)
+        _settle(evidence, config, options | staying, present, tried, is_tuning=True)
         options |= {name: [*bots, *options[name]] for name, bots in staying.items()}
     picks = _settle(evidence, config, options, present, tried, is_tuning=False)
     if not config.refinements:
