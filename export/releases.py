@@ -48,7 +48,8 @@ def compare_releases(
 def _open(place: Ladder | AnyPath) -> Release:
     """Every bot is loaded and checked, even one that will play no games."""
     path = place.directory if isinstance(place, Ladder) else user_path(place)
-    if is_ladder(str(path)) or board_folders(path, LADDER.manifest):
+    text = place if isinstance(place, str) else str(path.absolute())  # ./shipped is a directory
+    if is_ladder(text) or board_folders(path, LADDER.manifest):
         ladder = open_ladder(place)
         bots = {
             level.name: Bot(ladder.agent(level), level.fingerprint, level.elo, level.target)
@@ -59,7 +60,7 @@ def _open(place: Ladder | AnyPath) -> Release:
         raise DoublecrossError(
             f"{path} is not a ladder or a bundle: it has no {LADDER.manifest} or {MANIFEST}"
         )
-    bundle, bots = open_bundle(str(path)), {}
+    bundle, bots = open_bundle(text), {}
     for bot in bundle.bots:
         agent = BundleAgent(bot.name, bundle.board, bundle.model(bot.name), bot.fingerprint, "")
         bots[bot.name] = Bot(agent, bot.fingerprint, bot.elo, bot.target)

@@ -66,7 +66,8 @@ def from_runs(
     offered, imitations = pool.load_runs(runs), pool.load_imitations(runs)
     wanted = [*filter(None, [board]), *(config.boards or ())] or [pool.shared_board(offered)]
     folders = boards.folders(LADDER, out, wanted, is_several=bool(config.boards))
-    lower = lower_levels(config, next(iter(folders)))
+    home = offered[0].board if offered[0].board in folders else next(iter(folders))
+    lower = lower_levels(config, home)
     kept = pool.bots_of(lower) if lower else {}
 
     def plan(board: Board) -> Plan:

@@ -5,6 +5,7 @@ A bot is its index in the `Figures`. Given arrays of indices, a test is made for
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,7 @@ CLEAR = 1.5
 
 _NOVICE = 0.12  # against Medium
 _ORDER_LIMITS = {"": Z95, " as Blue": 2.576, " as Red": 2.576}  # 95%, and 99% from one seat
+_EASIER = "is easier for {0} than {other} is: it scores {figure:.1%}{1}, against {limit:.1%}"
 _BOX_POSITIONS = 500  # about as many as show whether a bot takes a free box
 
 
@@ -126,12 +128,10 @@ class Tests:
             yield Test(habit, share, limit, excess, (bot,), pairs, problem, (kind.does,))
 
         is_limited = (medium >= COMPETENT) & (self.targets[name] != PEOPLE)
-        share, limit = (
-            figures.box_misses[bot],
-            np.where(is_limited, criteria.max_free_box_misses, 1),
-        )
-        excess, problem = errors_above(share, limit, _BOX_POSITIONS), "passes over {figure:.1%}"
-        yield Test("free_boxes", share, limit, excess, (bot,), (), problem + " of free boxes")
+        limit = np.where(is_limited, criteria.max_free_box_misses, 1)
+        share, problem = figures.box_misses[bot], "passes over {figure:.1%} of free boxes"
+        excess = errors_above(share, limit, _BOX_POSITIONS)
+        yield Test("free_boxes", share, limit, excess, (bot,), (), problem)
 
         share, least = figures.distinct[bot], criteria.min_distinct
         excess = errors_above(1 - share, 1 - least, figures.against(bot, PREDICTABLE)[1])
@@ -165,21 +165,13 @@ class Tests:
 
     def of_order(self, lower: Values, bot: Values) -> Iterator[Test]:
         """Whether any member of the panel finds it easier than a lower level."""
-        problem = (
-            "is easier for {0} than {other} is: it scores {figure:.1%}{1}, against {limit:.1%}"
-        )
-        for member in panel(self.criteria):
-            column = self.figures.place[member]
-            scores, games = (
-                self.figures.seat_score[..., column],
-                self.figures.seat_games[..., column],
-            )
-            about = (bot, lower), ((lower, column), (bot, column)), problem
-            for score, n, (seat, allowed) in zip(scores, games, _ORDER_LIMITS.items(), strict=True):
-                excess = lead_in_errors(score[lower], n[lower], score[bot], n[bot])
-                yield Test(
-                    "order", score[bot], score[lower], excess, *about, (member, seat), allowed
-                )
+        score, games = self.figures.seat_score, self.figures.seat_games
+        for member, (seat, words) in product(panel(self.criteria), enumerate(_ORDER_LIMITS)):
+            pairs = (lower, self.figures.place[member]), (bot, self.figures.place[member])
+            low, high = ((seat, *pair) for pair in pairs)
+            excess = lead_in_errors(score[low], games[low], score[high], games[high])
+            about = (bot, lower), pairs, _EASIER, (member, words), _ORDER_LIMITS[words]
+            yield Test("order", score[high], score[low], excess, *about)
 
 
 def habit_limits(

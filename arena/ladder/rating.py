@@ -24,7 +24,6 @@ from doublecross.storage import hashed_name
 
 ANCHOR = {"Hard": ANCHOR_ELO}
 
-
 Draft = tuple[Ladder, dict[str, bytes]]
 """A rated ladder that is not yet written, and its weights files."""
 

@@ -49,9 +49,10 @@ def judge(ladder: Ladder, remedy: str = "") -> Ladder:
         own = _entries([test for test in missed if test.bots[0] == index], names)
         misses = [entry | {"advice": _advice(ladder, entry, remedy)} for entry in own]
         levels.append(replace(level, misses=misses, target_met=not misses))
-    if (ladder.most_games or 0) >= LadderConfig.rating_games:  # enough to show that a test passes
-        doubtful = [test for test in doubtful if test.excess > test.allowance]
-    return replace(ladder, levels=levels, doubts=_entries(doubtful, names))
+    # On the usual games or more, a figure that is inside its limit passes.
+    is_few = _figures(ladder).games < LadderConfig.rating_games
+    doubts = [t for t in doubtful if t.excess > t.allowance or any(is_few[p] for p in t.pairs)]
+    return replace(ladder, levels=levels, doubts=_entries(doubts, names))
 
 
 def sort_tests(ladder: Ladder) -> tuple[list[Test], list[Test]]:
@@ -78,9 +79,8 @@ def keep_marks(old: Ladder, new: Ladder, games: int) -> Ladder:
         if now.target_met and not was.target_met and (games < enough or not changed & concerned):
             earlier = [miss for miss in was.misses if miss["problem"] != _KEPT]
             kept = {"problem": _KEPT, "advice": f"retune it on {enough} games or more"}
-            now = replace(
-                now, target_met=False, misses=[*earlier, kept | {"concerns": sorted(concerned)}]
-            )
+            misses = [*earlier, kept | {"concerns": sorted(concerned)}]
+            now = replace(now, target_met=False, misses=misses)
         levels.append(now)
     return replace(new, levels=levels)
 
@@ -149,12 +149,10 @@ def _entries(tests: list[Test], names: list[str]) -> list[Document]:
     """As `ladder.json` has them. Of a level's tests of order, each member's first is enough."""
     entries: dict[object, Document] = {}
     for test in tests:
-        (name, *others), figure, limit = (names[b] for b in test.bots), test.figure, test.limit
-        problem = test.problem.format(
-            *test.words, figure=figure, limit=limit, other="".join(others)
-        )
+        name, *others = (names[bot] for bot in test.bots)
+        figures = {"figure": round(float(test.figure), 6), "limit": round(float(test.limit), 6)}
+        problem = test.problem.format(*test.words, **figures, other=" and ".join(others))
         entry = {"level": name, "test": test.kind, "problem": problem, "concerns": [name, *others]}
-        figures = {"figure": round(float(figure), 6), "limit": round(float(limit), 6)}
         entries.setdefault((name, test.kind, *test.words[:1]), entry | figures)
     return list(entries.values())
 

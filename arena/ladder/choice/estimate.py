@@ -63,14 +63,8 @@ def estimate(table: Table, bots: Mapping[Candidate, float | None], opponents: li
 
 def _distances(networks: Sequence[Candidate]) -> Floats:
     """`[N, N]`: 1 for an e-fold in steps, or half of one in temperature. Other runs are far."""
-    weights = [main_network(each.agent).weights for each in networks]
-    series = np.array(
-        [
-            each.run if each.is_checkpoint else id(own)
-            for each, own in zip(networks, weights, strict=True)
-        ],
-        str,
-    )
+    labels = [n.run if n.is_checkpoint else id(main_network(n.agent).weights) for n in networks]
+    series = np.array(labels, str)
     places = np.log([(each.step + 1, each.temperature**2) for each in networks])
     apart = abs(places[:, None] - places).sum(axis=2)
     return np.where(series[:, None] == series, apart, np.inf)

@@ -14,7 +14,7 @@ from doublecross.arena.ladder.games.panel import PREDICTABLE
 from doublecross.storage import Document
 
 _YARDSTICKS = "Medium", "Hard"
-_MOST_CHECKPOINTS = 20  # in the pool
+_MOST_CHECKPOINTS, _MOST_MADE = 20, 60  # in the pool; the choice costs the cube of its size
 _RIVALS = 2, 5  # how many places above it in the pool a candidate's first opponents are
 _WARMER, _HOTTEST = 1.3, 1.5
 
@@ -34,10 +34,11 @@ def measure(
     # As far as Hard, bots that were made to be levels beat checkpoints that were passing by.
     lower = [margin[bot] for bot in made if evidence[bot, "Hard"].score <= BEYOND_HARD]
     useful = [each for each in series if margin[each] > max(lower, default=-np.inf)]
-    spread = np.linspace(0, len(useful) - 1, min(len(useful), _MOST_CHECKPOINTS)).astype(int)
     ends = [[*run][-1] for _, run in groupby(series, lambda each: each.run)]
+    ends = sorted(ends, key=margin.__getitem__)[-_MOST_CHECKPOINTS:]
     best = sorted(series, key=margin.__getitem__)[-config.shortlist :]
-    chosen = dict.fromkeys([*made, *(useful[at] for at in spread), *best, *ends])
+    made = _spread(sorted(made, key=margin.__getitem__), _MOST_MADE)
+    chosen = dict.fromkeys([*made, *_spread(useful, _MOST_CHECKPOINTS), *best, *ends])
     pool = sorted(chosen, key=margin.__getitem__)
     spare = (pool[0].at(SHARP * 1.05**times) for times in count(1))
     lacking = 2 * len(config.names) - len(pool)  # no two levels may be the same bot
@@ -49,6 +50,10 @@ def measure(
     ranked = sorted(pool, key=lambda bot: figures.elo[figures.place[bot.fingerprint]])
     curve = [{"run": b.run, "step": b.step, "margin": round(float(margin[b]), 2)} for b in series]
     return ranked, curve
+
+
+def _spread(bots: list[Candidate], most: int) -> list[Candidate]:
+    return [bots[int(at)] for at in np.linspace(0, len(bots) - 1, min(len(bots), most))]
 
 
 def finalists(evidence: Evidence, config: LadderConfig, ranked: list[Candidate]) -> list[Candidate]:
@@ -64,12 +69,8 @@ def finalists(evidence: Evidence, config: LadderConfig, ranked: list[Candidate])
     found, warming = [*best], [*own[-1 : -4 * config.shortlist : -3], best[-1]]
     if not varied(best[-1:]):
         while warming := [bot for bot in warming if bot.temperature <= _HOTTEST]:
-            found += varied(warming)
-            warming = [
-                bot.at(bot.temperature * _WARMER)
-                for bot in warming
-                if bot not in found[len(best) :]
-            ]
+            found += (enough := varied(warming))
+            warming = [bot.at(bot.temperature * _WARMER) for bot in warming if bot not in enough]
     found = list(dict.fromkeys(found))
     pairs = {frozenset(pair): pair for pair in product(found, best[-2:])}
     evidence.play(pairs.values(), config.tuning_games, "finding the top", 0.4)

@@ -35,7 +35,8 @@ def pick_levels(
     evidence: Evidence, config: LadderConfig, ranked: list[Candidate], kept: Picks, present: Picks
 ) -> Picks:
     """A bot for each level. The `kept` are settled, and one that is `present` stays if it can."""
-    pool, targets = [bot for bot in ranked if bot not in kept.values()], config.levels()
+    everyone, targets = dict.fromkeys([*ranked, *present.values()]), config.levels()
+    pool = [bot for bot in everyone if bot not in kept.values()]
     options = {name: [kept[name]] if name in kept else pool for name in targets}
     if (top := config.names[-1]) not in kept and targets[top] == STRONGEST:
         options[top] = finalists(evidence, config, pool)

@@ -116,6 +116,7 @@ def test_up_to_hard_the_stages_of_a_curriculum_stand_in_for_checkpoints():
     assert networks(pick(DENSE, stages=stages)[:5]) <= set(stages)
 
 
+@pytest.mark.slow
 def test_a_weak_run_gives_up_its_targets_to_keep_the_order():
     levels = [elo(bot) for bot in pick(range(100, 1300, 100))]
     assert min(np.diff(levels)) > 55
@@ -125,6 +126,7 @@ def test_a_weak_run_gives_up_its_targets_to_keep_the_order():
 @pytest.mark.parametrize(
     "flaw", ["", "careless", "perfect@24", "mirror", "declines_capture", "gives_three"]
 )
+@pytest.mark.slow
 def test_a_checkpoint_of_the_right_strength_is_passed_over_for_a_flaw(flaw):
     bots = pick([*SOUND.values()], {1700: flaw})
     assert any(flawed(bot, flaw) > 0.5 for bot in bots) == (flaw == "")
@@ -140,6 +142,7 @@ def test_a_top_level_that_repeats_its_games_is_warmed():
     assert (top.weights.step, top.temperature != 0.3) == (2100, True)
 
 
+@pytest.mark.slow
 def test_a_top_level_never_gives_way_to_a_plainly_weaker_bot():
     assert main_network(pick([*SOUND.values()], {2100: "mirror"})[-1]).weights.step == 2100
 
@@ -149,6 +152,7 @@ def test_a_touchy_level_is_tuned_to_its_target():
     assert elo(bots[0]) == pytest.approx(400, abs=45)
 
 
+@pytest.mark.slow
 def test_a_step_that_elo_underrates_is_eased_by_mixing():
     def chance(a, b):
         """One skill, which no bot below Hard has, wins nearly every game."""
@@ -166,13 +170,29 @@ def test_a_step_that_elo_underrates_is_eased_by_mixing():
     assert max(chance(bots[3], "Medium"), 1 - chance(bots[4], "Hard")) < 0.62
 
 
+@pytest.mark.slow
 def test_one_checkpoint_still_gives_eight_distinct_bots():
     assert len({bot.fingerprint for bot in pick([200])}) == 8
 
 
+@pytest.mark.slow
 def test_kept_levels_never_change_and_present_ones_only_if_they_must():
     bots = {name: Simulated.of(strength + 1) for name, strength in SOUND.items()}
     assert pick(DENSE, present=bots) == [*bots.values()]
     bots["Zhao"] = Simulated.of(1400)
     assert elo(pick(DENSE, present=bots)[3]) == pytest.approx(1150, abs=55)
     assert pick(DENSE, kept={"Zhao": bots["Zhao"]})[3] == bots["Zhao"]
+
+
+@pytest.mark.slow
+def test_a_sweep_of_many_curricula_gives_a_pool_of_bounded_size(monkeypatch):
+    sizes, real = [], making.pick_levels
+
+    def recorded(evidence, config, ranked, *others):
+        sizes.append(len(ranked))
+        return real(evidence, config, ranked, *others)
+
+    monkeypatch.setattr(making, "pick_levels", recorded)
+    stages = [strength + run for strength in (401, 651, 901, 1151, 1501) for run in range(20)]
+    assert_truly_passes(pick(DENSE, stages=stages))
+    assert sizes[0] < 100
