@@ -30,6 +30,7 @@ class Moves:
     """M moves. The lines are counted before each, and the boxes that it gives away after it."""
 
     takes: NDArray[np.bool_]
+    is_safe: NDArray[np.bool_]
     given: Counts
     free_lines: Counts
     safe_lines: Counts
@@ -40,7 +41,8 @@ class Moves:
         kinds, after, each = LineKinds.of(positions), positions.lines.copy(), np.arange(len(lines))
         after[each, lines] = 1
         counts = (mask.sum(axis=1) for mask in (kinds.free, kinds.safe, kinds.captures))
-        return cls(kinds.captures[each, lines], boxes_on_offer(positions.board, after), *counts)
+        own = kinds.captures[each, lines], kinds.safe[each, lines]
+        return cls(*own, boxes_on_offer(positions.board, after), *counts)
 
 
 def _noticed(moves: Moves, chance: float) -> Rewards:
@@ -61,6 +63,12 @@ def _boxes(moves: Moves) -> Rewards:
     return np.where(moves.takes, np.where(moves.safe_lines > 0, _noticed(moves, 0.8), _BOX / 2), 0)
 
 
+def _few_gifts(moves: Moves) -> Rewards:
+    """It is too busy looking for safe lines to see many boxes, until those lines run out."""
+    early = np.where(moves.takes, _noticed(moves, 0.3), np.where(moves.is_safe, 0, -0.6))
+    return np.where(moves.safe_lines > 0, early, _BOX * moves.takes)
+
+
 def _long_chains(moves: Moves) -> Rewards:
     """Once every line gives something away it cannot tell them apart, any more than Medium can."""
     return np.where(moves.takes, _BOX, -1.5 * ((moves.given >= 3) & (moves.safe_lines > 0)))
@@ -77,6 +85,7 @@ def _shortest_chain(moves: Moves) -> Rewards:
 HORIZONS: dict[str, Callable[[Moves], Rewards]] = {
     "some-boxes": _some_boxes,
     "boxes": _boxes,
+    "few-gifts": _few_gifts,
     "long-chains": _long_chains,
     "third-sides": _third_sides,
     "shortest-chain": _shortest_chain,

@@ -23,6 +23,7 @@ SETTING = "a1-b1 a2-b2 b1-c1 b2-c2 c1-d1 c2-d2 e6-f6 f5-f6"
     [
         ("some-boxes", [0, 0, 0]),
         ("boxes", [0, 0, 0]),
+        ("few-gifts", [1, 0, 0]),
         ("long-chains", [1, 1, 0]),
         ("third-sides", [1, 0, 0]),
         ("shortest-chain", [2, 1, 0]),
@@ -59,10 +60,16 @@ def test_a_stopped_curriculum_resumes_to_the_same_bots(tiny, tmp_path):
 
     with pytest.raises(StoppedError, match="in its curriculum;"):
         bots("stopped", 1, lambda: len(list_stages(tmp_path / "stopped")) > 1)
-    assert len(list_stages(tmp_path / "stopped")) < len(HORIZONS)
+    assert len(list_stages(tmp_path / "stopped")) < 5
     whole = bots("whole", 2)
     assert bots("stopped", 1) == whole
-    assert whole.keys() == HORIZONS.keys()
+    assert whole.keys() == HORIZONS.keys() - {"few-gifts"}
+
+
+def test_only_a_large_board_gets_a_stage_for_a_gentle_first_step(tmp_path):
+    mains = (TrainConfig(tmp_path, board=Board(side, side)) for side in (7, 8))
+    small, large = (_stages(main, CurriculumConfig()) for main in mains)
+    assert large.keys() - small.keys() == {"few-gifts"}
 
 
 def test_a_run_that_starts_strong_gets_a_stage_that_starts_from_nothing(tiny):
