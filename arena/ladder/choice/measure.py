@@ -16,6 +16,7 @@ from doublecross.storage import Document
 _YARDSTICKS = "Medium", "Hard"
 _MOST_CHECKPOINTS, _MOST_MADE = 20, 60  # in the pool; the choice costs the cube of its size
 _RIVALS = 2, 5  # how many places above it in the pool a candidate's first opponents are
+_BRIDGE = 0.15, 0.3, 0.5, 0.7  # the shares of the bot that is like Hard
 _WARMER, _HOTTEST = 1.3, 1.5
 
 
@@ -46,10 +47,26 @@ def measure(
 
     rivals = [pair for gap in _RIVALS for pair in zip(pool, pool[gap:], strict=False)]
     evidence.play([*rivals, *product(pool, ("Easy", "Careless"))], games, "playing the pool", 0.2)
+    pool += _bridge(evidence, config, made, games)
     figures = evidence.figures()
     ranked = sorted(pool, key=lambda bot: figures.elo[figures.place[bot.fingerprint]])
     curve = [{"run": b.run, "step": b.step, "margin": round(float(margin[b]), 2)} for b in series]
     return ranked, curve
+
+
+def _bridge(
+    evidence: Evidence, config: LadderConfig, made: list[Candidate], games: int
+) -> list[Candidate]:
+    """On a large board Hard is more than a step above Medium, and only mixes lie between them."""
+    if not (networks := [bot for bot in made if bot in bot.parts()]):
+        return []
+    low, high = (min(networks, key=lambda b: abs(evidence[b, o].margin)) for o in _YARDSTICKS)
+    step = min(evidence[high, "Medium"].score, 1 - evidence[low, "Hard"].score)
+    if low == high or step <= config.max_step:
+        return []
+    mixes = [low.mixed_with(high, share) for share in _BRIDGE]
+    evidence.play(product(mixes, (low, high, *_YARDSTICKS)), games, "playing the pool", 0.25)
+    return mixes
 
 
 def _spread(bots: list[Candidate], most: int) -> list[Candidate]:

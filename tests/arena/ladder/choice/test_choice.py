@@ -10,6 +10,8 @@ from simulation import BOARD, ELO, SOUND, Simulated, by_elo, elo, flawed, simula
 from doublecross.agents.network.bot_files import main_network, networks_of
 from doublecross.arena.ladder import making
 from doublecross.arena.ladder.choice.choose import choose
+from doublecross.arena.ladder.choice.evidence import Evidence
+from doublecross.arena.ladder.choice.measure import measure
 from doublecross.arena.ladder.choice.pool import Candidate
 from doublecross.arena.ladder.config import Criteria, LadderConfig
 from doublecross.arena.ladder.criteria import Figures
@@ -196,3 +198,16 @@ def test_a_sweep_of_many_curricula_gives_a_pool_of_bounded_size(monkeypatch):
     stages = [strength + run for strength in (401, 651, 901, 1151, 1501) for run in range(20)]
     assert_truly_passes(pick(DENSE, stages=stages))
     assert sizes[0] < 100
+
+
+@pytest.mark.parametrize(("hard", "between"), [(1500, False), (2150, True)])
+def test_mixes_join_the_pool_where_hard_is_more_than_a_step_above_medium(
+    monkeypatch, hard, between
+):
+    monkeypatch.setitem(ELO, "Hard", hard)
+    stages = [Candidate(Simulated.of(each), "run") for each in (400, 1150, hard)]
+    config = LadderConfig(names=list("abc"))
+    with simulating():
+        others = opponents(config.levels(), config.criteria)
+        pool, _ = measure(Evidence(Context(0, Workers(1)), BOARD, others), config, stages)
+    assert any(bot.mixed and 1500 < elo(bot.agent) < 1800 for bot in pool) == between
