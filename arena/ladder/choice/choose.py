@@ -52,7 +52,9 @@ def choose(tests: Tests, options: Sequence[Mapping[int, float]]) -> list[int]:
 def _own_cost(tests: Tests, name: str, bots: Values) -> Values:
     figures, cost = tests.figures, sum(map(_risk, tests.of_level(name, bots)))
     if model := model_of(tests.targets[name]):
-        return cost + _OFF_TARGET * np.minimum(logit(figures.against(bots, model)[0]) ** 2, 3)
+        # A weak run may have to set it far lower, but nothing is worth setting it far higher.
+        lead = logit(figures.against(bots, model)[0].clip(1e-4, 1 - 1e-4))
+        return cost + _OFF_TARGET * np.maximum(lead, -np.sqrt(3)) ** 2
     if tests.targets[name] == STRONGEST:
         strength = _log_odds(tests, *np.ix_(bots, bots)).mean(axis=0)
         return cost + np.polyval([*_WEAKER_TOP, 0], strength.max() - strength)

@@ -54,6 +54,11 @@ def test_head_to_head_scores_decide_where_elo_does_not_add_up():
     assert chosen_from(table_of(elos, steep), elos)[1] == 700
 
 
+def test_a_level_keeps_its_target_though_a_far_stronger_bot_would_make_the_steps_even():
+    elos = [400, 1900, 2000, 2100, 2200]
+    assert chosen_from(table_of(elos), elos)[0] == 400
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_in_a_table_full_of_cycles_it_finds_a_ladder_that_passes_wherever_one_is(seed):
     elos, rng = [400, *range(500, 1150, 80), 1400], np.random.default_rng(seed)
