@@ -107,7 +107,7 @@ def _fit_scores(figures: Figures, table: Table, ratings: Floats, alike: Floats) 
     # A pair that has played is judged from each seat by its own games. Any other is a rough guess.
     figures.seat_score[0], figures.seat_games[0] = figures.score, NOMINAL_GAMES / 4
     figures.seat_score[:, a, b] = points / games.clip(min=1)
-    figures.seat_games[:, a, b] = games * np.minimum(NOMINAL_GAMES / games[0], 1)
+    figures.seat_games[:, a, b] = games
 
 
 def _fill_the_rest(

@@ -12,7 +12,7 @@ from doublecross.arena.ladder.choice.evidence import Evidence, Player
 from doublecross.arena.ladder.choice.measure import finalists
 from doublecross.arena.ladder.choice.pool import Candidate, Picks
 from doublecross.arena.ladder.config import STRONGEST, LadderConfig, model_of
-from doublecross.arena.ladder.criteria import Test, Tests
+from doublecross.arena.ladder.criteria import CLEAR, Test, Tests
 from doublecross.arena.ladder.games.panel import PREDICTABLE
 
 Options = Mapping[str, list[Candidate]]
@@ -23,6 +23,8 @@ _FINE_SHARES, _PROBED_SHARES = [n / 25 for n in range(1, 13)], (0.24, 0.48)  # b
 _NEAREST = 4  # on each side of a level in the pool, which it may still take while it is tuned
 _PERSISTENCE = 3  # times the tries, for a level that has looked like missing a test
 _CLOSE_LOOKS = 3, 8  # times the games, for a test that is in doubt
+_MIDDLING = 0.4  # either way from a half
+_ROUNDS = 2  # of tuning; the second is for a ladder that still looks like missing a test
 
 # Handicaps, in the units of `choose`.
 _HEAT = 0.15  # for each e-fold of temperature, either way from the usual
@@ -44,19 +46,36 @@ def pick_levels(
     if staying := {name: [bot] for name, bot in present.items() if name not in kept}:
         _settle(evidence, config, options | staying, present, tried, is_tuning=True)
         options |= {name: [*bots, *options[name]] for name, bots in staying.items()}
-    picks = _settle(evidence, config, options, present, tried, is_tuning=False)
-    if not config.refinements:
-        return picks
+    picks, _ = _settle(evidence, config, options, present, tried, is_tuning=False)
+    for _ in range(_ROUNDS if config.refinements else 0):
+        options |= _variants(evidence, config, options, pool, picks, tried, kept)
+        picks, passes = _settle(evidence, config, options, present, tried, is_tuning=True)
+        if passes:
+            break
+    return picks
 
-    bots, probes = list(picks.values()), list[tuple[Player, Player]]()
+
+def _variants(
+    evidence: Evidence,
+    config: LadderConfig,
+    before: Options,
+    pool: list[Candidate],
+    picks: Picks,
+    tried: Options,
+    kept: Picks,
+) -> Options:
+    """What each level may become: a bot near it, another temperature, or a mix with a neighbour."""
+    bots, probes, targets = list(picks.values()), list[tuple[Player, Player]](), config.levels()
+    options = {}
     for at, (name, bot) in enumerate(picks.items()):
         if name in kept:
             continue
         warmed = [bot.at(bot.temperature * warmth) for warmth in _WARMTHS]
         if targets[name] == STRONGEST:
-            options[name] = [*options[name], *(b for b in warmed if b.temperature >= SHARP)]
+            options[name] = [*before[name], *(b for b in warmed if b.temperature >= SHARP)]
             continue
-        place, near = pool.index(bot), bots[max(at - 1, 0) : at + 2]
+        place = pool.index(next(b for b in (bot, *reversed(tried[name])) if b in pool))
+        near = bots[max(at - 1, 0) : at + 2]
         beside = pool[max(place - _NEAREST, 0) : place + _NEAREST + 1]
         is_steep = any(1 - evidence[step].score > config.max_step for step in pairwise(near))
         mixes = _mixes(near, _FINE_SHARES if is_steep else _SHARES)
@@ -68,7 +87,7 @@ def pick_levels(
             ]
             probes += product(_mixes(near, _PROBED_SHARES), rivals)
     evidence.play(probes, max(config.survey_games // 2, 2), "trying mixes", 0.7)
-    return _settle(evidence, config, options, present, tried, is_tuning=True)
+    return options
 
 
 def _mixes(near: Sequence[Candidate], shares: Sequence[float]) -> list[Candidate]:
@@ -90,10 +109,13 @@ def _settle(
     present: Picks,
     tried: Options,
     is_tuning: bool,
-) -> Picks:
+) -> tuple[Picks, bool]:
     """Choose, play the games that the choice lacks, and so on until it lacks none.
 
     Each level's picks join `tried`. After so many new ones, it must take one of those.
+
+    Returns:
+        The picks, and whether they look like passing every test.
     """
     new = config.refinements if is_tuning else config.shortlist
     before, failing = {name: len(bots) for name, bots in tried.items()}, set[str]()
@@ -120,7 +142,7 @@ def _settle(
         }
         is_new = _look_closer(evidence, config, tests, chosen, picks, is_tuning)
         if not is_new and failing == were_failing:
-            return picks
+            return picks, not concerned
 
 
 def _handicap(bot: Candidate, present: Candidate | None, tried: list[Candidate]) -> float:
@@ -161,5 +183,10 @@ def _look_closer(
     is_new |= play(found, games)
     if is_new or not is_tuning:
         return is_new
-    doubtful = [test for test in found if test.is_doubtful]
+    doubtful = [test for test in found if test.is_doubtful or _is_close_order(test)]
     return any(play(doubtful, times * games) for times in _CLOSE_LOOKS)
+
+
+def _is_close_order(test: Test) -> bool:
+    """Middling scores are the noisiest, so two that look level may well be out of order."""
+    return test.kind == "order" and test.excess > -CLEAR and abs(test.limit - 0.5) < _MIDDLING

@@ -160,6 +160,18 @@ def test_a_touchy_level_is_tuned_to_its_target():
 
 
 @pytest.mark.slow
+def test_a_small_lapse_against_one_of_the_panel_is_found_though_few_games_would_hide_it():
+    def chance(a, b):
+        if b != "mirror":
+            return by_elo(a, b)
+        return 0.05 if elo(a) < 1600 else 0.27 if elo(a) > 2075 else 0.35
+
+    for seed in range(3):
+        *_, below, top = pick(DENSE, chance=chance, seed=seed)
+        assert chance(top, "mirror") >= chance(below, "mirror")
+
+
+@pytest.mark.slow
 def test_a_step_that_elo_underrates_is_eased_by_mixing():
     def chance(a, b):
         """One skill, which no bot below Hard has, wins nearly every game."""
