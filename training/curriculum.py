@@ -40,8 +40,8 @@ _PPO = replace(
     skip_forced=0.5,
 )
 _SOON_LEARNT = "some-boxes", "boxes"  # in half the games
-# On a board of so many boxes, the other stages leave no gentle step up from Easy.
-_FEWEST_BOXES = {"few-gifts": 50}
+# From so many boxes, a bot that drops boxes in the ending is hopeless against the next level up.
+_LARGE_BOARD = 40
 _WHOLE_GAME_LENGTH = 3  # in stages
 _SECONDS_BETWEEN_ASKING = 0.1
 
@@ -111,7 +111,7 @@ def _stages(main: TrainConfig, config: CurriculumConfig) -> dict[str, TrainConfi
             **common,
         )
         for name in HORIZONS
-        if main.board.num_boxes >= _FEWEST_BOXES.get(name, 0)
+        if name != ("some-boxes" if main.board.num_boxes >= _LARGE_BOARD else "few-gifts")
     }
     if main.init is not None:  # such a run may never pass through the levels just above Hard
         out = stage_path(run, WHOLE_GAME)

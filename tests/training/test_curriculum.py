@@ -66,10 +66,10 @@ def test_a_stopped_curriculum_resumes_to_the_same_bots(tiny, tmp_path):
     assert whole.keys() == HORIZONS.keys() - {"few-gifts"}
 
 
-def test_only_a_large_board_gets_a_stage_for_a_gentle_first_step(tmp_path):
-    mains = (TrainConfig(tmp_path, board=Board(side, side)) for side in (7, 8))
+def test_a_large_board_gets_another_first_stage(tmp_path):
+    mains = (TrainConfig(tmp_path, board=Board(side, side)) for side in (6, 7))
     small, large = (_stages(main, CurriculumConfig()) for main in mains)
-    assert large.keys() - small.keys() == {"few-gifts"}
+    assert (small.keys() - large, large.keys() - small) == ({"some-boxes"}, {"few-gifts"})
 
 
 def test_a_run_that_starts_strong_gets_a_stage_that_starts_from_nothing(tiny):
