@@ -27,9 +27,15 @@ ROOT = Path(__file__).parents[1]
 sys.path.append(str(ROOT / "tests/support"))
 
 RELEASE = "7818264"
-FIRST_RUN, FIRST_SEED = 4701, 101
-PLAN = {"5x5": (4, 5), "3x3": (1, 3), "4x4": (1, 3), "7x7": (1, 3), "9x9": (1, 1)}
-"""For each board, how many main runs, and how many seeds of the ladder for each."""
+FIRST_RUN, FIRST_SEED = 4701, 301
+PLAN = {
+    "5x5": (range(FIRST_RUN, FIRST_RUN + 4), 5),
+    "3x3": ([4711], 3),
+    "4x4": ([FIRST_RUN], 3),
+    "7x7": ([4711], 3),
+    "9x9": ([FIRST_RUN], 1),
+}
+"""For each board, the seeds of its main runs, and how many seeds of the ladder for each."""
 
 
 def command(*words: object, source: Path | None = None) -> float:
@@ -56,8 +62,8 @@ def misses(boards: list[str], scratch: Path, now: Path) -> None:
     rows, notes = [], []
     for board in boards or PLAN:
         (runs, seeds), ladders, seconds = PLAN[board], [], []
-        for number in range(runs * seeds):
-            run, seed = main_run(board, FIRST_RUN + number // seeds), FIRST_SEED + number
+        for number in range(len(runs) * seeds):
+            run, seed = main_run(board, runs[number // seeds]), FIRST_SEED + number
             out = scratch / f"{board}-{seed}"
             seconds.append(command("ladder", run, "--out", out, "--seed", seed, source=now))
             ladders.append(ladder := Ladder.load(out))
@@ -73,7 +79,9 @@ def misses(boards: list[str], scratch: Path, now: Path) -> None:
         ]
         figures = sum(bool(each.doubts) for each in ladders), f"{median(mixes):g}"
         games = f"{median(map(published, ladders)):,.0f}"
-        rows.append([board, runs, len(ladders), missed, *figures, games, round(median(seconds))])
+        rows.append(
+            [board, len(runs), len(ladders), missed, *figures, games, round(median(seconds))]
+        )
     headings = "Board", "Main runs", "Ladders", "With a miss", "With a figure too close to tell"
     table([*headings, "Levels that are mixes", "Games published", "Seconds"], rows)
     print(*notes, sep="\n")
