@@ -21,6 +21,7 @@ COMMANDS = {
     "replay": "list and show saved games",
     "analyze": "give the exact value of every move, or find the move that lost a game",
     "exam": "measure how often agents keep a won position",
+    "probe": "train attackers against a bot, and show the openings that beat it",
     "ladder": "pick and rate levels from training runs; revise or check a ladder",
     "compare": "say whether a new ladder or bundle may take an old one's place",
     "export": "write a ladder, or any networks, as an ONNX bundle for game servers",

@@ -51,6 +51,7 @@ RELEASED = {
         train(config,progress,should_stop) TrainConfig(out) PPOConfig TeacherConfig OpponentsConfig
         CurriculumConfig(enabled,games) EvaluationConfig StoppedError TrainResult
         ImitateConfig(games,players,agent,bundle) StyleConfig(reward,weight)
+        probe_bot(bot,out,minutes,games,board,seed,progress,should_stop) Probe
     """,
     "doublecross.export": """
         export_bundle(ladder,out,progress) Exported export_bundles(ladders,out,progress)

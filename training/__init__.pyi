@@ -6,6 +6,8 @@ from .config import PPOConfig as PPOConfig
 from .config import StyleConfig as StyleConfig
 from .config import TeacherConfig as TeacherConfig
 from .config import TrainConfig as TrainConfig
+from .probe.attackers import Probe as Probe
+from .probe.attackers import probe_bot as probe_bot
 from .trainer import StoppedError as StoppedError
 from .trainer import TrainResult as TrainResult
 from .trainer import train as train

@@ -38,11 +38,17 @@ class Actors:
         self._playing = None if is_last else self._begin(following)
         return experience, steps
 
+    def wait(self) -> None:
+        """Let the games in hand end. No other thread then uses the agents until `take`."""
+        if self._playing:
+            self._playing[0].results()
+
     def stop(self) -> None:
         """Give up the games in hand. Afterwards no other thread uses the run's agents."""
         self._method.context.is_over.set()
         if self._playing:
             self._playing[0].abandon()
+            self._playing = None
 
     def _begin(self, counters: Counters) -> tuple[Job[Any], int]:
         method, config, group = self._method, self._method.config, self._method.hardware.group
@@ -52,4 +58,4 @@ class Actors:
         assignment = Assignment(games, weights, counters, older[-config.opponents.pool_size :])
         rng = np.random.default_rng([config.seed, _STREAM, counters.updates, group.rank])
         job = Job(lambda own: method.act(own, rng), [assignment])
-        return job, games * group.size * config.board.num_lines
+        return job, games * group.size * schedule.board_of_update(config, counters).num_lines

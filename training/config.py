@@ -19,7 +19,7 @@ from doublecross.env import Board
 from doublecross.storage import Range, Share, conform, user_path
 
 _PRECISIONS = ("auto", "float32", "bfloat16")
-_SCORES = [f"wins/{name}" for name in YARDSTICKS] + [f"exam/{topic}" for topic in BANDS | SKILLS]
+_EXAM_CURVES = [f"exam/{topic}" for topic in BANDS | SKILLS]
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,9 @@ class PPOConfig:
     longest_opening: float = 0.45
     opening_fade: Share = 0.5
     hold: Annotated[float, Range(0, 1000)] = 0.0
+    varied_opening: Share = 0.27
+    opening_entropy: Annotated[float, Range(0, 10)] = 0.05
+    opening_temperature: float = 0.3
 
     def __post_init__(self) -> None:
         conform(self, "ppo.")
@@ -106,7 +109,6 @@ class EvaluationConfig:
 
     def __post_init__(self) -> None:
         conform(self, "evaluation.")
-        _check_choice("evaluation.score", self.score, _SCORES)
 
 
 @dataclass(frozen=True)
@@ -175,6 +177,8 @@ class TrainConfig:
     checkpoint_growth: Annotated[float, Range(1.01, 10)] = 1.15
     save_seconds: Annotated[float, Range(0)] = 30.0
     board: Board = field(default_factory=Board)
+    other_boards: list[str] = field(default_factory=list, kw_only=True)
+    other_boards_share: Annotated[float, Range(0, 0.9)] = field(default=0.25, kw_only=True)
     network: NetworkShape = field(default_factory=NetworkShape)
     ppo: PPOConfig = field(default_factory=PPOConfig)
     teacher: TeacherConfig = field(default_factory=TeacherConfig)
@@ -188,6 +192,8 @@ class TrainConfig:
         object.__setattr__(self, "out", _text_if_path(self.out))
         object.__setattr__(self, "init", _spec_if_path(self.init))
         object.__setattr__(self, "board", as_board(self.board))
+        if isinstance(self.other_boards, list | tuple):
+            object.__setattr__(self, "other_boards", [*map(_other_board, self.other_boards)])
         conform(self)
         if not str(self.out).strip():
             raise DoublecrossError("out must name a directory")
@@ -196,11 +202,35 @@ class TrainConfig:
                 f"device must be auto, cpu, cuda or cuda:N, got {quote(self.device)}"
             )
         _check_choice("precision", self.precision, _PRECISIONS)
+        _check_choice("evaluation.score", self.evaluation.score, self._score_curves)
         if self.imitate.is_on and self.has_own_ways:
             raise DoublecrossError(
                 "ppo.hold and style.reward are for self-play: imitate first, and then train from "
                 "that run with init"
             )
+
+    @property
+    def boards(self) -> list[Board]:
+        """Those that it plays on, its own first. An imitation has only its own."""
+        others = [] if self.imitate.is_on else map(Board.parse, self.other_boards)
+        return [*dict.fromkeys([self.board, *others])]
+
+    @property
+    def matches(self) -> dict[str, tuple[str, Board]]:
+        """The opponent and the board of each `wins/` curve, by the curve's name."""
+        further = (spec for spec in self.opponents.fixed if spec.lower() not in YARDSTICKS)
+        matches = {f"wins/{spec}": (spec, self.board) for spec in (*YARDSTICKS, *further)}
+        return matches | {f"wins/hard/{board}": ("hard", board) for board in self.boards[1:]}
+
+    @property
+    def score_curve(self) -> str:
+        """The curve that `evaluation.score` names, in whatever case that was typed."""
+        asked, curves = self.evaluation.score, self._score_curves
+        return asked if asked in curves else next(c for c in curves if c.lower() == asked.lower())
+
+    @property
+    def _score_curves(self) -> list[str]:
+        return [*self.matches, *_EXAM_CURVES]
 
     @property
     def has_own_ways(self) -> bool:
@@ -232,6 +262,13 @@ def run_directory(config: TrainConfig) -> Path:
     return user_path(config.out)
 
 
+def _other_board(board: Board | str) -> str:
+    try:
+        return str(as_board(board))
+    except DoublecrossError as error:
+        raise DoublecrossError(f"other_boards: {error}") from None
+
+
 def _text_if_path(value: object) -> object:
     return fspath(value) if isinstance(value, PathLike) else value
 
@@ -241,7 +278,7 @@ def _spec_if_path(value: object) -> object:
 
 
 def _check_choice(key: str, value: str, choices: Sequence[str]) -> None:
-    if value.lower() not in choices:
+    if value.lower() not in map(str.lower, choices):
         raise DoublecrossError(f"{key} must be one of {', '.join(choices)}, got {quote(value)}")
 
 

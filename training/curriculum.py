@@ -37,6 +37,7 @@ _PPO = replace(
     final_entropy=0,
     opening_share=0.5,
     opening_fade=0,
+    varied_opening=0,
     skip_forced=0.5,
 )
 _SOON_LEARNT = "some-boxes", "boxes"  # in half the games

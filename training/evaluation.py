@@ -1,18 +1,20 @@
-"""How strong the policy is so far: games against the scripted bots, and a small exam."""
+"""How strong the policy is so far: games against its opponents, and a small exam."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from doublecross.agents.network.agent import NeuralAgent
-from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
+from doublecross.agents.scripted import SCRIPTED
 from doublecross.arena.exam.generation import QUICK_BUDGET, generate_exam
 from doublecross.arena.exam.marks import take_exam
 from doublecross.arena.exam.questions import Question
 from doublecross.arena.exam.sets import load_exam
 from doublecross.arena.matches.match import play_match
-from doublecross.env import Board, DoublecrossError
+from doublecross.env import Agent, Board, DoublecrossError
 from doublecross.training.config import TrainConfig
 from doublecross.training.run.processes import ProcessGroup
 from doublecross.training.run.state import State
+from doublecross.training.schedule import scaled_for
 
 _STREAM = 102  # keeps these games apart from training's and the arena's
 
@@ -34,7 +36,7 @@ def small_exam(config: TrainConfig) -> list[Question]:
 
 
 def check_score(config: TrainConfig, exam: list[Question]) -> None:
-    kind, topic = config.evaluation.score.lower().split("/")
+    kind, _, topic = config.score_curve.partition("/")
     if kind == "exam" and not any(topic in question.answers for question in exam):
         raise DoublecrossError(
             f"evaluation.score is exam/{topic}, but with these settings the exam has no such part"
@@ -42,19 +44,26 @@ def check_score(config: TrainConfig, exam: list[Question]) -> None:
 
 
 def evaluate(
-    config: TrainConfig, state: State, exam: list[Question], group: ProcessGroup
+    config: TrainConfig,
+    state: State,
+    fixed: Sequence[Agent],
+    exam: list[Question],
+    group: ProcessGroup,
 ) -> dict[str, float]:
-    """The share of games that the policy wins against each scripted bot, and its exam scores.
+    """The share of games that the policy wins in each of the run's matches, and its exam scores.
 
     The processes share out the matches. Only rank 0 has an exam.
     """
-    agent, games = NeuralAgent(state.bot(config.board)), config.evaluation.games
+    agent = NeuralAgent(state.bot(config.board))
+    opponents = dict(zip(config.opponents.fixed, fixed, strict=True)) | SCRIPTED
     scalars = {f"exam/{topic}": mark.score for topic, mark in take_exam(agent, exam).items()}
-    wins = dict.fromkeys(YARDSTICKS, 0)
-    for index, name in enumerate(YARDSTICKS):
+    wins = dict.fromkeys(config.matches, 0.0)
+    for index, (curve, (spec, board)) in enumerate(config.matches.items()):
         if (index + 1) % group.size == group.rank:
             seed = [config.seed, _STREAM, state.counters.updates, index]
-            wins[name] = play_match(
-                agent, SCRIPTED[name], games=games, board=config.board, seed=seed
-            ).wins
-    return scalars | {f"wins/{name}": sum(group.gather(won)) / games for name, won in wins.items()}
+            games = scaled_for(board, config, config.evaluation.games)
+            result = play_match(agent, opponents[spec], games=games, board=board, seed=seed)
+            if any(result.forfeits):
+                raise DoublecrossError(f"the opponent {spec} failed: {result.reasons[1]}")
+            wins[curve] = result.wins / games
+    return scalars | {curve: sum(group.gather(share)) for curve, share in wins.items()}

@@ -103,7 +103,7 @@ def run_loop(
         exam: list[Question] = []
 
         def start() -> tuple[Snapshot, Demonstrations | None]:
-            scored = config.evaluation.score.lower().startswith("exam")
+            scored = config.score_curve.startswith("exam")
             if scored:
                 exam.extend(small_exam(config))
                 check_score(config, exam)
@@ -183,8 +183,7 @@ class _Trainer:
                 self._mark_checkpoint()
                 if is_rank_zero:
                     self._save(checkpoint=True)
-            scalars = evaluate(config, self.state, self.exam, self.group)
-            return Report(counters, 1.0, scalars, self.state.notes)
+            return Report(counters, 1.0, self._evaluate(), self.state.notes)
 
         curves = self._begin() if is_rank_zero else None
         with _failures_in_one_line(counters.step):
@@ -214,7 +213,7 @@ class _Trainer:
                     self.method.finish()
                 if measure:
                     counters.evaluation_step = counters.step
-                    scalars |= evaluate(config, self.state, self.exam, self.group)
+                    scalars |= self._evaluate()
                     self.method.after_evaluation(scalars)
             if checkpoint:
                 self._mark_checkpoint()
@@ -277,6 +276,13 @@ class _Trainer:
         counters.step += moves
         counters.updates += 1
         return scalars | {"speed/moves_per_second": moves / (perf_counter() - started)}
+
+    def _evaluate(self) -> dict[str, float]:
+        fixed = self.method.context.fixed
+        if not all(isinstance(agent, ScriptedAgent) for agent in fixed):
+            with _failures_in_one_line(self.state.counters.step):
+                self.actors.wait()  # a user's opponent is called from one thread at a time
+        return evaluate(self.config, self.state, fixed, self.exam, self.group)
 
     def _mark_checkpoint(self) -> None:
         state = self.state

@@ -36,9 +36,13 @@ def ppo_loss(
     clip: Tensor,
     value_weight: Tensor,
     entropy_bonus: Tensor,
+    sharpness: Tensor,
 ) -> Figures:
-    """Equation 9 of Schulman and others, 2017 (arXiv 1707.06347)."""
-    log_policy = output.logits.log_softmax(dim=1)
+    """Equation 9 of Schulman and others, 2017 (arXiv 1707.06347).
+
+    `sharpness` is 1 over the temperature at which each move was drawn.
+    """
+    log_policy = (output.logits * sharpness[:, None]).log_softmax(dim=1)
     log_ratio = log_policy.gather(1, actions[:, None])[:, 0] - old_log_probs
     ratio = log_ratio.exp()
     clipped = ratio.clamp(1 - clip, 1 + clip)

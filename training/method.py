@@ -88,8 +88,12 @@ class Method(ABC, Generic[Experience]):
 
     @property
     def minibatch(self) -> int:
-        """For the update that is due."""
-        return self.batches.minibatch * schedule.growth(self.batches, self.state.counters)
+        """For the update that is due. On a larger board it grows less, to fit the same memory."""
+        first, counters = self.batches.minibatch, self.state.counters
+        lines = max(schedule.board_of_update(self.config, counters).num_lines, self.board.num_lines)
+        return first * max(
+            1, schedule.growth(self.batches, counters) * self.board.num_lines // lines
+        )
 
     def at_checkpoint(self) -> Scalars:
         return {}

@@ -26,6 +26,7 @@ def update(
     """Learn from one batch, and return the figures to log."""
     config, state, group = method.config, method.state, method.hardware.group
     ppo, counters, size = config.ppo, state.counters, len(batch.actions)
+    board = batch.positions.board
     bonus = schedule.entropy_bonus(config, counters)
     teaching = schedule.teacher_weight(config, counters)
     scalars = {
@@ -45,8 +46,14 @@ def update(
         "old_log_probs": batch.log_probs,
         "advantages": (advantages - advantages.mean()) / (advantages.std() + 1e-8),
         "returns": batch.returns,
+        "sharpness": 1 / batch.temperatures,
+        "entropy_bonus": np.where(
+            batch.in_opening,
+            ppo.opening_entropy,
+            bonus,
+        ),
     }
-    settings = {"clip": ppo.clip, "value_weight": ppo.value_weight, "entropy_bonus": bonus}
+    settings = {"clip": ppo.clip, "value_weight": ppo.value_weight}
     if advice:
         columns, settings = columns | advice._asdict(), settings | {"weight": teaching}
 
@@ -56,15 +63,15 @@ def update(
         targets = {name: column[order] for name, column in columns.items()} | settings
         loss = ppo_and_search_loss if advice else ppo_loss
         terms = [Term(loss, select(batch.positions, order), targets), *auxiliary]
-        drawn = state.solved.draw(round(size * per_move), rng, schedule.focus(counters))
+        drawn = state.solved[board].draw(round(size * per_move), rng, schedule.focus(counters))
         if len(drawn):
-            solved = state.solved.latest.rows(drawn)
-            terms.append(solved.term(batch.positions.board, ppo.win_reward, teaching))
+            solved = state.solved[board].latest.rows(drawn)
+            terms.append(solved.term(board, ppo.win_reward, teaching))
         figures = method.descent.epoch(terms, steps)
         slips = figures[-1].pop(SLIP, np.zeros(0, np.float32))
         epochs.append(means(figures))
         for studied in [] if config.has_own_ways else group.share((drawn, slips)):
-            state.solved.reweigh(*studied)
+            state.solved[board].reweigh(*studied)
 
     scalars["ppo/explained_variance"] = float(1 - residuals.var() / (batch.returns.var() + 1e-8))
     return scalars | {name: fmean(each[name] for each in epochs) for name in epochs[0]}

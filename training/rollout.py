@@ -33,7 +33,9 @@ class Batch(NamedTuple):
 
     positions: Positions
     actions: NDArray[np.int64]  # [M]
-    log_policy: Floats  # [M, L], that of the weights that played
+    log_policy: Floats  # [M, L], from which each was drawn
+    temperatures: Floats  # [M], of that policy
+    in_opening: NDArray[np.bool_]  # [M]
     values: Floats  # [M]
     returns: Floats  # [M]
     bonus: Floats | float = 0.0  # [M], what a style adds to each one's advantage
@@ -78,6 +80,8 @@ def collect(
     opening = (rng.uniform(*lengths, len(games)) * board.num_lines).round()
     opening *= rng.random(len(games)) < config.opening_share
     skips = rng.random(size) < config.skip_forced
+    is_varied = np.arange(board.num_lines) < config.varied_opening * board.num_lines
+    temperatures = np.where(is_varied, config.opening_temperature, 1).astype(np.float32)
     others = {_OPENER: opener} | dict(enumerate(seating.opponents))
 
     for t in range(board.num_lines):
@@ -93,7 +97,9 @@ def collect(
         if len(own := each[chosen[t]]):
             with stopwatch("forward"):
                 logits, value, *_ = evaluate(games.positions(own))
-                log_policies.append(log_policy := logits.log_softmax(dim=1).numpy())
+                log_policies.append(
+                    log_policy := (logits / temperatures[t]).log_softmax(dim=1).numpy()
+                )
                 if np.isnan(log_policy).any():
                     raise DivergedError("the policy is not finite")
                 actions[t, own], values[t, own] = sample(np.exp(log_policy), rng), value.numpy()
@@ -109,7 +115,15 @@ def collect(
     returns = lambda_returns(rewards, values, boxes > 0, chosen, config.gae_lambda)
     positions = Positions(board.rows, board.cols, lines[chosen], lead[chosen])
     log_policy = np.concatenate(log_policies)
-    batch = Batch(positions, actions[chosen], log_policy, values[chosen], returns[chosen])
+    batch = Batch(
+        positions,
+        actions[chosen],
+        log_policy,
+        temperatures[chosen.nonzero()[0]],
+        is_varied[chosen.nonzero()[0]],
+        values[chosen],
+        returns[chosen],
+    )
     if style and len(batch.actions):
         extra = np.zeros_like(rewards)
         extra[chosen] = style(positions, batch.actions)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from doublecross.env import Board
 from doublecross.training.config import TrainConfig
 
 _RAMP = 1.15  # how fast updates grow from `ppo.first_games` to `ppo.games`
@@ -11,6 +12,7 @@ _SEARCH_FROM = 0.1  # of the budget
 _FADING = 0.4, 0.8  # of the budget
 _FOCUSED_FROM = 130  # updates
 _MEAN_SPAN = 0.15  # of the updates so far
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 @dataclass
@@ -52,6 +54,21 @@ def growth(batches: Batches, counters: Counters) -> int:
     return 1 << min(batches.doublings, counters.updates // _DOUBLED_EVERY)
 
 
+def board_of_update(config: TrainConfig, counters: Counters) -> Board:
+    """Each update is on one board. Multiples of the golden ratio spread out the boards' turns."""
+    own, *others = config.boards
+    place, share = 1 - counters.updates * _GOLDEN_RATIO % 1, config.other_boards_share
+    return others[int(place / share * len(others))] if others and place < share else own
+
+
+def scaled_for(board: Board, config: TrainConfig, games: int) -> int:
+    """As many as take the time of `games` on the run's own board, and never more than `games`.
+
+    A larger board has more moves in a game, and each takes longer.
+    """
+    return max(1, round(games * min(1, config.board.num_lines / board.num_lines) ** 2))
+
+
 def games_in_update(
     config: TrainConfig, counters: Counters, batches: Batches, processes: int
 ) -> int:
@@ -61,10 +78,9 @@ def games_in_update(
     """
     most = batches.games * growth(batches, counters)
     games = min(most, round(config.ppo.first_games * _RAMP ** min(counters.updates, 200)))
+    games = scaled_for(board := board_of_update(config, counters), config, games)
     if config.steps is not None:
-        games = min(
-            games, -((counters.step - config.steps) // (processes * config.board.num_lines))
-        )
+        games = min(games, -((counters.step - config.steps) // (processes * board.num_lines)))
     return games
 
 

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from doublecross.agents.mirror import MIRROR
 from doublecross.agents.network.agent import NeuralAgent
 from doublecross.agents.network.fused.passes import Term
 from doublecross.agents.scripted import SCRIPTED
+from doublecross.env import Agent
 from doublecross.training import ppo, schedule
 from doublecross.training.config import StageConfig
 from doublecross.training.horizons import within_horizon
@@ -20,6 +22,8 @@ from doublecross.training.teachers import auxiliary
 from doublecross.training.teachers.search import Advice, advise
 from doublecross.training.teachers.solved import SolvedPositions
 from doublecross.training.teachers.solver import begin_solving
+
+_ON_OTHER_BOARDS: list[Agent] = [SCRIPTED["hard"], MIRROR]  # a user's own may know only one board
 
 
 class Experience(NamedTuple):
@@ -34,19 +38,21 @@ class SelfPlay(Method[Experience]):
         super().__init__(context)
         config = self.config
         self._style, self._playing, self._teaching = style, config.ppo, config.teacher
+        if config.has_own_ways:  # its openings are those of the bot that it is to stay like
+            self._playing = replace(config.ppo, varied_opening=0)
         if style:  # it may well prefer to leave a box, or to win by less
-            self._playing = replace(config.ppo, skip_forced=0)
+            self._playing = replace(self._playing, skip_forced=0)
             self._teaching = replace(config.teacher, exact_lines=0)
         self._reference = NeuralAgent(self.state.kept[ANCHOR]) if config.ppo.hold else None
 
     def act(self, assignment: Assignment, rng: np.random.Generator) -> Experience:
         config, context, counters = self.config, self.context, assignment.counters
         evaluate = self.evaluator(assignment.weights)
-        seating = draw_seating(
-            config.opponents, assignment.games, context.fixed, assignment.pool, rng
-        )
+        board = schedule.board_of_update(config, counters)
+        fixed = context.fixed if board == self.board else _ON_OTHER_BOARDS
+        seating = draw_seating(config.opponents, assignment.games, fixed, assignment.pool, rng)
         rules = replace(self._playing, shortest_opening=schedule.shortest_opening(config, counters))
-        playing = evaluate, self.board, seating, rules, rng, self.stopwatch, context.is_over.is_set
+        playing = evaluate, board, seating, rules, rng, self.stopwatch, context.is_over.is_set
         batch, played = collect(*playing, self._reference or SCRIPTED["medium"], self._style)
         if isinstance(config, StageConfig):
             batch = within_horizon(batch, config.horizon)
@@ -58,6 +64,11 @@ class SelfPlay(Method[Experience]):
         return Experience(batch, played, advice, [term for term in terms if len(term.positions)])
 
     def learn(self, experience: Experience, rng: np.random.Generator) -> Scalars:
+        """Another board's figures have curves of their own."""
+        scalars, board = self._learn(experience, rng), experience.played.board
+        return scalars if board == self.board else {f"{k}/{board}": v for k, v in scalars.items()}
+
+    def _learn(self, experience: Experience, rng: np.random.Generator) -> Scalars:
         config, state, (batch, played, advice, terms) = self.config, self.state, experience
         solving = begin_solving(played, self._teaching, rng) if config.teacher.enabled else None
         with self.stopwatch("learning"):
@@ -67,15 +78,16 @@ class SelfPlay(Method[Experience]):
             return scalars
         with self.stopwatch("teacher"):
             solved = SolvedPositions.joined(solving.results())
+            memory = schedule.scaled_for(played.board, config, config.teacher.memory)
             for each in self.hardware.group.share(solved):
-                state.solved.extend(each, config.teacher.memory)
+                state.solved[played.board].extend(each, memory)
         if len(solved.lead):
             scalars["teacher/horizon"] = float((solved.lines == 0).sum(axis=1).max())
             scalars["teacher/lessons"] = len(solved.lead) / len(played.moves)
         return scalars
 
     def after_evaluation(self, scalars: Scalars) -> None:
-        curve = self.config.evaluation.score.lower()
+        curve = self.config.score_curve
         if curve in scalars:  # only rank 0 has an exam
             self.state.offer_best(self.board, curve, scalars[curve])
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from doublecross.agents.runs import checkpoint_path
-from doublecross.agents.scripted import YARDSTICKS
+from doublecross.agents.scripted import SCRIPTED
 from doublecross.core.errors import DoublecrossError, refusing_system_errors
 from doublecross.core.progress import Progress, quietly
 from doublecross.storage import Document
@@ -22,7 +22,8 @@ class TrainResult:
     """A finished run.
 
     Attributes:
-        wins: The share that its last checkpoint won, of `games` against each scripted bot.
+        wins: The share that its last checkpoint won, of `games` against each scripted bot and
+            each of `opponents.fixed`.
         score: The last value of the curve that `evaluation.score` names.
         cores_busy: The processor time that it used, over the time that it took. Runs that were
             finished before version 0.4.0 have none.
@@ -66,7 +67,7 @@ def train_stage(
     out = run_directory(config)
     report = run_loop(
         config,
-        lambda now: progress(_status(now), now.done),
+        lambda now: progress(_status(config, now), now.done),
         should_stop,
         is_last_stage=is_last_stage,
     )
@@ -79,18 +80,26 @@ def train_stage(
         steps=counters.step,
         seconds=round(counters.seconds, 1),
         games=config.evaluation.games,
-        wins={name: report.scalars[f"wins/{name}"] for name in YARDSTICKS},
-        score=report.scalars[config.evaluation.score.lower()],
+        wins={
+            spec: report.scalars[c]
+            for c, (spec, on) in config.matches.items()
+            if on == config.board
+        },
+        score=report.scalars[config.score_curve],
         cores_busy=report.cores_busy,
         imitation=report.notes.get("imitation"),
     )
 
 
-def _status(report: Report) -> str:
+def _status(config: TrainConfig, report: Report) -> str:
     scalars = report.scalars
     status = f"{report.counters.step:,} steps, {scalars['speed/moves_per_second']:,.0f}/s"
     status += f", {scalars['speed/cores_busy']:.1f} cores busy"
-    if "wins/hard" not in scalars:
+    curve = config.score_curve if config.score_curve in config.matches else "wins/hard"
+    if curve not in scalars:
         return status
+    spec, board = config.matches[curve]
+    name = SCRIPTED[spec].name if spec in SCRIPTED else spec
+    beaten = name if board == config.board else f"{name} on {board}"
     measured = report.counters.evaluation_step
-    return f"{status}; at step {measured:,} it beat Hard in {scalars['wins/hard']:.0%} of games"
+    return f"{status}; at step {measured:,} it beat {beaten} in {scalars[curve]:.0%} of games"

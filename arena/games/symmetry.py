@@ -30,8 +30,14 @@ def standard_numbers(positions: Positions) -> Ints:
 
 def hash_positions_reached(board: Board, moves: NDArray[np.uint8]) -> Ints:
     """`[N]`: equal for the games of `moves` `[N, L]` that differ only by mirror images."""
-    drawn = _line_hashes(board).take(moves, axis=1, mode="clip")  # [K, N, L]
-    hashes: Ints = drawn.cumsum(axis=2).min(axis=0).sum(axis=1)
+    hashes: Ints = hash_positions(board, moves).sum(axis=1)
+    return hashes
+
+
+def hash_positions(board: Board, moves: NDArray[np.uint8]) -> Ints:
+    """`[N, M]`: the position after each of `moves` `[N, M]`. Mirror images are equal."""
+    drawn = _line_hashes(board).take(moves, axis=1, mode="clip")  # [K, N, M]
+    hashes: Ints = drawn.cumsum(axis=2).min(axis=0)
     return hashes
 
 

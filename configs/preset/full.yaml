@@ -3,6 +3,7 @@
 default_minutes: 180
 checkpoint_growth: 1.05
 save_seconds: 120
+other_boards: [4x4, 7x7, 9x9]
 network:
   width: 96
   layers: 6

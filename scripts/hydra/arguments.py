@@ -23,6 +23,8 @@ from doublecross.storage import user_path
 
 _UNSET = ("", "null", "none")
 _CONFIG_DIR = ("-cd", "--config-dir")
+_SPECS = ("init", "imitate.agent", "style.reward")
+_PLAIN_CURVES = re.compile(r"[\w/,+-]*", re.A)  # left as typed, which names a sweep's directories
 _FURTHER_PART = re.compile(r"[\w.]+\s*=")  # of a spec, or of the name of a sweep's directory
 
 
@@ -82,7 +84,7 @@ def normalise(argument: str, sweep: bool, config_dir: Path | None = None) -> lis
         value = _counts(name, value, sweep)
     elif name in ("out", "imitate.bundle"):
         value = quoted(os.path.expanduser(value))  # noqa: PTH111 (pathlib would change "")
-    elif name in ("init", "imitate.agent", "style.reward"):
+    elif name in _SPECS or (name == "evaluation.score" and not _PLAIN_CURVES.fullmatch(value)):
         specs = _items(value) if sweep and value else [value]
         value = ",".join("null" if spec.lower() in _UNSET else quoted(spec) for spec in specs)
     return [f"{key.lower()}={value}"]

@@ -7,7 +7,8 @@ from doublecross.storage import Document
 
 
 def print_trained(result: Document) -> None:
-    wins = ", ".join(f"{SCRIPTED[name].name} {share:.0%}" for name, share in result["wins"].items())
+    names = {spec: bot.name for spec, bot in SCRIPTED.items()}
+    wins = ", ".join(f"{names.get(spec, spec)} {won:.0%}" for spec, won in result["wins"].items())
     show(
         f"Trained {result['out']} for {result['steps']:,} steps in {result['seconds']:.0f} s. "
         f"Wins in {result['games']} games each: {wins}."

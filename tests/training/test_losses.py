@@ -39,6 +39,7 @@ MOVES = {
     "clip": all_alike(0.5),
     "value_weight": all_alike(0.5),
     "entropy_bonus": all_alike(0.1),
+    "sharpness": np.float32(RNG.choice([1, 3], N)),
 }
 WEIGHT = {"weight": all_alike(2)}
 MARGINS = np.where(FREE, RNG.integers(-2, 3, (N, L)), -128).astype(np.int16)

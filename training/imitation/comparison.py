@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from doublecross.agents.protocols import closing
 from doublecross.agents.scripted import SCRIPTED, YARDSTICKS
-from doublecross.agents.specs import load_agent
+from doublecross.agents.specs import resolve
 from doublecross.arena.games.habits import HABITS, find_habits, lapses_of
 from doublecross.arena.games.replays import positions_before
 from doublecross.arena.ladder.specs import is_ladder
@@ -138,7 +138,7 @@ def _find_bot(config: TrainConfig, name: str) -> Agent | None:
         return SCRIPTED[word.lower()]
     if re.fullmatch(r"[\w .]{1,40}", word):
         with suppress(DoublecrossError):
-            return load_agent(f"{config.imitate.bundle}:{word}")
+            return resolve(f"{config.imitate.bundle}:{word}").on(config.board).agent
     return None
 
 

@@ -22,7 +22,7 @@ from doublecross.training.run.state import ANCHOR, Snapshot
 AT_TEMPERATURE_ONE = "checkpoints_at_temperature_1"
 """In the stored settings: the fixed opponents that, if they are bare checkpoints, play at 1."""
 
-_LEARNING_KEYS = ("ppo.", "teacher.", "opponents.", "style.")
+_LEARNING_KEYS = ("ppo.", "teacher.", "opponents.", "style.", "other_boards")
 
 _log = logging.getLogger(__name__)
 

@@ -4,6 +4,7 @@ No generator is stored, because each update draws from one made from the seed an
 Nor is any schedule: they are functions of the counters.
 """
 
+import re
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Annotated
@@ -25,12 +26,12 @@ from doublecross.storage import (
 from doublecross.training.optimiser import MOMENTS, Optimiser
 from doublecross.training.run.hardware import Hardware
 from doublecross.training.schedule import Counters
-from doublecross.training.teachers.solved import ReplayBuffer, SolvedPositions
+from doublecross.training.teachers.solved import ReplayBuffer, ReplayBuffers, SolvedPositions
 
 FORMAT = 1
 BEST, ANCHOR, MEAN, ACTOR = "best", "anchor", "mean", "actor"
 _EXAMPLES = "examples/"
-_SOLVED = [f"lessons/{column}" for column in SolvedPositions._fields]
+_SOLVED_VALUES = re.compile(r"(lessons/(?:(\w+)/)?)values")  # another board's are in its folder
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Snapshot:
     counters: Counters = field(default_factory=Counters)
     pool: list[Weights] = field(default_factory=list)
     moments: Tensors = field(default_factory=dict)
-    solved: SolvedPositions | None = None
+    solved: dict[Board, SolvedPositions] = field(default_factory=dict)
     kept: dict[str, Weights] = field(default_factory=dict)
     notes: Document = field(default_factory=dict)
     examples: Tensors = field(default_factory=dict)
@@ -76,13 +77,18 @@ class Snapshot:
             def weights(folder: str, described: Document) -> Weights:
                 return Weights.from_folder(described, tensors, folder)
 
+            own = weights("weights", header.weights)
             return cls(
                 header.config,
-                weights("weights", header.weights),
+                own,
                 header.counters,
                 [weights(f"pool/{n}", member) for n, member in enumerate(header.pool)],
                 {key: t for key, t in tensors.items() if key.split("/")[0] in MOMENTS},
-                _solved(tensors) if _SOLVED[0] in tensors else None,
+                {
+                    Board.parse(found[2]) if found[2] else own.board: _solved(tensors, found[1])
+                    for found in map(_SOLVED_VALUES.fullmatch, tensors)
+                    if found
+                },
                 {name: weights(f"kept/{name}", each) for name, each in header.kept.items()},
                 header.notes,
                 {
@@ -112,17 +118,19 @@ class Snapshot:
         tensors = {_EXAMPLES + column: tensor for column, tensor in self.examples.items()}
         for folder, weights in networks.items():
             tensors |= weights.in_folder(folder)
-        if self.solved:
-            tensors |= dict(zip(_SOLVED, self.solved._asdict().values(), strict=True))
+        for board, solved in self.solved.items():
+            folder = "lessons/" if board == self.weights.board else f"lessons/{board}/"
+            tensors |= {folder + name: column for name, column in solved._asdict().items()}
         return pack_tensors(header, tensors | self.moments)
 
 
-def _solved(tensors: Tensors) -> SolvedPositions:
+def _solved(tensors: Tensors, folder: str) -> SolvedPositions:
     """In 0.1.0 every solved position was exact, and none was marked so."""
-    stored = {"lessons/exact": np.ones(len(tensors[_SOLVED[0]]), np.bool_)} | tensors
-    if not stored.keys() >= set(_SOLVED):
+    keys = [folder + column for column in SolvedPositions._fields]
+    stored = {f"{folder}exact": np.ones(len(tensors[keys[0]]), np.bool_)} | tensors
+    if not stored.keys() >= set(keys):
         raise ValueError("its solved positions are incomplete")
-    return SolvedPositions._make(stored[key].copy() for key in _SOLVED)
+    return SolvedPositions._make(stored[key].copy() for key in keys)
 
 
 @dataclass(eq=False)
@@ -133,7 +141,7 @@ class State:
     optimiser: Optimiser
     counters: Counters
     pool: list[Weights]
-    solved: ReplayBuffer
+    solved: ReplayBuffers
     kept: dict[str, Weights]
     notes: Document
     examples: Tensors
@@ -149,7 +157,7 @@ class State:
             Optimiser(network, snapshot.moments, hardware.is_gpu and hardware.bfloat16),
             snapshot.counters,
             snapshot.pool,
-            ReplayBuffer(snapshot.solved or SolvedPositions.none(weights.board)),
+            ReplayBuffers({board: ReplayBuffer(each) for board, each in snapshot.solved.items()}),
             dict(snapshot.kept),
             dict(snapshot.notes),
             snapshot.examples,
@@ -184,7 +192,8 @@ class State:
             self.notes |= {"best_by": curve, "best_score": score}
 
     def snapshot(self, config: Document, board: Board) -> Snapshot:
-        learning = self.counters, self.pool, self.optimiser.moments(), self.solved.latest
+        solved = {board: buffer.latest for board, buffer in self.solved.items()}
+        learning = self.counters, self.pool, self.optimiser.moments(), solved
         return Snapshot(
             config, self.weights(board), *learning, self.kept, self.notes, self.examples
         )

@@ -44,7 +44,7 @@ def advise(
     if not searched.any():
         return None
     lines, lead = positions.lines[searched], positions.lead[searched]
-    log_policy = batch.log_policy[searched]
+    log_policy = batch.log_policy[searched] * batch.temperatures[searched, None]  # as at 1
     noisy = log_policy / _CURIOSITY + rng.gumbel(size=log_policy.shape)
     tried = np.argpartition(-noisy, tries - 1, axis=1)[:, :tries]
 

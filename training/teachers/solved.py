@@ -88,6 +88,13 @@ class ReplayBuffer:
         self.latest.weight[rows] = sampling_weight(self.latest.values[rows], slips)
 
 
+class ReplayBuffers(dict[Board, ReplayBuffer]):
+    """One for each board, which is empty at first."""
+
+    def __missing__(self, board: Board) -> ReplayBuffer:
+        return self.setdefault(board, ReplayBuffer(SolvedPositions.none(board)))
+
+
 def sampling_weight(values: NDArray[np.int8], slips: NDArray[np.floating]) -> NDArray[np.float32]:
     """A position comes up more, the likelier a slip in it is, and the earlier in a game it lies."""
     beyond = ((values != DRAWN).sum(axis=1) - HARD_FROM).clip(0, _MOST_LINES)

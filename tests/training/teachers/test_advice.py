@@ -22,7 +22,9 @@ def by_the_lead(_, positions):
 def test_advice_prefers_the_lines_that_lead_to_the_better_chances(monkeypatch):
     monkeypatch.setattr(search, "policy_and_chances", by_the_lead)
     seen, rng = varied_positions(BOARD, 1500), np.random.default_rng(0)
-    batch = SimpleNamespace(positions=seen, log_policy=by_the_lead(None, seen)[0])
+    batch = SimpleNamespace(
+        positions=seen, log_policy=by_the_lead(None, seen)[0], temperatures=np.ones(len(seen))
+    )
     advice = search.advise(None, batch, 12, rng)
     assert (advice.searched == np.isin((seen.lines == 0).sum(1), range(36, 49))).all()
 
@@ -49,6 +51,7 @@ def test_its_loss_moves_the_policy_and_the_chances_to_the_advice_in_searched_row
         "clip",
         "value_weight",
         "entropy_bonus",
+        "sharpness",
         "weight",
     ]
     targets = dict.fromkeys(moves, torch.zeros(2)) | {"actions": torch.tensor([0, 0])}

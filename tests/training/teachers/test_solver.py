@@ -108,7 +108,7 @@ def test_memory_keeps_the_newest_positions_and_draws_them_by_weight():
 def test_a_run_comes_to_study_most_the_positions_that_it_gets_wrong(tiny, tmp_path):
     board, teacher = Board(3, 3), TeacherConfig(lessons_per_move=20)
     run_loop(tiny(tmp_path, board=board, steps=2000, teacher=teacher))
-    solved = Snapshot.load(tmp_path / "state.safetensors").solved.rows(slice(100))
+    solved = Snapshot.load(tmp_path / "state.safetensors").solved[board].rows(slice(100))
     outcomes = np.where(solved.lines, -2, np.sign(solved.lead[:, None] + solved.values.astype(int)))
     can_slip = ((outcomes < outcomes.max(axis=1, keepdims=True)) & (solved.lines == 0)).any(axis=1)
     assert solved.weight[~can_slip] == pytest.approx(0.3, abs=1e-5)
@@ -140,7 +140,8 @@ def test_the_teacher_improves_exact_play_and_can_be_switched_off(tmp_path):
         run_loop(
             TrainConfig(str(run), board=board, steps=20_000, threads=1, teacher=teacher, ppo=ppo)
         )
-        assert bool(len(Snapshot.load(run / "state.safetensors").solved.lead)) == enabled
+        solved = Snapshot.load(run / "state.safetensors").solved
+        assert any(len(each.lead) for each in solved.values()) == enabled
         policy = load_agent(f"{run},temperature=0").probabilities(positions)
         errors[enabled] = 1 - np.mean([p[b].sum() for p, b in zip(policy, best, strict=True)])
     assert errors[True] < 0.7 * errors[False]

@@ -1,0 +1,1 @@
+"""Finding a bot's trick: an opening that can be learnt by heart, and that beats it."""
