@@ -26,6 +26,7 @@ from doublecross.agents.runs import (
     whole_checkpoints,
 )
 from doublecross.agents.scripted import SCRIPTED
+from doublecross.core.board import Board
 from doublecross.core.checks import read_count
 from doublecross.core.errors import DoublecrossError, quote
 from doublecross.core.manifest import MANIFEST, Manifest
@@ -43,11 +44,17 @@ _AT_STEP = re.compile(r"(.+)@([0-9][0-9_,]{0,30})", re.S)
 
 @dataclass(frozen=True)
 class Player:
-    """What a spec resolved to. It is `untuned` if it is a checkpoint, given no temperature."""
+    """What a spec resolved to.
+
+    Attributes:
+        untuned: Whether it is a checkpoint that was given no temperature.
+        namesakes: For a shipped bot, the spec of the bot with its name on each other board.
+    """
 
     agent: Agent
     origin: str
     untuned: bool = field(default=False, kw_only=True)
+    namesakes: dict[Board, str] = field(default_factory=dict, kw_only=True)
 
     def __str__(self) -> str:
         details = [self.origin]
@@ -56,6 +63,10 @@ class Player:
         if isinstance(self.agent, HasFingerprint):
             details.append(f"hash {self.agent.fingerprint[:12]}")
         return ", ".join(details)
+
+    def on(self, board: Board) -> "Player":
+        """The player that its spec means on this board."""
+        return resolve(self.namesakes[board]) if board in self.namesakes else self
 
     def as_in_training(self) -> "Player":
         """If it is untuned, at temperature 1, which some stored tournaments and runs began with."""
@@ -126,7 +137,8 @@ def resolve(spec: str, move_seconds: float = MOVE_SECONDS) -> Player:
                 f"only a checkpoint or a ladder's bot takes a temperature: {base} is "
                 f"{player.origin}"
             )
-        player = replace(player, agent=player.agent.at(options["temperature"]), untuned=False)
+        agent = player.agent.at(options["temperature"])
+        player = replace(player, agent=agent, untuned=False, namesakes={})
     if "search" in options and not isinstance(player.agent, CanSearch):
         raise DoublecrossError(f"only a single network can search: {base} is {player.origin}")
     if isinstance(player.agent, CanSearch) and (evaluations := int(options.get("search", 0))):

@@ -23,7 +23,7 @@ from doublecross.agents.network.agent import policy_and_chances
 from doublecross.arena import Ladder, load_exam, play_match, play_tournament, take_exam
 from doublecross.arena.exam.generation import generate_exam
 from doublecross.arena.exam.questions import BANDS, SKILLS, Question, title
-from doublecross.arena.ladder.directory import SHIPPED_BUNDLE
+from doublecross.arena.ladder.shipped import shipped_bundle
 from doublecross.arena.stats.results import MatchResult
 from doublecross.env import Agent, Board, Positions
 from doublecross.env.forced import NONE, forced_lines, next_choices
@@ -121,7 +121,7 @@ class Timed:
 
 
 def search(_: Path) -> None:
-    player = Timed(load_agent(f"{SHIPPED_BUNDLE}:orion,search=400"))
+    player = Timed(load_agent(f"{shipped_bundle()}:orion,search=400"))
     result = play_match(player, load_agent("orion"), games=60, seed=SEED)
     table(["", *SCORES], [["`search=400` against one pass", *scores(result)]])
     mean, usual, most = np.mean(player.seconds), *np.percentile(player.seconds, [99, 100])

@@ -25,7 +25,7 @@ import peer
 from tables import table
 
 from doublecross.agents import load_agent
-from doublecross.arena.ladder.directory import SHIPPED_BUNDLE
+from doublecross.arena.ladder.shipped import shipped_bundle
 from doublecross.arena.matches.blocks import Match
 from doublecross.core.rules import replay
 from doublecross.env import Board
@@ -42,7 +42,7 @@ const bundle = await loadBundle(directory, ort);
 for (const moves of games) console.log(JSON.stringify(await bundle.review(moves)));
 """
 
-shipped = cache(partial(load_bundle, SHIPPED_BUNDLE))
+shipped = cache(partial(load_bundle, shipped_bundle()))
 
 
 def play(count: int, seed: int) -> list[list[int]]:
@@ -85,7 +85,7 @@ def in_node(games: list[list[int]]) -> list[dict]:
         run = partial(subprocess.check_output, cwd=scratch, env=environment, text=True)
         archive = run(["npm", "pack", "--silent", Path(__file__).parents[1] / "export/javascript"])
         run(["npm", "install", "--prefix", ".", f"./{archive.strip()}", "onnxruntime-node"])
-        job = json.dumps([str(SHIPPED_BUNDLE), games])
+        job = json.dumps([str(shipped_bundle()), games])
         answers = run(["node", "--input-type=module", "--eval", IN_NODE, job])
     return [*map(json.loads, answers.splitlines())]
 

@@ -14,8 +14,14 @@ from numpy.typing import NDArray
 
 from doublecross.agents.policy import sample
 from doublecross.agents.specs import Player
-from doublecross.arena.ladder.directory import SHIPPED_BUNDLE, Ladder
-from doublecross.arena.ladder.specs import SHIPPED
+from doublecross.arena.ladder.directory import Ladder
+from doublecross.arena.ladder.shipped import (
+    SHIPPED,
+    board_named,
+    place_on,
+    shipped_boards,
+    shipped_bundle,
+)
 from doublecross.core.board_folders import expand
 from doublecross.core.errors import MoveError
 from doublecross.core.manifest import MANIFEST
@@ -63,22 +69,26 @@ class BundleAgent:
 
 
 def open_bundle(text: str, progress: Progress = quietly) -> "Bundle":
-    """Load and check a bundle directory, or for the word `shipped` the packaged bots."""
-    return _shipped(progress) if text.lower() == SHIPPED else _load(user_path(text))
+    """Load and check a bundle directory, or for `shipped` and `shipped/7x7` a packaged one."""
+    board = board_named(text)
+    return _shipped(board, progress) if board else _load(user_path(text))
 
 
 def bundle_places(texts: Iterable[str]) -> list[str]:
-    """A directory with a bundle for each board stands for them all."""
+    """A directory with a bundle for each board stands for them all, and so does `shipped`."""
     places: list[str] = []
     for text in texts:
-        found = [] if text.lower() == SHIPPED else expand(user_path(text), MANIFEST)
-        places += [text] if found in ([], [user_path(text)]) else map(str, found)
+        if text.lower() == SHIPPED:
+            places += [place_on(text, board) for board in shipped_boards()]
+        else:
+            found = expand(user_path(text), MANIFEST)
+            places += [text] if found == [user_path(text)] else map(str, found)
     return places
 
 
 def resolve(spec: str) -> Player | None:
     place, colon, name = spec.rpartition(":")
-    if not colon or place.lower() == SHIPPED:
+    if not colon or board_named(place):
         return None
     if not os.path.isfile(user_path(place) / MANIFEST):  # noqa: PTH113 (pathlib may raise)
         return None
@@ -104,13 +114,14 @@ def resolve(spec: str) -> Player | None:
 
 @cache
 def shipped_judge(board: Board) -> Judge:
-    """The top shipped bot's view of positions. On its own board that needs no torch."""
-    if (ladder := Ladder.shipped()).board == board:
-        return open_bundle(SHIPPED).coach().judge
+    """The top shipped bot's view of positions. On a shipped board that needs no torch."""
+    if board in shipped_boards():
+        return _shipped(board, quietly).coach().judge
 
     from doublecross.agents.network.bot_files import main_network
     from doublecross.agents.network.searcher import judge_with
 
+    ladder = Ladder.shipped()
     return judge_with(main_network(ladder.agent(ladder.levels[-1])), board)
 
 
@@ -120,10 +131,10 @@ def _load(directory: Path) -> "Bundle":
     return load_bundle(directory)
 
 
-def _shipped(progress: Progress) -> "Bundle":
-    ladder = Ladder.shipped()
+def _shipped(board: Board, progress: Progress) -> "Bundle":
+    ladder = Ladder.shipped(board)
     if packaged.is_export_of(ladder):
-        return _load(SHIPPED_BUNDLE)
+        return _load(shipped_bundle(board))
 
     from doublecross.export.bundle import write_bundle
 

@@ -1,4 +1,4 @@
-"""The shipped ladder's own bundle, which installs with the package.
+"""The shipped ladders' own bundles, which install with the package.
 
 A model's bytes differ with the versions of torch and onnx that traced it, and a bundle's id is a
 hash of them. So the shipped bots are exported once, and have the same id on every host.
@@ -7,12 +7,13 @@ hash of them. So the shipped bots are exported once, and have the same id on eve
 from pathlib import Path
 
 from doublecross.agents.network.shape import Shape
-from doublecross.arena.ladder.directory import SHIPPED_BUNDLE, Ladder, shipped_manifest
+from doublecross.arena.ladder.directory import Ladder
+from doublecross.arena.ladder.shipped import shipped_bundle, shipped_manifest
 from doublecross.env import Board
 
 
 def is_export_of(ladder: Ladder) -> bool:
-    stored = shipped_manifest()
+    stored = shipped_manifest(ladder.board)
     if stored is None or (stored.board, stored.dial) != (ladder.board, ladder.dial):
         return False
     bots, levels = (
@@ -22,18 +23,14 @@ def is_export_of(ladder: Ladder) -> bool:
     return bots == levels
 
 
-def models(board: Board) -> dict[str, Path]:
-    """Its models' files by their bots' fingerprints, if it is for this board."""
-    stored = shipped_manifest()
-    if stored is None or stored.board != board:
-        return {}
-    return {bot.fingerprint: SHIPPED_BUNDLE / bot.file for bot in stored.bots}
-
-
 def graphs(board: Board) -> dict[Shape, Path]:
-    """One of those files for each shape of network."""
+    """The file of one model for each shape of network, if a bundle is shipped for this board."""
     from doublecross.agents.network.agent import NeuralAgent  # late, because it needs torch
 
-    files, ladder = models(board), Ladder.shipped()
+    stored = shipped_manifest(board)
+    if stored is None or stored.board != board:
+        return {}
+    files = {bot.fingerprint: shipped_bundle(board) / bot.file for bot in stored.bots}
+    ladder = Ladder.shipped(board)
     bots = [ladder.agent(level) for level in ladder.levels if level.fingerprint in files]
     return {b.weights.shape: files[b.fingerprint] for b in bots if isinstance(b, NeuralAgent)}

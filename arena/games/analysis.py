@@ -100,6 +100,7 @@ def analyze_position(
     board = board if isinstance(start, str) else start.board
     lines, lead, game = _start(board, start, lead)
     bot, player = named_bot or (None, None)
+    player = player and player.on(board)
     with closing([player.agent] if player else []):
         searcher = None
         try:

@@ -12,6 +12,7 @@ from doublecross.arena.ladder.directory import LADDER, Ladder
 from doublecross.arena.ladder.games.guests import invite
 from doublecross.arena.ladder.games.table import Context
 from doublecross.arena.ladder.making import Plan, train_on
+from doublecross.arena.ladder.shipped import place_on
 from doublecross.arena.ladder.specs import is_ladder, open_ladder
 from doublecross.arena.matches.workers import Workers
 from doublecross.core.board import Board
@@ -75,7 +76,7 @@ def from_runs(
         candidates = [*(own or offered), *kept.values()]
         if all(each.is_checkpoint for each in candidates):
             _log.info("There is no curriculum, so the shipped lower levels are candidates too.")
-            candidates += pool.shipped_lower_levels()
+            candidates += pool.shipped_lower_levels(board)
         people = [each for each in imitations if each.board == board]
         new = Plan(config, candidates, {}, imitations=people, remedy="" if own else train_on(board))
         if lower and lower.board == board:
@@ -95,6 +96,7 @@ def lower_levels(config: LadderConfig, board: Board) -> Ladder | None:
     """`ladder.lower`, cut off after the last level that is to be even with some player."""
     if (place := config.lower) is None:
         return None
+    place = place_on(place, board)
     inside = (f"{place}{folder}" for folder in ("", f"/{board}", "/ladder", f"/ladder/{board}"))
     wanted = list(config.levels().items())
     count = max((n for n, (_, aim) in enumerate(wanted[:-1], 1) if model_of(aim)), default=0)

@@ -10,7 +10,8 @@ from doublecross.arena.ladder.directory import Ladder, Level
 from doublecross.arena.ladder.games.guests import stored_guests
 from doublecross.arena.ladder.games.panel import panel, panel_pairs, rated_pairs
 from doublecross.arena.ladder.games.table import Context, Table
-from doublecross.arena.ladder.specs import SHIPPED, open_ladder
+from doublecross.arena.ladder.shipped import SHIPPED
+from doublecross.arena.ladder.specs import open_ladder
 from doublecross.arena.ladder.verdicts import has_kept_mark, judge, limits_of
 from doublecross.arena.matches.blocks import MAX_GAMES
 from doublecross.arena.matches.workers import Workers

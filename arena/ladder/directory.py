@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from importlib.resources import files
 from pathlib import Path
 from statistics import mode
 from typing import TYPE_CHECKING, Annotated
@@ -20,10 +19,10 @@ from doublecross.arena.ladder.entries import (
     Source,
     SurveyPoint,
 )
+from doublecross.arena.ladder.shipped import shipped_folder
 from doublecross.core.checks import check_range
 from doublecross.core.dial import read_dial
 from doublecross.core.errors import DoublecrossError, quote
-from doublecross.core.manifest import MANIFEST, Manifest
 from doublecross.env import Board
 from doublecross.storage import (
     Count,
@@ -43,9 +42,6 @@ if TYPE_CHECKING:
 LADDER = DirectoryFormat("ladder", "ladder.json", listing="levels", version=1, also="guests")
 MIN_TEMPERATURE = 0.01
 SHIPPED_ORIGIN = "the shipped ladder"
-
-_SHIPPED = Path(str(files("doublecross.checkpoints")))
-SHIPPED_BUNDLE = _SHIPPED / "bundle"
 
 
 @dataclass(frozen=True)
@@ -110,8 +106,9 @@ class Ladder:
             return ladder
 
     @classmethod
-    def shipped(cls) -> "Ladder":
-        return cls.load(_SHIPPED)
+    def shipped(cls, board: Board | str | None = None) -> "Ladder":
+        """By default, that of 5x5."""
+        return cls.load(shipped_folder(board))
 
     def save(self, weights: Mapping[str, bytes]) -> None:
         LADDER.write(self.directory, self.to_json(), weights)
@@ -164,8 +161,3 @@ class Ladder:
                 "its weights or its temperature have changed"
             )
         return agent
-
-
-def shipped_manifest() -> Manifest | None:
-    """That of the shipped ladder's bundle, which is missing while it is exported afresh."""
-    return Manifest.load(SHIPPED_BUNDLE) if (SHIPPED_BUNDLE / MANIFEST).exists() else None

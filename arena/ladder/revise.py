@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import asdict, dataclass, replace
-from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -16,6 +15,7 @@ from doublecross.arena.ladder.directory import LADDER, Ladder
 from doublecross.arena.ladder.games.guests import stored_guests
 from doublecross.arena.ladder.games.table import Context
 from doublecross.arena.ladder.making import Plan, train_on
+from doublecross.arena.ladder.shipped import place_on
 from doublecross.arena.ladder.specs import open_ladder, player_at
 from doublecross.arena.matches.blocks import MAX_GAMES
 from doublecross.arena.matches.workers import Workers
@@ -69,7 +69,9 @@ def revise_ladder(
         FailedError: If a retuned level, or any on `board`, is out of order; or with `strict` if
             one misses.
     """
-    old, seed = open_ladder(ladder), whole_number("seed", seed, 0, MAX_SEED)
+    is_several = isinstance(board, list | tuple)
+    onto: list[Any] = [*board] if isinstance(board, list | tuple) else [board] if board else []
+    old, seed = _start(ladder, next(iter(onto), Board())), whole_number("seed", seed, 0, MAX_SEED)
     if not isinstance(given := replace or {}, Mapping):
         raise DoublecrossError(f"replace must give a bot for each name, got {quote(replace)}")
     if levels is not None and (given or retune or board):
@@ -79,8 +81,6 @@ def revise_ladder(
     named = [*retuned, *(old.require(name).name for name in given)]
     if len(set(named)) < len(named):
         raise DoublecrossError(f"{max(named, key=named.count)} is to be changed twice")
-    is_several = isinstance(board, list | tuple)
-    onto: list[Any] = [*board] if isinstance(board, list | tuple) else [board] if board else []
     if (paths := user_paths(runs)) and not (retuned or onto):
         raise DoublecrossError("runs are for retuning, and no level is to be retuned")
     config = _config(old, games, strict, is_afresh=bool(onto))
@@ -106,7 +106,14 @@ def revise_ladder(
         )
     folders = boards.folders(LADDER, user_path(out), onto or [old.board], is_several)
     pool.shared_board(offered := pool.load_runs(paths), folders)
-    plan = partial(_plan, old, config, offered, replaced, retuned, bool(onto))
+
+    def plan(board: Board) -> Plan:
+        own = _start(ladder, board)
+        settings = (
+            config if own == old else _config(own, games, strict, is_afresh=True).to_choose(retuned)
+        )
+        return _plan(own, settings, offered, replaced, retuned, bool(onto), board)
+
     with Workers(workers) as processes:
         context = Context(seed, processes, progress or quietly, config.cap, guests)
         new = boards.make_each(context, user_path(out), folders, plan)[0]
@@ -115,6 +122,11 @@ def revise_ladder(
         for before, level in zip(old.levels, new.levels, strict=True)
     }
     return Revision(new, changes)
+
+
+def _start(ladder: Ladder | AnyPath, board: Board | str) -> Ladder:
+    """The word `shipped` means this board's shipped ladder, if it has one."""
+    return open_ladder(place_on(ladder, board) if isinstance(ladder, str) else ladder)
 
 
 def _plan(

@@ -1,16 +1,15 @@
 """The agent specs that name a ladder's bot: `juno`, `level5`, `level4.5` and `LADDER:NAME`."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from doublecross.agents.mixture import Mixture
 from doublecross.agents.specs import Player
 from doublecross.arena.ladder.directory import LADDER, Ladder, Level
+from doublecross.arena.ladder.shipped import SHIPPED, board_named, shipped_boards
 from doublecross.core.dial import parse_setting, upper_weight
 from doublecross.env import DoublecrossError
 from doublecross.storage import AnyPath, user_path
-
-SHIPPED = "shipped"
 
 
 @dataclass(frozen=True)
@@ -21,19 +20,27 @@ class LevelPlayer(Player):
 
 
 def open_ladder(ladder: Ladder | AnyPath) -> Ladder:
-    """Open a ladder directory, or for the word `shipped` the packaged one."""
+    """Open a ladder directory, or for `shipped` and `shipped/7x7` a packaged one."""
     if isinstance(ladder, Ladder):
         return ladder
-    is_shipped = isinstance(ladder, str) and ladder.lower() == SHIPPED
-    return Ladder.shipped() if is_shipped else Ladder.load(user_path(ladder))
+    board = board_named(ladder)
+    return Ladder.shipped(board) if board else Ladder.load(user_path(ladder))
 
 
 def is_ladder(place: str) -> bool:
-    return place.lower() == SHIPPED or os.path.isfile(user_path(place) / LADDER.manifest)  # noqa: PTH113
+    return bool(board_named(place)) or os.path.isfile(user_path(place) / LADDER.manifest)  # noqa: PTH113
 
 
 def resolve(spec: str) -> Player | None:
     place, colon, name = spec.rpartition(":")
+    player = _resolve(place, colon, name)
+    if player is None or (colon and place.lower() != SHIPPED):
+        return player
+    namesakes = {board: f"{SHIPPED}/{board}:{name}" for board in shipped_boards()[1:]}
+    return replace(player, namesakes=namesakes)
+
+
+def _resolve(place: str, colon: str, name: str) -> Player | None:
     setting = parse_setting(name)
     if not (is_ladder(place) if colon else setting is not None or name.isalnum()):
         return None

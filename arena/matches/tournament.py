@@ -87,6 +87,7 @@ def play_tournament(
     saved_board, fingerprints = begun_with(directory)
     field = {name: _as_begun(player, fingerprints.get(name)) for name, player in field.items()}
     board = board or saved_board or own_board({name: each.agent for name, each in field.items()})
+    field = {name: player.on(board) for name, player in field.items()}
     opening = f"the length of an opening on {board}"
     book = Book(whole_number(opening, openings, 0, board.num_lines // 2), seed)
     agents = introduce(field)

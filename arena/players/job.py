@@ -8,12 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from doublecross.arena.ladder.directory import Ladder, shipped_manifest
-from doublecross.arena.ladder.specs import SHIPPED, open_ladder
+from doublecross.arena.ladder.directory import Ladder
+from doublecross.arena.ladder.shipped import (
+    SHIPPED,
+    board_named,
+    place_on,
+    shipped_boards,
+    shipped_manifest,
+)
+from doublecross.arena.ladder.specs import open_ladder
 from doublecross.arena.players import report
 from doublecross.arena.players.findings import Findings
 from doublecross.arena.players.fit import fit_games
 from doublecross.arena.players.logs.reader import Rated, read_logs
+from doublecross.core.board_folders import board_folders
 from doublecross.core.errors import quote, refusing_system_errors
 from doublecross.core.manifest import MANIFEST, Manifest
 from doublecross.core.progress import Progress, quietly
@@ -59,22 +67,26 @@ def _name(log: Any) -> str:
 
 
 def _rated(bundle: AnyPath) -> Rated:
-    if isinstance(bundle, str) and bundle.lower() == SHIPPED:
-        ladder, manifest, place = Ladder.shipped(), shipped_manifest(), SHIPPED
-        board, elos = ladder.board, {level.name: level.elo for level in ladder.levels}
+    if board := board_named(bundle):
+        manifest, place = shipped_manifest(board), place_on(SHIPPED, board)
+        elos = {level.name: level.elo for level in Ladder.shipped(board).levels}
+        served = [*map(shipped_manifest, shipped_boards())]
     else:
         path = user_path(bundle).absolute()
         manifest, place = Manifest.load(path), path.name
         board, elos = manifest.board, {bot.name: bot.elo for bot in manifest.bots}
+        folders = board_folders(path.parent, MANIFEST)
+        served = [*map(Manifest.load, folders if path in folders else [])]
+    siblings = {each.board: each.id for each in served if each and each.board != board}
     bundle_id = manifest.id if manifest else None
 
     def is_named(name: str) -> bool:
         found = _elos_at(name)
         return name.lower() == bundle_id or (found == elos if found else Path(name).name == place)
 
-    beside = SHIPPED if place == SHIPPED else str(user_path(bundle).parent / "ladder")
-    places = (each for each in (beside, SHIPPED) if _elos_at(each) == elos)
-    return Rated(board, elos, is_named, next(places, None))
+    beside = place if board_named(bundle) else str(user_path(bundle).parent / "ladder")
+    places = (each for each in (beside, place_on(SHIPPED, board)) if _elos_at(each) == elos)
+    return Rated(board, elos, is_named, next(places, None), siblings)
 
 
 def _elos_at(place: str) -> dict[str, float] | None:

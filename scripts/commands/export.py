@@ -7,9 +7,10 @@ from doublecross import export
 from doublecross.agents.specs import expand, resolve
 from doublecross.arena.ladder.config import MIN_GAMES, LadderConfig
 from doublecross.arena.ladder.directory import LADDER
+from doublecross.arena.ladder.shipped import SHIPPED
 from doublecross.arena.ladder.specs import is_ladder
 from doublecross.core.board_folders import board_folders
-from doublecross.env import DoublecrossError
+from doublecross.env import Board, DoublecrossError
 from doublecross.scripts.flags import Parser
 from doublecross.scripts.output.progress import say, stage
 from doublecross.scripts.output.summaries import print_bots, print_exported
@@ -29,13 +30,15 @@ def run(arguments: list[str]) -> None:
         "or networks, which are rated first",
     )
     parser.add_argument("--out", required=True, metavar="DIR", type=user_path, help="the bundle")
-    parser.add_argument("--board", help="for networks: rows x columns of boxes (their own)")
+    parser.add_board("for shipped, 5x5; for networks, their own")
     parser.add_games(MIN_GAMES, f"for networks: games a pair ({LadderConfig.rating_games})")
     args = parser.parse_intermixed_args(arguments)
 
     ladders = [source for source in args.sources if is_ladder(source) or _has_boards(source)]
     if ladders and len(args.sources) > 1:
         parser.error(f"{ladders[0]} is a ladder: export it alone, or its bots as {ladders[0]}:NAME")
+    if ladders and ladders[0].lower() == SHIPPED and args.board:
+        ladders[0], args.board = f"{SHIPPED}/{Board.parse(args.board)}", None
     if ladders and (args.board or args.games):
         parser.error(
             f"a ladder is rated already: rate it again with ladder --from {ladders[0]} --board"

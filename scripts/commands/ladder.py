@@ -7,7 +7,8 @@ from dataclasses import replace
 from doublecross import arena
 from doublecross.arena.ladder.config import MIN_GAMES, PRESETS, LadderConfig
 from doublecross.arena.ladder.directory import Ladder
-from doublecross.arena.ladder.specs import SHIPPED, is_ladder
+from doublecross.arena.ladder.shipped import SHIPPED
+from doublecross.arena.ladder.specs import is_ladder
 from doublecross.arena.ladder.verdicts import own_up
 from doublecross.core.board import Board
 from doublecross.core.board_folders import split_boards
@@ -164,6 +165,8 @@ def _parse(arguments: list[str]) -> Namespace:
     configured = args.preset or args.config
     if args.check:
         args.runs += [args.out] if args.out else []
+        if len(args.board) == 1 and [*map(str.lower, args.runs)] in ([], [SHIPPED]):
+            args.runs, args.board, revising = [f"{SHIPPED}/{args.board[0]}"], [], changing
         if len(args.runs) > 1 or revising or configured or args.old or args.board:
             parser.error("--check takes one ladder, and changes nothing")
     elif not args.out:

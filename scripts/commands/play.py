@@ -4,7 +4,7 @@ import secrets
 import sys
 from contextlib import redirect_stdout
 
-from doublecross.agents.players import introduce, load_players, own_board
+from doublecross.agents.players import introduce, load_player, own_board
 from doublecross.agents.protocols import HasName, closing
 from doublecross.core.checks import MAX_SEED
 from doublecross.core.rules import SEATS
@@ -30,7 +30,8 @@ def run(arguments: list[str]) -> int:
     status = 0
     # With --json, stdout holds the game's record alone.
     with redirect_stdout(sys.stderr if args.json else sys.stdout):
-        [(spec, agent)] = introduce(load_players([(args.spec, args.spec)])).items()
+        player = load_player(args.spec)
+        [(spec, agent)] = introduce({args.spec: player.on(board) if board else player}).items()
         name = (
             agent.name if isinstance(agent, HasName) else spec.title() if spec.isalnum() else spec
         )

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentTypeError
 
-from doublecross.arena.ladder.specs import SHIPPED
+from doublecross.arena.ladder.shipped import SHIPPED
 from doublecross.arena.players.job import fit_players
 from doublecross.core.errors import quote
 from doublecross.scripts.flags import Parser

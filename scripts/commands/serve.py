@@ -1,6 +1,6 @@
 """Serve the HTTP API and the play page, until SIGTERM or Ctrl-C."""
 
-from doublecross.arena.ladder.specs import SHIPPED
+from doublecross.arena.ladder.shipped import SHIPPED
 from doublecross.export.bundle_specs import bundle_places, open_bundle
 from doublecross.scripts.flags import Parser
 from doublecross.scripts.output.progress import stage

@@ -1,6 +1,6 @@
 """Write the play page as a static site that runs a bundle's bots in the browser. Needs npm."""
 
-from doublecross.arena.ladder.specs import SHIPPED
+from doublecross.arena.ladder.shipped import SHIPPED
 from doublecross.scripts.flags import Parser
 from doublecross.scripts.output.progress import stage
 from doublecross.scripts.output.tables import print_json, show

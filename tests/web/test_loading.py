@@ -65,8 +65,9 @@ def hosting(out):
             host.shutdown()
 
 
-def is_kept(page):
-    expect(page.locator("#offline")).to_have_text("This site works offline.", timeout=60_000)
+def is_kept(page, where=""):
+    text = f"This site works offline{where}."
+    expect(page.locator("#offline")).to_have_text(text, timeout=60_000)
 
 
 def plays(page, *choices):
@@ -212,6 +213,9 @@ def test_a_site_of_several_boards_offers_each_and_plays_its_own_bots(
     with hosting(tmp_path / "site") as host:
         page = visit(host.url)
         expect(page.locator("#board .line")).to_have_count(60)
+        is_kept(page, ", on 5x5 and the boards that you have played")
+        models = {bot.file for bot in small.bots}
+        assert not models & set(host.asked)
         page.button("New game").click()
         page.select_option("#size", str(small.board))
         page.get_by_role("radio", name=small.bots[-1].name).first.check()
@@ -219,3 +223,5 @@ def test_a_site_of_several_boards_offers_each_and_plays_its_own_bots(
         page.click("#start")
         expect(page.locator("#board .line")).to_have_count(small.board.num_lines)
         expect(page.locator("#board .drawn")).to_have_count(1)
+        is_kept(page, ", on 5x5 and the boards that you have played")
+        assert models <= set(host.asked)

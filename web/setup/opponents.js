@@ -7,6 +7,7 @@ import { parseSetting } from "../../export/javascript/dial.js";
 const FOR_LEARNERS = "juno";
 const [FULL_STRENGTH, FULL_SEARCH] = [" at full strength", 400];
 const HARD_ELO = 1500; // on every ladder
+const DOUBLE_DEALS = 0.5; // of the positions in which it must
 /**
  * Each holds from this rating up.
  * @type {[number, string][]}
@@ -23,6 +24,7 @@ const STRENGTHS = [
 
 /**
  * How a bot plays: the first of these in which its measured skill is below the limit.
+ * They do not fit a strong bot, which declines boxes and draws third sides on purpose.
  * @type {[skill: string, limit: number, words: string][]}
  */
 const WAYS = [
@@ -30,10 +32,16 @@ const WAYS = [
   ["free_box", 0.98, "Spots most boxes, and now and then walks past one."],
   ["third_side", 0.8, "Never misses a box, but hands out third sides."],
   ["shortest_chain", 0.8, "Plays safe while it can, and then opens any chain."],
-  ["double_deal", 0.5, "Gives the shortest chain, but always takes every box."],
-  ["control", 0.8, "Double-deals, to keep control to the end."],
-  ["control", 0.9, "Fights for control before the chains are formed."],
-  ["control", 2, "Sees far ahead, and seldom lets a win go."],
+  ["double_deal", DOUBLE_DEALS, "Gives the shortest chain, but always takes every box."],
+];
+/**
+ * How a bot that double-deals plays, from this rating up.
+ * @type {[number, string][]}
+ */
+const STRONG_WAYS = [
+  [2400, "Sees far ahead, and seldom lets a win go."],
+  [2050, "Fights for control before the chains are formed."],
+  [-Infinity, "Double-deals, to keep control to the end."],
 ];
 /** @type {Record<string, string>} */
 const SCRIPTED_WAYS = {
@@ -73,7 +81,10 @@ export function describeWay(/** @type {Listing} */ { bots }, /** @type {string} 
   if (requestFor(opponent).search) return "Searches at every move, and proves the ending.";
   const bot = bots.find(({ name }) => name === opponent);
   if (!bot) return Object.hasOwn(SCRIPTED_WAYS, opponent) ? SCRIPTED_WAYS[opponent] : "";
-  return WAYS.find(([skill, limit]) => (bot.skills?.[skill] ?? limit) < limit)?.[2] ?? "";
+  const weakness = WAYS.find(([skill, limit]) => (bot.skills?.[skill] ?? limit) < limit)?.[2];
+  const doubleDeals = (bot.skills?.double_deal ?? 0) >= DOUBLE_DEALS;
+  if (!doubleDeals || (weakness && bot.elo <= HARD_ELO)) return weakness ?? "";
+  return STRONG_WAYS.find(([from]) => bot.elo >= from)?.[1] ?? "";
 }
 
 /** Whether it is one of the bundle's bots or a scripted one, and not a setting between two. */

@@ -18,6 +18,12 @@ export class BrowserBots {
    * @type {Promise<unknown>}
    */
   expected = Promise.resolve();
+  /**
+   * That bot's board, such as `7x7`.
+   * @type {string | null}
+   */
+  board = null;
+  onExpect = () => {};
   /** @type {Release | null} */
   #release = null;
 
@@ -34,6 +40,8 @@ export class BrowserBots {
     this.expected = this.list(board)
       .then(({ bundle }) => this.remote.call("prepare", bundle, requestFor(bot).bot))
       .catch(() => {}); // a move will say why
+    this.board = `${board.rows}x${board.cols}`;
+    this.onExpect();
   }
 
   /** @type {Bots["move"]} */

@@ -7,4 +7,4 @@ import { keepForOffline } from "./keeping.js";
 const bots = new BrowserBots();
 const { shell, loaded } = startPage(bots);
 bots.remote.onReport = (progress) => shell.showProgress(progress.loaded, progress.total);
-loaded.then(() => keepForOffline(bots.expected, (news) => shell.tell(news)));
+loaded.then(() => keepForOffline(bots, (news) => shell.tell(news)));

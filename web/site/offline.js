@@ -5,6 +5,7 @@ const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (
 const ROOT = worker.registration.scope;
 const PREFIX = `doublecross ${ROOT} `;
 const CACHE = `${PREFIX}kept`; // large-files.js uses it too
+const PLAYED = `${ROOT}played/`; // the cache has an empty entry here for each board played
 const PAGE = "index.html";
 const LARGE = /\.(onnx|wasm)$/;
 const [PATIENCE_MS, SLOWEST_BYTES_A_MS] = [30_000, 5];
@@ -13,7 +14,7 @@ const keyOf = (/** @type {string} */ name) => `${ROOT}kept/${name}`;
 
 // An update waits until all its files have come. Until then the earlier release goes on whole.
 worker.addEventListener("install", (event) => {
-  const ready = worker.registration.active ? adopt().then(fill) : Promise.resolve();
+  const ready = worker.registration.active ? adopt().then(() => fill()) : Promise.resolve();
   event.waitUntil(ready.then(() => worker.skipWaiting()));
 });
 
@@ -24,7 +25,7 @@ worker.addEventListener("activate", (event) => event.waitUntil(takeOver()));
 worker.addEventListener("message", (event) => {
   worker.skipWaiting();
   const reply = (/** @type {Error | void} */ error) => event.ports[0].postMessage(error?.message);
-  event.waitUntil(fill().then(reply, reply));
+  event.waitUntil(fill(event.data.board).then(reply, reply));
 });
 
 worker.addEventListener("fetch", (event) => {
@@ -35,11 +36,17 @@ worker.addEventListener("fetch", (event) => {
     event.respondWith(answer(path, event.request));
 });
 
-/** Fetches whatever is not kept, and at the end throws the first failure. */
-async function fill() {
+/**
+ * Fetches whatever the first board and the played ones lack, and at the end throws the first failure.
+ * @param {string} [board] One that is being played.
+ */
+async function fill(board) {
   const [cache, failures] = [await caches.open(CACHE), []];
-  for (const [path, { sha256 }] of Object.entries(RELEASE.files)) {
+  if (board) await cache.put(PLAYED + board, new Response());
+  for (const [path, { sha256, boards }] of Object.entries(RELEASE.files)) {
     try {
+      const played = await Promise.all(boards?.map((each) => cache.match(PLAYED + each)) ?? []);
+      if (boards && !played.some(Boolean)) continue;
       if (!(await cache.match(keyOf(sha256)))) await fetchAndKeep(path);
     } catch (error) {
       failures.push(error);
@@ -88,7 +95,8 @@ async function takeOver() {
   const releases = [RELEASE, ...others.slice(0, 1)];
   const hashes = releases.flatMap(({ files }) => Object.values(files).map(({ sha256 }) => sha256));
   const wanted = new Set(hashes.map(keyOf));
-  for (const key of await cache.keys()) if (!wanted.has(key.url)) await cache.delete(key);
+  for (const { url } of await cache.keys())
+    if (!wanted.has(url) && !url.startsWith(PLAYED)) await cache.delete(url);
   await cache.put(keyOf("releases"), new Response(JSON.stringify(releases)));
   for (const name of await otherCaches()) await caches.delete(name);
   await worker.clients.claim();

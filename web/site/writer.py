@@ -112,7 +112,12 @@ def _lay_out(bundles: Sequence[Bundle], packages: dict[str, bytes]) -> dict[str,
         b'"web/', f'"{folder}/web/'.encode()
     )
     kept = {f"{folder}/{name}": data for name, data in app.items()} | large | {"index.html": page}
-    constant = json.dumps({"folder": folder, "files": _hashes(kept)})
+    files = _hashes(kept)
+    for each in bundles[1:]:  # a visitor fetches these only on playing that board
+        for name in [f"{folder}/{each.id}.{MANIFEST}", *each.files]:
+            if name not in bundles[0].files:
+                files[name].setdefault("boards", []).append(str(each.board))
+    constant = json.dumps({"folder": folder, "files": files})
     worker = f"const RELEASE = {constant};\n".encode() + worker
     return kept | {MANIFEST: bundles[0].files[MANIFEST], "offline.js": worker}
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { nextLevel } from "../../export/javascript/matching.js";
 import { MATCH_ME, SetupController } from "../setup/controller.js";
-import { nearestOpponent } from "../setup/opponents.js";
+import { describeWay, nearestOpponent } from "../setup/opponents.js";
 import { Standings } from "../setup/standing.js";
 import {
   LISTING,
@@ -76,4 +76,15 @@ test("an opponent's stand-in is its namesake, or the nearest in rating", () => {
   const opponents = ["Orion at full strength", "Hard", "Level 1.5", "Level 2.5", "Altair", "Easy"];
   const nearest = opponents.map((opponent) => nearestOpponent(opponent, LISTING, SMALL));
   assert.deepEqual(nearest, ["High", "Hard", "Level 1.5", "High", "Low", "High"]);
+});
+
+test("a strong bot that sacrifices on purpose is not described as a beginner", () => {
+  const sound = { free_box: 1, third_side: 1, shortest_chain: 1 };
+  const way = (elo, skills) =>
+    describeWay({ bots: [{ name: "Bot", elo, skills: { ...sound, ...skills } }] }, "Bot");
+  assert.match(way(2100, { third_side: 0.6, double_deal: 1, control: 0.99 }), /Fights for control/);
+  assert.match(way(1700, { double_deal: 0.9 }), /Double-deals/); // 3x3 has no fight to measure
+  assert.match(way(900, { third_side: 0.6, double_deal: 0.6 }), /third sides/);
+  assert.match(way(1600, { double_deal: 0.1 }), /always takes every box/);
+  assert.equal(describeWay({ bots: [{ name: "Bot", elo: 2500 }] }, "Bot"), "");
 });

@@ -14,6 +14,7 @@ from doublecross.agents.policy import SHARP
 from doublecross.agents.specs import Player
 from doublecross.arena.ladder.config import model_of
 from doublecross.arena.ladder.directory import MIN_TEMPERATURE, SHIPPED_ORIGIN, Ladder
+from doublecross.arena.ladder.shipped import shipped_boards
 from doublecross.arena.ladder.specs import LevelPlayer
 from doublecross.env import Board, DoublecrossError
 
@@ -150,9 +151,9 @@ def bots_of(ladder: Ladder) -> Picks:
     return {lv.name: Candidate(ladder.agent(lv), lv.source["run"]) for lv in ladder.levels}
 
 
-def shipped_lower_levels() -> list[Candidate]:
-    """Up to the last that copies a scripted bot."""
-    ladder = Ladder.shipped()
+def shipped_lower_levels(board: Board) -> list[Candidate]:
+    """Up to the last that copies a scripted bot: this board's, or else those of 5x5."""
+    ladder = Ladder.shipped(board if board in shipped_boards() else None)
     lower = ladder.levels[: max(level.level for level in ladder.levels if model_of(level.target))]
     return [Candidate(ladder.agent(level), _BORROWED + level.name) for level in lower]
 

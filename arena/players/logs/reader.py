@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache, partial
 
 import numpy as np
@@ -45,12 +45,14 @@ class Rated:
         elos: Its bots' ratings by name, weakest first.
         is_named: Whether a bundle's id or path, as a log gives it, means these bots.
         ladder: Where it is, if that is known.
+        siblings: The id of each other board's bundle, where one site serves them all.
     """
 
     board: Board
     elos: dict[str, float]
     is_named: Callable[[str], bool]
     ladder: str | None = None
+    siblings: dict[Board, str] = field(default_factory=dict)
 
 
 class _NoEvidenceError(UnusableError):
@@ -216,11 +218,14 @@ class _Reader:
 
     def _check_board(self, board: Board | None) -> None:
         if board not in (None, self._rated.board):
-            raise UnusableError(f"it is on {board}, and the bundle is for {self._rated.board}")
+            error = _NoEvidenceError if board in self._rated.siblings else UnusableError
+            raise error(f"it is on {board}, and the bundle is for {self._rated.board}")
 
     def _check_bundle(self, name: str) -> None:
         if not (cells.is_unknown(name) or self._is_named(name)):
-            raise UnusableError(f"it was played against another bundle, {quote(name)}")
+            is_sibling = name.lower() in self._rated.siblings.values()
+            error = _NoEvidenceError if is_sibling else UnusableError
+            raise error(f"it was played against another bundle, {quote(name)}")
 
     def _is_bot(self, may_be_bare: bool, name: str) -> bool:
         return cells.folded(name) in self._bots or cells.setting(name, may_be_bare) is not None

@@ -240,9 +240,20 @@ def test_an_id_that_is_not_a_games_drops_nothing(cli):
     assert players(cli, f"game,{HEADER}\n" + "dots,Ann,juno,,win\n" * 2)["games"] == 2
 
 
+def test_games_on_a_board_that_is_served_beside_this_one_are_left_out_as_sound(cli, fixtures):
+    small = open_bundle(str(fixtures / "bundle-v1-coach"))
+    for bundle in open_bundle("shipped"), small:
+        folder = Path("bundles", str(bundle.board))
+        folder.mkdir(parents=True)
+        (folder / "manifest.json").write_bytes(bundle.files["manifest.json"])
+    for column, own, other in ("board", "5x5", small.board), ("bundle", "", small.id):
+        text = f"{HEADER},{column}\nAnn,juno,,1,{own}\n" + f"Bo,juno,,1,{other}\n" * 6
+        assert games_by_name(players(cli, text, "utf-8", "--bundle", "bundles/5x5")) == {"Ann": 1}
+
+
 def test_games_of_another_bundle_or_board_are_not_fitted_against_this_one(cli, refused, fixtures):
     own, other = open_bundle("shipped").id, "0123456789abcdef"
-    for column, right, wrong in ("bundle", own, other), ("board", "5x5", "3x3"), ("size", 5, 4):
+    for column, right, wrong in ("bundle", own, other), ("board", "5x5", "6x6"), ("size", 5, 4):
         text = f"{HEADER},{column}\nAnn,juno,,1,{right}\n" + f"Bo,juno,,1,{wrong}\n" * 6
         assert games_by_name(players(cli, text, "utf-8", "--skip-bad-rows")) == {"Ann": 1}
         assert str(wrong) in refused("players", "log.csv")
