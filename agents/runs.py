@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from doublecross.agents.network.weights import Weights
 
 _log = logging.getLogger(__name__)
-_SWEEP_FILE = "multirun.yaml"  # Hydra puts it beside a sweep's runs
+SWEEP_PAGE = "summary.html"
+_SWEEP_FILES = "multirun.yaml", SWEEP_PAGE  # they lie beside a sweep's runs
 _CURRICULUM, _PEOPLE = "curriculum", "people"
 WHOLE_GAME = "whole-game"
 """The stage of a curriculum that is an ordinary run. Of the others, only the end counts."""
@@ -100,7 +101,7 @@ def find_runs(paths: Sequence[Path]) -> list[Path]:
     """The runs that the paths name. A sweep's directory stands for all of its runs."""
     runs = []
     for path in paths:
-        if path.name == _SWEEP_FILE:  # from `sweep/*`
+        if path.name in _SWEEP_FILES:  # from `sweep/*`
             continue
         inside = [] if list_checkpoints(path) else sorted(path.glob("*/"))
         runs += [run for run in inside if list_checkpoints(run)] or [path]

@@ -98,7 +98,12 @@ def spec_of(text: AnyPath) -> str:
 
 
 def expand(spec: str) -> list[str]:
-    """`RUN@all` or `RUN@last10` as a spec for each whole checkpoint. Any other stands as it is."""
+    """`RUN@all` or `RUN@last10` as a spec for each whole checkpoint, and a sweep as one a run.
+
+    Any other stands as it is.
+    """
+    if runs := _runs_of_sweep(spec):
+        return [*map(spec_of, runs)]
     every = _AT_ALL.fullmatch(spec.strip())
     if every is None or _exists(spec) or not _exists(every[1]):
         return [spec]
@@ -109,6 +114,16 @@ def expand(spec: str) -> list[str]:
     if not count:
         raise DoublecrossError(f"{spec} names no checkpoint: write @last1 or more")
     return [f"{every[1]}@{step}{every[3]}" for step in steps[-count:]]
+
+
+def _runs_of_sweep(spec: str) -> list[Path]:
+    if not _exists(spec) or (runs := find_runs([user_path(spec)])) == [user_path(spec)]:
+        return []
+    try:
+        resolve(spec)  # a name wins over a path
+    except DoublecrossError:
+        return runs
+    return []
 
 
 def resolve(spec: str, move_seconds: float = MOVE_SECONDS) -> Player:

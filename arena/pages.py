@@ -11,7 +11,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from doublecross.core.errors import printable
+from doublecross.core.errors import DoublecrossError, printable
+from doublecross.storage import check_writable, write_atomically
 
 BLUE, RED, GREY = "#1f5fa8", "#c2402a", "#666666"
 
@@ -29,6 +30,21 @@ def fill(template: Path, **values: object) -> bytes:
     )
     jinja.filters |= {"percent": lambda share: f"{100 * share:.1f}", "printable": printable}
     return jinja.get_template(template.name).render(values).encode(errors="replace")
+
+
+def check_destination(path: Path, title: str, kind: str) -> None:
+    """An earlier page with this title may be replaced, and nothing else."""
+    if path.is_file():
+        with path.open("rb") as file:
+            is_ours = f"<title>{title}</title>".encode() in (start := file.read(1024)) or not start
+    if path.exists() and not (path.is_file() and is_ours):
+        raise DoublecrossError(f"{path} exists and is not {kind}: choose a new name")
+    check_writable(path.parent)
+
+
+def write(path: Path, template: Path, **values: object) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, fill(template, **values))
 
 
 def chart(subject: T, draw: Callable[[Axes, T], None], levels: int, measure: str) -> str:

@@ -15,16 +15,16 @@ from doublecross.core.board_folders import board_folders, expand
 from doublecross.core.errors import DoublecrossError, refusing_system_errors
 from doublecross.core.manifest import FORMAT, MANIFEST, Bot, bundle_id, name_misses
 from doublecross.core.progress import Progress, quietly
-from doublecross.env import Board, format_position
+from doublecross.env import Board
 from doublecross.export import packaged
+from doublecross.export.golden import golden
 from doublecross.export.onnx_model import mix_models, refilled, to_onnx
-from doublecross.export.parity import TOLERANCE, check_parity, varied_positions
+from doublecross.export.parity import check_parity, varied_positions
 from doublecross.storage import AnyPath, DirectoryFormat, Document, hashed_name, sha256, user_path
 
 BUNDLE = DirectoryFormat("bundle", MANIFEST, listing="bots", version=FORMAT)
 
 _CHECKED_POSITIONS = 257
-_GOLDEN_POSITIONS = 8
 
 
 @dataclass(frozen=True)
@@ -69,13 +69,12 @@ def write_bundle(
 ) -> Exported:
     """Nothing is written unless every bot checks out."""
     BUNDLE.check_destination(out)
-    board = ladder.board
+    board, names = ladder.board, [level.name for level in ladder.levels]
     agents = [ladder.agent(level) for level in ladder.levels]
     checked = varied_positions(board, _CHECKED_POSITIONS)
-    golden = varied_positions(board, _GOLDEN_POSITIONS)
 
     progress("preparing the models", 0)
-    bots, files, expected, graphs = [], {}, {}, _graphs(agents, board, workers or Workers(1))
+    bots, files, graphs = [], {}, _graphs(agents, board, workers or Workers(1))
     for done, (level, agent) in enumerate(zip(ladder.levels, agents, strict=True)):
         progress(f"exporting {level.name}", done / len(agents))
         model = _model(agent, graphs)
@@ -84,7 +83,6 @@ def write_bundle(
         files[file] = model
         entry = asdict(level) | {"file": file, "sha256": sha256(model)}
         bots.append({key: value for key, value in entry.items() if key != "target" or value})
-        expected[level.name] = agent.probabilities(golden).astype(float).round(7).tolist()
 
     manifest: Document = {
         "id": bundle_id(board, [Bot.read(bot) for bot in bots]),
@@ -93,12 +91,7 @@ def write_bundle(
         "dial": ladder.dial,
         "written_by": f"doublecross {version('doublecross')}",
         "round_robin": ladder.round_robin,
-        "golden": {
-            "tolerance": TOLERANCE,
-            "lines": [format_position(lines) for lines in golden.lines],
-            "lead": golden.lead.tolist(),
-            "probs": expected,
-        },
+        "golden": golden(board, dict(zip(names, agents, strict=True)), ladder.dial),
     }
     BUNDLE.write(out, manifest, files)
     return Exported(out, manifest["id"], bots)

@@ -17,6 +17,7 @@ from doublecross.scripts.statuses import BROKEN_PIPE, ERROR, INTERRUPTED, NO
 COMMANDS = {
     "pipeline": "train, calibrate and export, in one go",
     "train": "train a bot by self-play PPO",
+    "summarize": "say which of a sweep's recipes is better, allowing for the luck of seeds",
     "arena": "play agents against each other, and rate them",
     "replay": "list and show saved games",
     "analyze": "give the exact value of every move, or find the move that lost a game",
@@ -59,7 +60,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _dispatch(name: str = "--help", *arguments: str) -> int:
     if name in ("-h", "--help", "help"):
-        listing = "".join(f"\n  {command:<10}{job}" for command, job in COMMANDS.items())
+        listing = "".join(f"\n  {command:<11}{job}" for command, job in COMMANDS.items())
         print(f"usage: doublecross COMMAND [--help] ...\n{listing}")
     elif name == "--version":
         print(f"doublecross {version('doublecross')}")

@@ -16,7 +16,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLES = [
     pytest.param(code, id=page.name)
     for page in PAGES
-    if page.name != "library.md"  # the pipeline's tests run it, as a script
+    if page.name not in ("library.md", "experiments.md")  # which have tests of their own
     for code in re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.S)
 ]
 

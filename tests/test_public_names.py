@@ -35,7 +35,7 @@ RELEASED = {
     "doublecross.agents": "load_agent(spec) Closable HasBatchSize HasProbabilities",
     "doublecross.agents.network": """
         Network(shape) Network.judge Network.version Network.muon_parameters JointNetwork
-        NetworkShape
+        NetworkShape WinGraph WinGraph.extra_count WinGraph.extra_features(tables,lines,lead)
     """,
     "doublecross.arena": """
         play_match(a,b,games,board,seed) load_exam(path) take_exam(agent,questions,seed)
@@ -48,7 +48,8 @@ RELEASED = {
         revise_ladder(ladder,out,replace,retune,runs,games,strict,seed,workers,board,levels)
     """,
     "doublecross.training": """
-        train(config,progress,should_stop) TrainConfig(out) PPOConfig TeacherConfig OpponentsConfig
+        train(config,progress,should_stop,on_metrics) TrainConfig(out) PPOConfig TeacherConfig
+        OpponentsConfig Summary summarize_sweep(sweep,against,games,seed,out,workers,progress)
         CurriculumConfig(enabled,games) EvaluationConfig StoppedError TrainResult
         ImitateConfig(games,players,agent,bundle) StyleConfig(reward,weight)
         probe_bot(bot,out,minutes,games,board,seed,progress,should_stop) Probe

@@ -8,6 +8,8 @@ from .config import TeacherConfig as TeacherConfig
 from .config import TrainConfig as TrainConfig
 from .probe.attackers import Probe as Probe
 from .probe.attackers import probe_bot as probe_bot
+from .sweeps.results import Summary as Summary
+from .sweeps.summary import summarize_sweep as summarize_sweep
 from .trainer import StoppedError as StoppedError
 from .trainer import TrainResult as TrainResult
 from .trainer import train as train

@@ -22,6 +22,16 @@ _PRECISIONS = ("auto", "float32", "bfloat16")
 _EXAM_CURVES = [f"exam/{topic}" for topic in BANDS | SKILLS]
 
 
+def _spec_if_function(key: str, value: object) -> object:
+    """A run stores its config, so a function goes by its name."""
+    if not callable(value):
+        return value
+    name = f"{value.__module__}:{getattr(value, '__qualname__', '?')}"
+    if not re.fullmatch(r"[\w.]+:[\w.]+", name):
+        raise DoublecrossError(f"{key} must be a function at the top of a module")
+    return f"py:{name}"
+
+
 @dataclass(frozen=True)
 class PPOConfig:
     """Games and minibatches are for each process. On a GPU they grow, unless `games` is set."""
@@ -48,11 +58,14 @@ class PPOConfig:
     longest_opening: float = 0.45
     opening_fade: Share = 0.5
     hold: Annotated[float, Range(0, 1000)] = 0.0
+    extra_loss: str | None = None
+    extra_loss_weight: Annotated[float, Range(0)] = 1.0
     varied_opening: Share = 0.27
     opening_entropy: Annotated[float, Range(0, 10)] = 0.05
     opening_temperature: float = 0.3
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "extra_loss", _spec_if_function("ppo.extra_loss", self.extra_loss))
         conform(self, "ppo.")
         check_range("ppo.longest_opening", self.longest_opening, self.shortest_opening, 1)
 
@@ -155,11 +168,7 @@ class StyleConfig:
     weight: Annotated[float, Range(0, 1000)] = 1.0
 
     def __post_init__(self) -> None:
-        if callable(function := self.reward):  # a run stores its config, so it goes by its name
-            name = f"{function.__module__}:{getattr(function, '__qualname__', '?')}"
-            if not re.fullmatch(r"[\w.]+:[\w.]+", name):
-                raise DoublecrossError("style.reward must be a function at the top of a module")
-            object.__setattr__(self, "reward", f"py:{name}")
+        object.__setattr__(self, "reward", _spec_if_function("style.reward", self.reward))
         conform(self, "style.")
 
 
@@ -203,10 +212,10 @@ class TrainConfig:
             )
         _check_choice("precision", self.precision, _PRECISIONS)
         _check_choice("evaluation.score", self.evaluation.score, self._score_curves)
-        if self.imitate.is_on and self.has_own_ways:
+        if self.imitate.is_on and (self.has_own_ways or self.ppo.extra_loss):
             raise DoublecrossError(
-                "ppo.hold and style.reward are for self-play: imitate first, and then train from "
-                "that run with init"
+                "ppo.extra_loss, ppo.hold and style.reward are for self-play: imitate first, and "
+                "then train from that run with init"
             )
 
     @property

@@ -110,7 +110,7 @@ class _CompiledPasses:
         return torch.from_numpy(gradient)
 
     def figures(self) -> list[Figures]:
-        return [dict(zip(term.names, term.figures.T, strict=True)) for term in self._terms]
+        return [term.figures for term in self._terms]
 
 
 class _TorchPasses:
@@ -118,10 +118,7 @@ class _TorchPasses:
 
     def __init__(self, autocast: bool, state: State, terms: Sequence[Term], ends: _Ends) -> None:
         self._autocast, self._state, self._terms, self._ends = autocast, state, terms, ends
-        self._targets = [
-            {name: _column(target, len(term.positions)) for name, target in term.targets.items()}
-            for term in terms
-        ]
+        self._targets = [term.tensors() for term in terms]
         self._figures: list[list[Named]] = [[] for _ in terms]
 
     def gradient(self, step: int) -> Tensor:
@@ -144,9 +141,3 @@ class _TorchPasses:
             {name: torch.cat([s[name] for s in steps]).float().numpy() for name in steps[0]}
             for steps in self._figures
         ]
-
-
-def _column(target: object, rows: int) -> Tensor:
-    tensor = torch.tensor(target)
-    tensor = tensor.float() if tensor.is_floating_point() else tensor
-    return tensor if tensor.ndim else tensor.expand(rows)

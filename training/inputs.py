@@ -84,6 +84,8 @@ def _outside_programs(config: TrainConfig, agents: Mapping[str, Agent]) -> list[
     names = [name for name, agent in agents.items() if isinstance(agent, Outsider)]
     if (reward := config.style.reward) and reward.lower().startswith("py:"):
         names.append(f"style.reward={reward}")
+    if config.ppo.extra_loss:
+        names.append(f"ppo.extra_loss={config.ppo.extra_loss}")
     return names
 
 

@@ -27,6 +27,7 @@ from doublecross.training import schedule
 from doublecross.training.actors import Actors
 from doublecross.training.config import TrainConfig
 from doublecross.training.evaluation import check_score, evaluate, small_exam
+from doublecross.training.extra_loss import ExtraLoss
 from doublecross.training.imitation.demonstrations import Demonstrations
 from doublecross.training.imitation.early_boxes import EarlyBoxes
 from doublecross.training.imitation.from_agent import FromAgent, source_agent
@@ -38,6 +39,7 @@ from doublecross.training.rollout import DivergedError
 from doublecross.training.run import directory
 from doublecross.training.run.curves import Curves
 from doublecross.training.run.hardware import Hardware
+from doublecross.training.run.metrics import Metrics
 from doublecross.training.run.processes import ProcessGroup
 from doublecross.training.run.record import record_start
 from doublecross.training.run.start import AT_TEMPERATURE_ONE
@@ -60,12 +62,14 @@ class Report:
         done: The share of the budget that is spent.
         scalars: The latest value of everything that TensorBoard is given.
         notes: What its method of learning has found.
+        logged: What this update added to `metrics.jsonl`, if anything.
     """
 
     counters: schedule.Counters
     done: float
     scalars: dict[str, float]
     notes: Document
+    logged: dict[str, float] | None = None
 
     @property
     def cores_busy(self) -> float | None:
@@ -94,6 +98,7 @@ def run_loop(
     """
     run, group = user_path(config.out), group or ProcessGroup.from_environment()
     style = load_style(config.style)
+    extra_loss = ExtraLoss.load(config.ppo.extra_loss) if config.ppo.extra_loss else None
     with (
         Hardware.choose(config, group).in_use() as hardware,
         fixed_opponents(config.opponents) as fixed,
@@ -116,7 +121,9 @@ def run_loop(
 
         snapshot, games = group.from_rank_zero(start)
         hardware = held.enter_context(hardware.for_network(snapshot.weights.shape, config))
-        method: Callable[[Context], Method[Any]] = partial(SelfPlay, style=style)
+        method: Callable[[Context], Method[Any]] = partial(
+            SelfPlay, style=style, extra_loss=extra_loss
+        )
         if games:
             early_boxes = EarlyBoxes.like(games, config.seed)
             method = partial(FromGames, games=games, early_boxes=early_boxes)
@@ -127,9 +134,10 @@ def run_loop(
             report = trainer.train(on_update, should_stop)
         except DivergedError as error:
             trainer.actors.stop()
+            suspect = f"check the extra loss {extra_loss.spec}, or " if extra_loss else ""
             raise DoublecrossError(
                 f"{error} after step {trainer.state.counters.step:,}, so that update was not "
-                "saved; resume with a lower ppo.learning_rate"
+                f"saved; {suspect}resume with a lower ppo.learning_rate"
             ) from None
         except Exception:
             trainer.actors.stop()
@@ -218,12 +226,15 @@ class _Trainer:
             if checkpoint:
                 self._mark_checkpoint()
 
+            logged = None
             if curves:
                 shares = self.stopwatch.shares(perf_counter() - started - resumed_at)
                 scalars |= {f"time/{phase}": share for phase, share in shares.items()}
                 if measure or schedule.curves_due(counters):
+                    logged = {"seconds": counters.seconds} | scalars
                     with directory.writing(self.run):
-                        curves.add(counters.step, scalars)
+                        for each in curves:
+                            each.add(counters.step, logged)
                 if checkpoint or stop or counters.seconds - saved_at >= config.save_seconds:
                     # A stop's checkpoint stays out of the pool, so that it changes nothing later.
                     self._save(checkpoint=checkpoint or stop)
@@ -231,14 +242,14 @@ class _Trainer:
 
             latest = latest | scalars
             done = schedule.budget_spent(config, counters)
-            report = Report(replace(counters), done, latest, self.state.notes)
+            report = Report(replace(counters), done, latest, self.state.notes, logged)
             if is_rank_zero:
                 on_update(report)
             if last or stop:
                 self.group.gather(0)  # torchrun ends rank 0 as soon as another process leaves
                 return report
 
-    def _begin(self) -> Curves:
+    def _begin(self) -> tuple[Curves, Metrics]:
         step = self.state.counters.step
         _log.info("training on %s", self.hardware)
         for spec, player in zip(self.config.opponents.fixed, self.fixed, strict=True):
@@ -248,7 +259,7 @@ class _Trainer:
             _log.info("resuming %s from step %s", self.run, f"{step:,}")
         with directory.writing(self.run):
             record_start(self.run, self.start, self.hardware.to_json(self.config))
-            return Curves(self.run / "tensorboard", step)
+            return Curves(self.run / "tensorboard", step), Metrics(self.run, step)
 
     def _compile(self) -> None:
         """Rehearse on a copy. A first start compiles for longer than a short run's whole budget."""

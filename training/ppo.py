@@ -1,6 +1,6 @@
 """The PPO update. The teachers' positions share each minibatch with PPO's moves."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import fmean
 from typing import Any
 
@@ -10,7 +10,8 @@ from doublecross.agents.network.agent import select
 from doublecross.agents.network.fused.passes import Term
 from doublecross.training import schedule
 from doublecross.training.descent import means
-from doublecross.training.losses import SLIP, ppo_and_search_loss, ppo_loss
+from doublecross.training.extra_loss import ExtraLoss, WithExtraLoss
+from doublecross.training.losses import SLIP, Figures, ppo_and_search_loss, ppo_loss
 from doublecross.training.method import Method, Scalars
 from doublecross.training.rollout import Batch
 from doublecross.training.teachers.search import Advice
@@ -22,6 +23,7 @@ def update(
     rng: np.random.Generator,
     advice: Advice | None = None,
     auxiliary: Sequence[Term] = (),
+    extra_loss: ExtraLoss | None = None,
 ) -> Scalars:
     """Learn from one batch, and return the figures to log."""
     config, state, group = method.config, method.state, method.hardware.group
@@ -54,15 +56,19 @@ def update(
         ),
     }
     settings = {"clip": ppo.clip, "value_weight": ppo.value_weight}
+    loss: Callable[..., Figures] = ppo_and_search_loss if advice else ppo_loss
     if advice:
         columns, settings = columns | advice._asdict(), settings | {"weight": teaching}
+    if extra_loss:
+        columns |= {"lines": batch.positions.lines, "lead": batch.positions.lead}
+        settings["extra_weight"] = ppo.extra_loss_weight
+        loss = WithExtraLoss(loss, extra_loss)
 
     epochs = []
     for _ in range(ppo.epochs):
         order = rng.permutation(size)
         targets = {name: column[order] for name, column in columns.items()} | settings
-        loss = ppo_and_search_loss if advice else ppo_loss
-        terms = [Term(loss, select(batch.positions, order), targets), *auxiliary]
+        terms = [Term(loss, select(batch.positions, order), targets, not extra_loss), *auxiliary]
         drawn = state.solved[board].draw(round(size * per_move), rng, schedule.focus(counters))
         if len(drawn):
             solved = state.solved[board].latest.rows(drawn)

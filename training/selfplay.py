@@ -12,6 +12,7 @@ from doublecross.agents.scripted import SCRIPTED
 from doublecross.env import Agent
 from doublecross.training import ppo, schedule
 from doublecross.training.config import StageConfig
+from doublecross.training.extra_loss import ExtraLoss
 from doublecross.training.horizons import within_horizon
 from doublecross.training.method import Assignment, Context, Method, Scalars
 from doublecross.training.opponents import draw_seating
@@ -34,9 +35,9 @@ class Experience(NamedTuple):
 
 
 class SelfPlay(Method[Experience]):
-    def __init__(self, context: Context, style: Style | None) -> None:
+    def __init__(self, context: Context, style: Style | None, extra_loss: ExtraLoss | None) -> None:
         super().__init__(context)
-        config = self.config
+        config, self._extra_loss = self.config, extra_loss
         self._style, self._playing, self._teaching = style, config.ppo, config.teacher
         if config.has_own_ways:  # its openings are those of the bot that it is to stay like
             self._playing = replace(config.ppo, varied_opening=0)
@@ -72,7 +73,7 @@ class SelfPlay(Method[Experience]):
         config, state, (batch, played, advice, terms) = self.config, self.state, experience
         solving = begin_solving(played, self._teaching, rng) if config.teacher.enabled else None
         with self.stopwatch("learning"):
-            scalars = ppo.update(self, batch, rng, advice, terms)
+            scalars = ppo.update(self, batch, rng, advice, terms, self._extra_loss)
             state.move_mean(self.board, schedule.share_of_mean(config, state.counters))
         if not solving:
             return scalars

@@ -12,6 +12,8 @@ from doublecross.storage import Document
 from doublecross.training.config import TrainConfig, run_directory
 from doublecross.training.loop import Report, run_loop
 
+OnMetrics = Callable[[int, dict[str, float]], object]
+
 
 class StoppedError(DoublecrossError):
     """A run was told to stop. It is saved, and the same config resumes it."""
@@ -51,26 +53,37 @@ def train(
     *,
     progress: Progress | None = None,
     should_stop: Callable[[], bool] = lambda: False,
+    on_metrics: OnMetrics | None = None,
 ) -> TrainResult:
     """Train in `config.out` until the budget is spent, resuming whatever run is there.
+
+    `on_metrics` is given the step and the other figures of each new row of `metrics.jsonl`.
 
     Raises:
         StoppedError: If `should_stop`, which is asked after each update, says so.
     """
-    return train_stage(config, progress or quietly, should_stop, is_last_stage=True)
+    return train_stage(
+        config, progress or quietly, should_stop, is_last_stage=True, on_metrics=on_metrics
+    )
 
 
 def train_stage(
-    config: TrainConfig, progress: Progress, should_stop: Callable[[], bool], *, is_last_stage: bool
+    config: TrainConfig,
+    progress: Progress,
+    should_stop: Callable[[], bool],
+    *,
+    is_last_stage: bool,
+    on_metrics: OnMetrics | None = None,
 ) -> TrainResult:
     """As `train`, for a command that may have more to do afterwards."""
     out = run_directory(config)
-    report = run_loop(
-        config,
-        lambda now: progress(_status(config, now), now.done),
-        should_stop,
-        is_last_stage=is_last_stage,
-    )
+
+    def on_update(now: Report) -> None:
+        if on_metrics and now.logged:
+            on_metrics(now.counters.step, now.logged)
+        progress(_status(config, now), now.done)
+
+    report = run_loop(config, on_update, should_stop, is_last_stage=is_last_stage)
     counters = report.counters
     if report.done < 1 or should_stop():
         raise StoppedError(f"saved {out} at step {counters.step:,}; the same out resumes it")

@@ -18,6 +18,7 @@ from torch import Tensor, nn
 
 from doublecross.agents.network.features.boxes import describe
 from doublecross.agents.network.features.boxes_compiled import describe_compiled
+from doublecross.agents.network.features.extra import ExtraFeatures
 from doublecross.agents.network.features.geometry import Geometry
 from doublecross.agents.network.features.joints import JointFeatures, describe_joints
 from doublecross.agents.network.features.joints_compiled import describe_joints_compiled
@@ -89,15 +90,36 @@ class Network(nn.Module, ABC):
 
 
 class JointNetwork(Network):
-    """A network whose `judge` is given `JointFeatures`, as `joint-graph`'s is."""
+    """A network whose `judge` is given `JointFeatures`, as `joint-graph`'s is.
+
+    With an `extra_count`, each chain's row ends with so many of `extra_features`.
+    """
+
+    extra_count: ClassVar[int] = 0
+
+    @staticmethod
+    def extra_features(tables: Geometry, lines: Tensor, lead: Tensor) -> Tensor:
+        """`[N, L, extra_count]`, from `lines` `[N, L]` and `lead` `[N]`."""
+        raise NotImplementedError("a network with an extra_count must define it")
+
+    @classmethod
+    def extra(cls) -> ExtraFeatures | None:
+        """None for a network that has only the usual features."""
+        if cls.extra_features is JointNetwork.extra_features and not cls.extra_count:
+            return None
+        return ExtraFeatures(cls.__name__, cls.extra_count, cls.extra_features)
 
     def describe(self, tables: Geometry, lines: Tensor, lead: Tensor) -> JointFeatures:
-        return describe_joints(tables, lines, lead)
+        features = describe_joints(tables, lines, lead)
+        if (extra := self.extra()) is None:
+            return features
+        chains = extra.append(features.chains, features.chain_of, tables, lines, lead)
+        return features._replace(chains=chains)
 
     def describe_compiled(
         self, board: Board, lines: NDArray[np.uint8], lead: NDArray[np.int64]
     ) -> JointFeatures:
-        return describe_joints_compiled(board, lines, lead)
+        return describe_joints_compiled(board, lines, lead, self.extra())
 
 
 def wide_matrices(*layers: nn.Module) -> list[nn.Parameter]:

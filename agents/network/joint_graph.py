@@ -53,7 +53,7 @@ class JointGraph(JointNetwork):
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
         width, global_width = shape.width, shape.global_width
-        self.chain_in = nn.Linear(CHAIN_FEATURES, width)
+        self.chain_in = nn.Linear(CHAIN_FEATURES + self.extra_count, width)
         self.joint_in = nn.Linear(JOINT_FEATURES, width, bias=False)
         self.global_in = nn.Linear(GLOBAL_FEATURES, global_width)
         self.layers = nn.ModuleList(Layer(shape) for _ in range(shape.layers))

@@ -19,10 +19,11 @@ def draw(probs: NDArray[np.floating[Any]], position: Position, seed: int | None)
     The share comes from the position as well as the seed: one number for a whole game would make a
     bot always lucky or always unlucky.
     """
-    if seed is None:
-        share = _UNSEEDED.random()
-    else:
-        text = f"{exact_integer('seed', seed)}:{position}"
-        share = int.from_bytes(sha256(text.encode()).digest()[:6], "big") / 2**48
+    share = _UNSEEDED.random() if seed is None else uniform(position, seed)
     running = probs.cumsum(dtype=np.float64)
     return int((running > share * running[-1]).argmax())
+
+
+def uniform(position: Position, seed: int) -> float:
+    text = f"{exact_integer('seed', seed)}:{position}"
+    return int.from_bytes(sha256(text.encode()).digest()[:6], "big") / 2**48

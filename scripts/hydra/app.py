@@ -12,14 +12,15 @@ from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
 from doublecross.agents.network.shape import NetworkShape
-from doublecross.agents.runs import list_checkpoints
+from doublecross.agents.runs import SWEEP_PAGE, list_checkpoints
 from doublecross.configs.schema import Config
 from doublecross.scripts import signals
 from doublecross.scripts.hydra.arguments import normalise, split_config_dir
 from doublecross.scripts.hydra.config import open_configs, to_config
 from doublecross.scripts.hydra.sweeps import Sweep, leave_result
 from doublecross.scripts.output import tables
-from doublecross.scripts.output.progress import say
+from doublecross.scripts.output.progress import say, stage
+from doublecross.scripts.output.summaries import print_sweep
 from doublecross.scripts.process import set_up_process
 from doublecross.storage import Document, user_path
 
@@ -72,8 +73,19 @@ def _run_sweep(sweep: Sweep, job: Job, show: Callable[[Document], None] | None) 
                 show(result)
     if results and not show:
         tables.print_json(results)
+    elif results:
+        _summarize(sweep.directory)
     if best := sweep.best():
         (tables.show if show else say)(best)
+
+
+def _summarize(sweep: Path) -> None:
+    from doublecross.training.sweeps.summary import summarize_sweep  # late, because it needs torch
+
+    print()
+    with stage("summarize") as progress:
+        summary = summarize_sweep(sweep, out=sweep / SWEEP_PAGE, progress=progress)
+    print_sweep(summary, sweep / SWEEP_PAGE)
 
 
 def _run_in_sweep(job: Job, results: Path, launcher: int, composed: DictConfig) -> float | None:

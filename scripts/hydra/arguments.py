@@ -23,7 +23,7 @@ from doublecross.storage import user_path
 
 _UNSET = ("", "null", "none")
 _CONFIG_DIR = ("-cd", "--config-dir")
-_SPECS = ("init", "imitate.agent", "style.reward")
+_SPECS = ("init", "imitate.agent", "style.reward", "ppo.extra_loss")
 _PLAIN_CURVES = re.compile(r"[\w/,+-]*", re.A)  # left as typed, which names a sweep's directories
 _FURTHER_PART = re.compile(r"[\w.]+\s*=")  # of a spec, or of the name of a sweep's directory
 

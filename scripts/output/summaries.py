@@ -1,9 +1,14 @@
 """What a stage made, in brief, from its JSON."""
 
+from typing import TYPE_CHECKING
+
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.arena.games.habits import HABITS
 from doublecross.scripts.output.tables import elo, print_table, show
-from doublecross.storage import Document
+from doublecross.storage import AnyPath, Document
+
+if TYPE_CHECKING:
+    from doublecross.training.sweeps.results import Summary
 
 
 def print_trained(result: Document) -> None:
@@ -36,6 +41,17 @@ def _print_imitation(found: Document) -> None:
             f"This is a poor copy: {reason}. A longer run may help, unless the source prefers "
             "certain places on the board, which the network cannot see."
         )
+
+
+def print_sweep(summary: "Summary", page: AnyPath | None) -> None:
+    print(f"Scores in percent, from {summary.games:,} new games a run against each opponent.\n")
+    header, rows = summary.table()
+    print_table(header, rows, left={0, len(header) - 1})
+    print()
+    for warning in summary.warnings:
+        show(f"Warning: {warning}.")
+    if page:
+        show(f"The learning curves are in {page}")
 
 
 def print_bots(bots: list[Document]) -> None:

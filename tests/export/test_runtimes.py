@@ -153,6 +153,16 @@ def test_the_draw_is_the_documented_one(ask, small):
         assert answer["line"] == np.searchsorted(np.cumsum(answer["probs"]), share)
 
 
+def test_the_manifests_seeded_moves_are_the_runtimes(ask, exported):
+    golden = json.loads((exported / "manifest.json").read_bytes())["golden"]
+    moves, lines, lead = golden["moves"], golden["lines"], golden["lead"]
+    asked = [(m["bot"], lines[m["position"]], lead[m["position"]], m["seed"]) for m in moves]
+    answers = ask(exported, asked)["answers"]
+    assert [answer["line"] for answer in answers] == [move["line"] for move in moves]
+    assert {move["bot"] for move in moves} >= {"Altair", "Orion", "level1.3", "level7.3"}
+    assert sum(a["line"] != np.argmax(a["probs"]) for a in answers) > 20  # so the seeds matter
+
+
 @pytest.fixture
 def pair(fixtures, tmp_path):
     """A bundle with two bots for 2x2, and a dial."""

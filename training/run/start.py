@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 
+import numpy as np
+
 from doublecross.agents.network.agent import NeuralAgent
 from doublecross.agents.network.base import new_network
 from doublecross.agents.network.shape import Shape
@@ -22,6 +24,7 @@ from doublecross.training.run.state import ANCHOR, Snapshot
 AT_TEMPERATURE_ONE = "checkpoints_at_temperature_1"
 """In the stored settings: the fixed opponents that, if they are bare checkpoints, play at 1."""
 
+_CHAIN_INPUTS = "chain_in.weight"
 _LEARNING_KEYS = ("ppo.", "teacher.", "opponents.", "style.", "other_boards")
 
 _log = logging.getLogger(__name__)
@@ -83,17 +86,24 @@ def _first(run: Path, config: TrainConfig) -> Snapshot:
 
 
 def _grown(old: Weights, config: TrainConfig) -> Weights:
-    """`init`'s weights, in a network that may have more layers, and gains a win head."""
+    """`init`'s weights, in a network that may have more layers, and gains a win head.
+
+    Extra features start with no weight, so that the network plays as it did.
+    """
     base = old.shape
     if base.architecture == "joint-graph":
         base = replace(base, architecture="win-graph")
     new = Weights.of(new_network(config.network.over(base), config.seed), config.board, 0)
-    if any(n not in new.tensors or new.tensors[n].shape != t.shape for n, t in old.tensors.items()):
+    tensors = dict(old.tensors)
+    if _CHAIN_INPUTS in tensors.keys() & new.tensors.keys():
+        more = new.tensors[_CHAIN_INPUTS].shape[1] - tensors[_CHAIN_INPUTS].shape[1]
+        tensors[_CHAIN_INPUTS] = np.pad(tensors[_CHAIN_INPUTS], [(0, 0), (0, max(0, more))])
+    if any(n not in new.tensors or new.tensors[n].shape != t.shape for n, t in tensors.items()):
         raise DoublecrossError(
             f"cannot start from {config.init}: {_difference(_shapes(old.shape, config))}; "
             "a network can only gain layers, so leave its other keys out"
         )
-    return replace(new, tensors=new.tensors | old.tensors)
+    return replace(new, tensors=new.tensors | tensors)
 
 
 def _resumed(

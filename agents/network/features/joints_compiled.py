@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from doublecross.agents.network.features.extra import ExtraFeatures
 from doublecross.agents.network.features.joints import (
     CHAIN,
     CHAIN_FEATURES,
@@ -36,9 +37,13 @@ _COUNT = -1  # a joint's row of neighbours ends with how many it has
 _UNSEEN = -2  # a free line that has no chain yet; a drawn one has -1
 
 
-def describe_joints_compiled(board: Board, lines: Bytes, lead: Ints) -> JointFeatures:
+def describe_joints_compiled(
+    board: Board, lines: Bytes, lead: Ints, extra: ExtraFeatures | None = None
+) -> JointFeatures:
     """The features of `lines` `[N, L]` and `lead` `[N]`."""
-    chains, joints, overall, ends, position, chain_of, kinds, _ = describe_rows(board, lines, lead)
+    chains, joints, overall, ends, position, chain_of, kinds, _ = describe_rows(
+        board, lines, lead, extra
+    )
     chains, joints, overall = (_padded(rows, 0) for rows in (chains, joints, overall))
     free = (lines == 0).astype(np.float32)
     one_hot = np.eye(LINE_KINDS, dtype=np.float32).take(kinds.ravel(), 0) * free.reshape(-1, 1)
@@ -54,7 +59,9 @@ def describe_joints_compiled(board: Board, lines: Bytes, lead: Ints) -> JointFea
     )
 
 
-def describe_rows(board: Board, lines: Bytes, lead: Ints) -> Described:
+def describe_rows(
+    board: Board, lines: Bytes, lead: Ints, extra: ExtraFeatures | None = None
+) -> Described:
     """The same as arrays.
 
     Returns:
@@ -62,7 +69,11 @@ def describe_rows(board: Board, lines: Bytes, lead: Ints) -> Described:
         `[N, L]`, each line's chain and its kind; and `[N + 1, 2]`, each position's first chain and
         first joint. A joint or a chain that is not there is -1.
     """
-    return _describe(lines, lead, board.box_lines, board.line_boxes)
+    rows = _describe(lines, lead, board.box_lines, board.line_boxes)
+    if extra is None:
+        return rows
+    chains, _, _, _, _, chain_of, *_ = rows
+    return extra.append_packed(chains, chain_of, board, lines, lead), *rows[1:]
 
 
 def _padded(rows: NDArray[Any], filling: int) -> NDArray[Any]:

@@ -8,7 +8,7 @@ Any other use of torch ends the trace, so a program never differs silently from 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from types import SimpleNamespace
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn, cast
 
 import numpy as np
 import torch
@@ -44,7 +44,9 @@ def trace_network(network: Network, names: Sequence[str]) -> Code:
     for method in "describe", "describe_compiled", "forward":
         if getattr(type(network), method) is not getattr(JointNetwork, method):
             raise UntraceableError(f"its {method} is not that of JointNetwork")
-    tracer = _Tracer([network.get_parameter(name) for name in names])
+    tracer = _Tracer(
+        [network.get_parameter(name) for name in names], cast(JointNetwork, network).extra_count
+    )
     try:
         with tracer:
             heads = [*network.judge(None, tracer.features), None, None][:4]  # type: ignore[arg-type]
@@ -164,7 +166,7 @@ class _Columns(_StandIn):
 class _Tracer(TorchFunctionMode):
     """While it is entered, every call of torch comes here instead."""
 
-    def __init__(self, parameters: Sequence[Tensor]) -> None:
+    def __init__(self, parameters: Sequence[Tensor], extra_count: int) -> None:
         super().__init__()
         self.recorded: list[_Register] = []
         self._numbers, start = dict[int, Ints](), 0
@@ -172,7 +174,7 @@ class _Tracer(TorchFunctionMode):
             if each.requires_grad:
                 self._numbers[id(each)] = start + np.arange(each.numel()).reshape(each.shape)
             start += each.numel()
-        widths = CHAIN_FEATURES, JOINT_FEATURES, GLOBAL_FEATURES
+        widths = CHAIN_FEATURES + extra_count, JOINT_FEATURES, GLOBAL_FEATURES
         inputs = [_Rows(self, *each) for each in (*enumerate(widths), *enumerate((1, 1, 1)))]
         self._ones = [rows.register() for rows in inputs][machine.ONES :]
         self.features = SimpleNamespace(

@@ -3,17 +3,23 @@
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from doublecross.agents.network.base import MASKED, NetworkOutput, new_network
+from doublecross.agents.network.base import (
+    MASKED,
+    JointNetwork,
+    NetworkOutput,
+    architecture,
+    new_network,
+)
 from doublecross.agents.network.features.joints_compiled import describe_rows
 from doublecross.agents.network.fused import network_machine as machine
-from doublecross.agents.network.fused.loss_machine import LossCode, run_loss
-from doublecross.agents.network.fused.loss_trace import trace_loss
+from doublecross.agents.network.fused.loss_machine import run_loss
+from doublecross.agents.network.fused.loss_trace import TOTAL, trace_loss
 from doublecross.agents.network.fused.network_machine import LANES, PART, Code, Floats, Rows
 from doublecross.agents.network.fused.network_trace import UntraceableError, trace_network
 from doublecross.agents.network.fused.threads import in_parallel
@@ -34,11 +40,23 @@ class Term(NamedTuple):
         loss: A pure function `loss(output, **targets)` of tensors. It gives named figures, each
             `[N]`, and among them `TOTAL`.
         targets: Each is an array with a row for each position, or one number for them all.
+        is_traceable: Whether `loss` uses only the operations of `loss_trace.py`.
     """
 
     loss: Callable[..., dict[str, Tensor]]
     positions: Positions
     targets: Mapping[str, Any]
+    is_traceable: bool = True
+
+    def tensors(self) -> dict[str, Tensor]:
+        """The targets, each with a row for each position."""
+        given = {name: torch.tensor(target) for name, target in self.targets.items()}
+        return {
+            name: (each.float() if each.is_floating_point() else each).expand(
+                len(self.positions), *each.shape[1:]
+            )
+            for name, each in given.items()
+        }
 
 
 @cache
@@ -70,6 +88,7 @@ class CompiledNetwork:
         self._program = self._code, self._weights, bfloat16
         self._heads = tuple((self._code.heads >= 0).tolist())
         self._sums = _aligned(0, 0)
+        self._extra = cast(type[JointNetwork], architecture(shape.architecture)).extra()
 
     @classmethod
     def of(cls, shape: Shape, tensors: Tensors, bfloat16: bool = False) -> "CompiledNetwork":
@@ -85,23 +104,10 @@ class CompiledNetwork:
         out = np.empty((len(positions), 2 * lines + 2), np.float32)
         pieces = _cut(0, len(out), _PLAYED_AT_ONCE)
         in_parallel(lambda rows: self._forwards(positions, rows, out[rows], 2), pieces)
-        heads = out[:, :lines], out[:, lines], out[:, lines + 1], out[:, lines + 2 :]
-        return NetworkOutput._make(
-            torch.from_numpy(head) if has else None
-            for head, has in zip(heads, self._heads, strict=True)
-        )
+        return _as_output(torch.from_numpy(out), self._heads)
 
     def prepare(self, term: Term) -> "PreparedTerm":
-        size, columns = len(term.positions), dict[str, Any]()
-        for name, target in term.targets.items():
-            column = target if np.ndim(target) else np.full(size, target)
-            columns[name] = np.reshape(column, (size, -1))
-        widths = ((name, column.shape[1]) for name, column in columns.items())
-        code, names = trace_loss(term.loss, term.positions.board.num_lines, self._heads, *widths)
-        with np.errstate(over="ignore"):  # the loss is then not finite, and the run says so
-            targets = np.concatenate([*columns.values()], axis=1, dtype=np.float32)
-        table = np.empty((size, len(names)), np.float32)
-        return PreparedTerm(code, term.positions, targets, table, names)
+        return (_TracedTerm if term.is_traceable else _TorchTerm)(term, self._heads)
 
     def add_gradient(
         self, minibatch: Sequence[tuple["PreparedTerm", slice]], gradient: Floats
@@ -122,8 +128,7 @@ class CompiledNetwork:
                 size = rows.stop - rows.start
                 out = np.empty((size, 2 * term.positions.lines.shape[1] + 2), np.float32)
                 features, memory = self._forwards(term.positions, rows, out, 2 - (-size // PART))
-                own = _scratch("loss", term.code.size)
-                run_loss(term.code, out, term.targets[rows], scale, own, term.figures[rows])
+                term.differentiate(out, rows, scale)
                 machine.backwards(*self._program, features, memory, out, self._sums[piece])
 
         in_parallel(learn, range(count))
@@ -132,9 +137,8 @@ class CompiledNetwork:
     def _forwards(
         self, positions: Positions, rows: slice, out: Floats, parts: int
     ) -> tuple[Rows, Floats]:
-        features = Rows(
-            *describe_rows(positions.board, positions.lines[rows], positions.lead[rows])
-        )
+        asked = positions.board, positions.lines[rows], positions.lead[rows]
+        features = Rows(*describe_rows(*asked, self._extra))
         size, lines = machine.part_size(self._code, features), positions.lines.shape[1]
         memory = _scratch("network", parts * size).reshape(parts, size)
         out[:, :lines], out[:, lines:] = MASKED, 0
@@ -142,14 +146,53 @@ class CompiledNetwork:
         return features, memory
 
 
-class PreparedTerm(NamedTuple):
-    """A `Term` for `add_gradient`. `figures` has a column for each of `names`."""
+class _TracedTerm:
+    def __init__(self, term: Term, heads: tuple[bool, ...]) -> None:
+        self.positions, size, columns = term.positions, len(term.positions), dict[str, Any]()
+        for name, target in term.targets.items():
+            column = target if np.ndim(target) else np.full(size, target)
+            columns[name] = np.reshape(column, (size, -1))
+        widths = ((name, column.shape[1]) for name, column in columns.items())
+        self._code, names = trace_loss(term.loss, term.positions.board.num_lines, heads, *widths)
+        with np.errstate(over="ignore"):  # the loss is then not finite, and the run says so
+            self._targets = np.concatenate([*columns.values()], axis=1, dtype=np.float32)
+        self._table = np.empty((size, len(names)), np.float32)
+        self.figures: dict[str, Floats] = dict(zip(names, self._table.T, strict=True))
 
-    code: LossCode
-    positions: Positions
-    targets: Floats
-    figures: Floats
-    names: list[str]
+    def differentiate(self, out: Floats, rows: slice, scale: float) -> None:
+        """Fill in these rows' figures. The output `out` becomes `scale` times their gradient."""
+        own = _scratch("loss", self._code.size)
+        run_loss(self._code, out, self._targets[rows], scale, own, self._table[rows])
+
+
+class _TorchTerm:
+    """The same for any loss at all. Only the loss runs in torch, and the network stays compiled."""
+
+    def __init__(self, term: Term, heads: tuple[bool, ...]) -> None:
+        self.positions, self.figures = term.positions, dict[str, Floats]()
+        self._loss, self._targets, self._heads = term.loss, term.tensors(), heads
+        self._one_at_a_time = threading.Lock()  # a user's function need not be safe in threads
+
+    def differentiate(self, out: Floats, rows: slice, scale: float) -> None:
+        targets = {name: column[rows] for name, column in self._targets.items()}
+        with self._one_at_a_time, torch.enable_grad():
+            given = torch.tensor(out, requires_grad=True)
+            figures = self._loss(_as_output(given.clone(), self._heads), **targets)
+            out[:] = torch.autograd.grad(scale * figures[TOTAL].sum(), given)[0].numpy()
+            for name, each in figures.items():
+                column = self.figures.setdefault(name, np.empty(len(self.positions), np.float32))
+                column[rows] = each.detach().numpy()
+
+
+PreparedTerm = _TracedTerm | _TorchTerm
+"""A `Term` for `add_gradient`."""
+
+
+def _as_output(out: Tensor, heads: tuple[bool, ...]) -> NetworkOutput:
+    """`out` is `[N, 2L + 2]`, the fields side by side. `heads` says which the network has."""
+    lines = out.shape[1] // 2 - 1
+    fields = out[:, :lines], out[:, lines], out[:, lines + 1], out[:, lines + 2 :]
+    return NetworkOutput._make(f if has else None for f, has in zip(fields, heads, strict=True))
 
 
 def products(a: Tensor, b: Tensor) -> Tensor:

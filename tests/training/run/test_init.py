@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from doublecross.agents import load_agent
-from doublecross.agents.network.base import architecture
 from doublecross.agents.network.fused.passes import why_not_compiled
 from doublecross.agents.network.weights import Weights
 from doublecross.agents.runs import list_checkpoints
@@ -81,17 +80,9 @@ NETWORKS = {"released": RELEASED_NETWORK, "guide": GUIDE.split("```python\n")[1]
 @pytest.mark.slow
 @pytest.mark.parametrize("module", NETWORKS)
 def test_a_users_own_network_trains_resumes_plays_and_exports(
-    cli, refused, tmp_path, monkeypatch, module
+    cli, refused, tmp_path, installing, module
 ):
-    package = tmp_path / "site"
-    (package / "mine-1.dist-info").mkdir(parents=True)
-    (package / f"{module}.py").write_text(NETWORKS[module])
-    (package / "mine-1.dist-info/METADATA").write_text("Name: mine\nVersion: 1\n")
-    (package / "mine-1.dist-info/entry_points.txt").write_text(
-        f"[doublecross.architectures]\n{module} = {module}:Shallow\n"
-    )
-    with monkeypatch.context() as patch:
-        patch.syspath_prepend(package)
+    with installing(module, NETWORKS[module], {module: "Shallow"}):
         keys = "train", "out=run", "board=2x2", f"network.architecture={module}", *QUICK
         assert cli(*keys)[0] == cli(*keys, "steps=300", "precision=bfloat16")[0] == 0
         moments = directory.load(tmp_path / "run")[0].moments
@@ -101,7 +92,6 @@ def test_a_users_own_network_trains_resumes_plays_and_exports(
         assert cli("arena", "run", "easy", "--games", "2")[0] == 0
         agent, positions = load_agent("run"), varied_positions(Board(3, 3), 50)
         assert check_parity(module, to_onnx(agent, Board(3, 3)), agent, positions) < 1e-5
-    architecture.cache_clear()
     assert f"the architecture '{module}' is not installed" in refused("arena", "run", "easy")
 
 
