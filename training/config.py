@@ -61,8 +61,7 @@ class PPOConfig:
     extra_loss: str | None = None
     extra_loss_weight: Annotated[float, Range(0)] = 1.0
     varied_opening: Share = 0.27
-    opening_entropy: Annotated[float, Range(0, 10)] = 0.05
-    opening_temperature: float = 0.3
+    opening_entropy: Share = 0.5
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "extra_loss", _spec_if_function("ppo.extra_loss", self.extra_loss))

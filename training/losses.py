@@ -36,11 +36,14 @@ def ppo_loss(
     clip: Tensor,
     value_weight: Tensor,
     entropy_bonus: Tensor,
+    enough_entropy: Tensor,
     sharpness: Tensor,
 ) -> Figures:
     """Equation 9 of Schulman and others, 2017 (arXiv 1707.06347).
 
-    `sharpness` is 1 over the temperature at which each move was drawn.
+    Args:
+        enough_entropy: Any more earns no bonus.
+        sharpness: 1 over the temperature at which each move was drawn.
     """
     log_policy = (output.logits * sharpness[:, None]).log_softmax(dim=1)
     log_ratio = log_policy.gather(1, actions[:, None])[:, 0] - old_log_probs
@@ -49,8 +52,9 @@ def ppo_loss(
     policy_loss = -torch.minimum(ratio * advantages, clipped * advantages)
     value_loss = (output.values - returns).square()
     entropy = -(log_policy.exp() * log_policy).sum(dim=1)
+    bonus = entropy_bonus * entropy.minimum(enough_entropy)
     return {
-        TOTAL: policy_loss + value_weight * value_loss - entropy_bonus * entropy,
+        TOTAL: policy_loss + value_weight * value_loss - bonus,
         "loss/policy": policy_loss,
         "loss/value": value_loss,
         "ppo/entropy": entropy,

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doublecross.agents.network.agent import REWARD_PER_BOX, Evaluator
-from doublecross.agents.policy import sample
+from doublecross.agents.policy import SHARP, sample
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.env import Agent, Board, DoublecrossError, Games, Positions
 from doublecross.env.forced import NONE, forced_lines
@@ -34,8 +34,7 @@ class Batch(NamedTuple):
     positions: Positions
     actions: NDArray[np.int64]  # [M]
     log_policy: Floats  # [M, L], from which each was drawn
-    temperatures: Floats  # [M], of that policy
-    in_opening: NDArray[np.bool_]  # [M]
+    temperatures: Floats  # [M], of that policy: a bot's own in its varied opening, and else 1
     values: Floats  # [M]
     returns: Floats  # [M]
     bonus: Floats | float = 0.0  # [M], what a style adds to each one's advantage
@@ -80,8 +79,7 @@ def collect(
     opening = (rng.uniform(*lengths, len(games)) * board.num_lines).round()
     opening *= rng.random(len(games)) < config.opening_share
     skips = rng.random(size) < config.skip_forced
-    is_varied = np.arange(board.num_lines) < config.varied_opening * board.num_lines
-    temperatures = np.where(is_varied, config.opening_temperature, 1).astype(np.float32)
+    temperatures = np.ones(size, np.float32)
     others = {_OPENER: opener} | dict(enumerate(seating.opponents))
 
     for t in range(board.num_lines):
@@ -94,12 +92,13 @@ def collect(
             actions[t] = forced_lines(board, lines[t])
             forced[t] = actions[t] != NONE
             chosen[t] = (player == LEARNER) & ~(forced[t] & skips[t])
+            if t < config.varied_opening * board.num_lines:
+                temperatures[t, ~forced[t]] = SHARP
         if len(own := each[chosen[t]]):
             with stopwatch("forward"):
                 logits, value, *_ = evaluate(games.positions(own))
-                log_policies.append(
-                    log_policy := (logits / temperatures[t]).log_softmax(dim=1).numpy()
-                )
+                logits = logits / logits.new_tensor(temperatures[t, own, None])
+                log_policies.append(log_policy := logits.log_softmax(dim=1).numpy())
                 if np.isnan(log_policy).any():
                     raise DivergedError("the policy is not finite")
                 actions[t, own], values[t, own] = sample(np.exp(log_policy), rng), value.numpy()
@@ -119,8 +118,7 @@ def collect(
         positions,
         actions[chosen],
         log_policy,
-        temperatures[chosen.nonzero()[0]],
-        is_varied[chosen.nonzero()[0]],
+        temperatures[chosen],
         values[chosen],
         returns[chosen],
     )

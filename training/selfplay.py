@@ -35,7 +35,9 @@ class Experience(NamedTuple):
 
 
 class SelfPlay(Method[Experience]):
-    def __init__(self, context: Context, style: Style | None, extra_loss: ExtraLoss | None) -> None:
+    def __init__(
+        self, context: Context, style: Style | None, extra_loss: ExtraLoss | None = None
+    ) -> None:
         super().__init__(context)
         config, self._extra_loss = self.config, extra_loss
         self._style, self._playing, self._teaching = style, config.ppo, config.teacher

@@ -14,6 +14,7 @@ from omegaconf import DictConfig
 from doublecross.agents.network.shape import NetworkShape
 from doublecross.agents.runs import SWEEP_PAGE, list_checkpoints
 from doublecross.configs.schema import Config
+from doublecross.core.errors import DoublecrossError
 from doublecross.scripts import signals
 from doublecross.scripts.hydra.arguments import normalise, split_config_dir
 from doublecross.scripts.hydra.config import open_configs, to_config
@@ -82,9 +83,13 @@ def _run_sweep(sweep: Sweep, job: Job, show: Callable[[Document], None] | None) 
 def _summarize(sweep: Path) -> None:
     from doublecross.training.sweeps.summary import summarize_sweep  # late, because it needs torch
 
+    try:
+        with stage("summarize") as progress:
+            summary = summarize_sweep(sweep, out=sweep / SWEEP_PAGE, progress=progress)
+    except DoublecrossError as error:  # the training has succeeded all the same
+        say(f"warning: the sweep has no summary: {error}")
+        return
     print()
-    with stage("summarize") as progress:
-        summary = summarize_sweep(sweep, out=sweep / SWEEP_PAGE, progress=progress)
     print_sweep(summary, sweep / SWEEP_PAGE)
 
 

@@ -127,5 +127,5 @@ def test_the_shipped_bots_have_one_id_whatever_torch_would_trace(tmp_path, monke
 
 def test_a_ladder_put_in_place_of_the_shipped_one_is_not_served_the_old_bots(monkeypatch):
     shorter = replace(Ladder.shipped(), levels=Ladder.shipped().levels[:2])
-    monkeypatch.setattr(Ladder, "shipped", lambda: replace(shorter, dial=shorter.dial[:1]))
+    monkeypatch.setattr(Ladder, "shipped", lambda _: replace(shorter, dial=shorter.dial[:1]))
     assert [bot.name for bot in bundle_specs.open_bundle("shipped").bots] == ["Altair", "Halley"]

@@ -177,10 +177,10 @@ def test_a_directory_of_several_bots_is_told_how_to_name_one(refused, fixtures, 
     for place, example in (
         (bundle, f"{bundle}:orion"),
         (ladder, f"{ladder}:level1"),
-        (run.parent, run),
     ):
         for command in ("arena", place, "hard"), ("exam", place), ("train", f"init={place}"):
             assert refused(*command).endswith(f"as in {example}\n")
+    assert refused("train", f"init={run.parent}").endswith(f"as in {run}\n")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it needs /dev/full")

@@ -75,6 +75,8 @@ def test_a_stored_run_on_several_boards_resumes(tiny, tmp_path, fixtures):
     after = Snapshot.load(run / "state.safetensors").solved[Board(3, 3)]
     assert 0 < len(before.lead) < len(after.lead)
     assert (after.values[: len(before.lead)] == before.values).all()
+    earlier = (fixtures / "run-v1-boards/metrics.jsonl").read_bytes()
+    assert (run / "metrics.jsonl").read_bytes().startswith(earlier + b'{"step"')
 
 
 def test_a_fixed_opponent_is_asked_to_play_only_on_the_runs_own_board(tiny, tmp_path, fixtures):

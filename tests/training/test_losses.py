@@ -39,6 +39,7 @@ MOVES = {
     "clip": all_alike(0.5),
     "value_weight": all_alike(0.5),
     "entropy_bonus": all_alike(0.1),
+    "enough_entropy": np.float32(RNG.choice([0.5, 9], N)),
     "sharpness": np.float32(RNG.choice([1, 3], N)),
 }
 WEIGHT = {"weight": all_alike(2)}
@@ -107,7 +108,7 @@ def test_the_clip_ends_only_a_move_that_has_gone_far_enough(ratios, loss, clippe
     """Of two moves, the first turned out well and the second badly."""
     logits, nothing = torch.zeros(2, 4, requires_grad=True), torch.zeros(2)
     moves = torch.tensor([0, 0]), (0.25 / torch.tensor(ratios)).log(), torch.tensor([1, -1])
-    settings = torch.full((2,), 0.2), nothing, nothing
+    settings = torch.full((2,), 0.2), nothing, nothing, nothing, torch.ones(2)
     figures = losses.ppo_loss(NetworkOutput(logits, nothing), *moves, nothing, *settings)
     figures[losses.TOTAL].mean().backward()
     assert figures["loss/policy"].mean().item() == pytest.approx(loss, abs=1e-5)

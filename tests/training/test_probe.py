@@ -2,15 +2,21 @@ import json
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
+from scipy.stats import entropy
 
 from doublecross.agents import load_agent
+from doublecross.agents.network import NetworkShape
+from doublecross.agents.network.agent import select
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.arena.games.links import position_fragment
 from doublecross.arena.games.symmetry import mirror_images
 from doublecross.arena.matches.blocks import Match
 from doublecross.env import Board
-from doublecross.training import StoppedError, probe_bot
+from doublecross.env.forced import forced_lines
+from doublecross.export.parity import varied_positions
+from doublecross.training import PPOConfig, StoppedError, probe_bot, train
 from doublecross.training.probe.openings import play_attack
 
 QUICK = "--minutes", 0.002, "--games", 40, "--board", "2x2", "--out", "probe"
@@ -101,3 +107,17 @@ def test_a_bundles_bot_is_attacked_from_the_shipped_top_level(tmp_path, fixtures
 def test_bad_input_gets_one_line_and_leaves_nothing(refused, arguments, cause):
     assert cause in refused("probe", *arguments)
     assert not [*Path().iterdir()]
+
+
+@pytest.mark.slow
+def test_training_keeps_the_opening_varied_if_it_is_asked_to(tiny, tmp_path):
+    board, entropies = Board(3, 3), []
+    early = varied_positions(board, 400)
+    early = select(early, (early.lines.sum(1) < 7) & (forced_lines(board, early.lines) < 0))
+    for number, keys in enumerate([{"opening_entropy": 0}, {"opening_entropy": 0.8}]):
+        ppo, network = PPOConfig(games=64, opening_share=0, **keys), NetworkShape(16, 1, 16)
+        config = tiny(tmp_path / str(number), board=board, network=network, ppo=ppo, steps=200_000)
+        policy = load_agent(train(config).out).probabilities(early)
+        shares = entropy(policy, axis=1) / np.log((early.lines == 0).sum(axis=1))
+        entropies.append(np.quantile(shares, 0.25))
+    assert entropies[0] + 0.1 < entropies[1], entropies

@@ -34,7 +34,10 @@ def test_only_the_learners_moves_are_kept_each_from_its_own_side(noisy_weights, 
 def test_the_batch_records_the_policy_that_played(noisy_weights):
     weights = noisy_weights()
     batch = play(weights, Board(3, 3), [[LEARNER, LEARNER], [0, LEARNER]] * 4)
-    policy = NeuralAgent(weights, 1).probabilities(batch.positions)
+    lines = batch.positions.lines
+    is_sharp = (lines.sum(axis=1) < 7) & (forced_lines(Board(3, 3), lines) == NONE)
+    sharp, plain = (NeuralAgent(weights, t).probabilities(batch.positions) for t in (0.3, 1))
+    policy = np.where(is_sharp[:, None], sharp, plain)
     chosen = policy[np.arange(len(policy)), batch.actions]
     np.testing.assert_allclose(np.exp(batch.log_probs), chosen, atol=1e-5)
     final_margins = batch.positions.lead + batch.returns / REWARD_PER_BOX

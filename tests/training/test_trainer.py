@@ -148,6 +148,7 @@ def test_the_pool_and_the_directory_keep_no_more_than_they_must(trained):
     assert sorted(path.name for path in trained.glob("[!.]*")) == [
         "best.safetensors",
         "checkpoints",
+        "metrics.jsonl",
         "run.json",
         "state.previous.safetensors",
         "state.safetensors",

@@ -67,8 +67,15 @@ def test_the_batches_grow_and_a_few_graphs_serve_the_whole_run(
     assert "without CUDA graphs" not in caplog.text
 
 
+def small_values(output, moves):
+    return output.values.square()
+
+
+FURTHER = {"other_boards": ["1x3"], "ppo": PPOConfig(extra_loss=small_values)}
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("keys", [{}, {"precision": "bfloat16"}, {"threads": 3}])
+@pytest.mark.parametrize("keys", [{}, {"precision": "bfloat16"}, {"threads": 3}, FURTHER])
 def test_a_run_resumes_exactly_though_its_graphs_are_new(tiny, tmp_path, pretend_gpu, keys):
     whole, cut = (tiny(tmp_path / name, steps=3000, **keys) for name in ("whole", "cut"))
     updates = []

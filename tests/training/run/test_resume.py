@@ -80,7 +80,7 @@ def test_after_a_crash_the_weights_and_the_curves_go_on_as_if_there_was_none(tin
     ("number", "word"), [(signal.SIGINT, "interrupted"), (signal.SIGTERM, "terminated")]
 )
 def test_a_signal_saves_and_leaves(cli, tiny_keys, tmp_path, monkeypatch, number, word):
-    def status(report):
+    def status(_, report):
         if report.counters.updates == 10:
             signal.raise_signal(number)
         return ""
@@ -101,7 +101,7 @@ def test_a_signal_saves_and_leaves(cli, tiny_keys, tmp_path, monkeypatch, number
 
 @posix
 def test_a_second_ctrl_c_does_not_wait(cli, tiny_keys, monkeypatch):
-    def interrupt_twice(_):
+    def interrupt_twice(*_):
         signal.raise_signal(signal.SIGINT)
         signal.raise_signal(signal.SIGINT)
 
