@@ -2,14 +2,14 @@
 
 from datetime import datetime
 
+from doublecross import training
 from doublecross.env import Board, Games, parse_move, render_text
 from doublecross.scripts import signals
 from doublecross.scripts.flags import Parser, integer
 from doublecross.scripts.output.progress import stage
 from doublecross.scripts.output.tables import print_json, print_table, show
 from doublecross.storage import Document
-from doublecross.training.probe.attackers import GAMES, MINUTES, MOST_GAMES, PAGE, probe_bot
-from doublecross.training.trainer import StoppedError
+from doublecross.training.probe import GAMES, MINUTES, MOST_GAMES, PAGE
 
 
 def run(arguments: list[str]) -> None:
@@ -27,6 +27,7 @@ def run(arguments: list[str]) -> None:
     parser.add_seed("decides the attackers")
     args = parser.parse_intermixed_args(arguments)
     out = f"runs/probe-{datetime.now():%Y-%m-%d_%H-%M-%S}" if args.out is None else args.out
+    probe_bot = training.probe_bot  # Ctrl-C need not wait for torch to be imported
     with signals.listening(), signals.patience(True), stage("probe") as progress:
         try:
             found = probe_bot(
@@ -39,7 +40,7 @@ def run(arguments: list[str]) -> None:
                 progress=progress,
                 should_stop=signals.stop_requested,
             )
-        except StoppedError:
+        except training.StoppedError:
             raise signals.stopped(f"saved {out}; the same --out resumes it") from None
     (print_json if args.json else _print)(found.to_json(args.page))
 

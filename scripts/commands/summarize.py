@@ -1,10 +1,11 @@
 """Compare a sweep's recipes on fresh games, allowing for the spread between their seeds."""
 
+from doublecross import training
 from doublecross.scripts.flags import Parser
 from doublecross.scripts.output.progress import stage
 from doublecross.scripts.output.summaries import print_sweep
 from doublecross.scripts.output.tables import print_json
-from doublecross.training.sweeps.summary import AGAINST, GAMES, summarize_sweep
+from doublecross.training.sweeps import AGAINST, GAMES
 
 
 def run(arguments: list[str]) -> None:
@@ -21,7 +22,7 @@ def run(arguments: list[str]) -> None:
     parser.add_argument("--out", metavar="PAGE.html", help="write a page with the learning curves")
     args = parser.parse_intermixed_args(arguments)
     with stage("summarize") as progress:
-        summary = summarize_sweep(
+        summary = training.summarize_sweep(
             args.sweep,
             against=args.against or AGAINST,
             games=args.games or GAMES,

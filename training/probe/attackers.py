@@ -27,12 +27,10 @@ from doublecross.training.config import (
     TeacherConfig,
     TrainConfig,
 )
+from doublecross.training.probe import GAMES, MINUTES, MOST_GAMES, PAGE
 from doublecross.training.probe.openings import Attack, play_attack
 from doublecross.training.run import directory
 from doublecross.training.trainer import StoppedError, train_stage
-
-MINUTES, GAMES, PAGE = 3.0, 4000, "http://127.0.0.1:8000/"
-MOST_GAMES = 100_000
 
 _ATTACKERS = 4
 # An attacker plays well already, and has only seconds to find where the bot does not.

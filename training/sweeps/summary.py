@@ -17,13 +17,10 @@ from doublecross.core.errors import DoublecrossError, quote, refusing_system_err
 from doublecross.core.progress import Progress, quietly
 from doublecross.env import Agent
 from doublecross.storage import AnyPath, user_path
-from doublecross.training.sweeps import page
+from doublecross.training.sweeps import AGAINST, GAMES, page
 from doublecross.training.sweeps.groups import Group, read_groups
 from doublecross.training.sweeps.results import Summary
 from doublecross.training.sweeps.statistics import FEWEST_SEEDS
-
-AGAINST = ("hard", "perfect@30", "orion")
-GAMES = 1000
 
 _STREAM = 108  # keeps these games apart from those of training and its curves
 
