@@ -30,6 +30,15 @@ EMPTY = "0" * 60
 ONE_BOX = "".join(str(int(line in (0, 5, 30, 31))) for line in range(60))
 
 
+def workers_of(server):
+    workers = []
+    for child in psutil.Process(server.pid).children():
+        with suppress(psutil.NoSuchProcess):  # one that was killed may not have been reaped yet
+            if "spawn_main" in " ".join(child.cmdline()):
+                workers.append(child)
+    return workers
+
+
 def client(server):
     return httpx.Client(base_url=server.url, timeout=120, trust_env=False)
 
@@ -302,8 +311,7 @@ def test_workers_keep_their_bots_and_end_with_their_parent(serving, fixtures, tm
         with client(server) as http:
             before = ask(http, bot="orion", moves=[], seed=3)
         shutil.rmtree(directory)
-        children = psutil.Process(server.pid).children()
-        workers = [child for child in children if "spawn_main" in " ".join(child.cmdline())]
+        workers = workers_of(server)
         assert len(workers) == 2
         for worker in workers:
             worker.suspend()
@@ -336,8 +344,7 @@ def still_running(processes):
 def test_metrics_add_up_over_workers_and_the_log_has_a_line_a_request(serving, fixtures):
     asked = ["low"] * 12 + ["level1.25", "level1.5", "nobody"]
     with serving(fixtures / "bundle-v1-dial", "--workers", "2", "--log", "json") as server:
-        children = partial(psutil.Process(server.pid).children)
-        while len(workers := [c for c in children() if "spawn_main" in " ".join(c.cmdline())]) < 2:
+        while len(workers := workers_of(server)) < 2:
             time.sleep(0.05)
         for turn, bot in enumerate(asked):
             workers[turn % 2].suspend()  # so that the other must answer
@@ -379,8 +386,7 @@ def test_metrics_and_new_workers_need_no_temporary_file(serving, fixtures, tmp_p
         shutil.rmtree(scratch)
         assert moves_counted() == 2
         for total in 3, 4:  # the second replacements take up the first workers' tables
-            children = psutil.Process(server.pid).children()
-            workers = [child for child in children if "spawn_main" in " ".join(child.cmdline())]
+            workers = workers_of(server)
             for worker in workers:
                 worker.kill()
             assert not still_running(workers) and moves_counted() == total

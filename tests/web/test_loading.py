@@ -211,7 +211,7 @@ def test_a_site_of_several_boards_offers_each_and_plays_its_own_bots(
         shutil.copytree(source, tmp_path / "bundles" / board)
     writer.export_site(str(tmp_path / "bundles"), tmp_path / "site")
     with hosting(tmp_path / "site") as host:
-        page = visit(host.url)
+        page = visit(host.url, service_workers="allow")
         expect(page.locator("#board .line")).to_have_count(60)
         is_kept(page, ", on 5x5 and the boards that you have played")
         models = {bot.file for bot in small.bots}
