@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 
 def fill(template: Path, **values: object) -> bytes:
-    """Values are escaped. A template may include `pages.css`."""
+    """Values are escaped. A page extends `frame.html`, with a `title` and a `body`."""
     jinja = Environment(
         loader=FileSystemLoader([template.parent, Path(__file__).parent]),
         autoescape=True,
