@@ -1,16 +1,12 @@
 // Builds the page: each screen's controller, and its view.
 
-import { AnalysisController } from "./analysis/controller.js";
-import { AnalysisView } from "./analysis/view.js";
 import { carryOver } from "./games/carry-over.js";
 import { GamesController } from "./games/controller.js";
 import { GameList } from "./games/list.js";
 import { GamesView } from "./games/view.js";
-import { fetchBooks } from "./learn/books.js";
-import { LearnController } from "./learn/controller.js";
-import { LearnView } from "./learn/view.js";
 import { PlayController } from "./play/controller.js";
 import { PlayView } from "./play/view.js";
+import { Judge } from "./review/judge.js";
 import { SetupController } from "./setup/controller.js";
 import { Standings } from "./setup/standing.js";
 import { SetupView } from "./setup/view.js";
@@ -21,9 +17,11 @@ import { Saved } from "./shell/saved.js";
 import { copy } from "./shell/transfer.js";
 import { ShellView } from "./shell/view.js";
 import { prover } from "./solver/prover.js";
+import { causes, shell as words } from "./words.js";
 
 /** @import { Game } from "./board/game.js" */
 /** @import { Match } from "./games/match.js" */
+/** @import { Services as LearnServices } from "./learn/controller.js" */
 /** @import { OnlineController, Services } from "./online/controller.js" */
 /** @import { Tab } from "./shell/controller.js" */
 /** @import { Bots, Listing, Screen } from "./types.d.ts" */
@@ -32,8 +30,6 @@ import { prover } from "./solver/prover.js";
  * Only a page that a server sends has live play.
  * @typedef {(services: Services & { saved: Saved }, listing: Listing) => OnlineController} GoOnline
  */
-
-const UNKEPT = "This browser refuses to keep games. Before you leave, use Export, under Games.";
 
 /** @type {(bots: Bots, goOnline?: GoOnline) => { shell: ShellController, loaded: Promise<void> }} */
 export function startPage(bots, goOnline) {
@@ -52,9 +48,10 @@ export function startPage(bots, goOnline) {
 /** @type {(shell: ShellController, bots: Bots, listing: Listing, goOnline?: GoOnline) => Record<Tab, Screen>} */
 function buildScreens(shell, bots, listing, goOnline) {
   const saved = new Saved(() => localStorage, location.pathname);
-  saved.onRefusal = () => shell.tell(UNKEPT);
+  saved.onRefusal = () => shell.tell(words.storageRefused);
   const games = new GameList(saved);
-  const carried = carryOver([saved, new Saved(() => sessionStorage, location.pathname)], games);
+  const tab = new Saved(() => sessionStorage, location.pathname);
+  const carried = carryOver([saved, tab], games);
   games.onSave = () => {
     games.onSave = () => {};
     navigator.storage?.persist?.().catch(() => {});
@@ -73,15 +70,20 @@ function buildScreens(shell, bots, listing, goOnline) {
   const online = goOnline?.({ ...local, tell, resume, changed }, listing);
   const shared = { ...local, online };
 
-  const analysis = new AnalysisController(
-    { ...shared, place: shell.placeOf("analysis") },
-    listing.board,
+  const withAnalysis = onDemand(
+    () => import("./analysis/view.js"),
+    (code) => code.startAnalysis({ ...shared, place: shell.placeOf("analysis") }, listing.board),
+    tell,
   );
   /** @type {(game: Game, moves: number) => void} */
-  const analyze = (game, moves) => shell.show("analysis", () => analysis.open(game, moves));
+  const analyze = (game, moves) =>
+    shell.show("analysis", () => withAnalysis((screen) => screen.open(game, moves)));
   const play = new PlayController(
     {
       ...shared,
+      judge: new Judge(bots),
+      progress: () => shell.progress,
+      tab,
       setup,
       carried,
       analyze,
@@ -100,27 +102,50 @@ function buildScreens(shell, bots, listing, goOnline) {
       play.openReview();
     },
   });
-  const learn = new LearnController({
+  /** @type {Omit<LearnServices, "load">} */
+  const forLearning = {
     ...shared,
-    load: fetchBooks,
     placeOf: (book) => shell.placeOf(book),
     firstOpponent: listing.bots[0].name,
     startFirstGame: () => shell.show("play", () => play.startFirstGame()),
-  });
+  };
+  const withLearning = onDemand(
+    () => import("./learn/view.js"),
+    (code) => code.startLearning(forLearning),
+    tell,
+  );
 
   new SetupView(setup);
   new PlayView(play);
   new GamesView(list);
-  new AnalysisView(analysis);
-  new LearnView(learn);
   // A page that comes back from the browser's history has missed what other tabs did meanwhile.
   for (const event of ["storage", "pageshow"]) addEventListener(event, changed);
+  shell.onProgress = () => play.redraw();
   online?.start();
   return {
     play,
     games: list,
-    analysis,
-    lessons: { enter: (fragment) => learn.study("lessons", fragment) },
-    puzzles: { enter: (fragment) => learn.study("puzzles", fragment) },
+    analysis: { enter: (...given) => withAnalysis((screen) => screen.enter(...given)) },
+    lessons: { enter: (fragment) => withLearning((learn) => learn.study("lessons", fragment)) },
+    puzzles: { enter: (fragment) => withLearning((learn) => learn.study("puzzles", fragment)) },
+  };
+}
+
+/**
+ * A screen that is fetched only when it is first used, which keeps the first load small.
+ * @template Code, Controller
+ * @param {() => Promise<Code>} load
+ * @param {(code: Code) => Controller} start
+ * @param {(notice: string) => void} tell
+ * @returns {(use: (screen: Controller) => unknown) => void}
+ */
+function onDemand(load, start, tell) {
+  /** @type {Controller | undefined} */
+  let screen;
+  return async (use) => {
+    const code = await load().catch(() => tell(words.failed(causes.partMissing)));
+    if (!code) return;
+    screen ??= start(code);
+    use(screen);
   };
 }

@@ -1,6 +1,6 @@
 // What the page's screens share.
 
-import type { Analysis, Review, Size } from "../export/javascript/types.d.ts";
+import type { Analysis, Evaluation, Review, Size } from "../export/javascript/types.d.ts";
 
 export interface ListedBot {
   level: number;
@@ -94,8 +94,9 @@ export interface Bots {
   /** Says that this bot will be asked soon. */
   expect(bot: string, board: Size): void;
   move(question: Question): Promise<number>;
-  /** These two ask today's bundle for the board. */
+  /** These three ask today's bundle for the board. */
   review(board: Size, moves: number[]): Promise<Review>;
+  evaluate(board: Size, position: Situation): Promise<Evaluation>;
   analyze(board: Size, position: Situation): Promise<Analysis>;
 }
 
@@ -125,15 +126,16 @@ export type Part =
   | string
   /** For a screen reader alone. */
   | { kind: "spoken"; text: string }
-  /** A link into the glossary. */
-  | { kind: "term"; text: string; term: string }
+  /** The sentence that matters most, on a line of its own. */
+  | { kind: "lead"; text: string }
   /** A button. */
   | { kind: "choice"; text: string; act(): unknown }
-  /** An address to send. */
-  | { kind: "link"; text: string; copied: boolean };
+  /** A text to copy, such as an address. */
+  | { kind: "link"; text: string; copied: boolean; label?: string };
 
 /** What a free line is worth, as it is shown on the board. */
 export interface Label {
+  /** Empty for a line whose value is only spoken. */
   text: string;
   spoken: string;
   kind: string;

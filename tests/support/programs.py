@@ -1,5 +1,6 @@
 """Node, a browser, and servers on loopback."""
 
+import gzip
 import json
 import os
 import shutil
@@ -100,11 +101,17 @@ def ask_node(node_project):
 
 @pytest.fixture
 def ask_chromium(browser, site, host_files):
-    names = [next(site.glob(pattern)).name for pattern in ("app-*", "*.wasm")]
+    folder = next(site.glob("app-*"))
+    pieces = json.loads((folder / "release.json").read_text())["packed"]["onnxruntime.wasm"]
+    wasm = gzip.decompress(b"".join((site / piece).read_bytes() for piece in pieces))
+    names = folder.name, "onnxruntime.wasm"
 
     def ask(directory, questions=()):
         with host_files(site) as url, browser.new_page() as page:
             page.route("**/ask.js", lambda route: route.fulfill(path=HERE / "node/ask.js"))
+            page.route(
+                "**/*.wasm", lambda route: route.fulfill(body=wasm, content_type="application/wasm")
+            )
             page.route(
                 "**/other/*",
                 lambda route: route.fulfill(path=directory / route.request.url.split("/")[-1]),

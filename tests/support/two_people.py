@@ -89,7 +89,7 @@ def friends(visit, server, url=None):
 
 
 def resign(page):
-    page.button("Resign").click()
+    page.menu("Resign")
     page.button("Yes, resign").click()
 
 

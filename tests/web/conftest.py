@@ -15,9 +15,9 @@ SCREENS = {"desktop": (1280, 800), "phone": (360, 640)}
 NO_PAUSES = "const wait = setTimeout; setTimeout = (run, ms) => wait(run, ms < 3000 ? 0 : ms);"
 
 RESUME = """(changes) => {
-    const keys = Object.keys(localStorage).filter((key) => key.startsWith("doublecross game "));
-    const games = keys.map((key) => [key, JSON.parse(localStorage[key])]);
-    const [[key, saved]] = games.sort((a, b) => b[1].time - a[1].time);
+    const { match } = JSON.parse(sessionStorage[`doublecross table ${location.pathname}`]);
+    const key = `doublecross game ${match.id} ${location.pathname}`;
+    const saved = JSON.parse(localStorage[key]);
     localStorage[key] = JSON.stringify({ ...saved, ...changes });
     history.replaceState(null, "", location.pathname);
 }"""
@@ -61,9 +61,27 @@ class Visitor:
 
     def tab(self, name):
         self.locator("nav").get_by_role("button", name=name).click()
+        if name in ("Analysis", "Lessons", "Puzzles"):  # their code comes on demand
+            self.wait_for_selector(".stage:visible .line")
+
+    def menu(self, name):
+        self.button("More").click()
+        self.button(name).click()
+
+    def review(self):
+        """Of a game that is over, or that cannot count."""
+        self.button("Review").click() if self.is_visible("#result") else self.menu("Review")
+        self.wait_for_selector("#reviewing:visible", timeout=60_000)
+        expect(self.message).not_to_contain_text("Looking at both")
+
+    def helped(self, name):
+        """Press Hint or Undo, and agree if the page says that the game will not count."""
+        self.button(name).click()
+        if self.button("Go ahead").is_visible():
+            self.button("Go ahead").click()
 
     def link(self):
-        self.button("Link").click()
+        self.menu("Share a link")
         return self.locator("section:visible").get_by_label("The link").input_value()
 
     def point(self, dot, board="#board"):
@@ -82,8 +100,21 @@ class Visitor:
     def start(self, *choices):
         self.button("New game").click()
         for name in choices:
-            self.get_by_role("radio", name=name).first.check()
+            self.choose(name)
         self.click("#start")
+
+    def choose(self, name):
+        """In the dialog for a new game: an opponent, by its value, or a seat."""
+        if name in ("Blue", "Red"):
+            choice = self.get_by_role("radio", name=name, include_hidden=True)
+        else:
+            sort = "stranger" if "stranger" in name else "bot"
+            sort = "friend" if "friend" in name or "people" in name else sort
+            self.check(f"[name=sort][value={sort}]")
+            choice = self.locator(f'[name=opponent][value="{name}"]')
+        if "stranger" not in name:
+            choice.is_visible() or self.click("summary")
+            choice.check()
 
     def type_in(self, *texts):
         for text in texts:
@@ -99,12 +130,12 @@ class Visitor:
 
     def download(self):
         with self.expect_download() as started:
-            self.button("Download").click()
+            self.menu("Download")
         text = started.value.path().read_text()
         return Record.from_row(text), json.loads(text)
 
     def resume(self, **changes):
-        """Change the latest game, and come back to it."""
+        """Change the game on the board, and come back to it."""
         self.evaluate(RESUME, changes)
         self.reload()
         self.wait_for_selector("#game:visible")

@@ -66,8 +66,9 @@ def test_the_page_reads_what_replay_reads_and_refuses_what_it_refuses(cli, npm):
     assert 0.3 < expected.count(None) / len(expected) < 0.7
 
 
-def paste(page, text):
+def paste(page, text, size=""):
     page.button("Open").click()
+    page.fill("#pasted-size", size)
     page.fill("#pasted", text)
     page.button("Open it").click()
 
@@ -81,6 +82,9 @@ def values(page):
 def test_every_free_line_shows_its_value_as_a_proof_or_an_estimate(request, visit, where):
     page = visit(request.getfixturevalue(where))
     page.tab("Analysis")
+    assert len(values(page)) == 3
+    expect(page.message).to_contain_text("Try out lines here")
+    page.menu("Show every line's value")
     guesses = values(page)
     assert len(guesses) == 60 and all(text.endswith("%") for text in guesses)
     paste(page, "a1-b1 a1-b1")
@@ -102,11 +106,74 @@ def test_variations_branch_are_walked_and_outlast_a_reload_and_a_position_has_a_
     for move in "d4-e4", "a5-a6":
         page.line(move).click()
     page.reload()
-    expect(page.locator("#tree")).to_have_text("1. a1-b12. c3-c4(2. d4-e43. a5-a6)3. f5-f6")
+    expect(page.locator("#tree")).to_have_text("1. a1-b1 2. c3-c4 (2. d4-e4 3. a5-a6 )3. f5-f6")
     assert visit(page.link()).named("#study .drawn") == ["a1-b1", "d4-e4", "a5-a6"]
     page.button("2. c3-c4").click()
     page.button("To the end").click()
     assert page.named("#study .drawn") == ["a1-b1", "c3-c4", "f5-f6"]
+
+
+TREE = "1. a1-b1 2. c3-c4 (2. b2-c2 )3. a3-a4"
+SELECTED = "() => { getSelection().selectAllChildren(tree); return String(getSelection()) }"
+
+
+def with_variation(page, size=""):
+    page.tab("Analysis")
+    paste(page, "a1-b1 c3-c4 a3-a4", size)
+    page.button("1. a1-b1").click()
+    page.line("b2-c2").click()
+
+
+def test_a_board_and_its_variations_outlast_set_up_a_review_and_a_second_tab(visit, served):
+    page = visit(served)
+    with_variation(page)
+    for name in "Set up", "Done":
+        page.button(name).click()
+    expect(page.locator("#tree")).to_have_text(TREE)
+    page.button("Set up").click()
+    page.line("f5-f6").click()
+    for name in "Done", "Back to the last board":
+        page.button(name).click()
+    expect(page.locator("#tree")).to_have_text(TREE)
+
+    other = visit(served, context=page.context)
+    other.resume(lines=LOST)
+    other.review()
+    other.button("Analyse").click()
+    expect(other.locator("#tree button")).to_have_count(60)
+    page.reload()
+    expect(page.locator("#tree")).to_have_text(TREE)
+    other.button("Open").click()
+    other.get_by_role("button", name="5x5, 3 moves").click()
+    other.line("e5-e6").click()
+    page.line("e1-f1").click()
+    expect(page.locator("#tree button")).to_have_count(6)
+
+
+@pytest.mark.parametrize("size", ["5x5", "3x3"])
+def test_copied_moves_can_be_pasted_back(visit, served, size):
+    page, other = visit(served), visit(served)
+    with_variation(page, size)
+    selected = page.evaluate(SELECTED)
+    page.menu("Copy the moves")
+    other.tab("Analysis")
+    for each, text in (other, page.get_by_label("The moves").input_value()), (page, selected):
+        paste(each, text)
+        expect(each.locator("#opener")).to_be_hidden()
+        expect(each.locator("#tree")).to_have_text(TREE)
+        expect(each.locator("#study .line")).to_have_count(Board.parse(size).num_lines)
+
+
+def test_the_last_releases_board_opens_and_a_bad_size_is_explained(visit, served):
+    page = visit(served)
+    kept = {"format": 1, "start": "#position=1.1x2.rb.00020405.01.atl4", "paths": [[3], [6]]}
+    page.evaluate(
+        "(text) => (localStorage['doublecross analysis /'] = text)", json.dumps(kept | {"path": []})
+    )
+    page.tab("Analysis")
+    expect(page.locator("#tree button")).to_have_count(2)
+    paste(page, "a1-b1", "big")
+    expect(page.locator("#refusal")).to_contain_text("a board's size is written like 5x5")
 
 
 def test_a_file_of_games_opens_and_a_position_is_set_by_hand(visit, served, tmp_path):

@@ -23,7 +23,7 @@ def test_a_line_is_drawn_from_anywhere_between_its_dots(two, screen):
         for share in 0.13, 0.25, 0.5, 0.87:
             press(*start + share * (end - start))
             assert page.named(".drawn") == [f"{first}-{second}"]
-            page.button("Undo").click()
+            page.helped("Undo")
 
 
 def test_two_dots_draw_the_line_between_them_and_one_draws_nothing(two):
@@ -86,7 +86,7 @@ def test_the_dialog_opens_at_once_though_the_server_hangs(visit, served):
     page.route("**/v1/**", lambda route: None)
     page.button("New game").click()
     assert page.is_visible("#chooser")
-    page.get_by_role("radio", name="Match me").check()
+    page.choose("Match me")
     page.click("#start")
     expect(page.locator("#red .name")).to_have_text("Altair")
     page.unroute_all(behavior="ignoreErrors")
@@ -95,7 +95,7 @@ def test_the_dialog_opens_at_once_though_the_server_hangs(visit, served):
 def test_a_low_dialog_shows_opponents_and_that_it_scrolls(visit, served):
     page = visit(served, (667, 331))
     page.button("New game").click()
-    expect(page.get_by_role("radio", name="Juno")).to_be_in_viewport()
+    expect(page.get_by_role("radio", name="Halley")).to_be_in_viewport()
     expect(page.locator("#more")).to_be_in_viewport()
     page.evaluate("document.querySelector('#setup .scrolls').scrollTop = 9999")
     expect(page.locator("#more")).to_be_hidden()

@@ -15,7 +15,7 @@ RESULTS = "JSON.parse(localStorage['doublecross results 5x5 /'] ?? '{}').games ?
 DEAF = "addEventListener('storage', (event) => event.stopImmediatePropagation())"
 
 
-def rows(page, group="in-hand"):
+def rows(page, group="unfinished"):
     page.tab("Games")
     return page.locator(f"#{group} li")
 
@@ -43,12 +43,12 @@ def test_tabs_stay_in_step_and_reloading_an_idle_one_loses_nothing(visit, served
         page.reload()
         page.wait_for_turn()
         assert page.named(".drawn") == drawn
-    idle.button("Undo").click()
+    idle.helped("Undo")
     expect(busy.locator(".drawn")).to_have_count(2)
     idle.start("Nova")
     play(idle, "c3-c4")
     busy.reload()
-    expect(busy.locator("#red .name")).to_have_text("Juno")
+    expect(busy.locator("#red .name")).to_have_text("Altair")
     expect(rows(busy)).to_have_count(2)
 
 
@@ -64,26 +64,28 @@ def test_a_game_counts_once_as_soon_as_it_is_decided(visit, served):
         rows(page).get_by_role("button", name="Resume").click()
         page.reload()
         page.wait_for_turn()
-    assert [(each["level"], each["score"]) for each in first.evaluate(RESULTS)] == [(5, 1)]
+    assert [(each["level"], each["score"]) for each in first.evaluate(RESULTS)] == [(1, 1)]
 
 
 def test_a_game_that_is_left_when_lost_counts_as_lost(visit, served):
     page = visit(served)
     almost_won(page)
-    page.resume(seat=0)
+    page.resume(seat=0, opponent="Juno")
     expect(page.message).to_contain_text("so Juno wins. Your level stays at 1.")
     page.start("Nova")
     assert [each["score"] for each in page.evaluate(RESULTS)] == [0]
 
 
 @pytest.mark.parametrize("aid", ["Hint", "Review"])
-def test_help_says_why_the_game_will_not_count(visit, served, aid):
+def test_help_first_says_that_the_game_will_not_count(visit, served, aid):
     page, reason = visit(served), "does not count towards your level, since you had a hint"
     line = almost_won(page)
-    page.button(aid).click()
-    if aid == "Review":
-        page.button("Done").click()
-    expect(page.message).to_contain_text(reason)
+    for answer in "Cancel", "Go ahead":
+        assert '"help":null' in page.evaluate("Object.values(localStorage).join()")
+        page.button(aid).click() if aid == "Hint" else page.menu(aid)
+        expect(page.message).to_contain_text("this game will not count towards your level")
+        page.button(answer).click()
+    page.button("Done").click() if aid == "Review" else page.wait_for_selector(".hinted")
     page.type_in(line)
     expect(page.message).to_contain_text(f"so you win. This game {reason}")
     assert page.evaluate(RESULTS) == []
@@ -95,13 +97,13 @@ def test_new_games_and_links_erase_nothing_and_a_deleted_game_can_be_put_back(vi
     for bot in "Nova", "Zhao":
         page.start(bot)
     for move in "a1-b1", "c3-c4":  # the first starts as the game in hand does
-        friend.start("A friend")
+        friend.start("A friend, by link")
         friend.type_in(move)
         page.goto(friend.link())
-        expect(page.message).to_contain_text("You are Red, against a friend")
+        expect(page.message).to_contain_text("You are Red, against your friend")
         assert page.named("#board .drawn") == [move]
     expect(rows(page)).to_have_count(3)
-    own = rows(page).filter(has_text="Juno")
+    own = rows(page).filter(has_text="Altair")
     own.get_by_role("button", name="Delete").click()
     expect(own).to_have_count(0)
     page.button("Put it back").click()
@@ -109,7 +111,20 @@ def test_new_games_and_links_erase_nothing_and_a_deleted_game_can_be_put_back(vi
     assert page.named("#board .drawn") == drawn
     page.resume(lines=LOST)
     rows(page, "finished").get_by_role("button", name="Review").click()
-    expect(page.locator("#turn")).to_have_text("The turning point: move 31")
+    expect(page.locator("#turn")).to_have_text("The move that lost the game")
+
+
+def test_a_double_click_deletes_one_game_and_all_that_are_deleted_can_be_put_back(visit, served):
+    page = visit(served)
+    for bot in "Halley", "Nova", "Zhao":
+        page.start(bot)
+        play(page, "a1-b1")
+    listed = rows(page)
+    listed.nth(1).get_by_role("button", name="Delete").click()
+    listed.first.get_by_role("button", name="Delete").dblclick()
+    expect(listed).to_have_count(1)
+    page.button("Put them back").click()
+    expect(listed).to_have_count(3)
 
 
 def leave(page, where, values):
@@ -152,7 +167,7 @@ def test_a_stored_backup_is_taken_in_and_an_export_carries_all_to_another_browse
     first.set_input_files("#backup", tmp_path / "other.json")
     expect(first.message).to_contain_text("it is not a file that Export wrote")
     first.set_input_files("#backup", fixtures / "backup-v1.json")
-    expect(first.message).to_contain_text("Took in 3 games")
+    expect(first.message).to_contain_text("Imported 3 games")
     saved = []
     for name in "Export", "Download games":
         with first.expect_download() as started:
@@ -179,7 +194,7 @@ def test_the_browser_is_asked_to_keep_the_storage_and_a_refusal_to_store_is_told
     assert page.evaluate("window.asked") is True
     page.wait_for_turn()
     page.evaluate("Storage.prototype.setItem = () => { throw new Error('full') }; 0")
-    page.button("Undo").click()
+    page.helped("Undo")
     page.type_in("c3-c4")
-    expect(page.locator("#notice")).to_contain_text("refuses to keep games")
+    expect(page.locator("#notice")).to_contain_text("will not keep your games")
     expect(page.locator(".drawn")).to_have_count(2)

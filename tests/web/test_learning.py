@@ -17,6 +17,8 @@ from doublecross.server.page import page_files
 FILES = page_files("server")
 LESSONS, SKILLS = json.loads(FILES["web/learn/lessons.json"]).values()
 PUZZLES = json.loads(FILES["web/learn/puzzles.json"])
+TERMS = re.findall(r'^  "?([\w -]+)"?:', FILES["web/words.js"].decode().split("glossary")[-1], re.M)
+NEXT = '#exercise [aria-disabled="false"], #task:has-text("Well played")'
 WATCH_RED = """() => {
     window.mostRed = 0;
     const count = () => (mostRed = Math.max(mostRed, exercise.querySelectorAll(".box.red").length));
@@ -46,7 +48,7 @@ def test_a_lessons_right_lines_are_the_solvers_and_every_other_has_an_answer(les
         lines[right[0]] = 1
     if lesson["id"] == "count":
         assert [len(chain.boxes) for chain in find_chains(board, lines)] == [3, 3, 3]
-    assert f"<dt>{lesson['term']}</dt>".encode() in FILES["index.html"]
+    assert lesson["term"] in TERMS
 
 
 @pytest.mark.parametrize("skill", SKILLS, ids=lambda skill: skill["id"])
@@ -69,7 +71,7 @@ def test_a_puzzle_accepts_just_the_lines_that_do_as_it_says_and_they_win(skill):
             assert not takes and bool(least) == (kind == "shortest_chain")
             assert kind == "control" or right == [line for line in gives if gives[line] == least]
         assert kinds_of_wrong(board, lines, right) <= set(skill["wrong"])
-    assert f"<dt>{skill['term']}</dt>".encode() in FILES["index.html"]
+    assert skill["term"] in TERMS
 
 
 def test_the_puzzles_are_made_again_as_they_are_and_an_unsound_one_is_replaced():
@@ -119,18 +121,19 @@ def test_a_puzzle_refutes_a_wrong_line_and_is_played_out_against_perfect_replies
     own = (25 + puzzle["lead"] + values[wrong]) // 2
     page.evaluate(WATCH_RED)
     page.line(format_move(board, wrong)).click()
-    expect(page.message).to_contain_text(f"best play gives you a loss, {own} to {25 - own}")
+    expect(page.message).to_contain_text(f"I win, {25 - own} to {own}")
     expect(page.line(format_move(board, wrong))).to_be_enabled()
     assert page.evaluate("mostRed") >= 13
 
-    while "Solved" not in page.message.inner_text():
+    page.line(format_move(board, puzzle["right"][0])).click()
+    expect(page.locator("#topic :checked")).to_contain_text("Double-deal (1/")
+    page.button("Play it out").click()
+    while page.wait_for_selector(NEXT) and "Well played" not in page.inner_text("#task"):
         lines[parse_moves(board, page.named("#exercise .drawn"))] = 1
         blue, red = (page.locator(f"#exercise .box.{seat}").count() for seat in ("blue", "red"))
         assert blue - red + solver.value(board, lines) == puzzle["lead"] + max(values.values())
         page.line(format_move(board, solver.best_lines(board, lines)[0])).click()
-        page.wait_for_selector('#exercise [aria-disabled="false"], #answer:has-text("Solved")')
     assert page.locator("#exercise .box.blue").count() >= 13
-    expect(page.locator("#topic :checked")).to_contain_text("Double-deal (1 of")
 
 
 def test_each_day_has_its_puzzle_and_a_puzzle_has_a_link(visit, served):
@@ -138,7 +141,7 @@ def test_each_day_has_its_puzzle_and_a_puzzle_has_a_link(visit, served):
     expect(page.message).to_contain_text("leads to nothing")
     for day in "2027-01-01T08:00", "2027-01-01T20:00", "2027-01-02T08:00":
         page.clock.set_fixed_time(day)
-        page.button("Today's").click()
+        page.menu("Today's puzzle")
         expect(page.locator("#task")).to_contain_text("today's")
         links.append(page.link())
     assert links[0] == links[1] != links[2]

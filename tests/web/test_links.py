@@ -8,12 +8,12 @@ from doublecross.env import Board, format_move
 
 def test_friends_keep_to_their_own_sides(visit, served):
     ann = visit(served)
-    ann.start("Two people")
+    ann.start("A friend, by link")
     ann.type_in("a1-b1")
     first = ann.link()
     expect(ann.locator("#turn")).to_have_text("Waiting for your friend.")
     bo = visit(first)
-    expect(bo.message).to_contain_text("You are Red")
+    expect(bo.message).to_contain_text("You are Red, against your friend. Take turns to join")
     bo.type_in("c3-c4")
     expect(bo.message).to_contain_text("Send your friend the link.")
     bo.reload()
@@ -28,11 +28,38 @@ def test_friends_keep_to_their_own_sides(visit, served):
     expect(bo.message).to_contain_text("That link is old")
     assert ann.named(".drawn") == bo.named(".drawn") == ["a1-b1", "c3-c4"]
 
-    ann.button("Resign").click()
+    ann.menu("Resign")
     ann.button("Yes, resign").click()
     expect(ann.message).to_contain_text("Send your friend the link, to show how it ended.")
     bo.goto(ann.link())
     expect(bo.locator("#outcome")).to_have_text("Your friend resigned. You win.")
+
+
+def test_a_game_for_two_stays_one_until_its_link_is_answered(visit, served):
+    ann = visit(served)
+    ann.start("Two people")
+    ann.type_in("a1-b1")
+    bo = visit(ann.link())
+    ann.reload()
+    expect(ann.locator("#turn")).to_have_text("Red to move.")
+    bo.type_in("c3-c4")
+    ann.goto(bo.link())
+    expect(ann.locator("#turn")).to_have_text("Your move.")
+
+
+def test_a_friend_may_answer_from_two_browsers(visit, served):
+    ann = visit(served)
+    ann.start("A friend, by link")
+    ann.type_in("a1-b1")
+    phone, laptop = (visit(link) for link in [ann.link()] * 2)
+    phone.type_in("c3-c4")
+    ann.goto(phone.link())
+    ann.type_in("f5-f6")
+    laptop.goto(ann.link())
+    expect(laptop.message).to_contain_text("has not seen: c3-c4. Did you draw them in another?")
+    laptop.button("Yes, go on").click()
+    expect(laptop.locator("#turn")).to_have_text("Your move.")
+    assert laptop.named(".drawn") == ["a1-b1", "c3-c4", "f5-f6"]
 
 
 def test_the_last_line_of_a_game_asks_for_the_link(visit, served):

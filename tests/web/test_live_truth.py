@@ -119,7 +119,7 @@ def test_games_lists_invitations_as_they_stand(visit, server):
         friend.do(game, "join", invitation=game["invitation"])
     friend.do(ended, "resign")
     run_out(server, expired["game"])
-    expect(rows(ann, "in-hand")).to_have_text([re.compile("Your move")])
+    expect(rows(ann, "unfinished")).to_have_text([re.compile("Your move")])
     expect(rows(ann, "finished")).to_have_text([re.compile("Your friend resigned")])
 
     for page, whose in (ann, "Your"), (visit(server.url, script=""), "This"):
@@ -172,7 +172,7 @@ def test_twenty_abandoned_games_with_bots_do_not_block_an_invitation(visit, serv
     ann.tab("Games")
     rows(ann).last.get_by_role("button", name="Resume").click()
     draw(ann)
-    expect(ann.message).to_contain_text("This game is not kept: the server has closed it.")
+    expect(ann.message).to_contain_text("not kept on the server: the server has closed it.")
     expect(lines(ann)).to_have_count(4)
 
 
@@ -183,7 +183,7 @@ def test_a_bots_game_that_is_put_back_is_not_said_to_be_kept(visit, server):
     page.tab("Games")
     page.button("Delete").click()
     page.button("Put it back").click()
-    expect(page.message).to_have_text("It is back, though the server no longer keeps it.")
+    expect(page.message).to_have_text("Put back one game, but only in this browser.")
 
 
 def test_the_clock_is_seen_to_run_while_the_network_is_cut(visit, server):
@@ -207,7 +207,7 @@ def test_a_watcher_has_no_move_box_and_only_the_latest_news(visit, server):
     game = players[0].invite(players[1])
     page = visit(f"{server.url}#live=1.{game['game']}", script="")
     expect(page.message).to_contain_text("someone else's game")
-    expect(page.locator("#move, #draw").filter(visible=True)).to_have_count(0)
+    expect(page.locator("#move").filter(visible=True)).to_have_count(0)
     for drawn in range(1, 6):
         game = players[game["mover"] == "red"].draw(game)
         expect(lines(page)).to_have_count(drawn)

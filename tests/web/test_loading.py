@@ -77,7 +77,7 @@ def plays(page, *choices):
 
 def test_the_page_needs_300_kb_and_a_bot_only_the_runtime_and_its_own_model(visit, out):
     with hosting(out) as host:
-        host.changed[".wasm"] = slow = threading.Event()
+        host.changed[".bin"] = slow = threading.Event()
         page = visit(host.url + "#game=1.5x5.001n10.rb96")
         page.type_in("c3-c4")
         page.tab("Lessons")
@@ -86,15 +86,41 @@ def test_the_page_needs_300_kb_and_a_bot_only_the_runtime_and_its_own_model(visi
         assert sum((out / (name or "index.html")).stat().st_size for name in host.asked) < 300_000
         page.tab("Play")
         page.start("Nova", "Red")
-        expect(page.locator("#loaded")).to_contain_text("Loading the bot: 0.0 of 1")
+        expect(page.locator("#turn")).to_have_text("Loading Nova… 0%")
+        expect(page.get_by_role("progressbar", name="0.0 of 3.8 MB")).to_be_visible()
         slow.set()
         expect(page.locator("#board .drawn")).to_have_count(1)
-        expect(page.locator("#loaded")).to_be_hidden()
+        expect(page.get_by_role("progressbar")).to_be_hidden()
         assert [name[:5] for name in host.asked if name.endswith(".onnx")] == ["nova-"]
+        sent = sum((out / (name or "index.html")).stat().st_size for name in host.asked)
+        assert sent < 4_500_000  # which takes 18 seconds at 2 Mbit/s
+
+
+def test_a_first_visit_that_is_cut_off_opens_offline_and_goes_on_from_where_it_was(visit, out):
+    [release] = out.glob("app-*/release.json")
+    pieces = json.loads(release.read_text())["packed"]["onnxruntime.wasm"]
+    with hosting(out) as host:
+        host.changed |= dict.fromkeys(pieces[4:], stuck := threading.Event())
+        page = visit(host.url, service_workers="allow")
+        page.type_in("a1-b1")
+        page.wait_for_function("navigator.serviceWorker.controller")
+        expect(page.locator("#turn")).to_have_text("Loading Altair… 52%")
+        host.changed[""] = b""  # the host has nothing now, for the service worker either
+        page.context.set_offline(True)
+        page.context.new_cdp_session(page.page).send("Network.clearBrowserCache")
+        page.reload()
+        expect(page.locator("#holdup")).to_contain_text("Altair could not move")
+        host.changed.clear()
+        host.asked.clear()
+        stuck.set()
+        page.context.set_offline(False)
+        expect(page.locator("#board .drawn")).to_have_count(2)
+        is_kept(page)
+        assert not set(pieces[:4]) & set(host.asked)
 
 
 def test_a_failed_download_names_its_cause_and_is_tried_again(visit, out):
-    model = next(out.glob("juno*")).name
+    model = next(out.glob("altair*")).name
     with hosting(out) as host:
         host.changed |= {"onnxruntime.js": b"", model: b"stale"}
         page = visit(host.url, script="delete Crypto.prototype.subtle")
@@ -104,7 +130,8 @@ def test_a_failed_download_names_its_cause_and_is_tried_again(visit, out):
             del host.changed[name]
             page.button("Try again").click()
         expect(page.locator(".drawn")).to_have_count(2)
-        assert sum(name.endswith(".wasm") for name in host.asked) == 1
+        pieces = [name for name in host.asked if name.startswith("onnxruntime-")]
+        assert len(pieces) == len(set(pieces)) > 0
 
 
 def test_a_path_without_its_final_slash_loads(visit, out):
@@ -118,7 +145,7 @@ def test_it_installs_tells_of_a_missing_file_fills_a_cleared_cache_and_opens_off
     with hosting(out) as host:
         host.changed[model] = b""
         page = visit(host.url, service_workers="allow")
-        expect(page.locator("#notice")).to_contain_text(f"offline: its file {model} is missing")
+        expect(page.locator("#notice")).to_contain_text(f"offline yet: its file {model} is missing")
         manifest = page.context.new_cdp_session(page.page).send("Page.getAppManifest")
         assert (manifest["errors"], manifest["manifest"]["display"]) == ([], "kStandalone")
         assert [manifest["manifest"][key] for key in ("id", "startUrl", "scope")] == [host.url] * 3
@@ -217,6 +244,7 @@ def test_a_site_of_several_boards_offers_each_and_plays_its_own_bots(
         models = {bot.file for bot in small.bots}
         assert not models & set(host.asked)
         page.button("New game").click()
+        page.click("summary")
         page.select_option("#size", str(small.board))
         page.get_by_role("radio", name=small.bots[-1].name).first.check()
         page.get_by_role("radio", name="Red").check()

@@ -63,6 +63,19 @@ def test_every_import_resolves_both_where_it_is_sent_and_in_the_repository(reque
         assert reached_from(*sent, read=read) == sent
 
 
+def test_every_sentence_is_in_the_file_of_words():
+    """Those of `records/` name a fault in a pasted game, as the command line's do."""
+    sentence = re.compile(r"""["`>]\s*([A-Z][a-z']* [^"`<>]* [^"`<>]*[.?!…])\s*["`<]""")
+    files = page_files("server") | page_files("site")
+    found = {
+        name: sentence.findall(re.sub(r"//.*", "", COMMENT.sub("", data.decode())))
+        for name, data in files.items()
+        if re.fullmatch(r"index.html|web/(?!records/).*\.js", name)
+    }
+    assert len(found.pop("web/words.js")) > 100
+    assert {name: some for name, some in found.items() if some} == {}
+
+
 def test_a_checkout_with_crlf_line_ends_gives_the_same_page_and_policy(tmp_path, monkeypatch):
     files = page_files("server")
     for name, data in files.items():

@@ -87,7 +87,7 @@ def test_a_third_person_can_only_watch_and_time_ends_the_game(visit, server):
     expect(page.locator("#outcome")).to_have_text("Blue ran out of time. Red wins.")
     expect(page.get_by_role("timer")).to_be_hidden()
     page.goto(f"{server.url}#live=1.{'0' * 24}")
-    expect(page.locator("#holdup")).to_contain_text("there is no game")
+    expect(page.locator("#holdup")).to_contain_text("that link leads to no game")
     expect(page.locator("#outcome")).to_have_text("There is no game.")
 
 
@@ -105,15 +105,15 @@ def test_a_lone_seeker_is_offered_a_bot_and_then_is_paired_with_nobody(visit, se
 
 def test_a_game_against_a_bot_is_kept_with_its_help(visit, server):
     page = visit(server.url)
-    page.route("**/v1/move", lambda route: route.abort())  # so the store must draw the bot's lines
     page.start("Low", "Red")
     page.wait_for_turn()
-    page.button("Hint").click()
-    expect(page.message).to_contain_text("High would draw")
+    page.helped("Hint")
+    expect(page.message).to_contain_text("the green line")
+    page.route("**/v1/move", lambda route: route.abort())  # so the store must draw the bot's lines
     draw(page)
     expect(lines(page)).to_have_count(3)
     page.route("**/v1/games/**", lambda route: route.fulfill(status=503))
-    page.button("Undo").click()
+    page.helped("Undo")
     page.locator("#board .line:not(.drawn)").last.press("Enter")
     expect(page.locator("#holdup")).to_contain_text("cannot be saved")
     page.unroute("**/v1/games/**")
@@ -139,7 +139,7 @@ def test_a_bot_plays_on_where_the_store_cannot_keep_the_game(visit, server):
     page = visit(server.url)
     page.route("**/v1/players", lambda route: route.fulfill(status=429, json={"error": "too many"}))
     draw(page)
-    expect(page.message).to_contain_text("This game is not kept: too many.")
+    expect(page.message).to_contain_text("not kept on the server: too many.")
     expect(lines(page)).to_have_count(2)
 
 
@@ -185,8 +185,8 @@ def test_without_a_store_the_page_offers_nothing_live(visit, request, where):
     expect(page.message).to_contain_text("You are Blue")
     expect(page.message).not_to_contain_text("keeps")
     page.button("New game").click()
-    expect(page.get_by_role("radio", name="A friend, by link")).to_be_attached()
-    expect(page.get_by_text(re.compile(", live|server keeps")).filter(visible=True)).to_have_count(
+    page.choose("A friend, by link")
+    expect(page.get_by_text(re.compile("Live|stranger|server keeps")).filter(visible=True)).to_have_count(
         0
     )
     page.button("Cancel").click()

@@ -1,5 +1,6 @@
 """A whole game and its review in Firefox and in WebKit, through their WebDrivers."""
 
+import re
 import shutil
 import socket
 import subprocess
@@ -81,7 +82,7 @@ def test_a_whole_game_and_its_review(request, name, where):
         assert over and "win" in read("document.getElementById('turn').textContent")
         click("#review")
         click("#reviewing:not([hidden]) #next-mistake")
-        assert "Proved" in read("message.textContent") or "Estimated" in read("message.textContent")
+        assert re.search("[Mm]istake|lost the game|Your review", read("turn.textContent"))
         click("#explore")
         click("#analysis:not([hidden]) #to-end")
         click('#analysis:has(#tree > :last-child[aria-current="true"]) #step-back')

@@ -30,7 +30,7 @@ def go_on(page):
 )
 def test_a_whole_game_is_against_the_rated_bot(request, visit, exported, where, screen, by):
     page = visit(request.getfixturevalue(where), screen)
-    expect(page.locator("#red .name")).to_have_text("Juno")
+    expect(page.locator("#red .name")).to_have_text("Altair")
     bot, seat = ("Juno", 0) if by == "pointer" else ("Orion", 1)
     page.start(bot, ("Blue", "Red")[seat])
     assert page.locator("[value=Medium]").count() == (where == "served")
@@ -42,11 +42,8 @@ def test_a_whole_game_is_against_the_rated_bot(request, visit, exported, where, 
         if by == "pointer":
             line = page.locator(f'.line[aria-label^="{move}"]')
             line.tap() if screen == "phone" else line.click()
-        elif len(free) % 2:
-            page.type_in(move.upper().replace("-", " "))
         else:
-            page.get_by_label("Move", exact=True).fill(move)
-            page.button("Draw").click()
+            page.type_in(move.upper().replace("-", " "))
         page.wait_for_turn()
         top = page.evaluate("board.getBoundingClientRect().top + scrollY")
         assert top == place or page.is_visible("#result")
@@ -73,6 +70,7 @@ def test_a_whole_game_is_against_the_rated_bot(request, visit, exported, where, 
 def test_the_slider_sets_an_opponent_between_two_levels(request, visit, exported, where):
     page = visit(request.getfixturevalue(where))
     page.button("New game").click()
+    page.click("summary")
     slider = page.get_by_role("slider", name="Level")
     slider.fill("2")
     expect(page.get_by_role("radio", name="Halley")).to_be_checked()
@@ -82,7 +80,7 @@ def test_the_slider_sets_an_opponent_between_two_levels(request, visit, exported
     expect(slider).to_have_attribute("aria-valuetext", "4.5, between Zhao and Juno")
     expect(page.locator("[name=opponent]:checked")).to_have_count(0)
     page.get_by_role("radio", name="Red").check()
-    page.button("Start with Level 4.5").click()
+    page.button("Play level 4.5").click()
     page.wait_for_turn()
 
     page.reload()
@@ -97,8 +95,8 @@ def test_the_slider_sets_an_opponent_between_two_levels(request, visit, exported
 def test_two_people_play_by_keyboard_alone(visit, served):
     page = visit(served)
     page.button("New game").press("Enter")
-    page.get_by_role("radio", name="Juno").focus()
-    for key in [*["ArrowDown"] * 9, "Enter"]:
+    page.get_by_role("radio", name="A bot").focus()
+    for key in "ArrowRight", "Enter":
         page.keyboard.press(key)
     expect(page.locator("#turn")).to_have_text("Blue to move.")
     expect(page.button("a1-b1, free")).to_be_focused()
@@ -137,7 +135,7 @@ def test_typed_text_is_read_as_the_command_line_reads_it(visit, served):
             expect(page.message).to_have_text(answer)
         else:
             assert page.named(".drawn") == [move]
-            page.button("Undo").click()
+            page.helped("Undo")
 
 
 def test_status_a_typo_a_hint_undo_and_a_reload(visit, served):
@@ -146,8 +144,8 @@ def test_status_a_typo_a_hint_undo_and_a_reload(visit, served):
     page.start("Hard")
     page.type_in("a1-b2")
     expect(message).to_contain_text("a1-b2 is a diagonal")
-    page.button("Hint").click()
-    expect(message).to_contain_text("Orion would draw")
+    page.helped("Hint")
+    expect(message).to_contain_text("the green line")
     [hint] = page.named(".hinted")
     page.type_in(hint)
     page.wait_for_turn()
@@ -160,7 +158,7 @@ def test_status_a_typo_a_hint_undo_and_a_reload(visit, served):
     expect(message).to_contain_text(
         f"Hard 0. Your move. Last line: {reply}. Drawn: {hint}, {reply}"
     )
-    page.button("Undo").click()
+    page.helped("Undo")
     assert page.named(".drawn") == []
     page.type_in(hint)
     page.wait_for_turn()
@@ -182,22 +180,22 @@ def test_captures_come_one_by_one_and_undo_stops_them(visit, served):
     page.wait_for_function("() => due.length")
     page.type_in("a6-b6")
     expect(page.message).to_contain_text("It is Hard's turn")
-    page.button("Undo").click()
+    page.helped("Undo")
     go_on(page)
-    page.button("Hint").click()
+    page.helped("Hint")
     expect(page.locator(".hinted")).to_have_count(1)
     assert len(page.named(".drawn")) == 10
 
 
 def test_a_game_keeps_its_bundle_and_survives_a_lost_connection(visit, served, exported):
     page = visit(served)
-    page.context.set_offline(True)
+    page.route("**/v1/**", lambda route: route.abort())
     page.type_in("a1-b1")
     expect(page.locator("#holdup")).to_contain_text("the server did not answer")
-    for name in "Chains", "Hint", "Resign":
-        page.button(name).click(force=True)
+    for name in "Show the chains", "Review", "Resign":
+        page.menu(name)
         expect(page.button("Try again")).to_be_visible()
-    page.context.set_offline(False)
+    page.unroute("**/v1/**")
     with page.expect_request("**/v1/move") as sent:
         page.button("Try again").press("Enter")
     expect(page.locator("#board :focus")).to_have_count(1)
@@ -211,11 +209,11 @@ def test_a_bots_name_stays_text(visit, served):
     listing |= {"bundle": "next", "bots": [listing["bots"][0] | {"name": name}]}
     page.route("**/v1/bots*", lambda route: route.fulfill(json=listing))
     page.button("New game").click()
-    page.button(f"Start with {name}").click()
+    page.button(f"Play {name}").click()
     expect(page.locator("#red .name")).to_have_text(name)
     page.resume(lines=[0, 1], listing=listing | {"bundle": listing["bundles"][0]})
     page.tab("Games")
-    expect(page.locator("#in-hand")).to_contain_text(name)
+    expect(page.locator("#unfinished")).to_contain_text(name)
     assert page.locator("main i, #chooser i").count() == 0
 
 
@@ -238,17 +236,18 @@ def test_an_answer_stays_while_the_bot_moves(visit, served):
     page = visit(served, script=BY_HAND)
     page.type_in("a1-b1", "status")
     go_on(page)
-    expect(page.message).to_contain_text(re.compile(r"Drawn: a1-b1\..*Juno drew"))
+    expect(page.message).to_contain_text(re.compile(r"Drawn: a1-b1\..*Altair drew"))
+    expect(page.message.locator(".spoken").first).to_contain_text("Altair drew")
 
 
 def test_chains_and_loops_are_shown_on_request(visit, served):
     page = visit(served)
     loop = "a1b1 b1c1 a1a2 a2a3 a3b3 b3c3 c1c2 c2c3"
     page.resume(kind="two", lines=parse_moves(BOARD, f"{loop} a5b5 b5c5 c5d5 a6b6 b6c6 c6d6"))
-    page.button("Chains").click()
+    page.menu("Show the chains")
     expect(page.message).to_contain_text("Chains: 3. Loops: 4. Long chains so far: 1.")
     expect(page.locator(".chain.loop, .chain.long")).to_have_text(["4", "3"])
-    page.button("Chains").click()
+    page.menu("Show the chains")
     expect(page.locator(".chain")).to_have_count(0)
 
 
@@ -268,7 +267,7 @@ def test_match_me_follows_the_results_on_each_board(visit, served, exported):
     page.button("New game").click()
     level = bundle.next_level([(first, float(game.score[0].argmax() == seat))])
     expect(page.locator("#own-level")).to_have_text(f"Your level is {level:g}, after one game.")
-    expect(page.locator("#start")).to_have_text(f"Start with level {level:g}")
+    expect(page.locator("#start")).to_have_text(f"Play level {level:g}")
     expect(page.locator("#rungs span")).to_have_text([bot.name for bot in bundle.bots[::-1]])
 
     page.select_option("#size", "3x3")
@@ -278,9 +277,22 @@ def test_match_me_follows_the_results_on_each_board(visit, served, exported):
     expect(page.locator("#board .line")).to_have_count(24)
 
 
+def test_a_turn_has_few_buttons_and_new_game_asks_little(visit, served):
+    page = visit(served, "phone")
+    expect(page.locator("#playing button:visible")).to_have_text(
+        ["Undo", "Hint", "New game", "More"]
+    )
+    page.menu("Type a move")
+    expect(page.get_by_label("Move", exact=True)).to_be_focused()
+    page.button("New game").click()
+    expect(page.locator("#sorts label:visible")).to_have_text(["A bot", "A friend"])
+    expect(page.locator("#chooser .rung:visible")).to_have_text(list("12345678"))
+    expect(page.locator("#chooser :is(input, select):visible")).to_have_count(10)
+
+
 def test_a_newcomer_is_told_how_to_play_and_each_bot_has_a_face_and_a_way(visit, served):
     page = visit(served)
-    expect(page.message).to_contain_text("Take turns to join two dots")
+    expect(page.message).to_contain_text("against Altair. Take turns to join two dots")
     page.button("New game").click()
     for part in ".face", ".way":
         shown = page.locator(f"#ladder {part}").evaluate_all("all => all.map((e) => e.innerHTML)")
@@ -307,15 +319,15 @@ def test_orion_at_full_strength_searches(request, visit, exported, where):
 def test_resigning_ends_on_a_card_and_a_rematch_changes_colours(visit, served):
     page = visit(served)
     page.type_in("a1-b1")
-    page.button("Resign").click()
+    page.menu("Resign")
     expect(page.locator("#result")).to_be_hidden()
     page.button("Yes, resign").click()
-    expect(page.locator("#outcome")).to_have_text("You resigned. Juno wins.")
+    expect(page.locator("#outcome")).to_have_text("You resigned. Altair wins.")
     expect(page.locator("#change")).to_have_text("Your level stays at 1.")
     record, _ = page.download()
     assert (record.winner, record.forfeit.reason) == ("red", "resigned")
     page.button("Rematch").click()
-    expect(page.locator("#game .name")).to_have_text(["Juno", "You"])
+    expect(page.locator("#game .name")).to_have_text(["Altair", "You"])
     expect(page.locator(".drawn")).to_have_count(1)
 
 

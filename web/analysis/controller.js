@@ -4,17 +4,21 @@ import { Board } from "../../export/javascript/board.js";
 import { formatSize, Game } from "../board/game.js";
 import { gameIn, positionFragment, positionIn } from "../board/link.js";
 import { MOST_GAMES, readGames } from "../records/files.js";
-import { parseBoard } from "../records/record.js";
+import { parseBoard, USUAL } from "../records/record.js";
 import { messageOf } from "../shell/errors.js";
 import { choice, offerLink } from "../shell/parts.js";
+import { causes, kept, shell, analysis as words } from "../words.js";
 import { frozen, withBoxToggled, withLineToggled } from "./editing.js";
-import { describeValues } from "./values.js";
-import { Variations } from "./variations.js";
+import { pathsIn, textOf } from "./moves-text.js";
+import { Studies } from "./studies.js";
+import { describeBest } from "./values.js";
 
 /** @import { LineValue, Size } from "../../export/javascript/types.d.ts" */
 /** @import { Saved } from "../shell/saved.js" */
 /** @import { Prover } from "../solver/prover.js" */
 /** @import { Address, Bots, Part, Place } from "../types.d.ts" */
+/** @import { Study } from "./studies.js" */
+/** @import { Variations } from "./variations.js" */
 
 /**
  * @typedef {object} Services
@@ -26,14 +30,12 @@ import { Variations } from "./variations.js";
  * @property {(text: string) => Promise<boolean>} copy
  */
 
-const EDITING = "Tap a line to draw it or rub it out, and a closed box to change whose it is.";
-
 export class AnalysisController {
   /** The view puts its own here. */
   redraw = () => {};
   /** @type {Part[]} */
   message = [];
-  variations = new Variations();
+  showsAll = false;
   /**
    * The position that is being set by hand.
    * @type {Game | null}
@@ -46,30 +48,32 @@ export class AnalysisController {
   records = [];
   chosen = 0;
   #services;
-  #start;
+  #study;
   /** @type {Map<string, LineValue[]>} */
   #known = new Map();
   #isAsking = false;
 
   constructor(/** @type {Services} */ services, /** @type {Size} */ { rows, cols }) {
     this.#services = services;
-    const { start, paths, path } = services.saved.recall("analysis");
-    this.#start = positionIn(start) ?? new Game(new Board(rows, cols));
-    try {
-      for (const lines of [...paths, path]) this.#start.branch(0, ...lines);
-      this.variations = new Variations(paths);
-      this.variations.follow(path);
-    } catch {
-      // Nothing was kept, or it does not fit its board.
-    }
+    this.studies = new Studies(services.saved);
+    this.#study = this.studies.all.at(0) ?? this.studies.of(new Game(new Board(rows, cols)));
   }
 
   get start() {
-    return this.#start;
+    return this.#study.start;
+  }
+
+  get variations() {
+    return this.#study.variations;
+  }
+
+  /** The others that are kept. */
+  get earlier() {
+    return this.studies.all.filter(({ name }) => name !== this.#study.name);
   }
 
   get game() {
-    return this.draft ?? this.#start.branch(0, ...this.variations.path);
+    return this.draft ?? this.start.branch(0, ...this.variations.path);
   }
 
   /** Best first, once they are known. */
@@ -80,11 +84,19 @@ export class AnalysisController {
   /** @type {import("../types.d.ts").Screen["enter"]} */
   enter(fragment) {
     const game = fragment && positionIn(fragment);
-    if (!game) return this.#settle(fragment ? ["That link is damaged or cut short."] : []);
-    const isSameStart = positionFragment(game.branch(0)) === positionFragment(this.#start);
-    if (!isSameStart || !this.variations.has(game.lines)) return this.open(game);
-    this.variations.follow(game.lines);
-    return this.#settle();
+    if (!game) return this.#settle(fragment ? [words.linkDamaged] : []);
+    const from = positionFragment(game.branch(0));
+    const known = [this.#study, ...this.earlier].find(
+      ({ start, variations }) => positionFragment(start) === from && variations.has(game.lines),
+    );
+    if (!known) return this.open(game);
+    known.variations.follow(game.lines);
+    return this.turnTo(known);
+  }
+
+  turnTo(/** @type {Study} */ study, /** @type {Part[]} */ news = []) {
+    this.#study = study;
+    this.#settle(news);
   }
 
   /** With the board as it was after so many of its moves. */
@@ -99,20 +111,19 @@ export class AnalysisController {
    * @param {string} size The board of moves that name none, or empty.
    */
   read(text, size) {
-    const fragment = /#(?:game|position)=\S*/.exec(text)?.[0];
-    if (fragment) {
-      const game = positionIn(fragment) ?? gameIn(fragment)?.game;
-      if (!game) throw new Error("that link is damaged or cut short");
-      return this.open(game);
-    }
+    const [, fragment, rest = text] = /(#(?:game|position)=\S*)(.*)/s.exec(text) ?? [];
+    const linked = fragment ? (positionIn(fragment) ?? gameIn(fragment)?.game) : null;
+    if (fragment && !linked) throw new Error(causes.badLink);
     const board = size.trim() ? parseBoard(size) : null;
+    if (this.#readVariations(rest, linked ?? (board && new Game(board)))) return;
+    if (linked) return this.open(linked);
     if (board && !text.trim()) return this.open(new Game(board));
     const { records, faults, total } = readGames(text, board);
     this.records = records;
     return this.choose(0, [
-      faults.length ? `Left out ${faults.length} of ${total}, such as ${faults[0]}.` : "",
-      total > MOST_GAMES ? `These are the first ${MOST_GAMES} games.` : "",
-      records[0].isAssumed ? "The 5x5 board was assumed." : "",
+      faults.length ? words.leftOut(faults.length, total, faults[0]) : "",
+      total > MOST_GAMES ? words.firstOnly(MOST_GAMES) : "",
+      records[0].isAssumed ? words.assumed : "",
     ]);
   }
 
@@ -137,7 +148,7 @@ export class AnalysisController {
   }
 
   edit() {
-    this.message = [EDITING];
+    this.message = [words.editing];
     this.#edit(frozen(this.game));
   }
 
@@ -150,8 +161,34 @@ export class AnalysisController {
   }
 
   stopEditing(/** @type {boolean} */ keep) {
-    if (keep && this.draft) this.open(this.draft);
+    const unedited = frozen(this.start.branch(0, ...this.variations.path));
+    const isChanged = this.draft && positionFragment(this.draft) !== positionFragment(unedited);
+    if (keep && isChanged) this.open(this.game);
     else this.#settle();
+  }
+
+  toggleAll() {
+    this.showsAll = !this.showsAll;
+    this.redraw();
+  }
+
+  delete() {
+    const gone = this.#study;
+    this.studies.delete(gone);
+    const next = this.studies.all.at(0) ?? this.studies.of(new Game(gone.start.board));
+    this.records = [];
+    this.turnTo(next, [words.removed, choice(kept.putBack(1), () => this.turnTo(gone))]);
+  }
+
+  /** A link to the start comes first, unless that is the usual board. */
+  async copyMoves() {
+    const [{ address, copy }, from] = [this.#services, positionFragment(this.start)];
+    const link = from === positionFragment(new Game(USUAL)) ? "" : `${address.link(from)} `;
+    const text = link + textOf(this.start, this.variations.root);
+    const copied = await copy(text);
+    const advice = copied ? words.movesCopied : words.copyMoves;
+    this.message = [advice, { kind: "link", label: "The moves", text, copied }];
+    this.redraw();
   }
 
   async shareLink() {
@@ -167,22 +204,38 @@ export class AnalysisController {
 
   /** @type {(game: Game, moves: number, news: Part[]) => void} */
   #show(game, moves, news) {
-    this.#start = game.branch(0);
-    this.variations = new Variations([game.lines]);
-    this.variations.follow(game.lines.slice(0, moves));
-    this.#settle(news);
+    const [last, study] = [this.#study, this.studies.of(game)];
+    study.variations.follow(game.lines.slice(0, moves));
+    const isLeft =
+      last.name !== study.name && this.studies.all.some(({ name }) => name === last.name);
+    const back =
+      isLeft && !this.records.at(1) ? [choice(words.goBack, () => this.turnTo(last))] : [];
+    this.turnTo(study, [...news.filter(Boolean), ...back]);
   }
 
+  /** Returns whether the text is in the form in which this screen lists its moves. */
+  #readVariations(/** @type {string} */ text, /** @type {Game | null} */ given) {
+    const squeezed = (/** @type {string} */ each) => each.replace(/\s/g, "");
+    const isOwn = squeezed(textOf(this.start, this.variations.root)).startsWith(squeezed(text));
+    const start = given ?? (isOwn ? this.start : new Game(USUAL));
+    const paths = (given || isOwn || text.includes("(")) && pathsIn(start, text);
+    if (!paths) return false;
+    this.open(start.branch(0, ...paths[0]));
+    this.move((variations) => variations.add(paths));
+    return true;
+  }
+
+  /** News takes the place of the best line, until the next step. */
   #settle(/** @type {Part[]} */ news = []) {
-    const { saved, place } = this.#services;
-    const { paths, path } = this.variations;
     this.draft = null;
+    this.studies.keep(this.#study);
     const { game, values } = this;
-    saved.keep("analysis", { start: positionFragment(this.#start), paths, path });
-    place(positionFragment(game));
-    this.message = [...news];
-    if (game.over) this.message.push("Every line is drawn. Step back to see the values.");
-    if (values) this.message.push(describeValues(game, values));
+    this.#services.place(positionFragment(game));
+    this.message = news;
+    if (!news.length && game.over) this.message = [words.full];
+    else if (!news.length && game.free.length === game.board.numLines)
+      this.message = [words.purpose];
+    else if (!news.length && values) this.message = [describeBest(game, values)];
     this.redraw();
     this.#ask();
   }
@@ -196,20 +249,16 @@ export class AnalysisController {
     if (this.#isAsking || this.draft || game.over || this.values) return;
     this.#isAsking = true;
     /** @type {Part[]} */
-    let news;
+    let failure = [];
     try {
-      const values = await this.#valuesOf(game);
-      this.#known.set(keyOf(game), values);
-      news = [describeValues(game, values)];
+      this.#known.set(keyOf(game), await this.#valuesOf(game));
     } catch (error) {
-      news = [
-        `There are no values: ${messageOf(error)}.`,
-        choice("Try again", () => this.#settle()),
-      ];
+      failure = [words.noValues(messageOf(error)), choice(shell.tryAgain, () => this.#settle())];
     }
     this.#isAsking = false;
     if (this.draft || keyOf(game) !== keyOf(this.game)) return this.#ask();
-    this.message.push(...news);
+    if (!this.values) this.message = failure;
+    else if (!this.message.length) this.message = [describeBest(game, this.values)];
     return this.redraw();
   }
 

@@ -13,6 +13,13 @@ export class Variations {
     this.follow(paths[0] ?? []);
   }
 
+  /** The current step stays as it is. */
+  add(/** @type {number[][]} */ paths) {
+    const { path } = this;
+    for (const lines of paths) if (!this.has(lines)) this.follow(lines);
+    this.follow(path);
+  }
+
   /** The lines that lead to the current step. */
   get path() {
     return stepsTo(this.current).map(({ line }) => line);

@@ -1,21 +1,28 @@
 // The analysis board on screen, and the dialog that opens a game on it.
 
-import { formatMove } from "../../export/javascript/notation.js";
-import { SEATS } from "../board/game.js";
+import { formatSize, SEATS } from "../board/game.js";
 import { BoardView } from "../board/view.js";
+import { WHEN } from "../games/view.js";
 import { drawCards } from "../play/cards.js";
 import * as dom from "../shell/dom.js";
 import { messageOf } from "../shell/errors.js";
 import { MessageView } from "../shell/message-view.js";
 import { onFile } from "../shell/transfer.js";
+import { analysis as words } from "../words.js";
+import { AnalysisController } from "./controller.js";
+import { piecesOf } from "./moves-text.js";
 import { labelsOf } from "./values.js";
-
-/** @import { AnalysisController } from "./controller.js" */
-/** @import { Step } from "./variations.js" */
 
 const { byId, element, find, setText } = dom;
 
-export class AnalysisView {
+/** @param {ConstructorParameters<typeof AnalysisController>} given */
+export function startAnalysis(...given) {
+  const analysis = new AnalysisController(...given);
+  new AnalysisView(analysis);
+  return analysis;
+}
+
+class AnalysisView {
   #analysis;
   #board;
   #message = new MessageView("findings", () => this.#board.focus());
@@ -36,7 +43,11 @@ export class AnalysisView {
       this.#board.focus();
     };
     const file = find("#file", HTMLInputElement);
+    dom.addMenu("open-study-menu", "study-menu");
     dom.onClicks({
+      "every-value": () => analysis.toggleAll(),
+      "copy-moves": () => analysis.copyMoves(),
+      "delete-study": () => analysis.delete(),
       "to-start": walk(-Infinity),
       "step-back": walk(-1),
       "step-on": walk(1),
@@ -50,6 +61,7 @@ export class AnalysisView {
       "keep-edit": onBoard(() => analysis.stopEditing(true)),
       open: () => {
         setText(byId("refusal"), "");
+        this.#listEarlier();
         this.#dialog.showModal();
       },
       "choose-file": () => file.click(),
@@ -68,17 +80,18 @@ export class AnalysisView {
       this.#analysis.read(await text, find("#pasted-size", HTMLInputElement).value);
       this.#dialog.close();
     } catch (error) {
-      setText(byId("refusal"), `That cannot be opened: ${messageOf(error)}.`);
+      setText(byId("refusal"), words.notOpened(messageOf(error)));
     }
   }
 
   #draw() {
-    const { game, values, draft, records, chosen, message } = this.#analysis;
-    const labels = values ? labelsOf(game, values) : undefined;
+    const { game, values, draft, records, chosen, message, showsAll } = this.#analysis;
+    const labels = values ? labelsOf(game, values, showsAll) : undefined;
     this.#board.show(game, { open: true, erasable: draft !== null, values: labels });
     find("#study", SVGElement).setAttribute("aria-busy", String(!draft && !values && !game.over));
     drawCards(byId("analysis"), game);
     dom.setShown({ walking: !draft, editing: draft, records: records.length > 1 && !draft });
+    dom.setAttributes(byId("every-value"), { "aria-pressed": showsAll });
     dom.setUsable({ "best-line": values });
     dom.setOptions(
       this.#records,
@@ -90,37 +103,36 @@ export class AnalysisView {
     this.#drawTree();
   }
 
+  #listEarlier() {
+    const buttons = this.#analysis.earlier.map((study) => {
+      const { start, variations, time } = study;
+      const when = time ? WHEN.format(time) : "earlier";
+      const textContent = words.board(formatSize(start.board), variations.paths[0].length, when);
+      const onclick = () => {
+        this.#dialog.close();
+        this.#analysis.turnTo(study);
+      };
+      return element("button", { type: "button", textContent, onclick });
+    });
+    find("#earlier div", HTMLElement).replaceChildren(...buttons);
+    dom.setShown({ earlier: buttons.length });
+  }
+
+  /** The spaces are text too, so that the moves can be selected and copied. */
   #drawTree() {
-    const [box, { root }] = [byId("tree"), this.#analysis.variations];
+    const [box, { start, variations }] = [byId("tree"), this.#analysis];
     const hadFocus = box.contains(document.activeElement);
-    box.replaceChildren(...this.#after(root, 1));
+    const nodes = piecesOf(start, variations.root).flatMap(({ text, step }) => {
+      if (!step) return [text];
+      const onclick = () => this.#analysis.move((tree) => tree.goTo(step));
+      const button = element("button", { type: "button", textContent: text, onclick });
+      button.setAttribute("aria-current", String(step === variations.current));
+      return [button, " "];
+    });
+    box.replaceChildren(...nodes);
     const current = box.querySelector('[aria-current="true"]');
     if (!(current instanceof HTMLElement)) return;
-    box.scrollTop = current.offsetTop - box.clientHeight / 3;
+    box.scrollTop = current.offsetTop;
     if (hadFocus) current.focus();
-  }
-
-  /**
-   * The main line from a step, with each other try in brackets after the move that it replaces.
-   * @type {(step: Step, number: number) => (Node | string)[]}
-   */
-  #after({ children: [main, ...others] }, number) {
-    if (!main) return [];
-    const asides = others.flatMap((other) => [
-      "(",
-      this.#button(other, number),
-      ...this.#after(other, number + 1),
-      ")",
-    ]);
-    return [this.#button(main, number), ...asides, ...this.#after(main, number + 1)];
-  }
-
-  #button(/** @type {Step} */ step, /** @type {number} */ number) {
-    const { start, variations } = this.#analysis;
-    const textContent = `${number}. ${formatMove(start.board, step.line)}`;
-    const onclick = () => this.#analysis.move((tree) => tree.goTo(step));
-    const button = element("button", { type: "button", textContent, onclick });
-    button.setAttribute("aria-current", String(step === variations.current));
-    return button;
   }
 }

@@ -106,6 +106,16 @@ export class Game {
     return this.board.onOffer(this.position.lines);
   }
 
+  get free() {
+    return [...this.drawnBy.keys()].filter((line) => this.isFree(line));
+  }
+
+  /** Whether some line would give no box its third side. */
+  get hasSafeLine() {
+    const isSafe = (/** @type {number} */ box) => this.freeSides(box).length > 2;
+    return this.free.some((line) => this.boxesBeside(line).every(isSafe));
+  }
+
   isFree(/** @type {number} */ line) {
     return this.drawnBy[line] === null;
   }

@@ -11,8 +11,9 @@ import { addShape as add } from "../shell/dom.js";
 
 export const BOX = 100;
 
-export function viewBoxOf(/** @type {Size} */ { rows, cols }) {
-  return `-56 -56 ${cols * BOX + 94} ${rows * BOX + 94}`;
+/** The wider margin holds the coordinates. */
+export function viewBoxOf(/** @type {Size} */ { rows, cols }, before = 56, after = 38) {
+  return [-before, -before, cols * BOX + before + after, rows * BOX + before + after].join(" ");
 }
 
 export function addLayer(/** @type {Element} */ parent) {

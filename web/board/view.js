@@ -13,15 +13,20 @@ import * as shapes from "./shapes.js";
 
 /**
  * @typedef {object} Marks
- * @property {boolean} open Whether the player may draw.
+ * @property {boolean} [open] Whether the player may draw.
  * @property {boolean} [erasable] Whether they may choose a drawn line too.
- * @property {number | null} [hinted]
+ * @property {number | null} [hinted] A free line that is advised.
+ * @property {number} [wrong] A drawn line that was a mistake.
+ * @property {number} [good] A drawn line that is the better one.
  * @property {boolean} [chains]
  * @property {Map<number, import("../types.d.ts").Label>} [values]
  */
 
 /** @type {Record<string, number[]>} */
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+
+/** @type {Record<string, string>} */
+const MARKS = { last: "the last line", hinted: "the hint", wrong: "the mistake" };
 
 const colour = (/** @type {number} */ seat) => SEATS[seat]?.toLowerCase() ?? "given";
 
@@ -53,6 +58,17 @@ export class BoardView {
   focus() {
     find('[tabindex="0"]', SVGElement, this.#svg).focus();
   }
+}
+
+/** A small board to look at, with its chains. */
+export function drawPicture(
+  /** @type {SVGSVGElement} */ svg,
+  /** @type {Game} */ game,
+  /** @type {Marks} */ marks,
+) {
+  const nothing = () => {};
+  new Drawing(svg, game.board, nothing, nothing).show(game, { ...marks, chains: true });
+  svg.setAttribute("viewBox", shapes.viewBoxOf(game.board, 22, 22));
 }
 
 /** The shapes for one size of board. */
@@ -101,22 +117,27 @@ class Drawing {
   }
 
   /** @type {(game: Game, marks: Marks) => void} */
-  show(game, { open, erasable, hinted, chains, values }) {
+  show(game, { open, erasable, hinted, wrong, good, chains, values }) {
     if (String(game.drawnBy) !== this.#shown) this.#pointer.hold(null);
     this.#shown = String(game.drawnBy);
-    const last = game.moves.at(-1)?.line;
+    const last = (wrong ?? good) === undefined ? game.moves.at(-1)?.line : null;
     this.#values.replaceChildren();
     for (const [line, button] of this.#lines.entries()) {
       const [seat, value] = [game.drawnBy[line], values?.get(line)];
-      const marks = { drawn: seat !== null, last: line === last, hinted: line === hinted };
-      const classes = Object.entries(marks).flatMap(([mark, isOn]) => (isOn ? [mark] : []));
-      const words = [formatMove(game.board, line), describeLine(seat, marks), value?.spoken];
+      const [mark] =
+        Object.entries({ last, hinted, wrong, good }).find(([, n]) => n === line) ?? [];
+      const words = [
+        formatMove(game.board, line),
+        stateOf(seat),
+        mark && MARKS[mark],
+        value?.spoken,
+      ];
       setAttributes(button, {
-        class: ["line", colour(seat ?? game.mover), ...classes].join(" "),
-        "aria-disabled": !open || (marks.drawn && !erasable),
+        class: ["line", colour(seat ?? game.mover), seat === null ? "" : "drawn", mark].join(" "),
+        "aria-disabled": !open || (seat !== null && !erasable),
         "aria-label": words.filter(Boolean).join(", "),
       });
-      if (value) shapes.addLabel(this.#values, this.#grid.ends[line], value);
+      if (value?.text) shapes.addLabel(this.#values, this.#grid.ends[line], value);
     }
     for (const [box, { group, initial }] of this.#boxes.entries()) {
       const seat = game.owners[box];
@@ -153,10 +174,7 @@ class Drawing {
   }
 }
 
-/** @type {(seat: number | null, marks: { last: boolean, hinted: boolean }) => string} */
-function describeLine(seat, { last, hinted }) {
-  let state = "free";
-  if (seat !== null) state = SEATS[seat] ? `drawn by ${SEATS[seat]}` : "drawn";
-  if (last) return `${state}, the last line`;
-  return hinted ? `${state}, the hint` : state;
+function stateOf(/** @type {number | null} */ seat) {
+  if (seat === null) return "free";
+  return SEATS[seat] ? `drawn by ${SEATS[seat]}` : "drawn";
 }

@@ -1,6 +1,7 @@
 // Everything that the browser keeps, as one document that another browser can take in.
 
 import { FORMAT } from "../shell/saved.js";
+import { causes } from "../words.js";
 import { Match } from "./match.js";
 
 /** @import { Saved } from "../shell/saved.js" */
@@ -41,23 +42,24 @@ export function restore(text, saved, games) {
 
 /** @returns {Record<string, any>} */
 function valuesIn(/** @type {string} */ text) {
-  const fault = new Error("it is not a file that Export wrote, or it is cut short");
+  const fault = new Error(causes.notABackup);
   let backup;
   try {
     backup = JSON.parse(text);
   } catch {
     throw fault;
   }
-  if (backup?.format > FORMAT) throw new Error("a later version of this page wrote it");
+  if (backup?.format > FORMAT) throw new Error(causes.laterBackup);
   if (!(backup?.saved instanceof Object)) throw fault;
   return backup.saved;
 }
 
 /** What only the file has goes first, since what is here is likely to be later. */
 function joined(/** @type {unknown[]} */ brought, /** @type {unknown[]} */ own) {
-  const unmatched = own.map((item) => JSON.stringify(item));
+  const keyOf = (/** @type {any} */ item) => item.game ?? JSON.stringify(item); // a game counts once
+  const unmatched = own.map(keyOf);
   const added = brought.filter((item) => {
-    const at = unmatched.indexOf(JSON.stringify(item));
+    const at = unmatched.indexOf(keyOf(item));
     if (at >= 0) unmatched.splice(at, 1);
     return at < 0;
   });

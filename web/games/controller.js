@@ -1,7 +1,8 @@
 // The list of games: going back to one, deleting one, and taking them all elsewhere.
 
 import { messageOf } from "../shell/errors.js";
-import { choice, counted } from "../shell/parts.js";
+import { choice } from "../shell/parts.js";
+import { shell, kept as words } from "../words.js";
 import { backupOf, restore } from "./backup.js";
 
 /** @import { OnlineController } from "../online/controller.js" */
@@ -26,6 +27,11 @@ export class GamesController {
   redraw = () => {};
   /** @type {Part[]} */
   message = [];
+  /**
+   * What can still be put back, and whether the server has closed it.
+   * @type {{ match: Match, isClosed: boolean }[]}
+   */
+  #deleted = [];
 
   constructor(/** @type {Services} */ services) {
     this.services = services;
@@ -33,6 +39,7 @@ export class GamesController {
 
   enter() {
     this.services.place("#games");
+    this.#deleted = [];
     this.#say();
     this.services.online?.check();
   }
@@ -53,17 +60,26 @@ export class GamesController {
   delete(/** @type {Match} */ match) {
     const { games, changed, online } = this.services;
     if (match.kind === "live" && !match.over && !match.isWaiting) {
-      return this.#say("Someone is playing this game with you: finish it, or resign.");
+      return this.#say(words.stillPlaying);
     }
     if (match.kind === "live" && match.isWaiting && online) return this.#withdraw(online, match);
-    const isClosed = online?.kept.leave(match);
+    this.#deleted.push({ match, isClosed: Boolean(online?.kept.leave(match)) });
     games.delete(match);
     changed();
-    const putBack = () => {
-      games.put(isClosed ? match.with({ live: { game: null } }) : match);
-      this.#say(isClosed ? "It is back, though the server no longer keeps it." : "It is back.");
-    };
-    return this.#say("Deleted.", choice("Put it back", putBack));
+    const { length } = this.#deleted;
+    return this.#say(
+      words.deleted(length),
+      choice(words.putBack(length), () => this.#putBack()),
+    );
+  }
+
+  #putBack() {
+    const deleted = this.#deleted.splice(0);
+    for (const { match, isClosed } of deleted) {
+      this.services.games.put(isClosed ? match.with({ live: { game: null } }) : match);
+    }
+    const isUnkept = deleted.some(({ isClosed }) => isClosed);
+    this.#say((isUnkept ? words.isBackUnkept : words.isBack)(deleted.length));
   }
 
   /** It takes a second press. */
@@ -71,19 +87,15 @@ export class GamesController {
     const forget = async () => {
       try {
         await this.services.online?.player.delete();
-        this.#say(
-          "The server has forgotten you. Your games are still in this list, and you can go on with",
-          "those against bots. A new game will make a new player.",
-        );
+        this.#say(words.forgotten);
       } catch (error) {
-        this.#say(`Your player is not deleted: ${messageOf(error)}.`);
+        this.#say(words.notForgotten(messageOf(error)));
       }
     };
     this.#say(
-      "Delete your player? You give up your open live games, and your recovery code stops working.",
-      "Finished games stay on the server, with nothing to tie them to you.",
-      choice("Yes, delete my player", forget),
-      choice("Cancel", () => this.#say()),
+      words.askToForget,
+      choice(words.yesForget, forget),
+      choice(shell.cancel, () => this.#say()),
     );
   }
 
@@ -92,9 +104,9 @@ export class GamesController {
     try {
       const added = restore(await text, saved, games);
       changed();
-      this.#say(`Took in ${counted(added, "game", "games")}, and the file's results and progress.`);
+      this.#say(words.imported(added));
     } catch (error) {
-      this.#say(`That file cannot be taken in: ${messageOf(error)}.`);
+      this.#say(words.notImported(messageOf(error)));
     }
   }
 
@@ -103,9 +115,9 @@ export class GamesController {
     try {
       await online.withdraw(match);
       this.services.changed();
-      this.#say(match.live?.invitation ? "Deleted. Its link no longer works." : "Taken back.");
+      this.#say(match.live?.invitation ? words.invitationDeleted : words.offerDeleted);
     } catch (error) {
-      this.#say(`It is not deleted: ${messageOf(error)}.`);
+      this.#say(words.notDeleted(messageOf(error)));
     }
   }
 

@@ -35,13 +35,16 @@ export class GameList {
     return Match.revive(this.#saved.recall(PREFIX + id));
   }
 
-  /** As of now. Returns whether the browser took it. */
+  /** Returns whether it has moved on since it was last saved. Only then does its time change. */
   save(/** @type {Match} */ match) {
-    match.time = Math.max(Date.now(), match.time + 1);
-    return this.put(match);
+    const known = this.find(match.id);
+    const isSame = known !== null && known.progress === match.progress && !match.isAsking;
+    match.time = isSame ? known.time : Math.max(Date.now(), match.time + 1);
+    this.put(match);
+    return !isSame;
   }
 
-  /** As of its own time. */
+  /** As of its own time. Returns whether the browser took it. */
   put(/** @type {Match} */ match) {
     if (match.isBegun) this.onSave();
     return this.#saved.keep(PREFIX + match.id, match.toJSON());
@@ -56,6 +59,7 @@ export class GameList {
     if (known?.game.follows(match.game) && (known.over || !match.over)) return "known";
     if (known && (known.over || !match.game.follows(known.game))) {
       match.id = idFor([match.id, match.game.lines]);
+      match.help ??= "earlier"; // only one of the two may count
       return this.merge(match);
     }
     return this.put(match) ? "added" : "refused";

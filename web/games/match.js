@@ -4,6 +4,7 @@ import { Board } from "../../export/javascript/board.js";
 import { Game, isSameSize, SEATS } from "../board/game.js";
 import { gameFragment } from "../board/link.js";
 import { levelIn, requestFor } from "../setup/opponents.js";
+import { names } from "../words.js";
 
 /** @import { Size } from "../../export/javascript/types.d.ts" */
 /** @import { Listing, Live, Question } from "../types.d.ts" */
@@ -14,6 +15,10 @@ import { levelIn, requestFor } from "../setup/opponents.js";
  * @typedef {"bot" | "two" | "link" | "live" | "watch"} Kind
  */
 /** @typedef {"hint" | "undo" | "coach" | "retry" | "earlier"} Help */
+/**
+ * A move that is tried again: its index, the line that was drawn, and the one that was advised.
+ * @typedef {{ move: number, wrong: number, better: number | null }} Retry
+ */
 
 /**
  * @typedef {object} Terms
@@ -28,9 +33,11 @@ import { levelIn, requestFor } from "../setup/opponents.js";
  * @property {number | null} [resigned] A seat.
  * @property {Help | null} [help] Why it does not count towards the person's level.
  * @property {boolean} [matched] Whether that level chose the opponent.
- * @property {boolean} [guarded] Whether the coach stops the person at a slip.
+ * @property {boolean} [guarded] Whether Juno stops the person at a mistake.
+ * @property {string[]} [judged] The keys of the lines that have been looked at, or stopped.
+ * @property {Retry | null} [retry]
  * @property {Live | null} [live]
- * @property {number} [time] Of the last change, in milliseconds since 1970. It always rises.
+ * @property {number} [time] Of the last line or other progress, in milliseconds since 1970.
  */
 
 const KINDS = ["bot", "two", "link", "live", "watch"];
@@ -51,6 +58,8 @@ export class Match {
     this.help = terms.help ?? null;
     this.matched = Boolean(terms.matched);
     this.guarded = Boolean(terms.guarded);
+    this.judged = Array.isArray(terms.judged) ? [...terms.judged] : [];
+    this.retry = terms.retry ?? null;
     this.live = terms.live ?? null;
     this.time = terms.time ?? 0;
     this.game = new Game(new Board(board.rows, board.cols), terms.lines);
@@ -140,6 +149,16 @@ export class Match {
     return this.over || this.winner !== null;
   }
 
+  /** Whether help would stop it from counting towards the person's level. */
+  get wouldCount() {
+    return this.kind === "bot" && !this.help && this.level !== null && !this.isDecided;
+  }
+
+  /** It changes with the game itself, and not with who looks at it. */
+  get progress() {
+    return String([this.game.lines, this.resigned, this.live?.stage, this.live?.reason]);
+  }
+
   /** Whether one seat is the person's, and the other is not. */
   get hasSides() {
     return ["bot", "link", "live"].includes(this.kind);
@@ -155,8 +174,8 @@ export class Match {
 
   name(/** @type {number} */ seat) {
     if (!this.hasSides) return SEATS[seat];
-    if (seat === this.seat) return "You";
-    return this.opponent ?? (this.live?.isStranger ? "Your opponent" : "Your friend");
+    if (seat === this.seat) return names.you;
+    return this.opponent ?? (this.live?.isStranger ? names.stranger : names.friend);
   }
 
   get botToMove() {
@@ -186,6 +205,7 @@ export class Match {
     const kept = moves.findLastIndex((move) => !this.isBot(move.seat));
     const { live } = this;
     this.help ??= "undo";
+    if (this.retry && kept < this.retry.move) this.retry = null;
     // On the server a result stands, so this is then a game of the page's alone.
     if (live?.game)
       this.live = this.isDecided ? { game: null } : { ...live, undos: Number(live.undos) + 1 };

@@ -1,16 +1,17 @@
 // The list of games on screen.
 
 import { formatSize } from "../board/game.js";
-import { describeScore, describeTurn } from "../play/words.js";
+import { describeScore, describeTurn, nameOf } from "../play/describe.js";
 import { drawFace } from "../setup/faces.js";
 import { byId, find, onClicks, setShown, setText } from "../shell/dom.js";
 import { MessageView } from "../shell/message-view.js";
 import { download, onFile } from "../shell/transfer.js";
+import { play } from "../words.js";
 
 /** @import { GamesController } from "./controller.js" */
 /** @import { Match } from "./match.js" */
 
-const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+export const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 export class GamesView {
   #list;
@@ -33,7 +34,7 @@ export class GamesView {
     if (byId("games").hidden) return;
     const { matches, message } = this.#list;
     const groups = {
-      "in-hand": matches.filter((match) => !match.over),
+      unfinished: matches.filter((match) => !match.over),
       finished: matches.filter((match) => match.over),
     };
     for (const [id, some] of Object.entries(groups)) {
@@ -48,7 +49,9 @@ export class GamesView {
     const row = document.importNode(find("#kept", HTMLTemplateElement).content, true);
     const part = (/** @type {string} */ name) => find(`.${name}`, HTMLElement, row);
     const [list, when] = [this.#list, WHEN.format(match.time)];
-    const state = match.botToMove ? `${match.opponent} to move.` : describeTurn(match);
+    const state = match.botToMove
+      ? play.toMove(nameOf(match, match.game.mover), false)
+      : describeTurn(match);
     drawFace(part("face"), match.opponent);
     setText(part("name"), describeScore(match));
     setText(part("note"), `${state} ${formatSize(match.game.board)}, ${when}`);

@@ -3,6 +3,7 @@
 import { Board } from "../../export/javascript/board.js";
 import { parseMoves } from "../../export/javascript/notation.js";
 import { Game } from "../board/game.js";
+import { learn as words } from "../words.js";
 
 /**
  * Juno's answers. A wrong line either `takes` a box, `gives` some away, or is `safe`.
@@ -79,7 +80,6 @@ function fromLesson({ id, task, term, rows, cols, drawn, seat = 0, steps }) {
 /** @type {(puzzle: Puzzle, skill: Skill, number: number) => Exercise} */
 function fromPuzzle({ lines, lead, right }, { task, term, praise, wrong }, number) {
   const board = new Board(5, 5);
-  const standing = lead ? `${Math.abs(lead)} ${lead > 0 ? "ahead" : "behind"}` : "level";
   const position = board.read(lines);
   const drawn = position.flatMap((isDrawn, line) => (isDrawn ? [line] : []));
   const claimed = board.claimed(position);
@@ -87,7 +87,7 @@ function fromPuzzle({ lines, lead, right }, { task, term, praise, wrong }, numbe
   return {
     id: lines,
     number,
-    task: `You are Blue, and ${standing}. ${task}`,
+    task: `${words.lead(lead)} ${task}`,
     term,
     start: new Game(board, [], { drawn, owners, mover: 0 }),
     steps: [{ praise, wrong, right, sequel: [] }],

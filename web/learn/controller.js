@@ -1,11 +1,12 @@
 // Lessons and puzzles: which one is posed, and which are done.
 
 import { offerLink } from "../shell/parts.js";
+import { setup, learn as words } from "../words.js";
 import { Attempt } from "./attempt.js";
 
 /** @import { Saved } from "../shell/saved.js" */
 /** @import { Prover } from "../solver/prover.js" */
-/** @import { Address, Part, Place } from "../types.d.ts" */
+/** @import { Address, Place } from "../types.d.ts" */
 /** @import { BookName, Books, Exercise, Topic } from "./books.js" */
 
 /**
@@ -38,11 +39,6 @@ export class LearnController {
   book = "lessons";
   /** @type {Attempt | null} */
   attempt = null;
-  /**
-   * Said beside Juno's answer, until the next exercise.
-   * @type {Part[]}
-   */
-  aside = [];
   #services;
   /** @type {Books | null} */
   #books = null;
@@ -60,7 +56,7 @@ export class LearnController {
     const solved = this.#solved();
     return this.#topics.map(({ title, exercises }) => {
       const done = exercises.filter(({ id }) => solved.has(id)).length;
-      if (exercises.length > 1) return `${title} (${done} of ${exercises.length} solved)`;
+      if (exercises.length > 1) return `${title} (${done}/${exercises.length})`;
       return done ? `${title} ✓` : title;
     });
   }
@@ -75,11 +71,11 @@ export class LearnController {
   get name() {
     const number = this.attempt?.exercise.number;
     const isTodays = number === puzzleOfTheDay(this.#exercises.length);
-    return number ? `Puzzle ${number}${isTodays ? ", today's" : ""}.` : "";
+    return number ? words.puzzle(number, isTodays) : "";
   }
 
   get nextLabel() {
-    return this.#isLastLesson ? `Play ${this.#services.firstOpponent}` : "Next";
+    return this.#isLastLesson ? setup.start(this.#services.firstOpponent) : "Next";
   }
 
   /** Opens a book where a link says, or where it was left, or at the first that is not done. */
@@ -92,7 +88,7 @@ export class LearnController {
     const number = name === "today" ? puzzleOfTheDay(this.#exercises.length) : Number(name);
     const linked = this.#exercises.find((each) => each.id === name || each.number === number);
     this.#pose(linked ?? this.#lastPosed[book] ?? this.#firstUnsolved(this.#exercises), false);
-    if (name !== undefined && !linked) this.aside = ["That link leads to nothing here."];
+    if (name !== undefined && !linked) this.attempt?.say([words.badLink]);
     return this.redraw();
   }
 
@@ -115,8 +111,9 @@ export class LearnController {
     if (!exercise) return;
     const { prover, saved } = this.#services;
     const onSolved = () => {
-      if (this.attempt !== attempt || (exercise.number && this.#wasRevealed)) return;
+      if (this.attempt !== attempt || (exercise.number && this.#wasRevealed)) return false;
       saved.keep("learning", { solved: [...this.#solved().add(exercise.id)] });
+      return true;
     };
     const attempt = new Attempt(exercise, { prover, onSolved, redraw: () => this.redraw() });
     this.attempt?.drop();
@@ -132,8 +129,7 @@ export class LearnController {
 
   async shareLink() {
     const { address, copy } = this.#services;
-    this.aside = await offerLink(address.link(address.fragment), copy);
-    this.redraw();
+    this.attempt?.say(await offerLink(address.link(address.fragment), copy));
   }
 
   get #topics() {
@@ -152,7 +148,6 @@ export class LearnController {
     const { id, number } = exercise;
     this.#services.placeOf(this.book)(number ? `#puzzle=${number}` : `#lesson=${id}`, isNew);
     this.#lastPosed[this.book] = exercise;
-    this.aside = [];
     if (!isNew && exercise === this.attempt?.exercise) return;
     this.#wasRevealed = false;
     this.startAfresh(exercise);

@@ -2,32 +2,35 @@
 
 import { BoardView } from "../board/view.js";
 import { drawFace } from "../setup/faces.js";
-import { byId, find, onClicks, setOptions, setShown, setText } from "../shell/dom.js";
+import { addMenu, byId, find, onClicks, setOptions, setShown, setText } from "../shell/dom.js";
 import { glossaryLink } from "../shell/glossary.js";
 import { MessageView } from "../shell/message-view.js";
+import { learn as words } from "../words.js";
+import { fetchBooks } from "./books.js";
+import { LearnController } from "./controller.js";
 
-/** @import { Attempt } from "./attempt.js" */
-/** @import { Exercise } from "./books.js" */
-/** @import { LearnController } from "./controller.js" */
+/** @import { Services } from "./controller.js" */
 
-const FAILED = "These could not be loaded. Check your connection, and choose them again.";
+export function startLearning(/** @type {Omit<Services, "load">} */ services) {
+  const learn = new LearnController({ ...services, load: fetchBooks });
+  new LearnView(learn);
+  return learn;
+}
 
-export class LearnView {
+class LearnView {
   #learn;
   #topics = find("#topic", HTMLSelectElement);
   #board = new BoardView("exercise", (line) => this.#learn.attempt?.drawLine(line));
-  #aside = new MessageView("aside", () => this.#board.focus());
-  /**
-   * What is on screen, which a screen reader has announced.
-   * @type {{ exercise?: Exercise, answer?: Attempt["answer"] }}
-   */
-  #shown = {};
+  #answer = new MessageView("answer", () => this.#board.focus());
+  /** The task that is on screen, whose link may have the focus. */
+  #task = "";
 
   constructor(/** @type {LearnController} */ learn) {
     this.#learn = learn;
     learn.redraw = () => this.#draw();
     drawFace(byId("teacher"), "Juno");
     this.#topics.addEventListener("change", () => learn.openTopic(this.#topics.selectedIndex));
+    addMenu("open-puzzle-menu", "puzzle-menu");
     onClicks({
       afresh: () => {
         learn.startAfresh();
@@ -41,24 +44,22 @@ export class LearnView {
   }
 
   #draw() {
-    const { failed, attempt, book, titles, topic, name, nextLabel, aside } = this.#learn;
-    if (failed) byId("task").textContent = FAILED;
+    const { failed, attempt, book, titles, topic, name, nextLabel } = this.#learn;
+    if (failed) byId("task").textContent = words.notLoaded;
     if (!attempt) return;
-    const { exercise, game, state, hinted, answer } = attempt;
-    if (exercise !== this.#shown.exercise) {
-      const { task, term } = exercise;
-      byId("task").replaceChildren(`${name} ${task} `, glossaryLink(term, `${term}?`));
+    const { exercise, task, game, state, hinted, answer } = attempt;
+    if (`${name} ${task} ` !== this.#task) {
+      this.#task = `${name} ${task} `;
+      const link = task === exercise.task ? glossaryLink(exercise.term, `${exercise.term}?`) : "";
+      byId("task").replaceChildren(this.#task, link);
     }
-    this.#board.show(game, { open: state === "open", hinted });
+    this.#board.show(game, { open: attempt.takesLines, hinted });
     setOptions(this.#topics, titles);
     if (this.#topics.selectedIndex !== topic) this.#topics.selectedIndex = topic;
-    setShown({ today: book === "puzzles", "puzzle-link": book === "puzzles" });
+    setShown({ "open-puzzle-menu": book === "puzzles" });
     setText(byId("next"), nextLabel);
     byId("next").classList.toggle("primary", state === "solved");
-    this.#aside.show(aside);
-    if (answer !== this.#shown.answer) {
-      Object.assign(byId("answer"), { className: answer.tone ?? "", textContent: answer.text });
-    }
-    this.#shown = { exercise, answer };
+    byId("answer").className = `message ${answer.tone ?? ""}`;
+    this.#answer.show(answer.parts);
   }
 }

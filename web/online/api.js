@@ -1,6 +1,7 @@
 // The server's live routes, and the token that this browser plays under.
 
 import { ask, QUICK_MS, RefusedError, send } from "../server/http.js";
+import { causes } from "../words.js";
 
 /** @import { Saved } from "../shell/saved.js" */
 /** @import { LiveGame } from "../types.d.ts" */
@@ -8,7 +9,6 @@ import { ask, QUICK_MS, RefusedError, send } from "../server/http.js";
 const SILENCE_MS = 15_000; // the server writes to a stream at least every ten seconds
 // A suspended tab may keep its stream open, but asks for no next one, and so is seen to have gone.
 const STREAM_SECONDS = 15;
-const NOT_OURS = "it began under a player that this browser does not have";
 
 /** Whether asking again would only get the same answer. */
 export function isFinal(/** @type {unknown} */ error) {
@@ -72,7 +72,7 @@ export class LiveApi {
       const url = this.#url(`games/${game}/${action}`);
       return await ask(url, { method: "POST", body, token: this.#token, ms });
     } catch (error) {
-      throw hasStatus(error, 401, 403) ? new RefusedError(403, NOT_OURS) : error;
+      throw hasStatus(error, 401, 403) ? new RefusedError(403, causes.otherPlayer) : error;
     }
   }
 

@@ -2,6 +2,7 @@
 
 import { formatSize, SEATS } from "../board/game.js";
 import { pause } from "../shell/parts.js";
+import { live as words } from "../words.js";
 import { isFinal } from "./api.js";
 
 /** @import { Match } from "../games/match.js" */
@@ -36,7 +37,7 @@ async function join(api, id, invitation) {
     const isOwn = [told.blue, told.red].includes(api.player ?? "");
     if (isOwn) return { told: { ...told, invitation } };
     const isPlain = told.over && [told.blue, told.red].includes(null); // the result says why
-    return { told, news: isPlain ? undefined : `You cannot join: ${Object(error).message}.` };
+    return { told, news: isPlain ? undefined : words.cannotJoin(Object(error).message) };
   }
 }
 

@@ -2,16 +2,17 @@
 
 import { nameOf } from "../../export/javascript/dial.js";
 import { Match } from "../games/match.js";
-import { describePlayers, describeTurn } from "../play/words.js";
+import { describePlayers, describeTurn } from "../play/describe.js";
 import { messageOf } from "../shell/errors.js";
 import { choice, offerLink } from "../shell/parts.js";
+import { causes, shell, live as words } from "../words.js";
 import { hasStatus } from "./api.js";
+import { callTo, describeWait } from "./calls.js";
 import { KeptGames } from "./kept.js";
 import { OpenGames } from "./open-games.js";
 import { PlayerController } from "./player.js";
 import { ended, matchIn, newsBetween } from "./reading.js";
 import { Seat } from "./seat.js";
-import * as words from "./words.js";
 
 /** @import { GameList } from "../games/list.js" */
 /** @import { Table } from "../play/table.js" */
@@ -33,9 +34,7 @@ import * as words from "./words.js";
  */
 
 const BOT_AFTER_MS = 15_000;
-const WITHDRAWN = "Your offer of a rematch was withdrawn.";
-const NEW_PLAYER =
-  "Your earlier player is gone, so the server has made you a new one for this game.";
+const WITHDRAWN = words.offerEnded(true, true, false);
 
 export class OnlineController {
   /** The view puts its own here. */
@@ -60,7 +59,7 @@ export class OnlineController {
     this.player = new PlayerController(services, () => this.#changePlayer());
     const isFollowed = (/** @type {string} */ id) => this.#openSeat?.match.id === id;
     this.#open = new OpenGames(services, { isFollowed, onChange: services.changed }, listing);
-    services.api.onNewPlayer = () => services.tell(NEW_PLAYER);
+    services.api.onNewPlayer = () => services.tell(words.newPlayer);
   }
 
   get clock() {
@@ -76,9 +75,9 @@ export class OnlineController {
     const match = this.#table?.match;
     if (match?.kind !== "live" || !match.isWaiting) return null;
     return {
-      note: words.describeWait(match, this.#seatInHand?.secondsLeft ?? null),
+      note: describeWait(match, this.#seatInHand?.secondsLeft ?? null),
       link: match.live?.invitation ? this.#services.address.link(match.fragment) : "",
-      wayOut: match.live?.after ? "Take it back" : "Stop waiting",
+      wayOut: match.live?.after ? "Take it back" : words.stopWaiting,
     };
   }
 
@@ -86,8 +85,8 @@ export class OnlineController {
   get calls() {
     const seat = this.#openSeat;
     const others = this.#open.own.filter(({ id }) => id !== seat?.match.id);
-    const own = seat && words.callTo(seat.match, seat.rematchBy === 1 - seat.match.seat);
-    return [own, ...others.map((match) => words.callTo(match))]
+    const own = seat && callTo(seat.match, seat.rematchBy === 1 - seat.match.seat);
+    return [own, ...others.map((match) => callTo(match))]
       .flatMap((call) =>
         call ? { ...call, isInHand: call.match.id === this.#table?.match.id } : [],
       )
@@ -97,7 +96,7 @@ export class OnlineController {
   goTo(/** @type {Match} */ match) {
     this.#services.resume(match);
     const told = this.#seatInHand?.told;
-    if (told && !told.over && !told.clock) this.#table?.add(words.describeClock(told.seconds));
+    if (told && !told.over && !told.clock) this.#table?.add(words.clock(told.seconds));
   }
 
   /** The game of an invitation, or of a link to watch. */
@@ -142,7 +141,7 @@ export class OnlineController {
     this.#open.reread();
     const begun = this.#open.own.find((match) => isPlaying(match) && !earlier.includes(match.id));
     if (begun && this.#seatInHand?.match.isSeeking) {
-      this.#table?.host.open(begun, "This game has begun, so your search has stopped.");
+      this.#table?.host.open(begun, words.searchStopped);
     }
     this.redraw();
   }
@@ -170,9 +169,9 @@ export class OnlineController {
   /** While a friend is awaited, the table shows the invitation instead. */
   async shareLink(/** @type {Table} */ table) {
     const [{ id, fragment, isAsking }, { address, copy }] = [table.match, this.#services];
-    if (isAsking) return table.say("There is no game to link to.");
+    if (isAsking) return table.say(words.noLink);
     const parts = await offerLink(address.link(fragment), copy);
-    if (table.match.id === id) table.say(...parts, "It lets anyone watch.");
+    if (table.match.id === id) table.say(...parts, words.linkWatches);
   }
 
   /**
@@ -184,7 +183,7 @@ export class OnlineController {
       if (!match.isAsking) await this.#services.api.act(match.id, "leave");
     } catch (error) {
       this.check();
-      if (hasStatus(error, 409)) throw new Error("the game has just begun");
+      if (hasStatus(error, 409)) throw new Error(causes.justBegun);
       if (!hasStatus(error, 403, 404)) throw error;
     }
     if (this.#seat?.match.id === match.id) this.#seat.close();
@@ -201,7 +200,7 @@ export class OnlineController {
       if (table.match.id !== match.id) return;
       if (!this.#returnFrom(table, match, WITHDRAWN)) table.host.goBack();
     } catch (error) {
-      table.say(`That did not work: ${messageOf(error)}.`);
+      table.say(shell.failed(messageOf(error)));
     }
   }
 
@@ -250,18 +249,18 @@ export class OnlineController {
     const { games, standings, api } = this.#services;
     const isOwn = match.kind === "live";
     const hasBegun = isOwn && before.isWaiting && !match.isWaiting && !match.over;
-    const clock = hasBegun ? [words.describeClock(told?.seconds ?? null)] : [];
+    const clock = hasBegun ? [words.clock(told?.seconds ?? null)] : [];
     if (table.match.id !== before.id) {
       if (!before.isAsking && !games.find(match.id)) return; // it was deleted
       games.save(match);
       standings.count(match);
     } else if (before.isAsking) {
-      table.begin(match, ...(news ? [news] : []), describePlayers(match), ...clock);
+      table.begin(match, news ?? describePlayers(match), ...clock);
     } else {
       table.update(match, [...newsBetween(before, match), ...clock]);
       if (!match.live?.reason || before.live?.reason) return;
       if (isOwn && match.level !== null && !api.hasCode) {
-        table.add(choice("Get a recovery code", () => this.player.show()));
+        table.add(choice(words.getCode, () => this.player.show()));
       } else if (match.live.stage === "waiting") {
         this.#returnFrom(table, match, describeTurn(match));
       }
@@ -293,17 +292,21 @@ export class OnlineController {
     const drop = (/** @type {string} */ news) => () =>
       seat.decline().then(
         () => table.say(news),
-        (error) => table.say(`That did not work: ${messageOf(error)}.`),
+        (error) => table.say(shell.failed(messageOf(error))),
       );
     if (rematchBy === match.seat) {
-      return ["You have offered a rematch.", choice("Take it back", drop(WITHDRAWN))];
+      return [words.offered, choice("Take it back", drop(WITHDRAWN))];
     }
     if (rematchBy !== null) {
-      const decline = choice("Decline", drop("You declined the rematch."));
-      return [words.describeOffer(match), choice("Accept", table.host.rematch), decline];
+      const decline = choice("Decline", drop(words.declined(match.name(match.seat))));
+      return [
+        words.wantsRematch(match.name(1 - match.seat)),
+        choice("Accept", table.host.rematch),
+        decline,
+      ];
     }
     return seat.isCutOff && !match.live?.reason
-      ? [words.describeCutOff(match, seat.hasUnsent)]
+      ? [words.cutOff(seat.hasUnsent && match.resigned === null)]
       : [];
   }
 
@@ -313,9 +316,9 @@ export class OnlineController {
     seat.close();
     if (!isInHand || match.live?.reason) return;
     if (!match.isAsking) return table.update(ended(match, "expired"), []);
-    if (this.#returnFrom(table, match, `There is no rematch: ${messageOf(error)}.`)) return;
+    if (this.#returnFrom(table, match, words.noRematch(messageOf(error)))) return;
     table.update(ended(match, "refused"), []);
-    table.holdUp(`That did not work: ${messageOf(error)}.`);
+    table.holdUp(shell.failed(hasStatus(error, 404) ? causes.noSuchGame : messageOf(error)));
   }
 
   /** The search goes on meanwhile. */
@@ -326,7 +329,7 @@ export class OnlineController {
     const opponent = nameOf(level, listing.bots);
     const play = () =>
       table.host.open(new Match({ listing, kind: "bot", opponent, matched: true }));
-    const offer = choice(`Play ${opponent}, a bot of your level`, play);
-    table.say("Nobody has come yet. You can wait on, or:", offer);
+    const offer = choice(words.playBot(opponent), play);
+    table.say(words.nobodyYet, offer);
   }
 }

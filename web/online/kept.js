@@ -8,6 +8,7 @@ import { QUICK_MS, RefusedError, SLOW_MS } from "../server/http.js";
 import { requestFor } from "../setup/opponents.js";
 import { messageOf } from "../shell/errors.js";
 import { choice, pause } from "../shell/parts.js";
+import { causes, live as words } from "../words.js";
 import { hasStatus, isFinal } from "./api.js";
 
 /** @import { GameList } from "../games/list.js" */
@@ -54,7 +55,7 @@ export class KeptGames {
     const isInHand = () => changes === table.changes;
     const playOn = () => {
       this.#set(table.match, { game: null });
-      table.carryOn(["This game is no longer kept."]);
+      table.carryOn([words.noLongerKept]);
     };
     while (isInHand() && this.includes(match) && (match.isBegun || match.botToMove || match.live)) {
       try {
@@ -65,10 +66,10 @@ export class KeptGames {
         if (!match.live || isFinal(error)) {
           this.#set(match, { game: null });
           if (isInHand()) table.holdUp();
-          if (isInHand() && !match.over) table.add(`This game is not kept: ${messageOf(error)}.`);
+          if (isInHand() && !match.over) table.add(words.notKept(messageOf(error)));
         } else if (isInHand()) {
-          const unkept = choice("Play on, and do not keep it", playOn);
-          if (!table.holdup.length) table.holdUp("The game cannot be saved. Trying again…", unkept);
+          const unkept = choice(words.playUnkept, playOn);
+          if (!table.holdup.length) table.holdUp(words.cannotSave, unkept);
           await pause(RETRY_MS);
         }
       }
@@ -76,18 +77,14 @@ export class KeptGames {
     return null;
   }
 
-  /** The server records it. Null if the game is not kept. */
-  async hint(/** @type {Match} */ match) {
-    if (!this.includes(match) || match.isDecided) return null;
+  /** If the server keeps the game, it records that the player had help at this move. */
+  async noteHelp(/** @type {Match} */ match) {
+    if (!this.includes(match) || match.isDecided) return;
     try {
-      return await this.#inTurn(async () => {
-        const { game } = await this.#deliver(match);
-        return /** @type {number} */ ((await this.#api.act(game, "hint")).hint);
-      });
+      await this.#inTurn(async () => this.#api.act((await this.#deliver(match)).game, "hint"));
     } catch (error) {
       if (match.live && !isFinal(error)) throw error;
       this.#set(match, { game: null });
-      return null;
     }
   }
 
@@ -119,7 +116,7 @@ export class KeptGames {
     for (let step = nextStep(match, known); step; step = nextStep(match, known)) {
       known = await this.#api.act(id, step.route, step.body, ms).catch(async (error) => {
         const isClosed = hasStatus(error, 409) && (await this.#api.read(id)).over;
-        throw isClosed ? new RefusedError(409, "the server has closed it") : error;
+        throw isClosed ? new RefusedError(409, causes.closed) : error;
       });
     }
     this.#last = known;

@@ -1,6 +1,7 @@
 // This browser's player on the server: keeping them with a recovery code, and deleting them.
 
 import { messageOf } from "../shell/errors.js";
+import { live as words } from "../words.js";
 import { hasStatus } from "./api.js";
 
 /** @import { GameList } from "../games/list.js" */
@@ -32,29 +33,27 @@ export class PlayerController {
   }
 
   makeCode() {
-    return this.#answerWith("There is no new code", async () => {
+    return this.#answerWith(words.noCode, async () => {
       this.code = (await this.#api.makeCode()) ?? "";
-      return this.code
-        ? "Write it down, and keep it secret: whoever has it can play as you."
-        : "This browser has no player yet. Play a game first.";
+      return this.code ? words.writeItDown : words.noPlayer;
     });
   }
 
   restore(/** @type {string} */ code) {
-    return this.#answerWith("Your player is not restored", async () => {
-      if (!code.trim()) return "Type your code first.";
+    return this.#answerWith(words.notRestored, async () => {
+      if (!code.trim()) return words.typeCode;
       if (this.#games.unfinishedLive.some(({ kind }) => kind === "live")) {
-        return "First finish this browser's live game, or stop waiting for it.";
+        return words.finishFirst;
       }
       try {
         await this.#api.recover(code);
       } catch (error) {
         if (!hasStatus(error, 403)) throw error;
-        return "That code is not right. Check it, and use the latest that you made.";
+        return words.wrongCode;
       }
       this.code = "";
       await this.#onChange();
-      return "Welcome back. This browser now plays as your player.";
+      return words.restored;
     });
   }
 
@@ -70,10 +69,13 @@ export class PlayerController {
   }
 
   /** One at a time, since of two codes only the later would work. */
-  async #answerWith(/** @type {string} */ failure, /** @type {() => Promise<string>} */ job) {
+  async #answerWith(
+    /** @type {(cause: string) => string} */ failure,
+    /** @type {() => Promise<string>} */ job,
+  ) {
     if (this.#isBusy) return;
     this.#isBusy = true;
-    this.answer = await job().catch((error) => `${failure}: ${messageOf(error)}.`);
+    this.answer = await job().catch((error) => failure(messageOf(error)));
     this.#isBusy = false;
     this.redraw();
   }

@@ -2,7 +2,9 @@
 
 import { isSameSize, SEATS } from "../board/game.js";
 import { Match } from "../games/match.js";
-import { describeMove } from "../play/words.js";
+import { describeMove } from "../play/describe.js";
+import { spoken } from "../shell/parts.js";
+import { live as words } from "../words.js";
 
 /** @import { Bots, Listing, Live, LiveGame } from "../types.d.ts" */
 
@@ -68,10 +70,11 @@ export function matchAfter(before, told, { player, listing, keepsUnsent }) {
   return next.with({ lines: before.game.lines, resigned: before.resigned });
 }
 
-/** What has happened between the two. */
+/** What has happened between the two. Only the latest is shown. */
 export function newsBetween(/** @type {Match} */ before, /** @type {Match} */ next) {
-  if (!next.game.follows(before.game)) return ["Your last line did not reach the server in time."];
+  if (!next.game.follows(before.game)) return [words.tooLate];
   const hasBegun = before.isWaiting && !next.isWaiting && !next.over;
   const drawn = next.game.moves.slice(before.game.moves.length);
-  return [...(hasBegun ? ["The game has begun."] : []), ...drawn.map((m) => describeMove(next, m))];
+  const news = [...(hasBegun ? [words.hasBegun] : []), ...drawn.map((m) => describeMove(next, m))];
+  return news.map((text, n) => (n + 1 < news.length ? spoken(`${text} `) : text));
 }

@@ -3,6 +3,7 @@
 import { SEATS } from "../board/game.js";
 import { byId, find, onClicks, setAttributes, setShown, setText } from "../shell/dom.js";
 import { copyFrom } from "../shell/transfer.js";
+import { live as words } from "../words.js";
 import { PlayerView } from "./player-view.js";
 
 /** @import { OnlineController } from "./controller.js" */
@@ -81,8 +82,7 @@ export class OnlineView {
     shown.hidden = !clock;
     if (!clock) return;
     const { left, isForFirstLine } = clock;
-    const task = isForFirstLine ? "to draw a first line" : "for this move";
-    setAttributes(shown, { "aria-label": `Time left ${task}` });
+    setAttributes(shown, { "aria-label": words.timeLeft(isForFirstLine) });
     shown.classList.toggle("wrong", left <= URGENT_SECONDS);
     setText(shown, `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`);
   }

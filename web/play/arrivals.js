@@ -9,7 +9,8 @@ import { Match } from "../games/match.js";
  * @typedef {object} Arrival
  * @property {Match} match The game to show.
  * @property {"same" | "new" | "old" | "altered"} kind
- * @property {Match} [claimed] What an altered link says.
+ * @property {Match} [claimed] What an altered link says. It may be honest, from another browser.
+ * @property {number[]} [unseen] If that only goes further: the player's own lines among the new.
  */
 
 /**
@@ -41,5 +42,11 @@ export function receive({ id, game, seat, resigned }, known, listing, isOwn) {
   const isFriends = !known.over && ![resigned, ...added.map((m) => m.seat)].includes(mine.seat);
   if (isFriends && isPast) return { kind: "new", match: mine.with({ resigned }) };
   if (isFriends && goesOn) return { kind: "new", match: mine.with(told) };
-  return { kind: "altered", match: known, claimed: mine.with(told) };
+  const unseen = goesOn && !known.over ? added.filter((move) => move.seat === mine.seat) : [];
+  return {
+    kind: "altered",
+    match: known,
+    claimed: mine.with(told),
+    unseen: unseen.map((move) => move.line),
+  };
 }

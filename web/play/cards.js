@@ -3,6 +3,7 @@
 import { SEATS } from "../board/game.js";
 import { drawFace } from "../setup/faces.js";
 import { find, setText } from "../shell/dom.js";
+import { nameOnCard } from "./describe.js";
 
 /** @import { Game } from "../board/game.js" */
 /** @import { Match } from "../games/match.js" */
@@ -26,7 +27,7 @@ export function drawCards(frame, game, match = null) {
     part("mark").hidden = bot !== null;
     part("face").hidden = bot === null;
     if (bot) drawFace(part("face"), bot);
-    setText(part("name"), match?.name(seat) ?? colour);
+    setText(part("name"), match ? nameOnCard(match, seat) : colour);
     setText(part("role"), seat === active ? state : role);
     setText(part("score"), String(game.score[seat]));
   }

@@ -1,25 +1,29 @@
-// What the player may do at the table: to the game in hand, and to turn to another.
+// What the player may do at the table: to the game on the board, and to turn to another.
 
 import { formatMove, parseMove } from "../../export/javascript/notation.js";
+import { SEATS } from "../board/game.js";
 import { gameIn } from "../board/link.js";
 import { Match } from "../games/match.js";
-import { ReviewController } from "../review/controller.js";
-import { topBot, usualOpponent } from "../setup/opponents.js";
+import { usualOpponent } from "../setup/opponents.js";
 import { messageOf } from "../shell/errors.js";
 import { choice, offerLink } from "../shell/parts.js";
+import { review, shell, play as words } from "../words.js";
 import { receive } from "./arrivals.js";
+import * as describe from "./describe.js";
 import { hasLostItsBot, Table } from "./table.js";
-import * as words from "./words.js";
 
 /** @import { Game } from "../board/game.js" */
 /** @import { SetupController } from "../setup/controller.js" */
-/** @import { Prover } from "../solver/prover.js" */
+/** @import { ReviewController } from "../review/controller.js" */
+/** @import { Retry } from "../games/match.js" */
+/** @import { Saved } from "../shell/saved.js" */
 /** @import { Address, Listing, Part } from "../types.d.ts" */
 
 /**
  * @typedef {object} Surroundings
  * @property {SetupController} setup
- * @property {Prover} prover
+ * @property {Saved} tab What this tab alone keeps, through a reload.
+ * @property {() => { loaded: number, total: number } | null} progress Of a bot's download.
  * @property {Address} address
  * @property {(text: string) => Promise<boolean>} copy
  * @property {(game: Game, move: number) => void} analyze
@@ -28,14 +32,7 @@ import * as words from "./words.js";
  */
 /** @typedef {import("./table.js").Services & Surroundings} Services */
 
-const DAMAGED =
-  "That link is damaged or cut short, so ask for it again. Your games are as they were.";
-const OLD = "That link is old. This is the game as it stands now.";
-const ALTERED =
-  "That link does not go on from this game: it draws or changes lines that were yours.";
-const KEPT = "The server keeps this game.";
 const ASKING_MS = 60_000; // for which a reload goes on looking for a game
-const UNAIDED = "There is no help in a game with a person, until it is over.";
 
 export class PlayController {
   /** The view puts its own here. */
@@ -48,13 +45,17 @@ export class PlayController {
   #services;
   #listing;
   #isStarted = false;
+  /** What this tab showed before it was loaded again. */
+  #left;
 
-  /** It takes up the latest game, or else a new one against a bot of today's `listing`. */
+  /** It takes up this tab's game, or the latest, or else a new one against a bot of today's `listing`. */
   constructor(/** @type {Services} */ services, /** @type {Listing} */ listing) {
     this.#services = services;
     this.#listing = listing;
+    this.#left = services.tab.recall("table");
     const host = {
-      redraw: () => this.redraw(),
+      redraw: () => this.#show(),
+      learn: services.learn,
       newGame: () => this.newGame(),
       shareLink: () => this.shareLink(),
       rematch: () => this.rematch(),
@@ -74,13 +75,25 @@ export class PlayController {
     return this.table.match;
   }
 
-  get hinted() {
-    return this.#hint?.moves === this.match.game.moves.length ? this.#hint.line : null;
+  /** While the player is stopped at a mistake, the board goes back to it. */
+  get game() {
+    const { stop } = this.table;
+    return stop ? stop.before.after(stop.line) : this.match.game;
+  }
+
+  get marks() {
+    const { stop } = this.table;
+    const hint = this.#hint?.moves === this.match.game.moves.length ? this.#hint.line : null;
+    const open = this.match.personToMove && !stop;
+    return { open, chains: this.showingChains, wrong: stop?.line, hinted: stop?.better ?? hint };
   }
 
   get heading() {
-    const { match, holdup } = this.table;
-    return holdup.length && match.botToMove ? "The game waits." : words.describeTurn(match);
+    const [{ match, holdup, stop }, progress] = [this.table, this.#services.progress()];
+    if (stop || (holdup.length && match.botToMove)) return words.paused;
+    if (!progress || !match.botToMove) return describe.describeTurn(match);
+    const percent = Math.floor((100 * progress.loaded) / progress.total);
+    return words.isLoading(describe.nameInSentence(match, match.game.mover), percent);
   }
 
   /** @type {import("../types.d.ts").Screen["enter"]} */
@@ -89,44 +102,40 @@ export class PlayController {
     if (link) return this.#receive(link, isOwn);
     const live = fragment ? this.#services.online?.matchIn(fragment) : null;
     if (live) return this.open(live);
-    if (fragment) return this.open(this.match, DAMAGED);
+    if (fragment) return this.open(this.match, words.linkDamaged);
     return this.#isStarted ? this.#services.place(this.match.fragment) : this.open(this.match);
   }
 
   /** Turn to a game. */
   open(/** @type {Match} */ match, /** @type {Part[]} */ ...news) {
-    const { games, learn, online } = this.#services;
-    const isNewcomer =
-      !match.isBegun && !match.isRefereed && !games.all.some((each) => each.isBegun);
-    const welcome = isNewcomer ? [words.HOW_TO_PLAY, choice("Show me how", learn)] : [];
-    const first = this.#isStarted ? [] : welcome;
+    const left = this.#isStarted ? {} : this.#left;
     this.#isStarted = true;
-    const kept = !match.isBegun && online?.kept.includes(match) ? [KEPT] : [];
-    this.table.begin(match, ...news, ...first, words.describePlayers(match), ...kept);
+    const kept = !match.isBegun && this.#services.online?.kept.includes(match) ? [words.kept] : [];
+    this.table.begin(match, ...(news.length ? news : [describe.describePlayers(match)]), ...kept);
+    if (left.review && left.match?.id === match.id && !news.length) this.#review(left.review);
     if (!match.over && hasLostItsBot(match, this.#listing)) this.#checkBot();
   }
 
   /** After a change to the list of games, in this tab or another. */
   refresh() {
     if (this.table.catchUp() || !this.match.isBegun) return;
-    if (!this.#services.games.find(this.match.id))
-      this.open(this.#fresh(), "That game was deleted.");
+    if (!this.#services.games.find(this.match.id)) this.open(this.#fresh(), words.deleted);
   }
 
   /** Returns whether the line was drawn. */
   drawLine(/** @type {number} */ line) {
-    if (this.review || this.table.catchUp()) return false;
+    if (this.review || this.table.stop || this.table.catchUp()) return false;
     const { match, table } = this;
     if (match.over) {
-      table.say("The game is over.");
+      table.say(words.isOver);
     } else if (match.kind === "watch") {
-      table.say(words.describePlayers(match));
+      table.say(describe.describePlayers(match));
     } else if (match.isWaiting) {
       return false; // what is being said is the way on
     } else if (!match.personToMove) {
-      table.say(`It is ${words.nameInSentence(match, match.game.mover)}'s turn.`);
+      table.say(words.othersTurn(describe.nameInSentence(match, match.game.mover)));
     } else if (!match.game.isFree(line)) {
-      table.say(`${formatMove(match.game.board, line)} is already drawn.`);
+      table.say(words.isDrawn(formatMove(match.game.board, line)));
     } else {
       table.draw(line);
       return true;
@@ -137,47 +146,45 @@ export class PlayController {
   /** Returns whether the text was understood and acted on. */
   obey(/** @type {string} */ text) {
     if (text && "status".startsWith(text.toLowerCase())) {
-      this.table.say(words.describeStatus(this.match));
+      this.table.say(describe.describeStatus(this.match));
       return true;
     }
     try {
       return this.drawLine(parseMove(this.match.game.board, text));
     } catch (error) {
-      this.table.say(words.describeTypo(text, error));
+      this.table.say(describe.describeTypo(text, error));
       return false;
     }
   }
 
   undo() {
-    if (this.table.catchUp()) return;
     const { match, table } = this;
-    if (match.canUndo) {
-      const news = `Took back ${formatMove(match.game.board, match.undo())}.`;
-      table.retried = null;
-      table.carryOn([news, table.standing]);
-    } else {
-      table.say(
-        match.isUnaided ? "A line with a person stands." : "There is no line to take back.",
-      );
-    }
+    if (!match.canUndo) return table.say(match.isUnaided ? words.noHelp : words.noUndo);
+    return this.#ifAgreed(words.anUndo, () => {
+      if (table.catchUp()) return;
+      table.carryOn([words.tookBack(formatMove(match.game.board, this.match.undo()))]);
+    });
   }
 
-  async hint() {
+  hint() {
     const { match, table } = this;
-    if (match.isUnaided) return table.say(UNAIDED);
-    if (!match.personToMove) return table.say("A hint needs it to be your move.");
-    const { bots, online } = this.#services;
+    if (match.isUnaided) return table.say(words.noHelp);
+    if (!match.personToMove) return table.say(words.hintOutOfTurn);
+    const [{ judge, online }, game, { retry }] = [this.#services, match.game.branch(), match];
     const ask = async () => {
-      const kept = (await online?.kept.hint(match)) ?? null;
-      if (kept !== null) return { bot: topBot(match.listing), line: kept };
-      const today = await bots.list(match.game.board);
-      const question = { ...match.question(topBot(today)), bundle: today.bundle };
-      return { bot: question.bot, line: await bots.move(question) };
+      const advice = retry?.move === game.moves.length ? retry.better : null;
+      const guess = async () => (await judge.topPlayer(game))(game); // an old bundle has no coach
+      const line =
+        advice ?? (match.listing.coach ? (await judge.evaluate(game)).best : await guess());
+      await online?.kept.noteHelp(match);
+      return line;
     };
-    return this.#consult("hint", ask, ({ bot, line }) => {
-      this.#hint = { line, moves: match.game.moves.length };
-      table.say(`${bot} would draw ${formatMove(match.game.board, line)}.`, table.standing);
-    });
+    return this.#ifAgreed(words.aHint, () =>
+      this.#consult(words.thinking, words.noHint, ask, (line) => {
+        this.#hint = { line, moves: game.moves.length };
+        table.say(words.hint(formatMove(game.board, line)));
+      }),
+    );
   }
 
   /** It takes a second press. */
@@ -190,38 +197,21 @@ export class PlayController {
       table.carryOn([]);
     };
     if (match.over || match.isWaiting || match.kind === "watch") return;
-    if (match.winner === seat) table.say("This game is won already, so play it out.");
-    else table.say("Give up this game?", choice("Yes, resign", giveUp));
+    if (match.winner === seat) table.say(words.alreadyWon);
+    else table.say(words.giveUp, choice(words.yesResign, giveUp), this.#cancel);
   }
 
-  async openReview() {
+  openReview() {
     const { match, table } = this;
-    const { bots, prover, analyze, online } = this.#services;
-    if (match.isUnaided && !match.over) return table.say(UNAIDED);
-    if (!match.game.moves.length) return table.say("There is no line to go over yet.");
-    const game = match.game.branch();
-    table.say("Going over the game…");
-    const ask = async () => {
-      const found = await bots.review(game.board, game.lines);
-      await online?.kept.hint(match);
-      return found;
-    };
-    return this.#consult("review", ask, (found) => {
-      this.review = new ReviewController(match.with(game.toJSON()), found, {
-        prover,
-        analyze: (move) => analyze(game, move),
-        redraw: () => this.redraw(),
-        leave: () => table.carryOn([table.standing], { saves: false }),
-        playOn: (lines) => this.#tryAgain(lines),
-      });
-      this.review.start();
-    });
+    if (match.isUnaided && !match.over) return table.say(words.noHelp);
+    if (!match.game.moves.length) return table.say(words.nothingToReview);
+    return this.#ifAgreed(words.aReview, () => this.#review());
   }
 
   toggleChains() {
     this.showingChains = !this.showingChains;
-    if (this.showingChains) this.table.say(words.describeChains(this.match.game));
-    else this.redraw();
+    if (this.showingChains) this.table.say(describe.describeChains(this.match.game));
+    else this.table.say();
   }
 
   async shareLink() {
@@ -231,13 +221,11 @@ export class PlayController {
     const isMidTurn = Boolean(match.game.moves.at(-1)?.boxes);
     const isUnplayed =
       match.personToMove && (match.kind === "link" || (match.kind === "two" && isMidTurn));
-    if (!match.isBegun || isUnplayed)
-      return table.say("Play your turn first, and then send the link.");
-    if (match.kind === "two" && !match.over) {
-      table.begin(match.with({ kind: "link", seat: 1 - match.game.mover }));
-    }
-    const about =
-      this.match.kind === "link" ? words.describePlayers(this.match) : "It shows them this game.";
+    if (!match.isBegun || isUnplayed) return table.say(words.playFirst);
+    // A game for two stays one, unless an answer to this link comes back.
+    const seat = match.kind === "link" ? 1 - match.seat : match.game.mover;
+    const isPlayable = !match.over && ["two", "link"].includes(match.kind);
+    const about = isPlayable ? words.linkGives(SEATS[seat]) : words.linkShows;
     return table.say(...(await offerLink(address.link(this.match.fragment), copy)), about);
   }
 
@@ -263,15 +251,26 @@ export class PlayController {
 
   /** Against the weakest bot. */
   startFirstGame() {
-    this.open(this.#fresh(this.#listing.bots[0].name));
+    this.open(this.#fresh());
   }
 
-  #fresh(opponent = usualOpponent(this.#listing)) {
-    return new Match({ listing: this.#listing, kind: "bot", opponent });
+  #fresh() {
+    return new Match({
+      listing: this.#listing,
+      kind: "bot",
+      opponent: usualOpponent(this.#listing),
+    });
   }
 
+  #show() {
+    this.#services.tab.keep("table", { match: this.match, review: this.review?.number });
+    this.redraw();
+  }
+
+  /** Another tab may have cleared away this tab's game, if that had not begun. */
   #latest() {
-    const [latest] = this.#services.games.all;
+    const [{ games }, own] = [this.#services, Match.revive(this.#left.match)];
+    const latest = (own && (games.find(own.id) ?? (own.isBegun ? null : own))) ?? games.all.at(0);
     if (latest?.isAsking && (latest.over || Date.now() - latest.time > ASKING_MS)) {
       return this.#fresh();
     }
@@ -297,33 +296,76 @@ export class PlayController {
     const listing = setup.listingFor(link.game.board);
     const known = games.find(own?.id ?? link.id);
     if (!known && isOwn && this.#isStarted) return this.open(this.match); // it was deleted
-    const { kind, match, claimed } = receive(link, known, listing, isOwn || Boolean(own));
-    if (!claimed) return this.open(match, ...(kind === "old" ? [OLD] : []));
+    const { kind, match, claimed, unseen } = receive(link, known, listing, isOwn || Boolean(own));
+    if (!claimed) return this.open(match, ...(kind === "old" ? [words.linkOld] : []));
+    if (unseen?.length) {
+      const lines = unseen.map((line) => formatMove(match.game.board, line));
+      return this.open(
+        match,
+        words.linkAhead(lines),
+        choice(words.yesGoOn, () => this.open(claimed)),
+      );
+    }
     const accept = () => {
       games.save(match.with({ id: undefined }));
-      this.open(claimed, "The game as you had it is kept under Games.");
+      this.open(claimed, words.bothKept);
     };
-    return this.open(match, ALTERED, choice("Use it all the same", accept));
+    return this.open(match, words.linkDiffers, choice(words.useLink, accept));
+  }
+
+  /** From the move with this number, or else from the one that matters most. */
+  #review(/** @type {number | null} */ number = null) {
+    const [{ bots, prover, judge, analyze, online }, { table }] = [this.#services, this];
+    const match = this.match.with({});
+    const ask = async () => {
+      const found = await bots.review(match.game.size, match.game.lines);
+      const code = await import("../review/controller.js"); // kept out of the first load
+      const mistakes = await code.findMistakes(match, found, judge);
+      await online?.kept.noteHelp(this.match);
+      return new code.ReviewController(match, found, mistakes, {
+        prover,
+        judge,
+        analyze: (move) => analyze(match.game, move),
+        redraw: () => this.#show(),
+        leave: () => table.carryOn([], { saves: false }),
+        playOn: (lines, retry) => this.#tryAgain(lines, retry),
+      });
+    };
+    return this.#consult(words.reviewing, words.noReview, ask, (made) => {
+      this.review = made;
+      made.showMove(number ?? made.first);
+    });
   }
 
   /** In a new game, so that the old one stays as it was. */
-  #tryAgain(/** @type {number[]} */ lines) {
+  #tryAgain(/** @type {number[]} */ lines, /** @type {Retry | null} */ retry) {
     const kind = this.match.kind === "bot" ? "bot" : "two";
-    const terms = { id: undefined, lines, resigned: null, time: 0, live: null };
-    this.open(this.match.with({ ...terms, kind, help: "retry" }), "Have another go.");
-    if (this.match.personToMove) this.table.retried = lines.length;
+    const terms = { id: undefined, lines, retry, judged: [], resigned: null, time: 0, live: null };
+    this.open(this.match.with({ ...terms, kind, help: "retry" }), review.haveAnotherGo);
+  }
+
+  get #cancel() {
+    return choice(shell.cancel, () => this.table.say());
+  }
+
+  /** Help stops a game from counting, so the first time the player is asked. */
+  #ifAgreed(/** @type {string} */ help, /** @type {() => unknown} */ give) {
+    if (!this.match.wouldCount) return give();
+    return this.table.say(words.willNotCount(help), choice(words.goAhead, give), this.#cancel);
   }
 
   /**
    * Ask today's bots. In a game that is still open, that is help.
    * @template Answer
-   * @param {string} what
+   * @param {string} meanwhile
+   * @param {(cause: string) => string} failure
    * @param {() => Promise<Answer>} ask
    * @param {(answer: Answer) => void} use Is not called if the player has moved on.
    */
-  async #consult(what, ask, use) {
+  async #consult(meanwhile, failure, ask, use) {
     const { table } = this;
     const { changes } = table;
+    table.say(meanwhile);
     try {
       const answer = await ask();
       if (changes !== table.changes || table.catchUp()) return;
@@ -333,7 +375,7 @@ export class PlayController {
       }
       use(answer);
     } catch (error) {
-      if (changes === table.changes) table.say(`There is no ${what}: ${messageOf(error)}.`);
+      if (changes === table.changes) table.say(failure(messageOf(error)));
     }
   }
 }

@@ -1,21 +1,27 @@
-// The game in hand: keeping it, telling of it, and letting its bot move.
+// The game on the board: keeping it, telling of it, and letting its bot move.
 
-import { verdictOn } from "../review/verdict.js";
+import { keyOf, stopAt, unjudged } from "../review/guard.js";
 import { nearestOpponent } from "../setup/opponents.js";
 import { messageOf } from "../shell/errors.js";
-import { choice, pause } from "../shell/parts.js";
+import { choice, pause, spoken } from "../shell/parts.js";
+import { causes, review, shell, play as words } from "../words.js";
+import * as describe from "./describe.js";
 import { thinkingTime } from "./pace.js";
-import * as words from "./words.js";
 
 /** @import { GameList } from "../games/list.js" */
 /** @import { Match } from "../games/match.js" */
 /** @import { OnlineController } from "../online/controller.js" */
+/** @import { Stop } from "../review/guard.js" */
+/** @import { Judge } from "../review/judge.js" */
+/** @import { Prover } from "../solver/prover.js" */
 /** @import { Standings } from "../setup/standing.js" */
 /** @import { Bots, Listing, Part, Place } from "../types.d.ts" */
 
 /**
  * @typedef {object} Services
  * @property {Bots} bots
+ * @property {Judge} judge
+ * @property {Prover} prover
  * @property {GameList} games
  * @property {Standings} standings
  * @property {Place} place
@@ -29,9 +35,12 @@ import * as words from "./words.js";
  * @property {() => unknown} newGame
  * @property {() => unknown} shareLink
  * @property {() => void} rematch
+ * @property {() => void} learn
  * @property {(match: Match, ...news: Part[]) => void} open
  * @property {() => void} goBack To the latest game that has begun.
  */
+
+const RETRY_MS = 4000;
 
 export class Table {
   /** @type {Part[]} */
@@ -44,12 +53,12 @@ export class Table {
   /** Counts the changes to the game. Whatever was awaited before the latest is dropped. */
   changes = 0;
   /**
-   * The index of a move that is being tried again, until the coach has judged it.
-   * @type {number | null}
+   * The mistake that the player is being asked about.
+   * @type {Stop | null}
    */
-  retried = null;
+  stop = null;
   #services;
-  /** Whether the message answers the player, so that a bot's moves are told after it. */
+  /** Whether the message answers the player, so that it stays while a bot moves. */
   #answering = false;
 
   constructor(
@@ -64,7 +73,7 @@ export class Table {
 
   /** What the game did to the player's level, or why it does nothing. */
   get standing() {
-    return words.describeLevel(this.match, this.#services.standings.changeBy(this.match));
+    return describe.describeLevel(this.match, this.#services.standings.changeBy(this.match));
   }
 
   /** Turn to a game. The one in hand stays in the list, if it has begun. */
@@ -76,9 +85,8 @@ export class Table {
       online?.kept.leave(left);
     }
     this.match = next;
-    this.retried = null;
     if (next.opponent && !next.over) bots.expect(next.opponent, next.game.board);
-    this.carryOn(news, { stays: true });
+    this.carryOn([...news, ...this.#welcome], { stays: true });
   }
 
   /** Take up what another tab has done to this game. Returns whether it had done anything. */
@@ -94,30 +102,24 @@ export class Table {
       this.host.redraw();
       return false;
     }
-    this.retried = null;
-    this.carryOn(last ? [words.describeMove(kept, last)] : [], { saves: false });
+    this.carryOn(last ? [describe.describeMove(kept, last)] : [], { saves: false });
     return true;
   }
 
   /** The line of someone at this screen. */
   draw(/** @type {number} */ line) {
-    const { match } = this;
-    const news = this.#play(line);
-    const { moves } = match.game;
-    const turn = moves.findLastIndex((move) => move.seat !== match.seat) + 1;
-    const isGuarded = match.guarded && match.botToMove && !match.isDecided;
-    this.carryOn(news, { judged: this.retried ?? (isGuarded ? turn : null) });
+    this.carryOn(this.#play(line));
   }
 
   /**
    * Tell what just happened, and let the bot move.
    * @param {Part[]} news
-   * @param {{ stays?: boolean, saves?: boolean, judged?: number | null }} options News that `stays`
-   *   outlasts the bot's moves. First the coach looks at the moves from the index `judged`.
+   * @param {{ stays?: boolean, saves?: boolean }} options News that `stays` outlasts the bot's moves.
    */
-  async carryOn(news, { stays = false, saves = true, judged = null } = {}) {
+  async carryOn(news, { stays = false, saves = true } = {}) {
     const change = ++this.changes;
     this.holdup = [];
+    this.stop = null;
     this.#answering = false;
     this.host.onChange();
     if (saves) this.save();
@@ -125,7 +127,7 @@ export class Table {
     this.#tell(...news, ...this.#reminder);
     this.#answering = stays;
     this.#services.online?.attend(this);
-    if (judged !== null) await this.#judge(judged, change);
+    if (unjudged(this.match).length) await this.#judge(change);
     if (change === this.changes && !this.holdup.length) await this.#letBotMove(change);
   }
 
@@ -135,23 +137,21 @@ export class Table {
     if (next.isWaiting !== match.isWaiting) this.#answering = false;
     this.match = next;
     this.save();
+    this.#services.standings.count(next);
     if (news.length || next.over !== match.over) this.#tell(...news);
     else this.host.redraw();
-    // An answer lasts for one turn. Someone who draws nothing here would otherwise pile up news.
+    // An answer lasts for one turn, or someone who only watches would see no more news.
     if (next.game.mover !== match.game.mover) this.#answering = false;
   }
 
-  /** Say this after whatever is being said, and keep it there through a bot's moves. */
+  /** Say this in place of the news, which a screen reader still hears. */
   add(/** @type {Part[]} */ ...parts) {
-    this.message.push(...parts);
-    this.#answering = true;
-    this.host.redraw();
+    this.say(...parts, spoken(describe.describeProgress(this.match)));
   }
 
   save() {
     const { games, standings, place } = this.#services;
-    games.save(this.match);
-    standings.count(this.match);
+    if (games.save(this.match)) standings.count(this.match);
     place(this.match.fragment);
   }
 
@@ -169,13 +169,23 @@ export class Table {
     if (change !== this.changes) return;
     const opponent = nearestOpponent(String(match.opponent), match.listing, listing);
     const moved = match.with({ listing, opponent, live: match.live && { game: null } });
-    const gone = `The ${match.opponent} of this game is no longer here`;
     if (moved.isServed) {
-      const goOn = () => this.begin(moved, words.describePlayers(moved));
-      this.holdUp(`${gone}.`, choice(`Go on with today's ${opponent}`, goOn));
+      const goOn = () => this.begin(moved, describe.describePlayers(moved));
+      this.holdUp(words.botGone(match.opponent), choice(words.goOnWith(opponent), goOn));
     } else {
-      this.holdUp(`${gone}, and no bot plays on its board.`, choice("New game", this.host.newGame));
+      this.holdUp(words.boardGone, choice(words.newGame, this.host.newGame));
     }
+  }
+
+  /** @returns {Part[]} For someone who has yet to draw a line in this browser. */
+  get #welcome() {
+    const { match } = this;
+    /** @type {(each: Match) => boolean} */
+    const hasPlayed = ({ kind, seat, game }) =>
+      kind !== "watch" && game.moves.some((move) => kind === "two" || move.seat === seat);
+    if (match.over || match.isAsking || match.isWaiting || hasPlayed(match)) return [];
+    if (this.#services.games.all.some(hasPlayed)) return [];
+    return [words.rules, choice(words.showMe, this.host.learn)];
   }
 
   /** @returns {Part[]} */
@@ -183,18 +193,18 @@ export class Table {
     const { match } = this;
     if (match.kind !== "link" || match.personToMove) return [];
     const last = match.resigned ?? match.game.moves.at(-1)?.seat ?? match.seat;
-    const ask = `Send your friend the link${match.over ? ", to show how it ended" : ""}.`;
-    return last === match.seat ? [ask, choice("Copy the link", this.host.shareLink)] : [];
+    const ask = match.over ? words.sendEnding : words.sendLink;
+    return last === match.seat ? [ask, choice(words.copyLink, this.host.shareLink)] : [];
   }
 
   /** Returns the news of it. */
   #play(/** @type {number} */ line) {
     const { match } = this;
     const wasOpen = !match.isDecided;
-    const news = [words.describeMove(match, match.game.play(line))];
+    const news = [describe.describeMove(match, match.game.play(line))];
     if (!wasOpen || !match.isDecided || match.over) return news;
     this.#services.standings.count(match);
-    return [...news, words.describeDecision(match), this.standing];
+    return [spoken(`${news} `), describe.describeDecision(match), this.standing];
   }
 
   async #letBotMove(/** @type {number} */ change) {
@@ -211,38 +221,67 @@ export class Table {
         if (change !== this.changes || this.catchUp()) return;
         const news = this.#play(line);
         this.save();
+        this.holdup = [];
+        const isDecisive = news.length > 1;
+        this.#answering &&= !isDecisive && !this.match.over;
         this.#tell(...news);
-        this.#answering ||= news.length > 1;
+        this.#answering ||= isDecisive;
       }
+      const { guarded, personToMove, game } = this.match;
+      if (guarded && personToMove) this.#services.judge.evaluate(game).catch(() => {}); // ahead of need
     } catch (error) {
       if (change !== this.changes) return;
-      const retry = choice("Try again", () => this.carryOn(["Asking again."]));
-      this.holdUp(`${this.match.opponent} could not move: ${messageOf(error)}.`, retry);
-      const today = await bots.list().catch(() => null);
-      if (change === this.changes && today && hasLostItsBot(this.match, today)) {
-        await this.offerToday(today);
-      }
+      await this.#tellFailure(messageOf(error), change);
     }
   }
 
-  async #judge(/** @type {number} */ from, /** @type {number} */ change) {
-    const isRetry = this.retried !== null;
-    const verdict = await verdictOn(this.match, from, this.#services.bots);
+  /** After a lost connection the bot is asked again, for as long as it takes. */
+  async #tellFailure(/** @type {string} */ cause, /** @type {number} */ change) {
+    const text = words.cannotMove(describe.nameOf(this.match, 1 - this.match.seat), cause);
+    const retry = choice(shell.tryAgain, () => this.carryOn([words.askingAgain]));
+    if (this.holdup[0] !== text) this.holdUp(text, retry);
+    const today = await this.#services.bots.list().catch(() => null);
     if (change !== this.changes) return;
-    this.retried = null;
-    const { slip, parts } = verdict;
-    if (slip === null) {
-      if (isRetry || verdict.failed) this.say(...parts);
+    if (today && hasLostItsBot(this.match, today)) return this.offerToday(today);
+    if (![causes.lost, causes.noAnswer, causes.partMissing].some((each) => cause.endsWith(each)))
       return;
+    await pause(RETRY_MS);
+    if (change === this.changes) await this.#letBotMove(change);
+  }
+
+  async #judge(/** @type {number} */ change) {
+    const match = this.match.with({});
+    try {
+      for (const index of unjudged(match)) {
+        const stop = await stopAt(match, index, this.#services);
+        if (change !== this.changes) return;
+        if (stop) return this.#stopAt(stop);
+        if (index !== match.retry?.move) continue;
+        this.match.judged.push(keyOf(match.game, index));
+        this.save();
+        this.say(
+          match.game.lines[index] === match.retry.better ? review.foundIt : review.looksFine,
+        );
+      }
+    } catch (error) {
+      if (change === this.changes) this.say(review.notChecked(messageOf(error)));
     }
+  }
+
+  /** Nothing is saved until the player answers, so a reload asks again. */
+  #stopAt(/** @type {Stop} */ stop) {
     const takeBack = () => {
-      this.match.game = this.match.game.branch(slip);
-      this.carryOn(["Have another go."]);
-      this.retried = slip;
+      if (!stop.isRetry) this.match.judged.push(stop.key);
+      this.match.game = stop.before;
+      this.carryOn([review.haveAnotherGo]);
     };
-    const ways = [choice("Take it back", takeBack), choice("Play on", () => this.carryOn([]))];
-    this.message = parts;
-    this.holdUp(isRetry ? "That is a slip too." : "Juno: wait, that is a slip.", ...ways);
+    const playOn = () => {
+      this.match.judged.push(stop.key);
+      this.carryOn([]);
+    };
+    this.stop = stop;
+    this.message = [];
+    this.holdUp(stop.text, choice(review.takeBack, takeBack), choice(review.playOn, playOn));
   }
 
   /** With no parts, the game no longer waits. */
@@ -252,10 +291,15 @@ export class Table {
     this.host.redraw();
   }
 
-  /** Tell of a move, after any answer that the player may still be reading. */
+  /** Tell of a move. While an answer stays, only a screen reader hears of it. */
   #tell(/** @type {Part[]} */ ...news) {
-    if (!this.#answering) this.message = [];
-    this.message.push(...news, { kind: "spoken", text: words.describeProgress(this.match) });
+    const progress = spoken(describe.describeProgress(this.match));
+    if (this.#answering) {
+      const heard = news.map((part) => (typeof part === "string" ? spoken(`${part} `) : part));
+      this.message.push(...heard, progress);
+    } else {
+      this.message = [...news, progress];
+    }
     this.host.redraw();
   }
 }

@@ -7,7 +7,7 @@ import * as dom from "../shell/dom.js";
 import { MessageView } from "../shell/message-view.js";
 import { download } from "../shell/transfer.js";
 import { drawCards } from "./cards.js";
-import { describeNext } from "./words.js";
+import { describeNext } from "./describe.js";
 
 /** @import { PlayController } from "./controller.js" */
 
@@ -24,11 +24,17 @@ export class PlayView {
     this.#play = play;
     this.#board = new BoardView("board", (line) => play.drawLine(line));
     const focusBoard = () => this.#board.focus();
-    this.#message = new MessageView("message", focusBoard);
+    this.#message = new MessageView("message", () =>
+      (play.review ? byId("step") : this.#board).focus(),
+    );
     this.#holdup = new MessageView("holdup", focusBoard);
     this.#review = new ReviewView(focusBoard);
     play.redraw = () => this.#draw();
+    dom.addMenu("open-menu", "menu");
+    // A small screen shows the box for typing only once it has been wanted.
+    byId("move").addEventListener("focus", () => byId("entry").classList.add("wanted"));
     dom.onClicks({
+      type: () => byId("move").focus(),
       undo: () => play.undo(),
       hint: () => play.hint(),
       chains: () => play.toggleChains(),
@@ -51,11 +57,10 @@ export class PlayView {
 
   #draw() {
     const { match, review, showingChains, table } = this.#play;
-    const { hinted, heading } = review ?? this.#play;
-    const [{ game }, { message }] = [review ?? match, review ?? table];
+    const [{ game, marks, heading }, { message }] = [review ?? this.#play, review ?? table];
     const [isEnded, isOwn] = [match.over && !review, match.kind !== "watch"];
     const isAided = isOwn && !match.isUnaided;
-    this.#board.show(game, { open: match.personToMove && !review, hinted, chains: showingChains });
+    this.#board.show(game, marks);
     drawCards(byId("game"), game, match);
     setText(byId("turn"), heading);
     dom.setUsable({ undo: match.canUndo, hint: match.personToMove });
@@ -67,8 +72,8 @@ export class PlayView {
       result: isEnded,
       rematch: isOwn,
       review: game.moves.length,
-      move: isOwn,
-      draw: isOwn,
+      entry: isOwn && !match.over && !match.isWaiting,
+      type: isOwn && !match.over && !match.isWaiting,
       undo: isAided,
       hint: isAided && !match.over,
       resign: isOwn && !match.over && !match.isWaiting,

@@ -2,6 +2,7 @@
 
 import { Board } from "../../export/javascript/board.js";
 import { quote } from "../../export/javascript/errors.js";
+import { causes } from "../words.js";
 
 /** @import { Game } from "../board/game.js" */
 /** @typedef {{ game: Game, players: string[], isAssumed?: boolean }} GameRecord */
@@ -17,6 +18,7 @@ export function boardOf(/** @type {unknown} */ rows, /** @type {unknown} */ cols
 
 /** Such as `4x5`, or `5` for 5x5. */
 export function parseBoard(/** @type {string} */ text) {
-  const [rows, cols = rows, more] = text.split(/[x×]/i).map(Number);
-  return boardOf(rows, more === undefined ? cols : text);
+  const [, rows, cols = rows] = /^\s*0*([1-9])\s*(?:[x×]\s*0*([1-9])\s*)?$/i.exec(text) ?? [];
+  if (!rows) throw new Error(causes.badSize);
+  return new Board(Number(rows), Number(cols));
 }

@@ -1,155 +1,188 @@
-// Going over a game with the coach, one move at a time.
+// Going over a game, from one mistake to the next or move by move.
 
-import { formatMove } from "../../export/javascript/notation.js";
-import { pause } from "../shell/parts.js";
-import { describeEndings, describeReviewed, nameSlip } from "./reasons.js";
+import { describeMove, nameInSentence, nameOf } from "../play/describe.js";
+import { messageOf } from "../shell/errors.js";
+import { choice, pause } from "../shell/parts.js";
+import { shell, review as words } from "../words.js";
+import { giftIn, isDoubtful, takes } from "./judge.js";
+import { atOpening, describeTurn, playOut, turnsOf } from "./playout.js";
+import { boxesAt, countingTip, describeNumbers, explain, percent } from "./reasons.js";
 
 /** @import { Review } from "../../export/javascript/types.d.ts" */
-/** @import { Match } from "../games/match.js" */
+/** @import { Game } from "../board/game.js" */
+/** @import { Match, Retry } from "../games/match.js" */
 /** @import { Prover } from "../solver/prover.js" */
 /** @import { Part } from "../types.d.ts" */
+/** @import { Judge, Mistake } from "./judge.js" */
+/** @import { Reason } from "./reasons.js" */
 
 /**
  * The game's screen, whose board a review borrows.
  * @typedef {object} Host
  * @property {Prover} prover
+ * @property {Judge} judge
  * @property {() => void} redraw
  * @property {() => void} leave
  * @property {(move: number) => void} analyze
- * @property {(lines: number[]) => void} playOn Leaves for a new game that starts with these.
+ * @property {(lines: number[], retry: Retry | null) => void} playOn Leaves for a new game.
  */
 
-const PAUSE_MS = 650; // before each line of the better play
+const [LINE_MS, READING_MS] = [350, 1300]; // as the better line is played: each line, and each turn
+
+/**
+ * The player's own mistakes, or both sides' if the player had neither, by the move's number.
+ * @type {(match: Match, review: Review, judge: Judge) => Promise<Map<number, Mistake>>}
+ */
+export async function findMistakes(match, { moves }, judge) {
+  const mistakes = new Map();
+  for (const reviewed of moves) {
+    const before = match.game.branch(reviewed.move - 1);
+    if ((match.hasSides && before.mover !== match.seat) || !isDoubtful(before, reviewed)) continue;
+    const mistake = await judge.mistakeIn(before, reviewed.line, { reviewed });
+    if (mistake) mistakes.set(reviewed.move, mistake);
+  }
+  return mistakes;
+}
 
 export class ReviewController {
   /** @type {Part[]} */
   message = [];
+  /** @type {Reason | null} */
+  reason = null;
+  /**
+   * The board while the better line is played on it.
+   * @type {Game | null}
+   */
+  imagined = null;
   #match;
   #host;
-  #seats;
-  /**
-   * The lines of the better play that are on the board, while it is shown.
-   * @type {number[] | null}
-   */
-  #imagined = null;
+  #names;
+  #showsNumbers = false;
+  /** @type {Map<Mistake, Reason>} */
+  #reasons = new Map();
+  /** Counts what has been shown. Whatever was awaited before the latest is dropped. */
+  #shown = 0;
 
   /**
    * @param {Match} match
    * @param {Review} review
+   * @param {Map<number, Mistake>} mistakes
    * @param {Host} host
    */
-  constructor(match, { moves, turning_point: turning, certain, solved_from: solved }, host) {
+  constructor(match, { moves, turning_point: turning, solved_from: solved }, mistakes, host) {
     this.#match = match;
     this.#host = host;
-    this.#seats = match.game.moves.map((move) => move.seat);
+    this.#names = [0, 1].map((seat) => nameInSentence(match, seat));
     this.moves = moves;
-    this.turning = turning;
-    this.certain = certain;
+    this.mistakes = mistakes;
+    this.turning = turning !== null && mistakes.has(turning) ? turning : null;
     this.solved = solved;
     /** Whose chances are drawn. */
     this.seat = match.hasSides ? match.seat : 0;
-    this.whose = match.hasSides ? "Your" : "Blue's";
+    this.graphLabel = words.graph(this.#names[this.seat]);
     /** @type {(chance: number, n: number) => number} */
-    const forSeat = (chance, n) => (this.#seats[n] === this.seat ? chance : 1 - chance);
+    const forSeat = (chance, n) => (match.game.moves[n].seat === this.seat ? chance : 1 - chance);
     /** At the start, and after each move. */
     this.chances = [forSeat(moves[0].before, 0), ...moves.map(({ after }, n) => forSeat(after, n))];
-    /** The numbers of the moves in which a person slipped, and of the turning point. */
-    this.mistakes = moves
-      .filter(({ slip, move }, n) => move === turning || (slip && !match.isBot(this.#seats[n])))
-      .map(({ move }) => move);
-    /** The number of the move that is shown, from 1. */
-    this.number = turning ?? this.mistakes.at(0) ?? moves.length;
+    /** The number of the move at which it opens, from 1. */
+    this.first = this.turning ?? [...mistakes.keys()].at(0) ?? moves.length;
+    this.number = this.first;
+  }
+
+  get mistake() {
+    return this.mistakes.get(this.number) ?? null;
   }
 
   /** As it stood after the move that is shown, or as it might have. */
   get game() {
-    const { game } = this.#match;
-    return this.#imagined
-      ? game.branch(this.number - 1, ...this.#imagined)
-      : game.branch(this.number);
+    return this.imagined ?? this.#match.game.branch(this.number);
   }
 
-  get better() {
-    return this.moves[this.number - 1].better;
+  get marks() {
+    const { mistake, imagined, reason } = this;
+    if (imagined) return { chains: Boolean(reason?.endings) };
+    return { wrong: mistake?.line, hinted: mistake?.better };
   }
 
-  get hinted() {
-    return this.#imagined ? null : (this.better?.[0] ?? null);
+  /** Two small boards, each with the line that led to it. */
+  get endings() {
+    const { mistake, imagined, reason } = this;
+    if (!mistake || imagined || !reason?.endings) return [];
+    return reason.endings.map((game, n) => ({
+      game,
+      marks: n ? { good: mistake.better } : { wrong: mistake.line },
+      title: n ? words.better : words.played,
+      caption: words.mustOpen(nameOf(this.#match, game.mover)),
+    }));
   }
 
   get heading() {
-    if (this.#imagined) return `The better line, in place of move ${this.number}`;
-    if (this.number !== this.turning) return `Move ${this.number}`;
-    return `The ${this.certain ? "" : "likely "}turning point: move ${this.number}`;
-  }
-
-  /** A line on each of `mistakes`. */
-  get titles() {
-    return this.mistakes.map((number) => {
-      const { line, slip, exact } = this.moves[number - 1];
-      const cause = number === this.turning || !slip ? "the turning point" : nameSlip(slip);
-      return `${number}. ${formatMove(this.#match.game.board, line)}: ${cause}${exact ? "" : ", probably"}`;
-    });
-  }
-
-  start() {
-    return this.showMove(this.number);
+    const { mistake, mistakes, number } = this;
+    if (this.imagined) return words.betterLine;
+    if (!mistake) return number === this.first ? words.summary : words.move(number);
+    if (number === this.turning) return words.turningPoint(mistake.isProved);
+    return words.mistake([...mistakes.keys()].indexOf(number) + 1, mistakes.size, mistake.isProved);
   }
 
   stop() {
-    this.#imagined = null;
-    this.message = [];
+    this.#shown += 1;
   }
 
   async showMove(/** @type {number} */ number) {
+    const shown = ++this.#shown;
     this.number = Math.min(Math.max(number, 1), this.moves.length);
-    this.#imagined = null;
-    const move = this.moves[this.number - 1];
-    const message = describeReviewed(this.#match, move);
-    this.message = message;
-    this.#host.redraw();
-    if (!move.slip) return;
-    await pause(150); // so that the solver is not asked about every move that the slider passes
-    if (message !== this.message) return;
-    message.push(await describeEndings(this.#match, move, this.#host.prover));
-    if (message === this.message) this.#host.redraw();
+    this.imagined = null;
+    const { mistake } = this;
+    this.reason = (mistake && this.#reasons.get(mistake)) ?? null;
+    this.#say(...this.#account);
+    if (!mistake || this.reason) return;
+    try {
+      this.#reasons.set(mistake, await explain(mistake, this.#names, this.#host));
+      if (shown === this.#shown) await this.showMove(number);
+    } catch (error) {
+      if (shown === this.#shown) this.#sayFailure(error);
+    }
   }
 
   /** After the last comes the first. */
   showNextMistake() {
-    const next = this.mistakes.find((number) => number > this.number) ?? this.mistakes.at(0);
-    if (next) this.showMove(next);
+    const numbers = [...this.mistakes.keys()];
+    const next = numbers.find((number) => number > this.number) ?? numbers.at(0);
+    return next && this.showMove(next);
   }
 
-  /** Plays it out, or if it is on the board takes it off again. */
+  /** Plays it out and explains each turn, or if it is on the board takes it off again. */
   async showBetter() {
-    const { better } = this;
-    if (!better || this.#imagined) {
-      this.#imagined = null;
-      return this.#host.redraw();
+    const { mistake } = this;
+    if (!mistake || this.imagined) return this.showMove(this.number);
+    const [shown, game] = [++this.#shown, mistake.before.branch()];
+    const waited = (/** @type {number} */ ms) => pause(ms).then(() => shown === this.#shown);
+    this.imagined = game;
+    this.#say();
+    try {
+      for (const turn of await this.#betterTurns(mistake)) {
+        if (!(await waited(LINE_MS))) return;
+        this.#say(describeTurn(game, turn, nameOf(this.#match, game.mover)));
+        for (const [n, line] of turn.entries()) {
+          game.play(line);
+          this.#host.redraw();
+          if (!(await waited(n + 1 < turn.length ? LINE_MS : READING_MS))) return;
+        }
+      }
+    } catch (error) {
+      if (shown === this.#shown) this.#sayFailure(error);
     }
-    /** @type {number[]} */
-    const imagined = [];
-    this.#imagined = imagined;
-    for (const line of better) {
-      this.#host.redraw();
-      await pause(PAUSE_MS);
-      if (this.#imagined !== imagined) return;
-      imagined.push(line);
-    }
-    const named = better.map((line) => formatMove(this.#match.game.board, line));
-    this.message.push({ kind: "spoken", text: `It goes ${named.join(", ")}.` });
-    return this.#host.redraw();
-  }
-
-  get isShowingBetter() {
-    return this.#imagined !== null;
   }
 
   /** A person's move is taken back, to be tried again. A bot's stands. */
   tryAgain() {
-    const kept = this.#match.isBot(this.#seats[this.number - 1]) ? this.number : this.number - 1;
-    this.#host.playOn(this.#match.game.lines.slice(0, kept));
+    const { moves, lines } = this.#match.game;
+    const move = this.number - 1;
+    if (this.#match.isBot(moves[move].seat)) {
+      return this.#host.playOn(lines.slice(0, move + 1), null);
+    }
+    const retry = { move, wrong: lines[move], better: this.mistake?.better ?? null };
+    return this.#host.playOn(lines.slice(0, move), retry);
   }
 
   analyze() {
@@ -158,5 +191,69 @@ export class ReviewController {
 
   leave() {
     this.#host.leave();
+  }
+
+  /** For a gift, this turn and the answer. Otherwise until a long chain is opened and answered. */
+  async #betterTurns(/** @type {Mistake} */ { before, line, better, was }) {
+    const from = before.moves.length;
+    const isPlain = takes(before, line) || giftIn(before, line, better);
+    const wanted = (/** @type {Game} */ game) => {
+      const opening = isPlain ? before : atOpening(game, from);
+      return opening ? turnsOf(opening, from).length + 2 : Infinity;
+    };
+    const isFar = (/** @type {Game} */ game) => turnsOf(game, from).length >= wanted(game);
+    const { game } = await playOut(before.after(better), was.margin !== null, this.#host, isFar);
+    return turnsOf(game, from).slice(0, wanted(game));
+  }
+
+  /** @returns {Part[]} */
+  get #account() {
+    const [{ mistake, reason, number }, match] = [this, this.#match];
+    const toggle = choice(this.#showsNumbers ? words.hideNumbers : words.showNumbers, () => {
+      this.#showsNumbers = !this.#showsNumbers;
+      this.showMove(this.number);
+    });
+    const move = match.game.moves[number - 1];
+    if (this.#showsNumbers) return [this.#numbers, toggle];
+    if (!mistake)
+      return number === this.first ? this.#summary : [describeMove(match, move), toggle];
+    if (!reason) return [words.looking];
+    const isUnexplained = this.#loser !== null && this.turning === null && number === this.first;
+    const lead = isUnexplained ? [words.noTurningPoint] : [];
+    return [...lead, { kind: "lead", text: reason.fault }, reason.tip, toggle];
+  }
+
+  get #numbers() {
+    const { game } = this.#match;
+    const who = this.#names[game.moves[this.number - 1].seat];
+    const { margin, before, after } = this.moves[this.number - 1];
+    if (this.mistake) return describeNumbers(this.mistake, who);
+    if (margin !== null) return words.provedScore(who, boxesAt(game, margin));
+    return words.guess(who, percent(before), percent(after));
+  }
+
+  /** @returns {Part[]} Of a game with no mistake. */
+  get #summary() {
+    const [{ game }, loser] = [this.#match, this.#loser];
+    if (loser === null) return [words.noMistakes];
+    const isOpener = atOpening(game)?.mover === loser;
+    const text = isOpener ? words.hadToOpen(this.#names[loser]) : words.noMistakes;
+    return [words.noTurningPoint, { kind: "lead", text }, countingTip(game, loser)];
+  }
+
+  /** The seat that lost, if the review is for it. */
+  get #loser() {
+    const { winner, hasSides, seat } = this.#match;
+    return winner === null || (hasSides && winner === seat) ? null : 1 - winner;
+  }
+
+  #sayFailure(/** @type {unknown} */ error) {
+    const retry = choice(shell.tryAgain, () => this.showMove(this.number));
+    this.#say(shell.failed(messageOf(error)), retry);
+  }
+
+  #say(/** @type {Part[]} */ ...parts) {
+    this.message = parts;
+    this.#host.redraw();
   }
 }

@@ -1,140 +1,112 @@
-// What a move cost and why, in things that can be seen on the board.
+// Why a mistake is one. Each sentence is chosen from facts that can be seen on a board.
 
 import { formatMove } from "../../export/javascript/notation.js";
 import { chainsOf } from "../board/chains.js";
 import { SEATS } from "../board/game.js";
-import { nameInSentence } from "../play/words.js";
-import { boxes } from "../shell/parts.js";
+import { faults, tips, review as words } from "../words.js";
+import { giftIn, takes } from "./judge.js";
+import { atOpening, playOut } from "./playout.js";
 
-/** @import { ReviewedMove, Slip } from "../../export/javascript/types.d.ts" */
 /** @import { Game } from "../board/game.js" */
-/** @import { Match } from "../games/match.js" */
-/** @import { Prover } from "../solver/prover.js" */
-/** @import { Part } from "../types.d.ts" */
-
-/** @type {Record<Slip, string>} */
-const TERMS = {
-  "passed over a box": "Box",
-  "drew a third side": "Third side",
-  "opened a longer chain than needed": "Chain",
-  "took all where a double-deal wins": "Double-deal",
-  "took all where a double-deal gains more": "Double-deal",
-  "lost the fight for control": "Control",
-  "left itself a worse ending": "Chain",
-};
-const AND = new Intl.ListFormat("en-GB");
-
-/** The cause, as it is said to a person. */
-export function nameSlip(/** @type {Slip} */ slip) {
-  return slip
-    .replace("left itself", "was left with")
-    .replace("drew a third side", "gave a third side");
-}
-
-/** @type {(match: Match, move: ReviewedMove) => Part[]} */
-export function describeReviewed(match, move) {
-  const before = match.game.branch(move.move - 1);
-  const [who, named] = [match.name(before.mover), formatMove(before.board, move.line)];
-  const cost = describeCost(match, before, move);
-  if (!move.slip) return [`${who} drew ${named}.`, cost];
-  const text = `${nameSlip(move.slip).replace("was ", who === "You" ? "were " : "was ")}.`;
-  /** @type {Part} */
-  const cause = { kind: "term", term: TERMS[move.slip], text };
-  return [`${who} drew ${named}, and`, cause, cost, describeBetter(before, move)];
-}
+/** @import { Mistake } from "./judge.js" */
+/** @import { Players } from "./playout.js" */
 
 /**
- * Who is left to open a long chain after the line that was drawn, and after the better one. It is
- * empty unless the solver can play both out, and they differ in that way.
- * @type {(match: Match, move: ReviewedMove, prover: Prover) => Promise<string>}
+ * @typedef {object} Reason
+ * @property {string} fault
+ * @property {string} tip
+ * @property {Game[]} [endings] Where the line and the better one lead: a long chain must be opened.
  */
-export async function describeEndings(match, move, prover) {
-  const before = match.game.branch(move.move - 1);
-  if (!move.exact || !move.slip || ["Box", "Third side"].includes(TERMS[move.slip])) return "";
-  const playOut = async (/** @type {number} */ line) => {
-    const after = before.after(line);
-    const rest = await prover.bestPlay(after.size, after.position).catch(() => null);
-    return rest && firstOpening(before, [line, ...rest.lines]);
+
+export const RESULTS = ["loss", "draw", "win"];
+
+/**
+ * @param {Mistake} mistake
+ * @param {string[]} names By seat, as in "for you".
+ * @param {Players} players
+ * @returns {Promise<Reason>}
+ */
+export async function explain(mistake, names, players) {
+  const { before, line, better, was, now } = mistake;
+  const [gives, needed] = [line, better].map((each) => before.after(each).onOffer);
+  const facts = {
+    mover: names[before.mover],
+    other: names[1 - before.mover],
+    offered: before.onOffer,
+    gives,
+    needed,
+    cost: (Number(was.margin) - Number(now.margin)) / 2,
+    which: atOpening(before) ? "next" : "first",
+    probably: mistake.isProved ? "" : "probably ",
   };
-  const [played, better] = await Promise.all([move.line, move.best].map(playOut));
-  if (!played || !better || JSON.stringify(played) === JSON.stringify(better)) return "";
-  const [line, best] = [move.line, move.best].map((each) => formatMove(before.board, each));
-  const which = firstOpening(before.branch(0), before.lines) ? "next" : "first";
-  const opener = (/** @type {number} */ seat) => nameInSentence(match, seat);
-  const rival = played.seat === better.seat ? "too" : "instead";
-  return (
-    `After ${line}, best play leaves ${opener(played.seat)} to open the ${which} long chain, ` +
-    `with ${played.chains} on the board. After ${best} that falls to ${opener(better.seat)} ` +
-    `${rival}, with ${better.chains}.`
+  const capture = takes(before, better) ? "wrongOrder" : "tookAll";
+  const plain = takes(before, line) ? capture : giftIn(before, line, better);
+  if (plain) return { fault: faults[plain](facts), tip: tips[plain] };
+
+  const isSolved = was.margin !== null && now.margin !== null;
+  const from = before.moves.length;
+  const isFar = (/** @type {Game} */ game) => game.onOffer > 2 && atOpening(game, from) !== null;
+  const playouts = await Promise.all(
+    [line, better].map((each) => playOut(before.after(each), isSolved, players, isFar)),
   );
+  const isProved = playouts.every((each) => each.isProved);
+  const [played, advised] = playouts.map(({ game }) => atOpening(game, from));
+  if (played?.mover === before.mover && advised && advised.mover !== before.mover) {
+    const fault = faults.control({ ...facts, probably: isProved ? "" : "probably " });
+    return { fault, tip: controlTip(mistake, played, advised), endings: [played, advised] };
+  }
+  if (!isSolved) return { fault: faults.laterCost(facts), tip: countingTip(before) };
+  if (!isProved || !played || played.mover !== advised?.mover) {
+    return { fault: faults.fewerBoxes(facts), tip: tips.sizes };
+  }
+  const fault = faults.sameOpener({ ...facts, opener: names[played.mover] });
+  const tip = played.mover === before.mover ? tips.keepShort : tips.makeLong;
+  return { fault, tip, endings: [played, advised] };
 }
 
-/** A final margin, as a result. */
-export function describeMargin(/** @type {Game} */ game, /** @type {number} */ margin) {
-  const [own, other] = [margin, -margin].map((lead) => (game.owners.length + lead) / 2);
-  return `${["a loss", "a draw", "a win"][Math.sign(margin) + 1]}, ${own} to ${other}`;
+/** @type {(mistake: Mistake, played: Game, advised: Game) => string} */
+function controlTip({ before, line, better }, played, advised) {
+  const [gives, needed] = [line, better].map((each) => before.after(each).onOffer);
+  if (needed > gives) return tips.sacrifice;
+  const pair = before.boxesBeside(better);
+  const isPair = needed === 2 && before.boxesBeside(line).some((box) => pair.includes(box));
+  if (isPair && pair.length === 2 && pair.every((box) => before.freeSides(box).length === 2)) {
+    return tips.pair;
+  }
+  const suits = (/** @type {Game} */ game) =>
+    chainsOf(game).filter(({ kind }) => kind === "long").length % 2 === wantedParity(before);
+  return suits(advised) && !suits(played) ? countingTip(before) : tips.turns;
+}
+
+/** The long chain rule, for the mover. */
+export function countingTip(/** @type {Game} */ game, seat = game.mover) {
+  return tips.count(SEATS[seat], wantedParity(game, seat) ? "odd" : "even");
+}
+
+function wantedParity(/** @type {Game} */ { board, mover }, seat = mover) {
+  return ((board.rows + 1) * (board.cols + 1) + seat) % 2;
+}
+
+/** The figures behind a mistake. `who` is the mover, as in "for you". */
+export function describeNumbers(/** @type {Mistake} */ mistake, /** @type {string} */ who) {
+  const { before, line, better, was, now, isProved } = mistake;
+  const named = [line, better].map((each) => formatMove(before.board, each));
+  let cost = words.guess(who, percent(was.win), percent(now.win));
+  if (was.margin !== null && now.margin !== null) {
+    cost = words.provedScores(who, boxesAt(before, now.margin), boxesAt(before, was.margin));
+  } else if (isProved) {
+    cost = words.provedResult(RESULTS[2 * now.win], RESULTS[2 * was.win]);
+  }
+  return `${words.lines(before.moves.length + 1, named[0], named[1])} ${cost}`;
+}
+
+/** How many boxes a player ends with, at a final margin. */
+export function boxesAt(/** @type {Game} */ game, /** @type {number} */ margin) {
+  return (game.owners.length + margin) / 2;
 }
 
 /** Never 0% or 100%, unless it is certain. */
 export function percent(/** @type {number} */ chance) {
   if (chance === 0 || chance === 1) return `${100 * chance}%`;
   return `${Math.min(99, Math.max(1, Math.round(100 * chance)))}%`;
-}
-
-/** @type {(match: Match, before: Game, move: ReviewedMove) => string} */
-function describeCost(match, before, { margin, cost, before: was, after }) {
-  const whom = nameInSentence(match, before.mover);
-  if (margin === null || cost === null) {
-    return `Estimated: the chance for ${whom} goes from ${percent(was)} to ${percent(after)}.`;
-  }
-  const now = describeMargin(before, margin);
-  if (!cost) return `Proved: no line is better, and best play gives ${whom} ${now}.`;
-  const then = describeMargin(before, margin + cost);
-  return `Proved: it costs ${boxes(cost / 2)}. With best play, ${then}, becomes ${now}.`;
-}
-
-/** @type {(before: Game, move: ReviewedMove) => string} */
-function describeBetter(before, { line, best, exact }) {
-  const [played, advised] = [line, best].map((each) => before.after(each));
-  const better = `${exact ? "Better" : "Probably better"} was ${formatMove(before.board, best)}`;
-  const [gives, needed] = [played, advised].map((game) => game.onOffer);
-  if (advised.mover === before.mover) return `${better}, which takes a box.`;
-  if (before.onOffer && needed) {
-    return `${better}: it leaves ${boxes(needed)}, and whoever takes them must move again.`;
-  }
-  if (gives > needed && played.mover !== before.mover) {
-    return `That offers ${boxes(gives)}. ${better}, which offers ${needed || "none"}.`;
-  }
-  const sacrifice = needed && (needed > gives || hasSafeLine(before));
-  const advice = sacrifice ? `${better}, a sacrifice of ${boxes(needed)}.` : `${better}.`;
-  return exact ? advice : `${advice} ${describeCount(before)}`;
-}
-
-/** The long chain rule, for when nothing can be proved. */
-function describeCount(/** @type {Game} */ game) {
-  const long = chainsOf(game).filter(({ kind }) => kind === "long").length;
-  const wanted = ((game.board.rows + 1) * (game.board.cols + 1) + game.mover) % 2 ? "odd" : "even";
-  return `Long chains so far: ${long}. ${SEATS[game.mover]} wants an ${wanted} number.`;
-}
-
-/** Who first opens a long chain or a loop in these lines, and all that there are then. */
-function firstOpening(/** @type {Game} */ start, /** @type {number[]} */ lines) {
-  const game = start.branch();
-  for (const line of lines) {
-    const chains = game.onOffer ? [] : chainsOf(game).filter(({ kind }) => kind !== "short");
-    const beside = game.boxesBeside(line);
-    const { seat } = game.play(line);
-    if (!chains.some((chain) => chain.boxes.some((box) => beside.includes(box)))) continue;
-    const named = chains.map(
-      ({ kind, boxes }) => `a ${kind === "loop" ? kind : "chain"} of ${boxes.length}`,
-    );
-    return { seat, chains: AND.format(named) };
-  }
-  return null;
-}
-
-function hasSafeLine(/** @type {Game} */ game) {
-  const isSafe = (/** @type {number} */ line) =>
-    game.isFree(line) && game.boxesBeside(line).every((box) => game.freeSides(box).length > 2);
-  return [...game.drawnBy.keys()].some(isSafe);
 }

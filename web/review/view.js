@@ -1,21 +1,15 @@
-// A review's controls, and its graph of the chances.
+// A review's controls, its two small boards, and its graph of the chances.
 
-import {
-  addShape,
-  byId,
-  find,
-  onClicks,
-  setAttributes,
-  setOptions,
-  setUsable,
-} from "../shell/dom.js";
+import { drawPicture } from "../board/view.js";
+import * as dom from "../shell/dom.js";
 
 /** @import { ReviewController } from "./controller.js" */
+
+const { addShape, byId, find, setText } = dom;
 
 export class ReviewView {
   #graph = find("#chances", SVGElement);
   #slider = find("#step", HTMLInputElement);
-  #list = find("#mistakes", HTMLSelectElement);
   /** @type {ReviewController | null} */
   #review = null;
 
@@ -23,11 +17,7 @@ export class ReviewView {
     const showSlidersMove = (offset = 0) =>
       this.#review?.showMove(this.#slider.valueAsNumber + offset);
     this.#slider.addEventListener("input", () => showSlidersMove());
-    this.#list.addEventListener("change", () => {
-      const number = this.#review?.mistakes[this.#list.selectedIndex - 1];
-      if (number) this.#review?.showMove(number);
-    });
-    onClicks({
+    dom.onClicks({
       back: () => showSlidersMove(-1),
       forward: () => showSlidersMove(1),
       "next-mistake": () => this.#review?.showNextMistake(),
@@ -45,19 +35,23 @@ export class ReviewView {
   }
 
   show(/** @type {ReviewController | null} */ review) {
-    const isNew = review !== this.#review;
+    const [isNew, endings] = [review !== this.#review, review?.endings ?? []];
     this.#review = review;
-    byId("reviewing").hidden = !review;
+    dom.setShown({ reviewing: review, done: review, endings: endings.length });
     if (!review) return;
     if (isNew) drawGraph(this.#graph, review);
+    for (const [n, { game, marks, title, caption }] of endings.entries()) {
+      const figure = byId("endings").children[n];
+      drawPicture(find("svg", SVGSVGElement, figure), game, marks);
+      setText(find(".title", HTMLElement, figure), title);
+      setText(find("b", HTMLElement, figure), caption);
+    }
     find(".cursor", SVGElement, this.#graph).setAttribute("d", `M${review.number} 0v1`);
     this.#slider.max = String(review.moves.length);
     this.#slider.valueAsNumber = review.number;
-    const { mistakes, titles, better } = review;
-    setOptions(this.#list, [`Mistakes: ${mistakes.length || "none"}`, ...titles]);
-    this.#list.selectedIndex = mistakes.indexOf(review.number) + 1;
-    setUsable({ "next-mistake": mistakes.length, better });
-    setAttributes(byId("better"), { "aria-pressed": review.isShowingBetter });
+    const { mistakes, mistake, imagined } = review;
+    dom.setUsable({ "next-mistake": mistakes.size > (mistake ? 1 : 0), better: mistake });
+    dom.setAttributes(byId("better"), { "aria-pressed": imagined !== null });
     if (isNew) this.#slider.focus();
   }
 }
@@ -66,12 +60,11 @@ export class ReviewView {
  * One unit across for each move, and one down for all the chances.
  * @type {(graph: SVGElement, review: ReviewController) => void}
  */
-function drawGraph(graph, { chances, seat, whose, mistakes, turning, solved }) {
+function drawGraph(graph, { chances, seat, graphLabel, mistakes, turning, solved }) {
   const last = chances.length - 1;
   const at = (/** @type {number} */ number) => `${number} ${1 - chances[number]}`;
   graph.replaceChildren();
-  graph.setAttribute("viewBox", `0 0 ${last} 1`);
-  graph.setAttribute("aria-label", `${whose} chance of winning, move by move`);
+  dom.setAttributes(graph, { viewBox: `0 0 ${last} 1`, "aria-label": graphLabel });
   const [own, other] = seat ? ["red", "blue"] : ["blue", "red"];
   const points = chances.map((_, number) => at(number));
   const curve = points.join("L");
@@ -81,7 +74,9 @@ function drawGraph(graph, { chances, seat, whose, mistakes, turning, solved }) {
   const proved = solved ?? last + 1; // the curve is dotted where it is an estimate
   addShape(graph, "path", { class: "curve guessed", d: `M${points.slice(0, proved).join("L")}` });
   addShape(graph, "path", { class: "curve", d: `M${points.slice(proved - 1).join("L")}` });
-  for (const number of mistakes) addShape(graph, "path", { class: "slip", d: `M${at(number)}h0` });
-  if (turning) addShape(graph, "path", { class: "slip turning", d: `M${at(turning)}h0` });
+  for (const number of mistakes.keys()) {
+    const size = number === turning ? "slip turning" : "slip";
+    addShape(graph, "path", { class: size, d: `M${at(number)}h0` });
+  }
   addShape(graph, "path", { class: "cursor" });
 }

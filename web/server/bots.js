@@ -32,6 +32,11 @@ export class ServerBots {
     return this.#post("v1/review", { board: formatSize(board), moves }, SLOW_MS);
   }
 
+  /** @type {Bots["evaluate"]} */
+  evaluate(board, position) {
+    return this.#post("v1/evaluate", { board: formatSize(board), ...position }, SLOW_MS);
+  }
+
   /** @type {Bots["analyze"]} */
   analyze(board, position) {
     return this.#post("v1/analyze", { board: formatSize(board), ...position }, SLOW_MS);

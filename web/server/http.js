@@ -1,12 +1,14 @@
 // Asking the server. An error's message is fit to be shown.
 
+import { causes } from "../words.js";
+
 export const [QUICK_MS, SLOW_MS] = [10_000, 40_000]; // a review or a search may wait behind others
 
 /** @typedef {{ method?: string, body?: object, token?: string }} Asked */
 
 export class RefusedError extends Error {
   constructor(/** @type {number} */ status, /** @type {string | undefined} */ cause) {
-    super(cause ?? `the server answered ${status}`);
+    super(cause ?? causes.refused(status));
     this.status = status;
   }
 }
@@ -29,7 +31,7 @@ export async function send(url, { method, body, token, signal }) {
       ...(token && { authorization: `Bearer ${token}` }),
     },
   }).catch(() => {
-    throw new Error("the server did not answer");
+    throw new Error(causes.noAnswer);
   });
   if (response.ok) return response;
   const refusal = await response.json().catch(() => ({}));

@@ -4,6 +4,7 @@ import { nameOf, parseSetting } from "../../export/javascript/dial.js";
 import { formatSize } from "../board/game.js";
 import { Match } from "../games/match.js";
 import { messageOf } from "../shell/errors.js";
+import { setup as words } from "../words.js";
 import { isListed, levelIn, nearestOpponent, usualOpponent } from "./opponents.js";
 
 /** @import { Size } from "../../export/javascript/types.d.ts" */
@@ -20,6 +21,8 @@ const PEOPLE = new Map([
   [LIVE_FRIEND, "live"],
   [STRANGER, "live"],
 ]);
+
+/** @typedef {"bot" | "friend" | "stranger"} Sort The dialog's first question. */
 
 export class SetupController {
   /** The view puts its own here. */
@@ -95,6 +98,18 @@ export class SetupController {
     return !PEOPLE.has(this.opponent);
   }
 
+  /** @returns {Sort} */
+  get sort() {
+    if (this.isBot) return "bot";
+    return this.opponent === STRANGER ? "stranger" : "friend";
+  }
+
+  /** Whether something is chosen that the dialog keeps behind More. */
+  get isUnusual() {
+    const { listing, opponent } = this;
+    return this.isBot && (this.guarded || !listing.bots.some(({ name }) => name === opponent));
+  }
+
   get isBetweenBots() {
     return parseSetting(this.opponent) !== null;
   }
@@ -103,15 +118,22 @@ export class SetupController {
   get place() {
     const { bots } = this.listing;
     const [lower, upper] = [Math.floor, Math.ceil].map((round) => nameOf(round(this.level), bots));
-    return `${this.level}, ${lower === upper ? lower : `between ${lower} and ${upper}`}`;
+    return lower === upper ? `${this.level}, ${lower}` : words.between(this.level, lower, upper);
   }
 
   get startLabel() {
-    if (this.awaited) return "Loading that board…";
-    if (this.opponent === LIVE_FRIEND) return "Invite a friend";
-    if (this.opponent === STRANGER) return "Find an opponent";
-    if (!this.isBot) return `Start a game ${this.opponent === FRIEND ? "by link" : "for two"}`;
-    return `Start with ${this.opponent === MATCH_ME ? `level ${this.level}` : this.opponent}`;
+    if (this.awaited) return words.loadingBoard;
+    if (this.opponent === LIVE_FRIEND) return words.invite;
+    if (this.opponent === STRANGER) return words.seek;
+    if (!this.isBot) return words.startForTwo;
+    const isSetting = this.opponent === MATCH_ME || this.isBetweenBots;
+    return words.start(isSetting ? `level ${this.level}` : this.opponent);
+  }
+
+  chooseSort(/** @type {Sort} */ sort) {
+    const friend = this.listing.live ? LIVE_FRIEND : TWO_PEOPLE;
+    if (sort === "bot") this.chooseLevel(this.level);
+    else this.chooseOpponent(sort === "friend" ? friend : STRANGER);
   }
 
   chooseBoard(/** @type {Size} */ board) {
@@ -178,7 +200,7 @@ export class SetupController {
       if (listing.bundle !== before.bundle) this.listing = listing;
     } catch (error) {
       if (request !== this.#requests) return;
-      if (isChosen) this.trouble = `That board could not be loaded: ${messageOf(error)}.`;
+      if (isChosen) this.trouble = words.noBoard(messageOf(error));
     }
     this.awaited = null;
     if (this.listing === before) this.redraw();
@@ -191,7 +213,7 @@ export class SetupController {
     const isNamed = wanted !== MATCH_ME && !PEOPLE.has(wanted);
     const opponent = isNamed ? nearestOpponent(wanted, from, listing) : wanted;
     const setting = !isListed(listing, opponent) && parseSetting(opponent);
-    this.level = levelIn(listing, usualOpponent(listing)) ?? 1;
+    this.level = 1;
     if (setting) this.chooseLevel(setting);
     else this.chooseOpponent(opponent);
   }

@@ -1,7 +1,7 @@
 // The graph of the player's level, game by game, beside the names of the bots.
 
 import { addShape, byId, element, find, setText } from "../shell/dom.js";
-import { counted } from "../shell/parts.js";
+import { setup as words } from "../words.js";
 
 /** @import { Listing } from "../types.d.ts" */
 
@@ -13,12 +13,12 @@ export function drawLevels({ bots }, { levels, games }) {
   byId("standing").hidden = !levels.length;
   if (!levels.length) return;
   const [graph, top, now] = [find("#history", SVGElement), bots.length, levels.at(-1)];
-  setText(byId("own-level"), `Your level is ${now}, after ${counted(games, "game", "games")}.`);
+  setText(byId("own-level"), words.yourLevel(now, games));
   const names = bots.map(({ name }) => element("span", { textContent: name }));
   byId("rungs").replaceChildren(...names.reverse());
   graph.replaceChildren();
   graph.setAttribute("viewBox", `-0.5 -0.5 ${levels.length} ${top}`);
-  graph.setAttribute("aria-label", `Your level, game by game, from ${levels[0]} to ${now}`);
+  graph.setAttribute("aria-label", words.graph(levels[0], now));
   for (let y = 0; y < top; y++) {
     addShape(graph, "path", { class: "even", d: `M-.5 ${y}h${levels.length}` });
   }

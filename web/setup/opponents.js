@@ -1,26 +1,13 @@
 // The bots of a listing as opponents: their places on the dial, and who stands in for whom.
 
 import { parseSetting } from "../../export/javascript/dial.js";
+import { ways } from "../words.js";
 
 /** @import { ListedBot as Bot, Listing } from "../types.d.ts" */
 
-const FOR_LEARNERS = "juno";
 const [FULL_STRENGTH, FULL_SEARCH] = [" at full strength", 400];
 const HARD_ELO = 1500; // on every ladder
 const DOUBLE_DEALS = 0.5; // of the positions in which it must
-/**
- * Each holds from this rating up.
- * @type {[number, string][]}
- */
-const STRENGTHS = [
-  [2400, "a master"],
-  [2050, "an expert"],
-  [1700, "strong"],
-  [1350, "careful"],
-  [1000, "steady"],
-  [700, "casual"],
-  [350, "a beginner"],
-];
 
 /**
  * How a bot plays: the first of these in which its measured skill is below the limit.
@@ -28,41 +15,31 @@ const STRENGTHS = [
  * @type {[skill: string, limit: number, words: string][]}
  */
 const WAYS = [
-  ["free_box", 0.8, "Often misses a box that is there for the taking."],
-  ["free_box", 0.98, "Spots most boxes, and now and then walks past one."],
-  ["third_side", 0.8, "Never misses a box, but hands out third sides."],
-  ["shortest_chain", 0.8, "Plays safe while it can, and then opens any chain."],
-  ["double_deal", DOUBLE_DEALS, "Gives the shortest chain, but always takes every box."],
+  ["free_box", 0.8, ways.missesBoxes],
+  ["free_box", 0.98, ways.missesSome],
+  ["third_side", 0.8, ways.givesBoxes],
+  ["shortest_chain", 0.8, ways.opensAnything],
+  ["double_deal", DOUBLE_DEALS, ways.takesAll],
 ];
 /**
  * How a bot that double-deals plays, from this rating up.
  * @type {[number, string][]}
  */
 const STRONG_WAYS = [
-  [2400, "Sees far ahead, and seldom lets a win go."],
-  [2050, "Fights for control before the chains are formed."],
-  [-Infinity, "Double-deals, to keep control to the end."],
+  [2400, ways.seesFar],
+  [2050, ways.plansAhead],
+  [-Infinity, ways.doubleDeals],
 ];
 /** @type {Record<string, string>} */
-const SCRIPTED_WAYS = {
-  Easy: "Takes some boxes, and otherwise draws anywhere.",
-  Medium: "Takes every box, and plays safe while it can.",
-  Hard: "Plays safe, and then gives the shortest chain.",
-};
+const SCRIPTED_WAYS = { Easy: ways.Easy, Medium: ways.Medium, Hard: ways.Hard };
 
-const isForLearners = (/** @type {Bot} */ bot) => bot.name.toLowerCase() === FOR_LEARNERS;
-
+/** Whom a newcomer meets. */
 export function usualOpponent(/** @type {Listing} */ { bots }) {
-  return (bots.find(isForLearners) ?? bots[Math.floor(bots.length / 2)]).name;
+  return bots[0].name;
 }
 
 export function topBot(/** @type {Listing} */ { bots }) {
   return bots[bots.length - 1].name;
-}
-
-export function describeStrength(/** @type {Bot} */ bot) {
-  const strength = STRENGTHS.find(([from]) => bot.elo >= from)?.[1] ?? "brand new";
-  return isForLearners(bot) ? `${strength}, good to learn with` : strength;
 }
 
 /** The top bot when it searches, if it can. */
@@ -78,7 +55,7 @@ export function requestFor(/** @type {string} */ opponent) {
 
 /** A line on how it plays, or nothing if that was not measured. */
 export function describeWay(/** @type {Listing} */ { bots }, /** @type {string} */ opponent) {
-  if (requestFor(opponent).search) return "Searches at every move, and proves the ending.";
+  if (requestFor(opponent).search) return ways.searches;
   const bot = bots.find(({ name }) => name === opponent);
   if (!bot) return Object.hasOwn(SCRIPTED_WAYS, opponent) ? SCRIPTED_WAYS[opponent] : "";
   const weakness = WAYS.find(([skill, limit]) => (bot.skills?.[skill] ?? limit) < limit)?.[2];

@@ -1,14 +1,14 @@
 // The dialog for a new game.
 
 import { formatSize } from "../board/game.js";
-import { byId, element, find, onClicks, setOptions, setShown, setText } from "../shell/dom.js";
-import { FRIEND, LIVE_FRIEND, STRANGER, TWO_PEOPLE } from "./controller.js";
+import { byId, find, onClicks, setOptions, setShown, setText } from "../shell/dom.js";
+import { STRANGER, TWO_PEOPLE } from "./controller.js";
 import { drawFace } from "./faces.js";
 import { drawLevels } from "./level-view.js";
-import { describeStrength, describeWay, fullStrength } from "./opponents.js";
+import { describeWay, fullStrength } from "./opponents.js";
 
 /** @import { Listing } from "../types.d.ts" */
-/** @import { SetupController } from "./controller.js" */
+/** @import { SetupController, Sort } from "./controller.js" */
 
 export class SetupView {
   #setup;
@@ -16,6 +16,7 @@ export class SetupView {
   #form = byId("setup");
   #dial = find("#dial", HTMLInputElement);
   #size = find("#size", HTMLSelectElement);
+  #options = find("#options", HTMLDetailsElement);
   #choices = find(".scrolls", HTMLElement, this.#form);
   /**
    * The one whose choices are on screen. Building them again would lose the focus.
@@ -39,6 +40,7 @@ export class SetupView {
       if (!this.#dialog.open) setup.cancel();
     });
     this.#choices.addEventListener("scroll", () => this.#markMore());
+    this.#options.addEventListener("toggle", () => this.#markMore());
     addEventListener("resize", () => this.#markMore());
   }
 
@@ -48,6 +50,7 @@ export class SetupView {
       this.#setup.chooseBoard({ rows, cols });
     } else if (target instanceof HTMLInputElement) {
       const { name, value, checked } = target;
+      if (name === "sort") this.#setup.chooseSort(/** @type {Sort} */ (value));
       if (name === "seat") this.#setup.choose({ seat: Number(value) });
       if (name === "guarded") this.#setup.choose({ guarded: checked });
       if (name === "opponent") this.#setup.chooseOpponent(value);
@@ -66,6 +69,7 @@ export class SetupView {
     drawLevels(listing, setup.standings.history(listing));
     setOptions(this.#size, listing.boards ?? []);
     this.#size.value = formatSize(setup.awaited ?? listing.board);
+    this.#check("sort", setup.sort);
     this.#check("opponent", setup.opponent);
     this.#check("seat", String(setup.seat));
     this.#check("guarded", String(setup.guarded));
@@ -76,9 +80,17 @@ export class SetupView {
     setText(byId("start"), setup.startLabel);
     setText(byId("warning"), setup.trouble);
     byId("between").classList.toggle("chosen", setup.isBetweenBots);
-    find("#seats", HTMLFieldSetElement).disabled = [TWO_PEOPLE, STRANGER].includes(setup.opponent);
-    find("#guard", HTMLFieldSetElement).disabled = !setup.isBot;
+    setText(byId("chosen-way"), describeWay(listing, setup.opponent));
+    setShown({
+      "with-bot": setup.isBot,
+      "with-friend": setup.sort === "friend",
+      "with-stranger": setup.sort === "stranger",
+      "other-bots": setup.isBot,
+      guard: setup.isBot && listing.coach,
+      seats: ![TWO_PEOPLE, STRANGER].includes(setup.opponent),
+    });
     if (!this.#dialog.open) {
+      this.#options.open = setup.isUnusual;
       this.#dialog.showModal();
       this.#choices.scrollTop = 0;
       byId("start").focus();
@@ -101,36 +113,23 @@ export class SetupView {
 }
 
 function drawMenu(/** @type {Listing} */ listing) {
-  const { bots, scripted, boards = [], coach, live } = listing;
-  const hasDial = bots.length > 1;
-  setShown({
-    sizes: boards.length > 1,
-    matching: hasDial,
-    between: hasDial,
-    guard: coach,
-    people: live,
-  });
-  const rated = bots.map((bot) => botChoice(listing, bot.name, describeStrength(bot)));
-  const full = fullStrength(listing);
-  byId("ladder").replaceChildren(...rated, ...(full ? [botChoice(listing, full, "")] : []));
-  byId("people").replaceChildren(...(live ? [LIVE_FRIEND, STRANGER] : []).map(plainChoice));
-  byId("others").replaceChildren(...[...scripted, TWO_PEOPLE, FRIEND].map(plainChoice));
+  const { bots, scripted, boards = [], live } = listing;
+  const [hasDial, full] = [bots.length > 1, fullStrength(listing)];
+  setShown({ sizes: boards.length > 1, matching: hasDial, between: hasDial });
+  setShown({ "live-friend": live, "live-stranger": live });
+  byId("ladder").replaceChildren(...bots.map(({ name }, n) => botChoice(listing, name, n + 1)));
+  const others = [...(full ? [full] : []), ...scripted];
+  byId("others").replaceChildren(...others.map((name) => botChoice(listing, name)));
 }
 
-/** @type {(listing: Listing, name: string, strength: string) => Node} */
-function botChoice(listing, name, strength) {
+/** @type {(listing: Listing, name: string, level?: number) => Node} */
+function botChoice(listing, name, level) {
   const choice = document.importNode(find("#bot", HTMLTemplateElement).content, true);
   const part = (/** @type {string} */ kind) => find(`.${kind}`, HTMLElement, choice);
   find("input", HTMLInputElement, choice).value = name;
   drawFace(part("face"), name);
+  setText(part("rung"), String(level ?? ""));
   setText(part("name"), name);
-  setText(part("note"), strength);
   setText(part("way"), describeWay(listing, name));
   return choice;
-}
-
-function plainChoice(/** @type {string} */ value) {
-  const label = element("label");
-  label.append(element("input", { type: "radio", name: "opponent", value }), value);
-  return label;
 }

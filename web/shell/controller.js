@@ -1,5 +1,6 @@
 // Which tab is open, what the address says, and what the page as a whole has to tell.
 
+import { shell as words } from "../words.js";
 import { messageOf } from "./errors.js";
 
 /** @import { Address, Listing, Place, Screen } from "../types.d.ts" */
@@ -19,6 +20,7 @@ const TABS = new Map([
 export class ShellController {
   /** The view puts its own here. */
   redraw = () => {};
+  onProgress = () => {};
   /** @type {Tab} */
   tab = "play";
   /** @type {"loading" | "failed" | "ready"} */
@@ -53,13 +55,13 @@ export class ShellController {
 
   async load() {
     this.stage = "loading";
-    this.status = "Loading…";
+    this.status = words.loading;
     this.redraw();
     try {
       this.#screens = this.#build(await this.#list());
     } catch (error) {
       this.stage = "failed";
-      this.status = `The bots could not be loaded: ${messageOf(error)}.`;
+      this.status = words.notLoaded(messageOf(error));
       return this.redraw();
     }
     this.stage = "ready";
@@ -99,6 +101,7 @@ export class ShellController {
 
   showProgress(/** @type {number} */ loaded, /** @type {number} */ total) {
     this.progress = loaded < total ? { loaded, total } : null;
+    this.onProgress();
     this.redraw();
   }
 }

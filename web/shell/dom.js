@@ -58,6 +58,13 @@ export function inlineButton(/** @type {string} */ text, /** @type {() => void} 
   return element("button", { type: "button", className: "inline", textContent: text, onclick });
 }
 
+/** The button opens the dialog. That closes first on any click, so that a choice may move the focus. */
+export function addMenu(/** @type {string} */ button, /** @type {string} */ id) {
+  const menu = find(`#${id}`, HTMLDialogElement);
+  byId(button).addEventListener("click", () => menu.showModal());
+  menu.addEventListener("click", () => menu.close(), true);
+}
+
 /** The list may be open, so it is built again only if it changed. */
 export function setOptions(/** @type {HTMLSelectElement} */ list, /** @type {string[]} */ texts) {
   const shown = Array.from(list.options, (option) => option.textContent);

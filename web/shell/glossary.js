@@ -1,6 +1,7 @@
 // The glossary's dialog, and the links into it.
 
-import { find, inlineButton } from "./dom.js";
+import { glossary as entries } from "../words.js";
+import { element, find, inlineButton } from "./dom.js";
 
 export function glossaryLink(/** @type {string} */ term, /** @type {string} */ text) {
   return inlineButton(text, () => lookUp(term));
@@ -8,8 +9,11 @@ export function glossaryLink(/** @type {string} */ term, /** @type {string} */ t
 
 export function lookUp(/** @type {string} */ term) {
   const glossary = find("#glossary", HTMLDialogElement);
+  const parts = Object.entries(entries).flatMap(([name, meaning]) => [
+    element("dt", { textContent: name, className: name === term ? "sought" : "" }),
+    element("dd", { textContent: meaning }),
+  ]);
+  find("dl", HTMLElement, glossary).replaceChildren(...parts);
   glossary.showModal();
-  for (const entry of glossary.querySelectorAll("dt")) {
-    if (entry.classList.toggle("sought", entry.textContent === term)) entry.scrollIntoView();
-  }
+  glossary.querySelector(".sought")?.scrollIntoView();
 }

@@ -1,4 +1,4 @@
-// Slips of the hand: a click or a key that reaches whatever a dialog has just covered or left.
+// Slips of the hand: a click or a key that reaches whatever the one before it has just uncovered.
 
 const DOUBLE_CLICK = { ms: 500, pixels: 24 };
 
@@ -20,8 +20,15 @@ export function ignoreSlipsOfTheHand() {
       isSlip = last !== null && last.dialog !== openDialog() && repeats(last.click, event);
     }
     const isByKey = event.type === "click" && !event.detail;
-    if (isSlip && !isByKey) swallow(event);
-    else if (event.type === "click") last = { click: event, dialog: openDialog() };
+    const isSecond = event.type === "click" && (event.detail > 1 || isByTouch(event));
+    if (
+      !isByKey &&
+      (isSlip || (isSecond && last && hasGone(last.click) && repeats(last.click, event)))
+    ) {
+      swallow(event);
+    } else if (event.type === "click") {
+      last = { click: event, dialog: openDialog() };
+    }
   };
   for (const kind of /** @type {const} */ (["pointerdown", "mousedown", "pointerup", "click"])) {
     addEventListener(kind, watch, true);
@@ -32,6 +39,16 @@ export function ignoreSlipsOfTheHand() {
     if (event.repeat && ["Enter", " "].includes(event.key) && !isTyping) swallow(event);
   };
   addEventListener("keydown", watchKey, true);
+}
+
+/** A phone may not count the taps of a double tap. */
+function isByTouch(/** @type {MouseEvent} */ click) {
+  return click instanceof PointerEvent && click.pointerType === "touch";
+}
+
+/** Whether the click made its own button go away, as Delete does. */
+function hasGone(/** @type {MouseEvent} */ { target }) {
+  return target instanceof HTMLButtonElement && !target.offsetParent;
 }
 
 function repeats(/** @type {MouseEvent} */ first, /** @type {MouseEvent} */ second) {

@@ -1,7 +1,6 @@
 // A message, which a screen reader announces as it changes.
 
 import { byId, element, inlineButton } from "./dom.js";
-import { glossaryLink } from "./glossary.js";
 
 /** @import { Part } from "../types.d.ts" */
 
@@ -38,8 +37,8 @@ export class MessageView {
       box.append(part, " ");
     } else if (part.kind === "spoken") {
       box.append(element("span", { className: "spoken", textContent: part.text }));
-    } else if (part.kind === "term") {
-      box.append(glossaryLink(part.term, part.text), " ");
+    } else if (part.kind === "lead") {
+      box.append(element("b", { textContent: part.text }), " ");
     } else if (part.kind === "choice") {
       const choose = () => {
         this.#refocus();
@@ -48,7 +47,7 @@ export class MessageView {
       box.append(inlineButton(part.text, choose), " ");
     } else {
       const link = element("input", { value: part.text, readOnly: true });
-      link.setAttribute("aria-label", "The link");
+      link.setAttribute("aria-label", part.label ?? "The link");
       box.append(link, " ");
       if (!part.copied) link.select();
     }

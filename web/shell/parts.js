@@ -1,5 +1,7 @@
 // Making the pieces of a message.
 
+import { shell } from "../words.js";
+
 /** @import { Part } from "../types.d.ts" */
 
 /** @type {(text: string, act: () => unknown) => Part} */
@@ -11,13 +13,10 @@ export const choice = (text, act) => ({ kind: "choice", text, act });
  */
 export async function offerLink(text, copy) {
   const copied = await copy(text);
-  const advice = copied ? "Copied. Send it to a friend:" : "Copy this, and send it to a friend:";
-  return [advice, { kind: "link", text, copied }];
+  return [copied ? shell.copied : shell.copyThis, { kind: "link", text, copied }];
 }
 
-/** @type {(count: number, one: string, many: string) => string} */
-export const counted = (count, one, many) => (count === 1 ? `one ${one}` : `${count} ${many}`);
-
-export const boxes = (/** @type {number} */ count) => counted(count, "box", "boxes");
+/** @type {(text: string) => Part} */
+export const spoken = (text) => ({ kind: "spoken", text });
 
 export const pause = (/** @type {number} */ ms) => new Promise((done) => setTimeout(done, ms));

@@ -1,5 +1,6 @@
 // Calling a worker's functions from the page.
 
+import { causes } from "../words.js";
 import { messageOf } from "./errors.js";
 
 /** The worker starts at the first call, and again if it could not. */
@@ -36,7 +37,7 @@ export class Remote {
     worker.onerror = () => {
       worker.terminate();
       this.#worker = null;
-      const error = new Error("a part of the page did not load, so check the connection");
+      const error = new Error(causes.partMissing);
       for (const { reject } of this.#waiting.values()) reject(error);
       this.#waiting.clear();
     };

@@ -1,5 +1,6 @@
 // Getting text out of the page, and into it: the clipboard and files.
 
+import { causes } from "../words.js";
 import { element } from "./dom.js";
 
 const DOWNLOAD_MS = 60_000; // for which a browser may still be reading the file
@@ -44,7 +45,7 @@ export function onFile(input, use) {
 /** @returns {Promise<string>} A `FileReader` follows a byte order mark, and `text()` does not. */
 function textOf(/** @type {File} */ file) {
   return new Promise((resolve, reject) => {
-    if (file.size > MAX_MEGABYTES << 20) throw new Error(`it is larger than ${MAX_MEGABYTES} MB`);
+    if (file.size > MAX_MEGABYTES << 20) throw new Error(causes.tooLarge(MAX_MEGABYTES));
     const reader = new FileReader();
     reader.onload = () => resolve(String(reader.result));
     reader.onerror = () => reject(reader.error);

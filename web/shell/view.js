@@ -1,5 +1,6 @@
 // The tabs, a notice, and what stands in for the screens while they load.
 
+import { notes, shell as words } from "../words.js";
 import { byId, find, onClicks, setAttributes, setText } from "./dom.js";
 import { lookUp } from "./glossary.js";
 
@@ -26,6 +27,9 @@ export class ShellView {
     for (const tab of TABS) buttonOf(tab).addEventListener("click", () => shell.show(tab));
     find("nav [data-term]", HTMLElement).addEventListener("click", () => lookUp("Rules"));
     onClicks({ reload: () => this.#loadAgain(), dismiss: () => shell.tell("") });
+    for (const each of document.querySelectorAll("[data-note]")) {
+      setText(each, notes[String(each.getAttribute("data-note"))]);
+    }
   }
 
   #draw() {
@@ -43,7 +47,7 @@ export class ShellView {
     if (!progress) return;
     const [loaded, total] = [progress.loaded, progress.total].map((n) => (n / 1e6).toFixed(1));
     Object.assign(byId("progress"), { max: progress.total, value: progress.loaded });
-    setText(byId("loaded"), `Loading the bot: ${loaded} of ${total} MB`);
+    setText(byId("loaded"), words.downloading(loaded, total));
   }
 
   /** The button hides while it loads, so the focus must be put somewhere afterwards. */

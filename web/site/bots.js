@@ -3,6 +3,7 @@
 import { isSameSize } from "../board/game.js";
 import { requestFor } from "../setup/opponents.js";
 import { Remote } from "../shell/remote.js";
+import { causes } from "../words.js";
 import { fetchRelease } from "./release.js";
 
 /** @import { Bots } from "../types.d.ts" */
@@ -31,7 +32,7 @@ export class BrowserBots {
   async list(board) {
     this.#release ??= await fetchRelease();
     const listing = this.#release.listings.find((each) => !board || isSameSize(board, each.board));
-    if (!listing) throw new Error("no bot here plays on this board");
+    if (!listing) throw new Error(causes.noBot);
     return listing;
   }
 
@@ -46,13 +47,18 @@ export class BrowserBots {
 
   /** @type {Bots["move"]} */
   async move({ bot, lines, lead, seed, search, bundle }) {
-    if (!(await this.list()).bundles.includes(bundle)) throw new Error("it is no longer here");
+    if (!(await this.list()).bundles.includes(bundle)) throw new Error(causes.botGone);
     return this.remote.call("move", bundle, bot, lines, lead, seed, search);
   }
 
   /** @type {Bots["review"]} */
   async review(board, moves) {
     return this.remote.call("review", (await this.list(board)).bundle, moves);
+  }
+
+  /** @type {Bots["evaluate"]} */
+  async evaluate(board, { lines, lead }) {
+    return this.remote.call("evaluate", (await this.list(board)).bundle, lines, lead);
   }
 
   /** @type {Bots["analyze"]} */

@@ -1,10 +1,12 @@
 // Fetching a site's files over a connection that may stall.
 
+import { causes } from "../words.js";
+
 const STALL_MS = 20_000;
 
 /** @returns {never} */
 export function lost() {
-  throw new Error("the connection was lost");
+  throw new Error(causes.lost);
 }
 
 /**
@@ -20,7 +22,7 @@ export async function download(root, file, cache = "default", count = () => {}) 
   try {
     const url = new URL(encodeURIComponent(file), root);
     const response = await fetch(url, { cache, signal: stop.signal }).catch(lost);
-    if (!response.ok || !response.body) throw new Error(`this site lacks its file ${file}`);
+    if (!response.ok || !response.body) throw new Error(causes.missingFile(file));
     const reader = response.body.getReader();
     const next = async () => (await reader.read().catch(lost)).value;
     const chunks = [];

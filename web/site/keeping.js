@@ -1,45 +1,54 @@
 // The page's side of offline use.
 
 import { byId, setText } from "../shell/dom.js";
+import { offline as words } from "../words.js";
 import { ROOT } from "./release.js";
 
 /** @import { BrowserBots } from "./bots.js" */
 
+const RETRY_MS = 3000;
+
 /**
  * On every visit it has the service worker fetch whatever its cache lacks, and so it does for
- * each new board that is played.
+ * each new board that is played. After a failure it tries again, less and less often.
  * @param {BrowserBots} bots The one that the player waits for has the connection to itself.
  * @param {(news: string) => void} tell
  */
 export async function keepForOffline(bots, tell) {
   const workers = navigator.serviceWorker;
   const show = (/** @type {string} */ state) => setText(byId("offline"), state);
-  const refuse = (/** @type {string} */ cause) => {
-    const news = `This site cannot be used offline: ${cause}.`;
+  let failures = 0;
+  const refuse = (/** @type {string} */ file) => {
+    const news = words.failed(words.unfetched(file));
     show(news);
-    if (navigator.onLine) tell(news);
+    if (!failures++ && navigator.onLine) tell(news);
   };
-  if (!workers) return show("Offline use needs HTTPS, and a browser that allows it.");
+  if (!workers) return show(words.impossible);
   if (workers.controller) {
-    workers.oncontrollerchange = () => tell("This site has been updated. Reload it when you like.");
+    workers.oncontrollerchange = () => tell(words.updated);
   }
-  show("Getting ready for offline use…");
+  show(words.preparing);
   try {
     await workers.register(new URL("offline.js", ROOT));
   } catch {
-    if (!workers.controller) return refuse("its file offline.js could not be loaded");
+    if (!workers.controller) return refuse("offline.js");
   }
   const boards = (await bots.list().catch(() => null))?.boards ?? [];
-  const ready = `This site works offline${boards.length > 1 ? `, on ${boards[0]} and the boards that you have played` : ""}.`;
+  const ready = boards.length > 1 ? words.readyOn(boards[0]) : words.ready;
   const asked = new Set();
   const keep = async () => {
     const board = bots.board ?? boards[0];
     if (asked.has(board)) return;
     asked.add(board);
-    show("Getting ready for offline use…");
+    show(words.preparing);
     await bots.expected;
     const { port1, port2 } = new MessageChannel();
-    port1.onmessage = ({ data: fault }) => (fault ? refuse(fault) : show(ready));
+    port1.onmessage = ({ data: lacking }) => {
+      if (!lacking) return show(ready);
+      refuse(lacking);
+      asked.delete(board);
+      return void setTimeout(keep, RETRY_MS * 2 ** failures);
+    };
     const { waiting, active } = await workers.ready;
     (waiting ?? active)?.postMessage({ board }, [port2]);
   };

@@ -1,5 +1,6 @@
-// The models and onnxruntime's binary: from the cache that offline.js keeps, or else from the host.
+// The models and the packed files: from the cache that offline.js keeps, or else from the host.
 
+import { causes } from "../words.js";
 import { download } from "./download.js";
 import { ROOT } from "./release.js";
 
@@ -22,7 +23,43 @@ export class LargeFiles {
     this.#report = report;
   }
 
+  /** Each piece is kept as it comes, so a broken download goes on from there. */
+  async unpack(/** @type {string[]} */ pieces) {
+    const stream = new Blob(await this.#readAll(pieces)).stream();
+    const unpacked = new Response(stream.pipeThrough(new DecompressionStream("gzip")));
+    return new Uint8Array(await unpacked.arrayBuffer());
+  }
+
   async read(/** @type {string} */ file) {
+    return (await this.#readAll([file]))[0];
+  }
+
+  /** Two at a time, so that the connection is never idle. */
+  async #readAll(/** @type {string[]} */ files) {
+    const [progress, own] = [this.#progress, { loaded: 0, total: 0 }];
+    /** @type {(kind: "loaded" | "total", bytes: number) => void} */
+    const count = (kind, bytes) => {
+      own[kind] += bytes;
+      progress[kind] += bytes;
+      this.#report(progress);
+    };
+    for (const file of files) count("total", this.#listed[file].bytes);
+    /** @type {Uint8Array<ArrayBuffer>[]} */
+    const all = [];
+    const waiting = [...files.entries()];
+    const lane = async () => {
+      for (let next = waiting.shift(); next; next = waiting.shift()) {
+        all[next[0]] = await this.#readOne(next[1], (bytes) => count("loaded", bytes));
+      }
+    };
+    const failed = (await Promise.allSettled([lane(), lane()])).find((each) => "reason" in each);
+    count("total", -own.total);
+    count("loaded", -own.loaded);
+    if (failed) throw failed.reason;
+    return all;
+  }
+
+  async #readOne(/** @type {string} */ file, /** @type {(bytes: number) => void} */ count) {
     const { sha256 } = this.#listed[file];
     const cache = await globalThis.caches?.open(`doublecross ${ROOT} kept`).catch(() => undefined);
     const key = `${ROOT}kept/${sha256}`;
@@ -30,32 +67,19 @@ export class LargeFiles {
       ?.match(key)
       .then((found) => found?.arrayBuffer())
       .catch(() => undefined);
-    if (kept) return new Uint8Array(kept);
+    if (kept) {
+      count(kept.byteLength);
+      return new Uint8Array(kept);
+    }
     for (const mode of /** @type {const} */ (["default", "reload"])) {
-      const data = await this.#download(file, mode);
-      if (this.#hash(data) !== sha256) continue;
+      const data = await download(ROOT, file, mode, count);
+      if (this.#hash(data) !== sha256) {
+        count(-data.length);
+        continue;
+      }
       await cache?.put(key, new Response(data)).catch(() => {}); // offline.js tells of a full disk
       return data;
     }
-    throw new Error(`this site's file ${file} is damaged`);
-  }
-
-  /** @type {(file: string, mode: RequestCache) => Promise<Uint8Array<ArrayBuffer>>} */
-  async #download(file, mode) {
-    const [progress, { bytes }] = [this.#progress, this.#listed[file]];
-    let own = 0;
-    const count = (/** @type {number} */ more) => {
-      own += more;
-      progress.loaded += more;
-      this.#report(progress);
-    };
-    progress.total += bytes;
-    count(0);
-    try {
-      return await download(ROOT, file, mode, count);
-    } finally {
-      progress.total -= bytes;
-      count(-own);
-    }
+    throw new Error(causes.damagedFile(file));
   }
 }

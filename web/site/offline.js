@@ -7,14 +7,19 @@ const PREFIX = `doublecross ${ROOT} `;
 const CACHE = `${PREFIX}kept`; // large-files.js uses it too
 const PLAYED = `${ROOT}played/`; // the cache has an empty entry here for each board played
 const PAGE = "index.html";
-const LARGE = /\.(onnx|wasm)$/;
 const [PATIENCE_MS, SLOWEST_BYTES_A_MS] = [30_000, 5];
 
 const keyOf = (/** @type {string} */ name) => `${ROOT}kept/${name}`;
+/** The large files lie at the root. */
+const isOfPage = (/** @type {string} */ path) => path === PAGE || /^app-\w+\//.test(path);
 
 // An update waits until all its files have come. Until then the earlier release goes on whole.
+// A first visit keeps only the page, so that it opens offline long before the bots have come.
 worker.addEventListener("install", (event) => {
-  const ready = worker.registration.active ? adopt().then(() => fill()) : Promise.resolve();
+  const ofPage = Object.keys(RELEASE.files).filter(isOfPage);
+  const ready = worker.registration.active
+    ? adopt().then(() => fill())
+    : Promise.allSettled(ofPage.map(keep));
   event.waitUntil(ready.then(() => worker.skipWaiting()));
 });
 
@@ -31,38 +36,44 @@ worker.addEventListener("message", (event) => {
 worker.addEventListener("fetch", (event) => {
   const { method, url } = event.request;
   const path = url.replace(/[?#].*/, "").slice(ROOT.length) || PAGE;
-  const isOurs = path === PAGE || (path.startsWith("app-") && !LARGE.test(path));
-  if (method === "GET" && url.startsWith(ROOT) && isOurs)
+  if (method === "GET" && url.startsWith(ROOT) && isOfPage(path))
     event.respondWith(answer(path, event.request));
 });
 
 /**
- * Fetches whatever the first board and the played ones lack, and at the end throws the first failure.
+ * Fetches whatever the first board and the played ones lack, and at the end throws the first
+ * failure, whose message is the file's path.
  * @param {string} [board] One that is being played.
  */
 async function fill(board) {
   const [cache, failures] = [await caches.open(CACHE), []];
   if (board) await cache.put(PLAYED + board, new Response());
-  for (const [path, { sha256, boards }] of Object.entries(RELEASE.files)) {
+  for (const [path, { boards }] of Object.entries(RELEASE.files)) {
     try {
       const played = await Promise.all(boards?.map((each) => cache.match(PLAYED + each)) ?? []);
       if (boards && !played.some(Boolean)) continue;
-      if (!(await cache.match(keyOf(sha256)))) await fetchAndKeep(path);
+      await keep(path);
     } catch (error) {
-      failures.push(error);
+      failures.push(new Error(path, { cause: error }));
     }
   }
   if (failures.length) throw failures[0];
 }
 
+async function keep(/** @type {string} */ path) {
+  const cache = await caches.open(CACHE);
+  if (!(await cache.match(keyOf(RELEASE.files[path].sha256)))) await fetchAndKeep(path);
+}
+
+/** The browser's own copy will do however old it is, since the hash is checked. */
 async function fetchAndKeep(/** @type {string} */ path) {
   const { sha256, bytes } = RELEASE.files[path];
   const url = ROOT + path.split("/").map(encodeURIComponent).join("/");
-  for (const cache of /** @type {const} */ (["default", "reload"])) {
+  for (const cache of /** @type {const} */ (["force-cache", "reload"])) {
     const signal = AbortSignal.timeout(PATIENCE_MS + Math.ceil(bytes / SLOWEST_BYTES_A_MS));
     const response = await fetch(url, { cache, signal }).catch(() => null);
     const data = await response?.arrayBuffer().catch(() => null);
-    if (!response || !data) throw new Error(`its file ${path} could not be fetched`);
+    if (!response || !data) break;
     // Some hosts add to a page, so that one is known by the folder that it names.
     const isRight =
       path === PAGE
@@ -73,7 +84,7 @@ async function fetchAndKeep(/** @type {string} */ path) {
     await (await caches.open(CACHE)).put(keyOf(sha256), sound.clone());
     return sound;
   }
-  throw new Error(`its file ${path} is missing, or is not this release's`);
+  throw new Error(path);
 }
 
 /** Pages that are still open may ask for the files of the release before. */

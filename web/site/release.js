@@ -4,7 +4,10 @@ import { download } from "./download.js";
 
 /** @import { Listing } from "../types.d.ts" */
 /** @typedef {{ bytes: number, sha256: string }} Large */
-/** @typedef {{ listings: Listing[], large: Record<string, Large> }} Release */
+/**
+ * `packed` has the pieces of each compressed file. They are among the `large` files.
+ * @typedef {{ listings: Listing[], large: Record<string, Large>, packed: Record<string, string[]> }} Release
+ */
 
 export const FOLDER = new URL("../../", import.meta.url);
 export const ROOT = new URL("../", FOLDER);

@@ -1,21 +1,25 @@
 // The worker in which a site's bots run. It fetches onnxruntime and each model on first use.
 
 import { openBundle } from "../../export/javascript/bundle.js";
+import { MANIFEST } from "../../export/javascript/manifest.js";
 import { untilItWorks } from "../../export/javascript/models.js";
 import { answerCalls } from "../shell/remote.js";
-import { download, lost } from "./download.js";
+import { lost } from "./download.js";
 import { LargeFiles } from "./large-files.js";
 import { FOLDER, fetchRelease } from "./release.js";
 
 let tries = 0;
 
 const runtime = untilItWorks(async () => {
-  const [[ort, { sha256 }], { large }] = await Promise.all([importPackages(), fetchRelease()]);
+  const [[ort, { sha256 }], { large, packed }] = await Promise.all([
+    importPackages(),
+    fetchRelease(),
+  ]);
   const files = new LargeFiles(large, sha256, (report) => self.postMessage({ report }));
-  const wasm = Object.keys(large).find((name) => name.endsWith(".wasm"));
+  const wasmBinary = await files.unpack(packed["onnxruntime.wasm"]);
   // More threads would need headers that a plain host does not send.
-  Object.assign(ort.env.wasm, { numThreads: 1, wasmBinary: await files.read(String(wasm)) });
-  return { ort, sha256, large, files };
+  Object.assign(ort.env.wasm, { numThreads: 1, wasmBinary });
+  return { ort, sha256, packed, files };
 });
 
 /** @type {Record<string, () => ReturnType<typeof openBundle>>} */
@@ -24,9 +28,9 @@ const bundles = {};
 /** Each board has a bundle, which goes by its id. */
 function opened(/** @type {string} */ id) {
   bundles[id] ??= untilItWorks(async () => {
-    const { ort, sha256, large, files } = await runtime();
+    const { ort, sha256, packed, files } = await runtime();
     return openBundle(".", ort, {
-      read: (file) => (file in large ? files.read(file) : download(FOLDER, `${id}.${file}`)),
+      read: (file) => (file === MANIFEST ? files.unpack(packed[`${id}.json`]) : files.read(file)),
       sha256: (data) => sha256.arrayBuffer(data), // over plain HTTP there is no Web Crypto
     });
   });
@@ -38,6 +42,7 @@ answerCalls({
   move: async (id, bot, lines, lead, seed, search) =>
     (await opened(id)).bundle.move(bot, lines, lead, seed, search),
   review: async (id, moves) => (await opened(id)).bundle.review(moves),
+  evaluate: async (id, lines, lead) => (await opened(id)).bundle.evaluate(lines, lead),
   analyze: async (id, lines, lead) => (await opened(id)).bundle.analyze(lines, lead),
 });
 

@@ -1,5 +1,6 @@
 """The play page as a static site: the page, a bundle, and the runtime to play it in a browser."""
 
+import gzip
 import json
 import shutil
 import subprocess
@@ -20,6 +21,7 @@ from doublecross.storage import DirectoryFormat, Document, decode, digest, hashe
 SITE = DirectoryFormat("site", "site.json", listing="files", version=2, nested=True)
 
 _SECONDS_TO_FETCH = 600
+_PIECE_BYTES = 500_000  # the most that a broken download must fetch again
 _AS_APP = b"""\
     <link rel="manifest" href="web/site/app.webmanifest" />
     <link rel="apple-touch-icon" href="web/site/icon.png" />
@@ -42,7 +44,7 @@ _PACKAGES = [
         "bdccdb9fbb9ab537247c0c734e9b1d2b1b338b4f2a09faa58f0dc1cfa27c312c",
         {
             "onnxruntime.js": "dist/ort.wasm.bundle.min.mjs",
-            "ort-wasm-simd-threaded.wasm": "dist/ort-wasm-simd-threaded.wasm",
+            "onnxruntime.wasm": "dist/ort-wasm-simd-threaded.wasm",
         },
     ),
     _Package(
@@ -98,13 +100,18 @@ def _lay_out(bundles: Sequence[Bundle], packages: dict[str, bytes]) -> dict[str,
     large = {
         name: data for each in bundles for name, data in each.files.items() if name != MANIFEST
     }
-    for name in [name for name in packages if name.endswith(".wasm")]:
-        data = packages.pop(name)
-        large[hashed_name("onnxruntime", data, ".wasm")] = data
-    manifests = {f"{each.id}.{MANIFEST}": each.files[MANIFEST] for each in bundles}
-    app = page_files("site") | packages | manifests
+    bulky = {name: packages.pop(name) for name in list(packages) if name.endswith(".wasm")}
+    bulky |= {f"{each.id}.json": each.files[MANIFEST] for each in bundles}
+    packed = {name: _pack(name, data) for name, data in bulky.items()}
+    for pieces in packed.values():
+        large |= pieces
+    app = page_files("site") | packages
     page, worker = app.pop("index.html"), app.pop("web/site/offline.js")
-    release = {"listings": [_listing(each, bundles) for each in bundles], "large": _hashes(large)}
+    release = {
+        "listings": [_listing(each, bundles) for each in bundles],
+        "large": _hashes(large),
+        "packed": {name: list(pieces) for name, pieces in packed.items()},
+    }
     app["release.json"] = json.dumps(release).encode()
     folder = "app-" + digest(_hashes(app | {"index.html": page}))[:12]
 
@@ -114,12 +121,19 @@ def _lay_out(bundles: Sequence[Bundle], packages: dict[str, bytes]) -> dict[str,
     kept = {f"{folder}/{name}": data for name, data in app.items()} | large | {"index.html": page}
     files = _hashes(kept)
     for each in bundles[1:]:  # a visitor fetches these only on playing that board
-        for name in [f"{folder}/{each.id}.{MANIFEST}", *each.files]:
+        for name in [*packed[f"{each.id}.json"], *each.files]:
             if name not in bundles[0].files:
                 files[name].setdefault("boards", []).append(str(each.board))
     constant = json.dumps({"folder": folder, "files": files})
     worker = f"const RELEASE = {constant};\n".encode() + worker
     return kept | {MANIFEST: bundles[0].files[MANIFEST], "offline.js": worker}
+
+
+def _pack(name: str, data: bytes) -> dict[str, bytes]:
+    """Compressed here, since many hosts compress nothing. Some would unpack a file named `.gz`."""
+    whole = gzip.compress(data, compresslevel=8, mtime=0)
+    pieces = [whole[at : at + _PIECE_BYTES] for at in range(0, len(whole), _PIECE_BYTES)]
+    return {hashed_name(Path(name).stem, piece, ".bin"): piece for piece in pieces}
 
 
 def _hashes(files: dict[str, bytes]) -> Document:

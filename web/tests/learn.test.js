@@ -5,7 +5,7 @@ import { parseMove } from "../../export/javascript/notation.js";
 import { readBooks } from "../learn/books.js";
 import { LearnController, puzzleOfTheDay } from "../learn/controller.js";
 import * as prover from "../solver/proofs.js";
-import { afterPause, offline, savedInMemory } from "./doubles.js";
+import { afterPause, offline, savedInMemory, settled, textOf } from "./doubles.js";
 
 const read = (file) => JSON.parse(readFileSync(new URL(`../learn/${file}`, import.meta.url)));
 const BOOKS = readBooks(read("lessons.json"), read("puzzles.json"));
@@ -38,12 +38,12 @@ async function playBest(attempt, until = () => attempt.state === "solved") {
 test("a wrong line is told what it gives away, and is taken back by a pause or a tap", async () => {
   const { attempt } = await open("lessons", "#lesson=box");
   const wrong = parseMove(attempt.game.board, "c1-d1");
-  for (const next of [afterPause, () => attempt.drawLine(0)]) {
+  for (const next of [afterPause, () => attempt.drawLine(wrong)]) {
     attempt.drawLine(wrong);
     assert.deepEqual([attempt.state, attempt.game.lines], ["failed", [wrong]]);
     await next();
     assert.deepEqual([attempt.state, attempt.game.lines], ["open", []]);
-    assert.match(attempt.answer.text, /^Now it's my turn, and I can take one box\./);
+    assert.match(textOf(attempt.answer.parts), /^Now it's my turn, and I can take one box\./);
   }
 });
 
@@ -65,24 +65,37 @@ test("every lesson's sequel is played out, by Juno and as perfect play would", a
   }
 });
 
-test("a puzzle counts once it is won, unless an answer was shown", async () => {
-  const learn = await open("puzzles", "#puzzle=1");
+test("a right line straight after a wrong one is taken", async () => {
+  const { attempt } = await open("lessons", "#lesson=box");
+  for (const move of ["c1-d1", "b1-b2"]) attempt.drawLine(parseMove(attempt.game.board, move));
+  assert.equal(attempt.state, "solved");
+});
+
+test("a puzzle counts at its first right line, and says why not if that was shown", async () => {
+  const learn = await open("puzzles", "#puzzle=4");
   await learn.reveal();
   learn.startAfresh();
   await playBest(learn.attempt);
-  assert.match(learn.titles[0], /\(0 of/);
+  assert.match(learn.titles[0], /\(0\//);
+  assert.match(textOf(learn.attempt.answer.parts), /^I showed you the line, so it does not count/);
   learn.next();
-  await playBest(learn.attempt);
-  assert.match(learn.titles[0], /\(1 of/);
-  assert.equal(learn.attempt.game.winner, 0);
+  const { attempt } = learn;
+  await playBest(attempt);
+  assert.match(learn.titles[0], /\(1\//);
+  assert.deepEqual([attempt.game.moves.length, attempt.task], [1, "You found the line."]);
+  assert.doesNotMatch(textOf(attempt.answer.parts), /Nothing else/);
 });
 
-test("a later line that lets a puzzle's win go is refuted, and taken back alone", async () => {
+test("a later line that lets a puzzle's win go is given a reason, and taken back alone", async () => {
   const { attempt } = await open("puzzles", "#puzzle=100");
-  await playBest(attempt, () => attempt.game.moves.length);
+  await playBest(attempt);
+  attempt.answer.parts.at(-1).act();
+  await settled();
+  while (attempt.state !== "open") await afterPause();
+  assert.match(attempt.task, /^Play on, and beat me/);
   const { board, position, lines } = attempt.game;
   await draw(attempt, (await prover.lineValues(board, position)).at(-1).line);
-  assert.match(attempt.answer.text, /^That lets the win go. Watch: best play gives you a loss/);
+  assert.match(textOf(attempt.answer.parts), /^This line .* me .*\. Watch: I win, \d+ to \d+\.$/);
   assert.deepEqual([attempt.state, attempt.game.lines], ["open", lines]);
 });
 

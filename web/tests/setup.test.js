@@ -48,7 +48,7 @@ test("Match me starts a game at the level that the results give", async () => {
   const result = { game: "Altair", level: 1, score: 1, standing: level };
   assert.deepEqual(saved.recall("results 2x2").games, [result]);
   const { setup, chosen } = await open({ matched: true }, simpleBots(), saved);
-  assert.deepEqual([setup.opponent, setup.startLabel], [MATCH_ME, `Start with level ${level}`]);
+  assert.deepEqual([setup.opponent, setup.startLabel], [MATCH_ME, `Play level ${level}`]);
   setup.start();
   assert.equal((await chosen).level, level);
 });
@@ -82,9 +82,9 @@ test("a strong bot that sacrifices on purpose is not described as a beginner", (
   const sound = { free_box: 1, third_side: 1, shortest_chain: 1 };
   const way = (elo, skills) =>
     describeWay({ bots: [{ name: "Bot", elo, skills: { ...sound, ...skills } }] }, "Bot");
-  assert.match(way(2100, { third_side: 0.6, double_deal: 1, control: 0.99 }), /Fights for control/);
-  assert.match(way(1700, { double_deal: 0.9 }), /Double-deals/); // 3x3 has no fight to measure
-  assert.match(way(900, { third_side: 0.6, double_deal: 0.6 }), /third sides/);
-  assert.match(way(1600, { double_deal: 0.1 }), /always takes every box/);
+  assert.match(way(2100, { third_side: 0.6, double_deal: 1, control: 0.99 }), /Plans the ending/);
+  assert.match(way(1700, { double_deal: 0.9 }), /Gives up two boxes/); // 3x3 has no fight to measure
+  assert.match(way(900, { third_side: 0.6, double_deal: 0.6 }), /leaves easy ones/);
+  assert.match(way(1600, { double_deal: 0.1 }), /takes any bait/);
   assert.equal(describeWay({ bots: [{ name: "Bot", elo: 2500 }] }, "Bot"), "");
 });
