@@ -135,9 +135,10 @@ def _with_habits(ladder: Ladder, level: Level, table: Table, games: int, top: Bo
 
 def _fit(played: Results, fixed: Mapping[str, float]) -> dict[str, Rating]:
     """The ratings of all but `fixed`. Those are not exact, so the intervals are a joint fit's."""
-    joint = fit_ratings(played, ANCHOR)[0]
+    joint, first_move = fit_ratings(played, ANCHOR)
     if not fixed:
         return joint
     fresh = {pair: result for pair, result in played.items() if not fixed.keys() >= {*pair}}
-    held = fit_ratings(fresh, fixed)[0]
+    # A strong bot alone would give the seats a far larger worth, and that would stretch its rating.
+    held = fit_ratings(fresh, fixed, first_move.elo)[0]
     return {name: joint[name].moved_to(held[name].elo) for name in held if name not in fixed}

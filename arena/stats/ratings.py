@@ -41,8 +41,10 @@ class Rating:
         return {"elo": self.elo, "interval": list(self.interval)}
 
 
-def fit_ratings(results: Results, fixed: Mapping[str, float]) -> tuple[dict[str, Rating], Rating]:
-    """Rate the players, and what it is worth to be Blue.
+def fit_ratings(
+    results: Results, fixed: Mapping[str, float], blues_edge: float | None = None
+) -> tuple[dict[str, Rating], Rating]:
+    """Rate the players, and what it is worth to be Blue unless `blues_edge` gives that.
 
     Those in `fixed` keep those ratings; with none, the mean is 1500. Each player is credited with
     one extra drawn game, spread over its matches, so that a perfect score has a finite rating.
@@ -52,8 +54,8 @@ def fit_ratings(results: Results, fixed: Mapping[str, float]) -> tuple[dict[str,
     for group in _groups(results, "weak"):
         if held.keys().isdisjoint(group):
             raise DoublecrossError(f"no game connects {', '.join(group)} with the other players")
-    free = np.array([*(name not in held for name in names), True])
-    elos = np.array([*(held.get(name, 0.0) for name in names), 0.0])
+    free = np.array([*(name not in held for name in names), blues_edge is None])
+    elos = np.array([*(held.get(name, 0.0) for name in names), blues_edge or 0.0])
 
     design = np.zeros((len(results), 2, len(free)))  # by match and seat
     for match, (a, b) in enumerate(results):
@@ -62,7 +64,7 @@ def fit_ratings(results: Results, fixed: Mapping[str, float]) -> tuple[dict[str,
     prior = len(names) / (2 * len(results)) / 2  # games added to each seat of each match
     counts = np.array([result.by_seat for result in results.values()])
     games, points = counts.sum(2) + prior, counts @ (1, 0.5, 0) + prior / 2
-    elos -= (level := np.mean(list(held.values()))) * ~free  # the fit starts from their mean
+    elos[:-1] -= (level := np.mean(list(held.values()))) * ~free[:-1]  # the fit starts from there
     offset, design = design @ elos / ELO_PER_LOGIT, design[:, :, free]
     flat = design.reshape(-1, design.shape[2])
     best, variances = _logistic_fit(flat, offset.ravel(), points.ravel(), games.ravel())

@@ -44,4 +44,5 @@ def _print(comparison: Comparison) -> None:
         rows.append([number, level.name, *played, "; ".join([level.verdict, *worse])])
     print_table(["Level", "Name", "New against old (95%)", "Games", "Verdict"], rows, left={1, 4})
     if comparison.passed:
-        show(f"\n{comparison.new.place} may ship.")
+        print()
+        show(f"{comparison.new.place} may ship.")

@@ -17,7 +17,8 @@ def test_identical_levels_play_no_games_and_a_ladder_equals_its_bundle(cli, expo
     wanted = {"name": "Altair", "identical": True, "score": None, "interval": None}
     assert found["levels"][0].items() >= (wanted | {"verdict": "identical"}).items()
     assert "may ship" in Path("pages/a.html").read_text("utf-8")
-    assert cli("compare", exported, "shipped", "--out", "pages/a.html")[0] == 0
+    status, out, _ = cli("compare", exported, "shipped", "--out", "pages/a.html")
+    assert (status, out.splitlines()[-1]) == (0, "shipped may ship.")
 
 
 @pytest.mark.slow
