@@ -1,6 +1,7 @@
 """The shipped bots' strength. Each job prints a table.
 
-matches  Orion against the last release's, exact players, other boards, and a bot trained to beat it
+matches  Orion against the last release's, against exact players, and on other boards
+attacks  Orion against bots that are trained to beat it
 exam     every level's exam, on the shipped set; and Orion's on new positions, with its win head
 search   Orion with search against Orion, and the time that a move takes
 """
@@ -15,7 +16,7 @@ from time import process_time
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from peer import RELEASE, installed
+from peer import installed
 from tables import percent, table
 
 from doublecross.agents import load_agent
@@ -24,15 +25,19 @@ from doublecross.arena import Ladder, load_exam, play_match, play_tournament, ta
 from doublecross.arena.exam.generation import generate_exam
 from doublecross.arena.exam.questions import BANDS, SKILLS, Question, title
 from doublecross.arena.ladder.shipped import shipped_bundle
+from doublecross.arena.matches.blocks import Match
 from doublecross.arena.stats.results import MatchResult
 from doublecross.env import Agent, Board, Positions
 from doublecross.env.forced import NONE, forced_lines, next_choices
+from doublecross.training.probe.attackers import probe_bot
+from doublecross.training.probe.openings import Attack, play_attack
 
+RELEASE = "7818264"
 SEED, NEW_BANDS = 3200, ("12-29", "30-35", "36-39")
 SCORES = "Games", "Score (95%)", "As Blue", "As Red"
-AGAINST_ORION = (
-    "minutes=3 init=orion ppo.learning_rate=3e-4 opponents.fixed=orion opponents.fixed_share=1 "
-    "ppo.opening_share=0"
+QUICK_ATTACK = (
+    "minutes=1 init=orion opponents.fixed=orion opponents.fixed_share=1 ppo.opening_share=0 "
+    "teacher.enabled=false ppo.learning_rate=5e-4"
 )
 
 
@@ -48,22 +53,33 @@ def match(spec: str, opponent: str, games: int, board: str = "5x5") -> list[obje
     return scores(standings.matches[spec, opponent])
 
 
-def matches(out: Path) -> None:
+def matches(_: Path) -> None:
     with installed(RELEASE) as then:
-        rows = [["That of 0.2.0", *match("orion", f"{then}/source/checkpoints:orion", 10_000)]]
-    counts = {"hard": 4000, "mirror": 4000, "perfect@30": 1000, "perfect@34": 1000}
+        old, games = f"{then}/source/checkpoints:orion", {"5x5": 10_000, "7x7": 1000, "9x9": 1000}
+        rows = [[f"That of 0.3.0, on {on}", *match("orion", old, n, on)] for on, n in games.items()]
+    counts = {"mirror": 4000, "perfect@30": 1000, "perfect@34": 2000, "perfect@38": 200}
     rows += [[f"`{spec}`", *match("orion", spec, games)] for spec, games in counts.items()]
-    rows.append(["`perfect@38`", *match("orion", "perfect@38", 200)])
-    rows += [[f"`hard`, on {size}", *match("orion", "hard", 500, size)] for size in ("4x4", "7x7")]
-    command = [sys.executable, "-m", "doublecross.scripts", "train", f"out={out}", f"seed={SEED}"]
-    subprocess.run([*command, *AGAINST_ORION.split()], stdout=subprocess.DEVNULL, check=True)
-    rows.append(
-        ["A copy that is trained against it", *match("orion", f"{out},temperature=0", 2000)]
-    )
+    boards = [f"{side}x{side}" for side in range(4, 10)]
+    rows += [[f"`hard`, on {board}", *match("orion", "hard", 2000, board)] for board in boards]
     table(["Orion's opponent", *SCORES], rows)
     pairs = ("hard", "medium"), ("medium", "easy"), ("perfect@30", "hard"), ("perfect@34", "hard")
     rows = [[f"`{a}` against `{b}`", *match(a, b, 1000 if "@" in a else 20_000)] for a, b in pairs]
     table(["The yardsticks", *SCORES], rows)
+
+
+def attacks(out: Path) -> None:
+    def row(name: str, attack: Attack) -> list[object]:
+        return [name, *scores(attack.result)[:2], *percent(*attack.repeats.values())]
+
+    rows = [row("`probe`", probe_bot("orion", out / "probe", seed=SEED).attack)]
+    train = [sys.executable, "-m", "doublecross.scripts", "train", *QUICK_ATTACK.split()]
+    subprocess.run(
+        [*train, f"out={out}/quick", f"seed={SEED}"], stdout=subprocess.DEVNULL, check=True
+    )
+    pair = load_agent(f"{out}/quick"), load_agent("orion")
+    rows.append(row("One minute's", play_attack(Match(*pair, 4000, Board(), [SEED]))))
+    repeats = "The commonest position after 8 lines", "16", "24"
+    table(["Attacker", "Games", "Its score (95%)", *repeats], rows)
 
 
 def exam(_: Path) -> None:
@@ -130,10 +146,11 @@ def search(_: Path) -> None:
 
 
 if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (matches, exam, search)}
+    jobs = {job.__name__: job for job in (matches, attacks, exam, search)}
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("job", choices=jobs)
     args = parser.parse_args()
-    torch.set_num_threads(1)
+    if args.job != "attacks":
+        torch.set_num_threads(1)
     with TemporaryDirectory() as scratch:
         jobs[args.job](Path(scratch))

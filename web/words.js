@@ -260,7 +260,7 @@ export const ways = {
   missesSome: "Spots most boxes, but now and then walks past one.",
   givesBoxes: "Never misses a box, but leaves easy ones for you.",
   opensAnything: "Plays safe while it can, then gives away too much.",
-  takesAll: "Gives away as little as it can, but takes any bait.",
+  takesAll: "Gives away as little as it can, but takes the bait.",
   doubleDeals: "Gives up two boxes to win a longer run.",
   plansAhead: "Plans the ending long before it comes.",
   seesFar: "Sees far ahead, and seldom lets a win go.",

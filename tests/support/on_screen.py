@@ -43,4 +43,4 @@ CLIPPED = """() => {
     }
     return clipped;
 }"""
-"""The texts that an element cuts off. A list that scrolls, and the page itself, may run on below."""
+"""The texts that an element cuts off. A list that scrolls, or the page, may run on below."""

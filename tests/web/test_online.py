@@ -186,9 +186,9 @@ def test_without_a_store_the_page_offers_nothing_live(visit, request, where):
     expect(page.message).not_to_contain_text("keeps")
     page.button("New game").click()
     page.choose("A friend, by link")
-    expect(page.get_by_text(re.compile("Live|stranger|server keeps")).filter(visible=True)).to_have_count(
-        0
-    )
+    expect(
+        page.get_by_text(re.compile("Live|stranger|server keeps")).filter(visible=True)
+    ).to_have_count(0)
     page.button("Cancel").click()
     page.tab("Games")
     expect(page.button("Delete my player")).to_be_hidden()

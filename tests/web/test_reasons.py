@@ -115,6 +115,5 @@ def test_each_sentence_of_200_reviews_is_short_and_true(node_project, exported):
     kinds = Counter()
     for game, row in zip(games, printed.splitlines(), strict=True):
         kinds.update(check_review(game["lines"], game["seat"], json.loads(row)))
-    print(kinds)
     common = "passes over", "third side", "offers only", "was a trap", "control", "no turning point"
     assert all(kinds[kind] for kind in common), kinds

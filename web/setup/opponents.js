@@ -15,6 +15,7 @@ const DOUBLE_DEALS = 0.5; // of the positions in which it must
  * @type {[skill: string, limit: number, words: string][]}
  */
 const WAYS = [
+  ["gift", 0.5, ways.missesBoxes],
   ["free_box", 0.8, ways.missesBoxes],
   ["free_box", 0.98, ways.missesSome],
   ["third_side", 0.8, ways.givesBoxes],

@@ -85,6 +85,7 @@ test("a strong bot that sacrifices on purpose is not described as a beginner", (
   assert.match(way(2100, { third_side: 0.6, double_deal: 1, control: 0.99 }), /Plans the ending/);
   assert.match(way(1700, { double_deal: 0.9 }), /Gives up two boxes/); // 3x3 has no fight to measure
   assert.match(way(900, { third_side: 0.6, double_deal: 0.6 }), /leaves easy ones/);
-  assert.match(way(1600, { double_deal: 0.1 }), /takes any bait/);
+  assert.match(way(1600, { double_deal: 0.1 }), /takes the bait/);
+  assert.match(way(380, { gift: 0.15, free_box: 0.98 }), /Often misses/); // as on 9x9
   assert.equal(describeWay({ bots: [{ name: "Bot", elo: 2500 }] }, "Bot"), "");
 });

@@ -54,6 +54,11 @@ def scored(pair, score):
     return pair | {"wins": round(score * games), "draws": 0, "score": score}
 
 
+def without_luck():
+    """A ladder in which any figure beyond its limit is a miss, so that each limit is pinned."""
+    return replace(Ladder.shipped(), most_games=None)
+
+
 @pytest.mark.parametrize(
     ("pairing", "edit", "missed", "problem"),
     [
@@ -74,7 +79,7 @@ def scored(pair, score):
     ],
 )
 def test_each_kind_of_miss_is_marked_with_advice(pairing, edit, missed, problem):
-    ladder = Ladder.shipped()
+    ladder = without_luck()
     pairs = [edit(p) if f"{p['a']} {p['b']}" == pairing else p for p in ladder.pairs.values()]
     levels = judge(replace(ladder, round_robin={"pairs": pairs}, panel=[])).levels
     [(name, [miss])] = [(level.name, level.misses) for level in levels if not level.target_met]
@@ -110,7 +115,7 @@ def missed(ladder):
     ],
 )
 def test_a_habit_beyond_its_limit_is_a_miss(habit, share, names):
-    assert missed(with_habits(Ladder.shipped(), **{habit: share})) == names.split()
+    assert missed(with_habits(without_luck(), **{habit: share})) == names.split()
 
 
 @pytest.mark.parametrize(
