@@ -41,7 +41,7 @@ def session(command, capabilities):
 
             def send(path, **body):
                 response = http.post(f"/session/{opened['sessionId']}/{path}", json=body)
-                assert response.is_success, response.text
+                assert response.is_success, (body, response.text)
                 return response.json()["value"]
 
             yield send
@@ -84,6 +84,6 @@ def test_a_whole_game_and_its_review(request, name, where):
         click("#reviewing:not([hidden]) #next-mistake")
         assert re.search("[Mm]istake|lost the game|Your review", read("turn.textContent"))
         click("#explore")
-        click("#analysis:not([hidden]):has(#study .line) #to-end")
+        click("#analysis:not([hidden], .unready) #to-end")
         click('#analysis:has(#tree > :last-child[aria-current="true"]) #step-back')
         assert send("element", using="css selector", value=".value.best:not(.guess)")

@@ -85,6 +85,7 @@ class AnalysisView {
   }
 
   #draw() {
+    byId("analysis").classList.remove("unready");
     const { game, values, draft, records, chosen, message, showsAll } = this.#analysis;
     const labels = values ? labelsOf(game, values, showsAll) : undefined;
     this.#board.show(game, { open: true, erasable: draft !== null, values: labels });

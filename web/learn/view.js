@@ -44,6 +44,7 @@ class LearnView {
   }
 
   #draw() {
+    byId("learn").classList.remove("unready");
     const { failed, attempt, book, titles, topic, name, nextLabel } = this.#learn;
     if (failed) byId("task").textContent = words.notLoaded;
     if (!attempt) return;

@@ -30,7 +30,8 @@ def test_each_board_gets_a_ladder_and_then_a_bundle(cli, refused, fixtures):
 
     status, out, _ = cli("export", "all", "--out", "bundles", "--json")
     assert (status, [*json.loads(out)["boards"]]) == (0, ["2x2", "3x2"])
-    assert bundle_places(["bundles", "shipped"]) == ["bundles/2x2", "bundles/3x2", "shipped"]
+    shipped = ["shipped", "shipped/3x3", "shipped/7x7", "shipped/9x9"]
+    assert bundle_places(["bundles", "shipped"]) == ["bundles/2x2", "bundles/3x2", *shipped]
     assert cli("compare", "all/3x2", "bundles/3x2")[0] == 0
     assert "name one" in refused("compare", "all", "bundles")
     shutil.rmtree("all/2x2")
