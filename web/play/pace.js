@@ -1,13 +1,14 @@
 // How long a bot seems to think.
 
+import { takes } from "../review/judge.js";
+
 /** @import { Game } from "../board/game.js" */
 
 /** In milliseconds, before it draws `line`. */
 export function thinkingTime(/** @type {Game} */ game, /** @type {number} */ line) {
-  const after = game.after(line);
-  const isCapture = after.mover === game.mover;
+  const isCapture = takes(game, line);
   if (game.isDecided || (isCapture && game.moves.at(-1)?.boxes)) return 170;
   if (isCapture) return 400;
   const variety = 0.75 + Math.random() / 2;
-  return variety * (after.onOffer ? 1100 : 650); // it is harder to give boxes away
+  return variety * (game.after(line).onOffer ? 1100 : 650); // it is harder to give boxes away
 }

@@ -47,8 +47,6 @@ export async function findMistakes(match, { moves }, judge) {
 export class ReviewController {
   /** @type {Part[]} */
   message = [];
-  /** @type {Reason | null} */
-  reason = null;
   /**
    * The board while the better line is played on it.
    * @type {Game | null}
@@ -93,6 +91,11 @@ export class ReviewController {
     return this.mistakes.get(this.number) ?? null;
   }
 
+  /** Null until it has been worked out. */
+  get reason() {
+    return (this.mistake && this.#reasons.get(this.mistake)) ?? null;
+  }
+
   /** As it stood after the move that is shown, or as it might have. */
   get game() {
     return this.imagined ?? this.#match.game.branch(this.number);
@@ -133,7 +136,6 @@ export class ReviewController {
     this.number = Math.min(Math.max(number, 1), this.moves.length);
     this.imagined = null;
     const { mistake } = this;
-    this.reason = (mistake && this.#reasons.get(mistake)) ?? null;
     this.#say(...this.#account);
     if (!mistake || this.reason) return;
     try {
