@@ -70,7 +70,11 @@ def test_a_game_counts_once_as_soon_as_it_is_decided(visit, served):
 def test_a_game_that_is_left_when_lost_counts_as_lost(visit, served):
     page = visit(served)
     almost_won(page)
-    page.resume(seat=0, opponent="Juno")
+    # Red has twelve boxes, and one more on offer. Then it must open a chain, so Blue is to move.
+    lines = """36 26 25 18 15 30 24 13 3 58 35 19 49 27 47 6 7 10 51 41 16 56 40 12 31 54 33 4
+        28 44 39 38 8 34 9 14 46 45 17 2 32 1 42 43 11 37 5"""
+    page.resume(lines=[int(line) for line in lines.split()], seat=0, opponent="Juno")
+    page.wait_for_turn()
     expect(page.message).to_contain_text("so Juno wins. Your level stays at 1.")
     page.start("Nova")
     assert [each["score"] for each in page.evaluate(RESULTS)] == [0]

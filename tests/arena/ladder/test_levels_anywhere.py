@@ -119,8 +119,11 @@ def build(old, tmp_path):
 
 
 @pytest.mark.slow
-def test_any_player_is_a_target_or_on_the_panel_and_a_network_is_kept(build, old, tmp_path):
-    person = tmp_path / "Person.safetensors"
+def test_any_player_is_a_target_or_on_the_panel_and_a_network_is_kept(
+    build, old, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    person = Path("Person.safetensors")  # a player's name seeds its games, so keep it the same
     shutil.copy(old / Ladder.load(old).levels[0].file, person)
     keys = {"targets": [str(person), "strongest"], "panel": ["perfect@6", str(person)]}
     ladder = build(**keys, max_step=1)
