@@ -58,3 +58,9 @@ def test_the_three_packages_and_the_changelog_have_one_number():
     javascript = json.loads((ROOT / "export/javascript/package.json").read_bytes())
     newest = re.search(r"^## (\S+)", (ROOT / "CHANGELOG.md").read_text("utf-8"), re.M)[1]
     assert SETTINGS["project"]["version"] == light["version"] == javascript["version"] == newest
+
+
+def test_docker_is_sent_whatever_the_dockerfile_copies():
+    copied = re.findall(r"^COPY (\S+)", (ROOT / "deploy/Dockerfile").read_text("utf-8"), re.M)
+    sent = re.findall(r"^!(.+)", (ROOT / "deploy/Dockerfile.dockerignore").read_text("utf-8"), re.M)
+    assert copied and [each for each in copied if not any(map(Path(each).match, sent))] == []
