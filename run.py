@@ -16,6 +16,7 @@ import signal
 import subprocess
 import sys
 import venv
+from contextlib import suppress
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -67,11 +68,22 @@ def install(extras: str) -> None:
     stamp.write_text(project + extras)
 
 
+def link_folders() -> None:
+    """Editors and type checkers cannot follow setup.py, so show them the package as links."""
+    package = ROOT / "build/types/doublecross"
+    with suppress(OSError):  # Windows may forbid links, and the checkout may be read-only
+        package.mkdir(parents=True, exist_ok=True)
+        for folder in (init.parent.name for init in ROOT.glob("*/__init__.py")):
+            if not (package / folder).is_symlink():
+                (package / folder).symlink_to(f"../../../{folder}", target_is_directory=True)
+
+
 def main(command: str = "--help", *arguments: str) -> None:
     if command in ("-h", "--help"):
         print(__doc__)
         return
     install("[dev]" if command in ("test", "setup") else "")
+    link_folders()
     if command == "setup":
         return
     program = [str(PROGRAMS / "doublecross"), command, *arguments]

@@ -20,7 +20,7 @@ from peer import installed
 from tables import percent, table
 
 from doublecross.agents import load_agent
-from doublecross.agents.network.agent import policy_and_chances
+from doublecross.agents.network.forward import policy_and_chances
 from doublecross.arena import Ladder, load_exam, play_match, play_tournament, take_exam
 from doublecross.arena.exam.generation import generate_exam
 from doublecross.arena.exam.questions import BANDS, SKILLS, Question, title
@@ -28,7 +28,7 @@ from doublecross.arena.ladder.shipped import shipped_bundle
 from doublecross.arena.matches.blocks import Match
 from doublecross.arena.stats.results import MatchResult
 from doublecross.env import Agent, Board, Positions
-from doublecross.env.forced import NONE, forced_lines, next_choices
+from doublecross.env.captures import NONE, forced_lines, next_choices
 from doublecross.training.probe.attackers import probe_bot
 from doublecross.training.probe.openings import Attack, play_attack
 

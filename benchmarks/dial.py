@@ -16,7 +16,7 @@ from doublecross.agents import load_agent
 from doublecross.arena.ladder.specs import open_ladder
 from doublecross.arena.matches.blocks import Match
 from doublecross.arena.matches.schedule import play_matches
-from doublecross.arena.matches.workers import Workers
+from doublecross.parallel.workers import Workers
 
 QUARTERS = 1, 2, 3, 4
 

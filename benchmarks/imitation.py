@@ -29,10 +29,10 @@ from doublecross.agents.careless import CARELESS
 from doublecross.arena import Ladder, LadderConfig, play_match, play_tournament
 from doublecross.arena.games.habits import HABIT_OPPONENTS, HABITS
 from doublecross.arena.ladder.games.table import Context, Table
-from doublecross.arena.matches.workers import Workers
 from doublecross.env import Agent, Board
 from doublecross.env.sb3 import DotsAndBoxesVecEnv
 from doublecross.export import export_networks
+from doublecross.parallel.workers import Workers
 from doublecross.pipeline import run_pipeline
 from doublecross.training import ImitateConfig, PPOConfig, StyleConfig, TrainConfig, train
 from doublecross.training.imitation.examples import Examples

@@ -28,9 +28,9 @@ from tables import percent, table
 
 from doublecross.agents import load_agent
 from doublecross.agents.network.base import new_network
-from doublecross.agents.network.fused.threads import Job
 from doublecross.agents.network.shape import Shape
 from doublecross.arena import play_match
+from doublecross.parallel.threads import Job
 from doublecross.training import TrainConfig, train
 from doublecross.training.optimiser import Optimiser
 from doublecross.training.selfplay import SelfPlay
@@ -45,7 +45,7 @@ METHODS = {
     "A held run": "init=lyra ppo.hold=1 steps=500000",
 }
 CURRICULUM = """
-from doublecross.arena.matches.workers import Workers
+from doublecross.parallel.workers import Workers
 from doublecross.training import CurriculumConfig, TrainConfig
 from doublecross.training.curriculum import Curriculum
 

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doublecross.core.board import Board
-from doublecross.env.jit import compiled
 
 
 @dataclass(frozen=True)
@@ -27,11 +26,6 @@ def free_sides(board: Board, lines: NDArray[np.uint8]) -> NDArray[np.int64]:
     """`[..., B]`: how many of each box's sides are free, given `[..., L]` lines."""
     sides: NDArray[np.int64] = 4 - lines[..., board.box_lines].sum(axis=-1, dtype=np.int64)
     return sides
-
-
-def boxes_on_offer(board: Board, lines: NDArray[np.uint8]) -> NDArray[np.int64]:
-    """`[N]`: how many boxes the mover can take in this turn, given `[N, L]` lines."""
-    return _take_all(lines.copy(), free_sides(board, lines), board.box_lines, board.line_boxes)
 
 
 def find_chains(board: Board, lines: NDArray[np.uint8]) -> list[Chain]:
@@ -55,28 +49,3 @@ def find_chains(board: Board, lines: NDArray[np.uint8]) -> list[Chain]:
             is_open = any(sides[box] == 1 for box in boxes)
             chains.append(Chain(tuple(boxes), loop=len(links[start]) == 2, open=is_open))
     return sorted(chains, key=lambda chain: (-len(chain.boxes), chain.boxes))
-
-
-@compiled
-def _take_all(
-    lines: NDArray[np.uint8],
-    sides: NDArray[np.int64],
-    box_lines: NDArray[np.uint8],
-    line_boxes: NDArray[np.uint8],
-) -> NDArray[np.int64]:
-    outside = len(box_lines)
-    taken = np.zeros(len(lines), dtype=np.int64)
-    for n in range(len(lines)):
-        for first in range(outside):
-            box = first
-            while box != outside and sides[n, box] == 1:
-                line = 0
-                for side in box_lines[box]:
-                    line += side * (lines[n, side] == 0)
-                lines[n, line], sides[n, box] = 1, 0
-                taken[n] += 1
-                box = int(line_boxes[line, 0]) + int(line_boxes[line, 1]) - box
-                if box != outside:
-                    sides[n, box] -= 1
-                    taken[n] += sides[n, box] == 0
-    return taken

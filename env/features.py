@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doublecross.core.board import Board
+from doublecross.env.captures import boxes_given_by_line
 from doublecross.env.chains import free_sides
 from doublecross.env.jit import compiled, compiled_kernel
 from doublecross.env.positions import Positions
@@ -22,7 +23,11 @@ def describe_lines(board: Board, lines: Bytes) -> tuple[Bytes, Bytes]:
     one turn; the length of its chain; and whether that is a loop. The chains are counted by kind:
     of one box, of two, longer, and loops.
     """
-    return _describe(lines, free_sides(board, lines), board.box_lines, board.line_boxes)
+    planes, chains = _describe(lines, free_sides(board, lines), board.box_lines, board.line_boxes)
+    takes = planes[:, TAKES] > 0
+    may_give = (planes[:, CHAIN] > 0) | takes.any(axis=1, keepdims=True)
+    planes[:, GIVES] = boxes_given_by_line(board, lines, (lines == 0) & ~takes & may_give)
+    return planes, chains
 
 
 def count_features(board: Board) -> int:
@@ -61,7 +66,6 @@ def _describe(
     outside = len(box_lines)
     planes, chains = np.zeros((count, 4, num_lines), np.uint8), np.zeros((count, 4), np.uint8)
     members, seen = np.empty(outside, np.int64), np.empty(outside, np.bool_)
-    drawn, left = np.empty(num_lines, np.uint8), np.empty(outside, np.int64)
     for n in range(count):
         seen[:] = False
         for first in range(outside):
@@ -76,22 +80,7 @@ def _describe(
                         if not lines[n, line]:
                             planes[n, CHAIN, line], planes[n, LOOP, line] = size, is_loop
                             planes[n, TAKES, line] += sides[n, box] == 1
-        any_open = planes[n, TAKES].any()
-        for line in range(num_lines):
-            is_quiet = not lines[n, line] and not planes[n, TAKES, line]
-            if is_quiet and (any_open or planes[n, CHAIN, line]):
-                _copy(lines[n], drawn, sides[n], left)
-                planes[n, GIVES, line] = _given(line, drawn, left, box_lines, line_boxes)
     return planes, chains
-
-
-@compiled_kernel
-def _copy(lines: Bytes, drawn: Bytes, sides: Ints, left: Ints) -> None:
-    """Numba is slow to compile the assignment of one array to another."""
-    for line in range(len(lines)):
-        drawn[line] = lines[line]
-    for box in range(len(sides)):
-        left[box] = sides[box]
 
 
 @compiled_kernel
@@ -118,28 +107,3 @@ def _gather(
                     members[size], seen[other] = other, True
                     size += 1
     return size, links
-
-
-@compiled_kernel
-def _given(line: int, drawn: Bytes, left: Ints, box_lines: Bytes, line_boxes: Bytes) -> int:
-    """Draw the line, and count the boxes that can then be taken. It changes its arrays."""
-    taken = _draw(line, drawn, left, line_boxes)
-    box = 0
-    while box < len(left):
-        if left[box] == 1:
-            for side in box_lines[box]:
-                if not drawn[side]:
-                    taken += _draw(side, drawn, left, line_boxes)
-            box = -1
-        box += 1
-    return taken
-
-
-@compiled_kernel
-def _draw(line: int, drawn: Bytes, left: Ints, line_boxes: Bytes) -> int:
-    drawn[line], closed = 1, 0
-    for box in line_boxes[line]:
-        if box != len(left):
-            left[box] -= 1
-            closed += left[box] == 0
-    return closed

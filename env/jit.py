@@ -1,11 +1,9 @@
 """The one way in which this project compiles a function."""
 
-import inspect
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
-import numpy as np
 from numba.core.registry import cpu_target
 
 P = ParamSpec("P")
@@ -56,16 +54,3 @@ def compiles_for(feature: str) -> bool:
     """
     *_, features = cpu_target.target_context.codegen().magic_tuple()
     return f"+{feature}" in features.split(",")
-
-
-def uncompiled(function: Callable[P, R]) -> Callable[P, R]:
-    """A compiled function, run as Python, for a job too small to be worth the wait.
-
-    It sees arrays as memory views, whose items are plain numbers, and so can only index them.
-    """
-
-    def run(*arguments: Any) -> Any:
-        views = (each.data if isinstance(each, np.ndarray) else each for each in arguments)
-        return inspect.unwrap(function)(*views)
-
-    return cast(Callable[P, R], run)

@@ -10,7 +10,6 @@ from doublecross.agents.network.shape import Shape
 from doublecross.arena.ladder.boards import folders
 from doublecross.arena.ladder.directory import LADDER, Ladder
 from doublecross.arena.ladder.specs import open_ladder
-from doublecross.arena.matches.workers import Workers
 from doublecross.core.board_folders import board_folders, expand
 from doublecross.core.errors import DoublecrossError, refusing_system_errors
 from doublecross.core.manifest import FORMAT, MANIFEST, Bot, bundle_id, name_misses
@@ -20,6 +19,7 @@ from doublecross.export import packaged
 from doublecross.export.golden import golden
 from doublecross.export.onnx_model import mix_models, refilled, to_onnx
 from doublecross.export.parity import check_parity, varied_positions
+from doublecross.parallel.workers import Workers
 from doublecross.storage import AnyPath, DirectoryFormat, Document, hashed_name, sha256, user_path
 
 BUNDLE = DirectoryFormat("bundle", MANIFEST, listing="bots", version=FORMAT)

@@ -118,8 +118,8 @@ def shipped_judge(board: Board) -> Judge:
     if board in shipped_boards():
         return _shipped(board, quietly).coach().judge
 
+    from doublecross.agents.network.agent import judge_with
     from doublecross.agents.network.bot_files import main_network
-    from doublecross.agents.network.searcher import judge_with
 
     ladder = Ladder.shipped()
     return judge_with(main_network(ladder.agent(ladder.levels[-1])), board)

@@ -9,12 +9,12 @@ from doublecross.arena.ladder.config import MIN_GAMES, LadderConfig
 from doublecross.arena.ladder.games.table import Context
 from doublecross.arena.ladder.lineup import load_lineup, rate_lineup
 from doublecross.arena.matches.blocks import MAX_GAMES
-from doublecross.arena.matches.workers import Workers
 from doublecross.core.board import Board, as_board
 from doublecross.core.checks import MAX_SEED, whole_number
 from doublecross.core.errors import refusing_system_errors
 from doublecross.core.progress import Progress, quietly
 from doublecross.export.bundle import BUNDLE, Exported, write_bundle
+from doublecross.parallel.workers import Workers
 from doublecross.storage import AnyPath, user_path
 
 

@@ -12,9 +12,10 @@ import torch
 from torch import Tensor, nn
 from torch.func import functional_call
 
-from doublecross.agents.network.agent import NeuralAgent, chance_of_winning
+from doublecross.agents.network.agent import NeuralAgent
 from doublecross.agents.network.base import new_network, probabilities
 from doublecross.agents.network.features.geometry import geometry
+from doublecross.agents.network.forward import chance_of_winning
 from doublecross.agents.network.shape import Shape
 from doublecross.env import Board
 from doublecross.storage import Tensors

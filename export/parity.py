@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from doublecross.agents.network.agent import policy_and_chances
 from doublecross.agents.network.bot_files import Bot, networks_of
+from doublecross.agents.network.forward import policy_and_chances
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.arena.games.openings import play_openings
 from doublecross.env import Board, DoublecrossError, Positions

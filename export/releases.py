@@ -5,7 +5,6 @@ from doublecross.arena.ladder.directory import LADDER, Ladder
 from doublecross.arena.ladder.games.table import Context
 from doublecross.arena.ladder.specs import is_ladder, open_ladder
 from doublecross.arena.matches.blocks import MAX_GAMES
-from doublecross.arena.matches.workers import Workers
 from doublecross.arena.releases import page
 from doublecross.arena.releases.gate import MOST_GAMES, Bot, Comparison, Release, compare
 from doublecross.core.board_folders import board_folders
@@ -14,6 +13,7 @@ from doublecross.core.errors import DoublecrossError, refusing_system_errors
 from doublecross.core.manifest import MANIFEST
 from doublecross.core.progress import Progress, quietly
 from doublecross.export.bundle_specs import BundleAgent, open_bundle
+from doublecross.parallel.workers import Workers
 from doublecross.storage import AnyPath, user_path
 
 

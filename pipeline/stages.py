@@ -13,10 +13,10 @@ from doublecross.arena.ladder.config import LadderConfig
 from doublecross.arena.ladder.directory import LADDER, Ladder
 from doublecross.arena.ladder.games.guests import invite
 from doublecross.arena.ladder.games.table import Context
-from doublecross.arena.matches.workers import Workers
 from doublecross.core.errors import DoublecrossError, quote, refusing_system_errors
 from doublecross.core.progress import Progress, quietly
 from doublecross.export.bundle import BUNDLE, Exported, write_bundle
+from doublecross.parallel.workers import Workers
 from doublecross.pipeline.people import People
 from doublecross.storage import Document
 from doublecross.training.config import CurriculumConfig, ImitateConfig, TrainConfig, run_directory

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from doublecross.arena.matches.blocks import MAX_GAMES
-from doublecross.arena.matches.workers import MAX_WORKERS
 from doublecross.core.checks import MAX_SEED, read_count
 from doublecross.core.errors import DoublecrossError, quote
+from doublecross.parallel.workers import MAX_WORKERS
 
 
 class Parser(argparse.ArgumentParser):

@@ -15,10 +15,10 @@ from doublecross.agents.network.shape import Shape
 from doublecross.agents.network.weights import Weights
 from doublecross.agents.runs import checkpoint_path
 from doublecross.arena.ladder.directory import Ladder
-from doublecross.arena.matches.workers import Workers
 from doublecross.env import Board, Games
 from doublecross.export import bundle, onnx_model
 from doublecross.export.bundle import write_bundle
+from doublecross.parallel.workers import Workers
 from doublecross.scripts.cli import main
 
 pytest_plugins = ["programs", "live"]
@@ -151,4 +151,4 @@ def refused(cli):
 @pytest.fixture
 def eager_workers(monkeypatch):
     """Start worker processes even for a short job."""
-    monkeypatch.setattr("doublecross.arena.matches.workers._SECONDS_ALONE", 0)
+    monkeypatch.setattr("doublecross.parallel.workers._SECONDS_ALONE", 0)

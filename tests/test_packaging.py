@@ -16,8 +16,8 @@ ROOT = Path(__file__).parent.parent
 SETTINGS = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 SOURCES = [
     path
-    for folder in SETTINGS["tool"]["setuptools"]["package-dir"].values()
-    for path in (ROOT / folder).rglob("*.py")
+    for package in ROOT.glob("*/__init__.py")
+    for path in package.parent.rglob("*.py")
     if {"build", "doublecross_runtime", "node_modules"}.isdisjoint(path.relative_to(ROOT).parts)
 ]
 
@@ -42,8 +42,7 @@ def test_whatever_is_imported_is_declared():
 
 
 def test_every_folder_of_source_is_packaged():
-    folders = {".".join(["doublecross", *path.parent.relative_to(ROOT).parts]) for path in SOURCES}
-    assert folders - set(SETTINGS["tool"]["setuptools"]["packages"]) == set()
+    assert [path for path in SOURCES if not path.with_name("__init__.py").exists()] == []
 
 
 def test_the_light_server_installs_on_every_python_that_the_runtime_allows():

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from doublecross.agents.network.fused.threads import Job
+from doublecross.parallel.threads import Job
 from doublecross.training import schedule
 from doublecross.training.method import Assignment, Method
 from doublecross.training.run.state import ACTOR

@@ -8,8 +8,8 @@ from typing import Any
 
 from doublecross.agents.network.shape import NetworkShape
 from doublecross.agents.runs import WHOLE_GAME, stage_path
-from doublecross.arena.matches.workers import Workers
 from doublecross.core.progress import Progress
+from doublecross.parallel.workers import Workers
 from doublecross.training.config import (
     SHORT_RUN,
     CurriculumConfig,

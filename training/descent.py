@@ -9,8 +9,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from doublecross.agents.network.agent import forward, joined, runs_compiled, select
 from doublecross.agents.network.base import NetworkOutput
+from doublecross.agents.network.forward import forward, joined, runs_compiled, select
 from doublecross.agents.network.fused.passes import CompiledNetwork, PreparedTerm, Term
 from doublecross.training import schedule
 from doublecross.training.config import PPOConfig, TrainConfig

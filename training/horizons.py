@@ -12,11 +12,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from doublecross.agents.network.agent import REWARD_PER_BOX
+from doublecross.agents.network.forward import REWARD_PER_BOX
 from doublecross.agents.policy import SHARP
 from doublecross.agents.scripted import LineKinds
 from doublecross.env import Positions
-from doublecross.env.chains import boxes_on_offer
+from doublecross.env.captures import boxes_given
 from doublecross.training.rollout import Batch
 
 Counts = NDArray[np.int64]
@@ -38,11 +38,10 @@ class Moves:
 
     @classmethod
     def of(cls, positions: Positions, lines: Counts) -> "Moves":
-        kinds, after, each = LineKinds.of(positions), positions.lines.copy(), np.arange(len(lines))
-        after[each, lines] = 1
+        kinds, each = LineKinds.of(positions), np.arange(len(lines))
         counts = (mask.sum(axis=1) for mask in (kinds.free, kinds.safe, kinds.captures))
         own = kinds.captures[each, lines], kinds.safe[each, lines]
-        return cls(*own, boxes_on_offer(positions.board, after), *counts)
+        return cls(*own, boxes_given(positions.board, positions.lines, lines), *counts)
 
 
 def _noticed(moves: Moves, chance: float) -> Rewards:

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from doublecross.agents.network.agent import Evaluator, evaluator
+from doublecross.agents.network.forward import Evaluator, evaluator
 from doublecross.agents.network.weights import Weights
 from doublecross.env import Agent
 from doublecross.training import schedule

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from doublecross.agents.network.agent import select
+from doublecross.agents.network.forward import select
 from doublecross.agents.network.fused.passes import Term
 from doublecross.training import schedule
 from doublecross.training.descent import means

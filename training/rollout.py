@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from doublecross.agents.network.agent import REWARD_PER_BOX, Evaluator
+from doublecross.agents.network.forward import REWARD_PER_BOX, Evaluator
 from doublecross.agents.policy import SHARP, sample
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.env import Agent, Board, DoublecrossError, Games, Positions
-from doublecross.env.forced import NONE, forced_lines
+from doublecross.env.captures import NONE, forced_lines
 from doublecross.training.config import PPOConfig
 from doublecross.training.gae import Floats, lambda_returns, own_returns
 from doublecross.training.opponents import LEARNER, Seating

@@ -1,32 +1,22 @@
-"""A network as a player: one forward pass, then one draw from its policy."""
+"""A network as a player, with one forward pass or with a search."""
 
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from functools import cached_property, partial
-from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
-from doublecross.agents.network.base import MASKED, Network, NetworkOutput, probabilities
-from doublecross.agents.network.features.geometry import geometry
-from doublecross.agents.network.fused.network_machine import HAS_BFLOAT16
-from doublecross.agents.network.fused.passes import CompiledNetwork, why_not_compiled
-from doublecross.agents.network.shape import Shape
+from doublecross.agents.network.base import MASKED, Network, probabilities
+from doublecross.agents.network.forward import Evaluator, evaluator, policy_and_chances
 from doublecross.agents.network.weights import Weights
 from doublecross.agents.policy import sample
-from doublecross.env import Agent, Board, Positions
+from doublecross.core.rules import Position
+from doublecross.core.solver.engine import SEARCH_VERSION, Aim, Judge, search_afresh, search_policy
+from doublecross.env import Board, Positions
+from doublecross.storage import digest
 
-_BOXES_PER_PASS = 8192  # more would fall out of the cache
 _TIE = 1e-5  # symmetric lines get logits that differ by rounding alone
 _COLDEST = 1e-6
-_ODDS_PER_VALUE = 3.0
-REWARD_PER_BOX = 1 / 8
-"""The unit of a network's value."""
-
-Evaluator = Callable[[Positions], NetworkOutput]
 
 
 class NeuralAgent:
@@ -57,9 +47,7 @@ class NeuralAgent:
     def fingerprint(self) -> str:
         return self.weights.fingerprint(self.temperature)
 
-    def searching(self, evaluations: int) -> Agent:
-        from doublecross.agents.network.searcher import SearchingAgent  # which imports this module
-
+    def searching(self, evaluations: int) -> "SearchingAgent":
         return SearchingAgent(self, evaluations)
 
     def at(self, temperature: float) -> "NeuralAgent":
@@ -78,74 +66,48 @@ class NeuralAgent:
         return sample(self.probabilities(positions), rng)
 
 
-def forward(network: Network, positions: Positions, autocast: bool = False) -> NetworkOutput:
-    """One pass in torch, on a CPU.
-
-    With `autocast`, the layers work in bfloat16. The features and the results are always float32.
-    """
-    features = network.describe_compiled(positions.board, positions.lines, positions.lead)
-    return _judge(network, positions.board, features, autocast)
+def judge_with(agent: NeuralAgent, board: Board) -> Judge:
+    on_board = partial(Positions, board.rows, board.cols)
+    return lambda lines, lead: policy_and_chances(agent.evaluate, on_board(lines, lead))
 
 
-def forward_dense(
-    network: Network, board: Board, lines: Tensor, lead: Tensor, autocast: bool
-) -> NetworkOutput:
-    """The same on any device, at shapes that depend only on the number of positions."""
-    features = network.describe(geometry(board, network.device), lines.float(), lead.float())
-    return _judge(network, board, features, autocast)
+class SearchingAgent:
+    """Draws from the policy that its search gives, at the network's own temperature."""
 
+    games_at_once = 4
 
-def _judge(network: Network, board: Board, features: Any, autocast: bool) -> NetworkOutput:
-    tables = geometry(board, network.device)
-    with torch.autocast(network.device.type, torch.bfloat16) if autocast else nullcontext():
-        output: NetworkOutput = network(tables, features)
-    return output
+    def __init__(self, agent: NeuralAgent, evaluations: int) -> None:
+        self.agent, self.evaluations = agent, evaluations
 
+    @property
+    def temperature(self) -> float:
+        return self.agent.temperature
 
-def runs_compiled(shape: Shape, bfloat16: bool) -> bool:
-    """Whether a network runs as compiled code on a CPU, in place of torch."""
-    return (HAS_BFLOAT16 or not bfloat16) and not why_not_compiled(shape)
+    @property
+    def home(self) -> Board:
+        return self.agent.home
 
+    def at(self, temperature: float) -> "SearchingAgent":
+        return SearchingAgent(self.agent.at(temperature), self.evaluations)
 
-def evaluator(weights: Weights, bfloat16: bool = False) -> Evaluator:
-    """The quickest way to run these weights on a CPU, without gradients."""
-    if runs_compiled(weights.shape, bfloat16):
-        return CompiledNetwork.of(weights.shape, weights.tensors, bfloat16)
-    return partial(_evaluate, weights.network().eval(), bfloat16)
+    @property
+    def fingerprint(self) -> str:
+        return digest(
+            [self.agent.fingerprint, {"search": self.evaluations, "version": SEARCH_VERSION}]
+        )
 
+    def probabilities(self, positions: Positions) -> NDArray[np.float32]:
+        """`[N, L]`: the chance that it draws each line."""
+        board, judge = positions.board, judge_with(self.agent, positions.board)
+        rows = positions.lines, positions.lead
+        return search_policy(board, *rows, judge, self.evaluations, self.temperature)
 
-def _evaluate(network: Network, autocast: bool, positions: Positions) -> NetworkOutput:
-    size = _BOXES_PER_PASS // positions.board.num_boxes
-    with torch.inference_mode():
-        parts = [
-            forward(network, select(positions, slice(start, start + size)), autocast)
-            for start in range(0, len(positions) or 1, size)
-        ]
-    heads = zip(*parts, strict=True)
-    return NetworkOutput._make(None if head[0] is None else torch.cat(head) for head in heads)
+    def act(self, positions: Positions, rng: np.random.Generator) -> NDArray[np.int64]:
+        return sample(self.probabilities(positions), rng)
 
-
-def policy_and_chances(
-    evaluate: Evaluator, positions: Positions
-) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """The log policy `[N, L]`, and the mover's chance of winning `[N]`, a draw counting half."""
-    output = evaluate(positions)
-    lines, lead = map(output.values.new_tensor, (positions.lines, positions.lead))
-    return output.logits.log_softmax(dim=1).numpy(), chance_of_winning(output, lines, lead).numpy()
-
-
-def chance_of_winning(output: NetworkOutput, lines: Tensor, lead: Tensor) -> Tensor:
-    """`[N]`. A network without a win head guesses it from its value."""
-    guess = _ODDS_PER_VALUE * (output.values + lead * REWARD_PER_BOX)
-    chance = (guess if output.win is None else output.win).sigmoid()
-    return torch.where(lines.amin(1) > 0, (lead.sign() + 1) / 2, chance)
-
-
-def select(positions: Positions, rows: slice | NDArray[Any]) -> Positions:
-    return Positions(positions.rows, positions.cols, positions.lines[rows], positions.lead[rows])
-
-
-def joined(parts: Sequence[Positions]) -> Positions:
-    """Positions on one board, end to end."""
-    lines, lead = (np.concatenate([getattr(p, name) for p in parts]) for name in ("lines", "lead"))
-    return Positions(parts[0].rows, parts[0].cols, lines, lead)
+    def estimate(self, board: Board, lines: NDArray[np.uint8], lead: int) -> dict[int, float]:
+        """The mover's chance of winning after each free line, from its favourite down."""
+        judge, free = judge_with(self.agent, board), np.flatnonzero(lines == 0)
+        found = search_afresh(board, Position(lines, lead), judge, self.evaluations, Aim.EVERY_LINE)
+        order = free[np.argsort(-found.preferences[free], kind="stable")]
+        return dict(zip(order.tolist(), found.chances[order].round(4).tolist(), strict=True))

@@ -30,7 +30,7 @@ from doublecross.env.chains import find_chains
 from doublecross.storage import Document
 
 if TYPE_CHECKING:
-    from doublecross.agents.network.searcher import SearchingAgent
+    from doublecross.agents.network.agent import SearchingAgent
 
 _EVALUATIONS = 256  # for a bot whose spec gives no search=N
 _WINNERS = {1: "mover", 0: "draw", -1: "opponent"}
@@ -127,8 +127,7 @@ def analyze_position(
 def _searcher(player: Player | None, refusal: BudgetError, free_lines: int) -> "SearchingAgent":
     """Who is to estimate a position that the solver refused."""
     if player is not None:
-        from doublecross.agents.network.agent import NeuralAgent
-        from doublecross.agents.network.searcher import SearchingAgent
+        from doublecross.agents.network.agent import NeuralAgent, SearchingAgent
 
         if isinstance(player.agent, SearchingAgent):
             return player.agent

@@ -8,11 +8,10 @@ from numpy.typing import NDArray
 from doublecross.agents.scripted import LineKinds
 from doublecross.core.rules import replay
 from doublecross.env import Board, Games, Positions
-from doublecross.env.chains import boxes_on_offer
-from doublecross.env.forced import NONE, forced_lines
+from doublecross.env.captures import NONE, boxes_given, forced_lines
 
 if TYPE_CHECKING:
-    from doublecross.agents.network.searcher import SearchingAgent
+    from doublecross.agents.network.agent import SearchingAgent
 
 Moves = NDArray[np.uint8]
 Ints = NDArray[np.int64]
@@ -79,11 +78,10 @@ def find_lapses(board: Board, moves: Moves, seats: Ints, opening: Ints | int = 0
 def lapses_of(positions: Positions, lines: NDArray[np.integer[Any]]) -> Flags:
     """`[N, len(HABITS)]`: whether drawing each of `lines` `[N]` in its position shows each."""
     board, kinds, each = positions.board, LineKinds.of(positions), np.arange(len(lines))
-    safe_lines, after = kinds.safe.sum(axis=1), positions.lines.copy()
-    after[each, lines] = 1
+    safe_lines = kinds.safe.sum(axis=1)
     found = [
         ~kinds.safe[each, lines] & (safe_lines >= EARLY),
-        (boxes_on_offer(board, after) >= 3) & (safe_lines > 0),
+        (boxes_given(board, positions.lines, lines) >= 3) & (safe_lines > 0),
         kinds.captures.any(axis=1) & (safe_lines > 0),
         forced_lines(board, positions.lines) != NONE,
     ]

@@ -14,11 +14,11 @@ from doublecross.arena.ladder.games.table import Context
 from doublecross.arena.ladder.making import Plan, train_on
 from doublecross.arena.ladder.shipped import place_on
 from doublecross.arena.ladder.specs import is_ladder, open_ladder
-from doublecross.arena.matches.workers import Workers
 from doublecross.core.board import Board
 from doublecross.core.checks import MAX_SEED, whole_number
 from doublecross.core.errors import DoublecrossError, quote, refusing_system_errors
 from doublecross.core.progress import Progress, quietly
+from doublecross.parallel.workers import Workers
 from doublecross.storage import AnyPath, user_path, user_paths
 
 _log = logging.getLogger(__name__)

@@ -14,11 +14,11 @@ from doublecross.arena.ladder.shipped import SHIPPED
 from doublecross.arena.ladder.specs import open_ladder
 from doublecross.arena.ladder.verdicts import has_kept_mark, judge, limits_of
 from doublecross.arena.matches.blocks import MAX_GAMES
-from doublecross.arena.matches.workers import Workers
 from doublecross.core.checks import MAX_SEED, whole_number
 from doublecross.core.errors import refusing_system_errors
 from doublecross.core.progress import Progress, quietly
 from doublecross.env import DoublecrossError
+from doublecross.parallel.workers import Workers
 from doublecross.storage import AnyPath, Document
 
 _FALSE_ALARMS = 0.001  # for a whole check

@@ -18,12 +18,12 @@ from doublecross.arena.ladder.making import Plan, train_on
 from doublecross.arena.ladder.shipped import place_on
 from doublecross.arena.ladder.specs import open_ladder, player_at
 from doublecross.arena.matches.blocks import MAX_GAMES
-from doublecross.arena.matches.workers import Workers
 from doublecross.core.board import Board
 from doublecross.core.checks import MAX_SEED, check_range, whole_number
 from doublecross.core.dial import parse_setting
 from doublecross.core.errors import DoublecrossError, quote, refusing_system_errors
 from doublecross.core.progress import Progress, quietly
+from doublecross.parallel.workers import Workers
 from doublecross.storage import AnyPath, Document, user_path, user_paths
 
 

@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 from doublecross.arena.matches.blocks import Block, Match
 from doublecross.arena.matches.match import Tally
 from doublecross.arena.matches.saved import SavedTournament
-from doublecross.arena.matches.workers import Workers
 from doublecross.arena.stats.results import MatchResult
 from doublecross.arena.stats.sprt import UNDECIDED, Sprt
 from doublecross.core.progress import Progress, quietly
 from doublecross.env import Agent, Board, DoublecrossError
+from doublecross.parallel.workers import Workers
 
 Pairing = TypeVar("Pairing", bound=tuple[Hashable, Hashable])
 

@@ -32,7 +32,6 @@ from doublecross.arena.matches.saved import begun_with, open_tournament
 from doublecross.arena.matches.schedule import pairings, play_matches, set_up
 from doublecross.arena.matches.standings import Standings
 from doublecross.arena.matches.tables import pairs_csv, ratings_csv
-from doublecross.arena.matches.workers import Workers, can_send
 from doublecross.arena.stats.ratings import ANCHOR_ELO, fit_ratings
 from doublecross.arena.stats.sprt import LARGEST_BLOCK, Sprt
 from doublecross.core.board import as_board
@@ -40,6 +39,7 @@ from doublecross.core.checks import MAX_SEED, check_range, whole_number
 from doublecross.core.errors import DoublecrossError, quote, refusing_system_errors
 from doublecross.core.progress import Progress, quietly
 from doublecross.env import Agent, Board
+from doublecross.parallel.workers import Workers, can_send
 from doublecross.storage import AnyPath, Document, json_text, user_path, write_atomically
 
 GAMES, SPRT_GAMES = 1000, 20_000

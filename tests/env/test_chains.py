@@ -1,7 +1,8 @@
 import numpy as np
 
 from doublecross.env import Board
-from doublecross.env.chains import Chain, boxes_on_offer, find_chains
+from doublecross.env.captures import boxes_given
+from doublecross.env.chains import Chain, find_chains
 
 
 def chains(played, size, moves):
@@ -26,7 +27,7 @@ def test_a_box_with_three_free_sides_parts_two_chains(played):
     ]
 
 
-def test_the_boxes_on_offer_are_those_that_a_greedy_player_takes():
+def test_the_boxes_given_are_those_that_a_greedy_player_takes():
     board = Board(3, 4)
     lines = (np.random.default_rng(0).random((300, board.num_lines)) < 0.65).astype(np.uint8)
     boxes, expected = [set(sides) for sides in board.box_lines.tolist()], []
@@ -36,5 +37,7 @@ def test_the_boxes_on_offer_are_those_that_a_greedy_player_takes():
         while ready := [box for box in boxes if len(box & free) == 1]:
             free -= ready[0]
         expected.append(before - sum(bool(box & free) for box in boxes))
-    assert boxes_on_offer(board, lines).tolist() == expected
+    last = lines.argmax(axis=1)
+    lines[np.arange(len(lines)), last] = 0
+    assert boxes_given(board, lines, last).tolist() == expected
     assert {0, 1, 2, 8} <= set(expected)

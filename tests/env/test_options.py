@@ -10,8 +10,9 @@ from stable_baselines3.common.vec_env import VecMonitor
 from doublecross.agents import load_agent
 from doublecross.arena.games.replays import positions_before
 from doublecross.arena.matches.blocks import Match
+from doublecross.core.rules import on_offer
 from doublecross.env import Board, DoublecrossError, Games, Positions, observe_features
-from doublecross.env.chains import boxes_on_offer, find_chains
+from doublecross.env.chains import find_chains
 from doublecross.env.features import describe_lines
 from doublecross.env.sb3 import DotsAndBoxesVecEnv
 
@@ -44,7 +45,8 @@ def test_the_features_are_what_playing_each_line_shows(size, bot):
         games = Games.from_positions(positions).copy([n] * len(free))
         takes, chains = games.play(free), find_chains(board, positions.lines[n])
         assert planes[0, free].tolist() == takes.tolist()
-        assert (planes[1, free] == np.where(takes, 0, boxes_on_offer(board, games.lines))).all()
+        given = [on_offer(board, lines) for lines in games.lines]
+        assert (planes[1, free] == np.where(takes, 0, given)).all()
         kinds = [3 if chain.loop else min(len(chain.boxes), 3) - 1 for chain in chains]
         assert counts.tolist() == np.bincount(kinds, minlength=4).tolist()
         for chain in chains:

@@ -14,7 +14,6 @@ from doublecross.agents.network.base import new_network
 from doublecross.agents.network.shape import Shape
 from doublecross.agents.network.weights import Weights
 from doublecross.arena.ladder.directory import Ladder
-from doublecross.arena.matches.workers import Workers
 from doublecross.env import Board, DoublecrossError
 from doublecross.export import bundle, bundle_specs, onnx_model
 from doublecross.export.bundle import BUNDLE, write_bundle
@@ -22,6 +21,7 @@ from doublecross.export.onnx_model import refilled, to_onnx
 from doublecross.export.parity import check_parity, varied_positions
 from doublecross.export.runtime import load_bundle
 from doublecross.export.runtime.model import Model
+from doublecross.parallel.workers import Workers
 from doublecross.storage import directories
 
 

@@ -21,9 +21,9 @@ from doublecross.agents.runs import list_groups
 from doublecross.arena import Ladder
 from doublecross.arena.games.records import Record
 from doublecross.arena.matches.blocks import Match
-from doublecross.arena.matches.workers import Workers
 from doublecross.core.rules import SEATS
 from doublecross.env import Board, DoublecrossError
+from doublecross.parallel.workers import Workers
 from doublecross.pipeline import run_pipeline
 from doublecross.pipeline.people import read_groups_file
 from doublecross.training import EvaluationConfig, ImitateConfig, TrainConfig

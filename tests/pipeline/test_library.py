@@ -80,7 +80,7 @@ def test_a_scripts_own_class_plays_in_workers_and_the_script_runs_once():
     printed = run_script("""
 import os, pathlib
 from doublecross.arena import play_tournament
-from doublecross.arena.matches import workers
+from doublecross.parallel import workers
 workers._SECONDS_ALONE = 0
 print("started")
 

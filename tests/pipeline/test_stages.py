@@ -8,8 +8,8 @@ import pytest
 from doublecross.agents.network import NetworkShape
 from doublecross.agents.runs import list_stages
 from doublecross.arena import Ladder, LadderConfig
-from doublecross.arena.matches.workers import Workers
 from doublecross.env import DoublecrossError
+from doublecross.parallel.workers import Workers
 from doublecross.pipeline import run_pipeline
 from doublecross.training import (
     CurriculumConfig,

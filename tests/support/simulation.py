@@ -21,9 +21,9 @@ from doublecross.arena.ladder.config import NAMES, LadderConfig
 from doublecross.arena.ladder.games import table
 from doublecross.arena.ladder.games.panel import OPPONENTS
 from doublecross.arena.matches.blocks import Block
-from doublecross.arena.matches.workers import Workers
 from doublecross.arena.releases import gate
 from doublecross.env import Board
+from doublecross.parallel.workers import Workers
 
 BOARD = Board(3, 3)
 ELO = {"Easy": 400, "Careless": 550, "Medium": 1150, "Hard": 1500, "perfect@24": 1800}

@@ -6,9 +6,9 @@ import pytest
 from doublecross.agents import load_agent
 from doublecross.agents.runs import list_stages
 from doublecross.arena.ladder.games.table import Context, Table
-from doublecross.arena.matches.workers import Workers
 from doublecross.core.progress import quietly
 from doublecross.env import Board, Positions, parse_move, parse_moves
+from doublecross.parallel.workers import Workers
 from doublecross.training import CurriculumConfig, StoppedError, TrainConfig
 from doublecross.training.curriculum import Curriculum, _stages
 from doublecross.training.horizons import HORIZONS, Moves

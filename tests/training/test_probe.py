@@ -8,13 +8,13 @@ from scipy.stats import entropy
 
 from doublecross.agents import load_agent
 from doublecross.agents.network import NetworkShape
-from doublecross.agents.network.agent import select
+from doublecross.agents.network.forward import select
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.arena.games.links import position_fragment
 from doublecross.arena.games.symmetry import mirror_images
 from doublecross.arena.matches.blocks import Match
 from doublecross.env import Board
-from doublecross.env.forced import forced_lines
+from doublecross.env.captures import forced_lines
 from doublecross.export.parity import varied_positions
 from doublecross.training import PPOConfig, StoppedError, probe_bot, train
 from doublecross.training.probe.openings import play_attack

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
-from doublecross.agents.network.agent import NeuralAgent, evaluator
+from doublecross.agents.network.agent import NeuralAgent
+from doublecross.agents.network.forward import evaluator
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.env import Board
-from doublecross.env.forced import NONE, forced_lines
+from doublecross.env.captures import NONE, forced_lines
 from doublecross.training.config import OpponentsConfig, PPOConfig
 from doublecross.training.opponents import LEARNER, Seating, draw_seating
 from doublecross.training.rollout import REWARD_PER_BOX, collect

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from doublecross.agents.network.agent import forward_dense
 from doublecross.agents.network.base import Network, NetworkOutput, new_network
+from doublecross.agents.network.forward import forward_dense
 from doublecross.agents.network.shape import Shape
 from doublecross.env import Board, Positions
 from doublecross.storage import Tensors

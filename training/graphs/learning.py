@@ -14,8 +14,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from doublecross.agents.network.agent import forward_dense, joined
 from doublecross.agents.network.base import Network, NetworkOutput
+from doublecross.agents.network.forward import forward_dense, joined
 from doublecross.agents.network.fused.passes import Term
 from doublecross.env import Board
 from doublecross.training.graphs.capture import Named, Replayed, padded_size, why_not_captured

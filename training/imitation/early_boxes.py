@@ -15,7 +15,7 @@ from doublecross.agents.scripted import SCRIPTED, LineKinds
 from doublecross.arena.games.replays import positions_before
 from doublecross.arena.matches.blocks import Match
 from doublecross.env import Board, Positions
-from doublecross.env.forced import NONE, forced_lines
+from doublecross.env.captures import NONE, forced_lines
 from doublecross.training.imitation.demonstrations import Demonstrations
 from doublecross.training.imitation.examples import Examples
 

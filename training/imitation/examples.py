@@ -7,7 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from doublecross.agents.network.agent import REWARD_PER_BOX
+from doublecross.agents.network.forward import REWARD_PER_BOX
 from doublecross.agents.network.fused.passes import Term
 from doublecross.env import Board, Positions
 from doublecross.training.losses import imitation_loss

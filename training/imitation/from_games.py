@@ -4,7 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from doublecross.agents.network.agent import NeuralAgent, evaluator
+from doublecross.agents.network.agent import NeuralAgent
+from doublecross.agents.network.forward import evaluator
 from doublecross.agents.network.fused.passes import Term
 from doublecross.storage import Document
 from doublecross.training import schedule

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from doublecross.agents.network.agent import evaluator
+from doublecross.agents.network.forward import evaluator
 from doublecross.agents.network.weights import Weights
 from doublecross.agents.policy import SHARP
 from doublecross.env import Positions, Solver
+from doublecross.env.captures import NONE, forced_lines
 from doublecross.env.features import GIVES, TAKES, describe_lines
-from doublecross.env.forced import NONE, forced_lines
 from doublecross.training.imitation.demonstrations import Demonstrations
 
 Numbers = NDArray[np.float64]

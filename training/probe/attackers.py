@@ -7,7 +7,6 @@ from pathlib import Path
 from joblib import cpu_count
 
 from doublecross.agents.network.agent import NeuralAgent
-from doublecross.agents.network.fused.threads import helper_threads
 from doublecross.agents.players import own_board, try_out
 from doublecross.agents.protocols import closing
 from doublecross.agents.specs import load_agent, resolve, spec_of
@@ -19,6 +18,7 @@ from doublecross.core.checks import MAX_SEED, check_range, whole_number
 from doublecross.core.errors import DoublecrossError, refusing_system_errors
 from doublecross.core.progress import Progress, quietly
 from doublecross.env import Agent, Board, format_move
+from doublecross.parallel.threads import helper_threads
 from doublecross.storage import AnyPath, Document, user_path
 from doublecross.training.config import (
     EvaluationConfig,

@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 import torch
 from joblib import cpu_count
 
-from doublecross.agents.network.agent import runs_compiled
+from doublecross.agents.network.forward import runs_compiled
 from doublecross.agents.network.fused.passes import why_not_compiled
-from doublecross.agents.network.fused.threads import helper_threads
 from doublecross.agents.network.shape import Shape
 from doublecross.env import DoublecrossError
+from doublecross.parallel.threads import helper_threads
 from doublecross.training.config import TrainConfig
 from doublecross.training.graphs.capture import why_not_captured
 from doublecross.training.run.devices import find_device

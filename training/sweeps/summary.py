@@ -11,11 +11,11 @@ from doublecross.agents.specs import load_agent, resolve, spec_of
 from doublecross.arena import pages
 from doublecross.arena.matches.blocks import MAX_GAMES
 from doublecross.arena.matches.match import play_match
-from doublecross.arena.matches.workers import Workers
 from doublecross.core.checks import MAX_SEED, whole_number
 from doublecross.core.errors import DoublecrossError, quote, refusing_system_errors
 from doublecross.core.progress import Progress, quietly
 from doublecross.env import Agent
+from doublecross.parallel.workers import Workers
 from doublecross.storage import AnyPath, user_path
 from doublecross.training.sweeps import AGAINST, GAMES, page
 from doublecross.training.sweeps.groups import Group, read_groups

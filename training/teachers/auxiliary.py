@@ -11,15 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doublecross.agents.careless import CARELESS
-from doublecross.agents.network.agent import Evaluator, joined, select
+from doublecross.agents.network.forward import Evaluator, joined, select
 from doublecross.agents.network.fused.passes import Term
 from doublecross.agents.scripted import LineKinds
 from doublecross.arena.games.habits import EARLY
 from doublecross.arena.games.replays import games_before, positions_before
 from doublecross.arena.matches.blocks import Match
 from doublecross.env import Board, Positions
+from doublecross.env.captures import NONE, forced_lines
 from doublecross.env.features import GIVES, TAKES, describe_lines
-from doublecross.env.forced import NONE, forced_lines
 from doublecross.training.losses import basics_loss, reference_loss
 from doublecross.training.rollout import Played
 

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from doublecross.agents.network.agent import Evaluator, policy_and_chances
+from doublecross.agents.network.forward import Evaluator, policy_and_chances
 from doublecross.env import Positions
-from doublecross.env.forced import next_choices
+from doublecross.env.captures import next_choices
 from doublecross.training.gae import Floats
 from doublecross.training.rollout import Batch
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from doublecross.agents.network.agent import REWARD_PER_BOX
+from doublecross.agents.network.forward import REWARD_PER_BOX
 from doublecross.agents.network.fused.passes import Term
 from doublecross.env import Board, Positions
 from doublecross.env.solver import DRAWN

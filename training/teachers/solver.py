@@ -10,8 +10,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from doublecross.agents.network.fused.threads import Job
 from doublecross.env import Solver
+from doublecross.parallel.threads import Job
 from doublecross.training.config import TeacherConfig
 from doublecross.training.rollout import Played
 from doublecross.training.teachers.solved import HARD_FROM, SolvedPositions, sampling_weight

@@ -22,9 +22,9 @@ from doublecross.agents.network.fused.loss_machine import run_loss
 from doublecross.agents.network.fused.loss_trace import TOTAL, trace_loss
 from doublecross.agents.network.fused.network_machine import LANES, PART, Code, Floats, Rows
 from doublecross.agents.network.fused.network_trace import UntraceableError, trace_network
-from doublecross.agents.network.fused.threads import in_parallel
 from doublecross.agents.network.shape import Shape
 from doublecross.env import Positions
+from doublecross.parallel.threads import in_parallel
 from doublecross.storage import Tensors
 
 _PLAYED_AT_ONCE, _LEARNT_AT_ONCE = 128, 64  # positions; with fewer, Python's share would grow

@@ -17,10 +17,10 @@ from doublecross.arena.ladder.games.panel import OPPONENTS, PREDICTABLE, Pair
 from doublecross.arena.matches.blocks import MAX_GAMES, Block, Match
 from doublecross.arena.matches.match import Tally
 from doublecross.arena.matches.schedule import refuse_broken
-from doublecross.arena.matches.workers import Workers
 from doublecross.arena.stats.results import MatchResult
 from doublecross.core.progress import Progress, quietly
 from doublecross.env import Agent, Board
+from doublecross.parallel.workers import Workers
 from doublecross.storage import digest
 
 if TYPE_CHECKING:
@@ -151,8 +151,8 @@ def _play(
 
 
 def _judge(board: Board, games: list[tuple[Moves, Flags]], top: "Bot") -> int:
+    from doublecross.agents.network.agent import SearchingAgent
     from doublecross.agents.network.bot_files import main_network  # late, because they need torch
-    from doublecross.agents.network.searcher import SearchingAgent
 
     moves, gifts = map(np.stack, zip(*games, strict=True))
     judge = SearchingAgent(main_network(top), _JUDGES_POSITIONS)

@@ -11,9 +11,9 @@ import torch
 from torch import nn
 
 from doublecross.agents.network import base
-from doublecross.agents.network.agent import evaluator, select
 from doublecross.agents.network.base import JointNetwork, new_network
 from doublecross.agents.network.features.geometry import geometry
+from doublecross.agents.network.forward import evaluator, select
 from doublecross.agents.network.fused import passes
 from doublecross.agents.network.fused.loss_trace import TOTAL
 from doublecross.agents.network.fused.network_machine import HAS_BFLOAT16
@@ -23,12 +23,12 @@ from doublecross.agents.network.fused.passes import (
     products,
     why_not_compiled,
 )
-from doublecross.agents.network.fused.threads import Job, helper_threads, in_parallel
 from doublecross.agents.network.joint_graph import Layer
 from doublecross.agents.network.shape import Shape
 from doublecross.agents.network.weights import Weights
 from doublecross.env import Board, Positions
 from doublecross.export.parity import varied_positions
+from doublecross.parallel.threads import Job, helper_threads, in_parallel
 
 
 def stirred(shape):

@@ -2,13 +2,12 @@ import numpy as np
 import pytest
 
 from doublecross.agents import load_agent
-from doublecross.agents.network import searcher
-from doublecross.agents.network.agent import NeuralAgent
-from doublecross.agents.network.searcher import SearchingAgent
+from doublecross.agents.network import agent as agent_module
+from doublecross.agents.network.agent import NeuralAgent, SearchingAgent
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.arena import load_exam, play_match, take_exam
 from doublecross.env import Board, DoublecrossError, Games, Positions, Solver
-from doublecross.env.forced import next_choices
+from doublecross.env.captures import next_choices
 
 
 def reached(board, moves, count, seed=0):
@@ -52,9 +51,9 @@ def test_in_a_lost_position_it_draws_the_line_that_the_network_would_answer_wron
 
 
 def test_it_evaluates_no_more_positions_than_it_is_allowed(monkeypatch):
-    sizes, policy_and_chances = [], searcher.policy_and_chances
+    sizes, policy_and_chances = [], agent_module.policy_and_chances
     monkeypatch.setattr(
-        searcher,
+        agent_module,
         "policy_and_chances",
         lambda n, p: sizes.append(len(p)) or policy_and_chances(n, p),
     )

@@ -6,7 +6,7 @@ import pytest
 import safetensors.numpy
 
 from doublecross.agents import load_agent
-from doublecross.agents.network.agent import policy_and_chances
+from doublecross.agents.network.forward import policy_and_chances
 from doublecross.agents.network.weights import Weights
 from doublecross.env import DoublecrossError, Positions, parse_position
 from doublecross.storage import pack_tensors

@@ -143,7 +143,7 @@ def test_sound_outsiders_play_the_same_games_on_any_workers(cli, engine, user_cl
 def test_no_process_outlives_the_arena(engine, tmp_path, ending):
     script = """
 import signal, sys
-from doublecross.arena.matches import workers
+from doublecross.parallel import workers
 from doublecross.scripts.cli import main
 signal.signal(signal.SIGINT, signal.default_int_handler)
 workers._SECONDS_ALONE = 0

@@ -4,8 +4,8 @@ import pytest
 from doublecross.agents import load_agent
 from doublecross.arena.games.habits import HABITS, find_habits
 from doublecross.arena.ladder.games.table import Context, Table
-from doublecross.arena.matches.workers import Workers
 from doublecross.env import Board, parse_moves
+from doublecross.parallel.workers import Workers
 
 CORRIDOR = "a1-b1 a2-b2 b1-c1 b2-c2 c1-d1 c2-d2"  # three boxes, open at both ends
 

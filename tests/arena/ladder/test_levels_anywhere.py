@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from doublecross.agents import load_agent
+from doublecross.agents.network.agent import SearchingAgent
 from doublecross.agents.network.bot_files import load_bot
-from doublecross.agents.network.searcher import SearchingAgent
 from doublecross.arena import Ladder, LadderConfig, build_ladder, check_ladder, revise_ladder
 from doublecross.arena.games.habits import HABITS, count_blunders, find_lapses
 from doublecross.arena.ladder.config import Criteria

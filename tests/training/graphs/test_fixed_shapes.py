@@ -7,8 +7,8 @@ import pytest
 import torch
 
 from doublecross.agents import load_agent
-from doublecross.agents.network.agent import evaluator, select
 from doublecross.agents.network.base import new_network
+from doublecross.agents.network.forward import evaluator, select
 from doublecross.agents.network.shape import Shape
 from doublecross.agents.network.weights import Weights
 from doublecross.env import Board

@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from doublecross.agents import load_agent
-from doublecross.agents.network.agent import evaluator
+from doublecross.agents.network.forward import evaluator
 from doublecross.env import Board
 from doublecross.export.parity import varied_positions
 from doublecross.training.graphs.acting import ReplayedNetwork

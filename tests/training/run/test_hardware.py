@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from doublecross.agents import load_agent
-from doublecross.agents.network.agent import evaluator
+from doublecross.agents.network.forward import evaluator
 from doublecross.agents.network.shape import NetworkShape, Shape
 from doublecross.env import Board, DoublecrossError
 from doublecross.export.parity import varied_positions

@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 from doublecross.agents import load_agent
-from doublecross.agents.network.agent import policy_and_chances
-from doublecross.agents.network.fused.threads import helper_threads
+from doublecross.agents.network.forward import policy_and_chances
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.env import Board, Games, Positions, Solver
-from doublecross.env.forced import NONE, forced_lines
+from doublecross.env.captures import NONE, forced_lines
 from doublecross.env.solver import DRAWN
 from doublecross.export.parity import varied_positions
+from doublecross.parallel.threads import helper_threads
 from doublecross.training.config import PPOConfig, TeacherConfig, TrainConfig
 from doublecross.training.loop import run_loop
 from doublecross.training.rollout import Played

@@ -18,7 +18,7 @@ from doublecross.arena.ladder.criteria import Figures
 from doublecross.arena.ladder.criteria import Tests as LadderTests
 from doublecross.arena.ladder.games.guests import opponents
 from doublecross.arena.ladder.games.table import Context
-from doublecross.arena.matches.workers import Workers
+from doublecross.parallel.workers import Workers
 
 DENSE = range(100, 2101, 50)
 FOUR = {"A": "easy", "B": "even", "C": "even", "D": "strongest"}

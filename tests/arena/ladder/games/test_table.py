@@ -6,8 +6,8 @@ from doublecross.arena.games.symmetry import hash_positions_reached, mirror_imag
 from doublecross.arena.ladder.games.journal import journal_in
 from doublecross.arena.ladder.games.table import Context, Table
 from doublecross.arena.matches.blocks import Match
-from doublecross.arena.matches.workers import Workers
 from doublecross.env import Board
+from doublecross.parallel.workers import Workers
 
 BOARD = Board(2, 3)
 

@@ -5,8 +5,8 @@ from itertools import count, islice
 
 import pytest
 
-from doublecross.arena.matches.workers import Workers
 from doublecross.env import Board, DoublecrossError
+from doublecross.parallel.workers import Workers
 
 pytestmark = pytest.mark.usefixtures("eager_workers")
 

@@ -25,7 +25,7 @@ from typing import Any, Self, TypeVar
 import cloudpickle
 
 from doublecross.core.checks import whole_number
-from doublecross.env import DoublecrossError
+from doublecross.core.errors import DoublecrossError
 
 MAX_WORKERS = 1024
 
