@@ -50,13 +50,13 @@ class Mixture(Generic[P]):
 
 
 def quickened(agent: Agent) -> Agent:
-    """The same player. A mix then takes one pass a move, and plays other games from a seed."""
+    """An equal player that runs only one network for each move. Its seeded games differ."""
     return _Quick(agent) if isinstance(agent, Mixture) else agent
 
 
 @dataclass(frozen=True)
 class _Quick:
-    """It first draws which part is to choose."""
+    """A mix that draws one of its parts at random for each move, and lets that part choose."""
 
     mix: Mixture[Any]
 

@@ -82,7 +82,7 @@ def own_board(agents: Mapping[str, Agent]) -> Board:
 
 
 def _boards(by_name: Mapping[str, object]) -> dict[Board, str]:
-    """A user's own agent may keep anything under these attributes' names."""
+    """Read an attribute with care: a user's agent may keep anything under the same name."""
     return {board: name for name, board in by_name.items() if isinstance(board, Board)}
 
 

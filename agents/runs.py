@@ -14,10 +14,10 @@ if TYPE_CHECKING:
 
 _log = logging.getLogger(__name__)
 SWEEP_PAGE = "summary.html"
-_SWEEP_FILES = "multirun.yaml", SWEEP_PAGE  # they lie beside a sweep's runs
+_SWEEP_FILES = "multirun.yaml", SWEEP_PAGE  # files that lie beside a sweep's runs, and are no runs
 _CURRICULUM, _PEOPLE = "curriculum", "people"
 WHOLE_GAME = "whole-game"
-"""The stage of a curriculum that is an ordinary run. Of the others, only the end counts."""
+"""The curriculum's one stage that is an ordinary run. The others offer only their last bot."""
 _NAME = re.compile(r"step-([0-9]+)\.safetensors")
 
 

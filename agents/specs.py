@@ -69,7 +69,7 @@ class Player:
         return resolve(self.namesakes[board]) if board in self.namesakes else self
 
     def as_in_training(self) -> "Player":
-        """If it is untuned, at temperature 1, which some stored tournaments and runs began with."""
+        """An untuned checkpoint at temperature 1, as some stored tournaments and runs played it."""
         if self.untuned and isinstance(self.agent, HasTemperature):
             return replace(self, agent=self.agent.at(1.0))
         return self

@@ -1,4 +1,4 @@
-from .exam.marks import take_exam as take_exam
+from .exam.scores import take_exam as take_exam
 from .exam.sets import load_exam as load_exam
 from .ladder.build import build_ladder as build_ladder
 from .ladder.check import Check as Check

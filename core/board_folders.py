@@ -11,7 +11,7 @@ BOARD_FOLDER = re.compile(r"[1-9]x[1-9]")
 
 
 def split_boards(text: str) -> list[str]:
-    """The boards of a list such as `3x3,7x7`, however it is parted."""
+    """The boards of a list such as `3x3,7x7`, whatever separates them."""
     parts = re.split(r"[,;]|(?<=[0-9])\s+(?=[0-9])", text.strip(" []"))
     return [str(Board.parse(part)) for part in [*filter(str.strip, parts)] or [text]]
 
@@ -23,13 +23,13 @@ def expand(directory: Path, manifest: str) -> list[Path]:
 
 
 def board_folders(directory: Path, manifest: str) -> list[Path]:
-    """Those that have a file called `manifest`: the usual board's first, and then by size."""
+    """The board folders that hold a file called `manifest`: 5x5 first, and then by size."""
     named = [Path(path).parent for path in glob(f"{escape(str(directory))}/[1-9]x[1-9]/{manifest}")]  # noqa: PTH207
     return sorted(named, key=lambda each: (each.name != str(Board()), parse_size(each.name)))
 
 
 def why_not(directory: Path, manifest: str) -> str:
-    """What to say of a directory that lacks `manifest`, where a single one is needed."""
+    """The error message for a directory without `manifest`, where one board's is needed."""
     if folders := board_folders(directory, manifest):
         boards = ", ".join(folder.name for folder in folders)
         return f"it has one for each of {boards}, so name one, such as {folders[0]}"

@@ -22,7 +22,7 @@ def check_range(
 
 
 def missed_bounds(value: Any, low: float, high: float, open_low: bool) -> str | None:
-    """The range in words, if the number is not in it."""
+    """None if the number is in the range, and otherwise the range in words."""
     above = value > low if open_low else value >= low
     if above and value <= high and value != math.inf:
         return None

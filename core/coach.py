@@ -15,15 +15,17 @@ from .board import Board
 from .rules import SEATS, Position, movers, replay
 from .solver.engine import EXACT, TABLE_BYTES, UNKNOWN, Aim, Engine, Judge, own_engine
 
-WORK = 1_500_000  # the solver's positions, for one answer
+WORK = 1_500_000  # the most positions that the solver searches for one answer
 
-_EVALUATIONS = 64  # for a position beyond the solver
-_SEARCHED, _EVALUATIONS_EACH = 8, 16  # in a game: the last positions beyond it
-_WORK_FOR_BETTER = 300_000  # for all the play that follows better lines
+_EVALUATIONS = 64  # network evaluations for a position that the solver cannot reach
+# A review searches only this many of the positions just before the solved ones.
+_SEARCHED, _EVALUATIONS_EACH = 8, 16
+# The solver's work for showing the play after all of a review's better lines.
+_WORK_FOR_BETTER = 300_000
 _TIE = 1e-3  # symmetric lines differ by rounding, which differs between runtimes
 _REJECTED = 3.4  # how far a line's logit is below the best, if the network would never play it
-_COSTLY = 0.4  # a fall in the chance of winning
-_DECIDED = 0.1  # at such a chance, an unfinished game has a loser
+_COSTLY = 0.4  # the smallest fall in the chance of winning that is a mistake
+_DECIDED = 0.1  # a player with no more chance than this counts as the loser of an unfinished game
 
 
 @dataclass(frozen=True)
@@ -168,7 +170,10 @@ class Coach:
     def _solve_backwards(
         self, engine: Engine, positions: list[Position], lines: Sequence[int], seats: list[int]
     ) -> list[Evaluation]:
-        """As many of the last positions as the work allows. Among the best, the line drawn wins."""
+        """Solve a game from its end backwards, as far as the work allows.
+
+        If the line that was drawn is among the best, it is given as the best.
+        """
         views: list[Evaluation] = []
         later = 0
         for n, position in reversed(list(enumerate(positions))):
@@ -187,7 +192,7 @@ class Coach:
     def _estimate(
         self, engine: Engine, positions: list[Position], lines: Sequence[int]
     ) -> tuple[list[Evaluation], list[bool]]:
-        """For each position, what a search or the network finds; and if it rejects the line."""
+        """For each position, the network's estimate, and whether that rejects the line drawn."""
         if not positions:
             return [], []
         logits, wins = self._judge(positions)
@@ -207,7 +212,7 @@ class Coach:
     def _explained(
         self, engine: Engine, position: Position, move: ReviewedMove, is_turning: bool
     ) -> ReviewedMove:
-        """The move, with its slip and a better line; or as it is, if an estimate is weak."""
+        """Add the mistake's cause and a better line to a move, unless the estimate is too weak."""
         if move.line == move.best:
             return move
         fall = move.before - move.after

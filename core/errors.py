@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"
-"""They are invisible, and yet part of the spelling of many words in Indian scripts and Persian."""
+"""Invisible characters that are part of the spelling of words in Indian scripts and Persian."""
 
 
 class DoublecrossError(ValueError):
@@ -70,5 +70,5 @@ def quote(text: object, limit: int = 60) -> str:
 
 
 def printable(text: str) -> str:
-    """A user's text, with nothing in it that a terminal would obey."""
+    """A user's text, without the control characters that a terminal would act on."""
     return "".join(c if c.isprintable() or c in JOINERS else ascii(c)[1:-1] for c in text)

@@ -14,9 +14,9 @@ CONTROL = "lost the fight for control"
 WORSE_ENDING = "left itself a worse ending"
 
 GIFTS = PASSED_BOX, THIRD_SIDE, LONGER_CHAIN
-"""Their cost is seen at once."""
+"""Mistakes whose cost shows in the next turn."""
 SUBTLE = CONTROL, WORSE_ENDING
-"""Theirs is seen only when a long chain is opened."""
+"""Mistakes whose cost shows only when a long chain is opened."""
 
 _LONG = 3
 
@@ -42,7 +42,7 @@ def follow(
     reply: Callable[[Position], int | None],
     to_long_chain: bool,
 ) -> list[int]:
-    """The lines of this turn and the next; and on, if asked, until a long chain is dealt with."""
+    """Play out this turn and the next. With `to_long_chain`, go on until a long chain is taken."""
     lines, turns, is_shown = list[int](), 0, not to_long_chain
     line: int | None = first
     while line is not None:

@@ -64,7 +64,7 @@ def safe_name(name: str) -> str:
 
 
 def without_passwords(argument: str) -> str:
-    """A word of a command line, such as `key=[URL,URL]`, less each password in it."""
+    """A word of a command line, such as `key=[URL,URL]`, with every password removed."""
     parts = _POSTGRESQL.split(argument)
     if keywords := _WITH_PASSWORD.search(parts[0]):
         parts = [argument[: keywords.start()], "", argument[keywords.start() :]]
@@ -110,7 +110,9 @@ def _url_without_password(rest: str) -> str:
 
 
 def _readings(rest: str) -> Iterator[tuple[str, str, str]]:
-    """Each way to part it into a user, a password and the rest, with the driver's own first.
+    """Each way to split a URL into a user, a password and the rest.
+
+    The driver's way comes first.
 
     People leave a password's `@` and `/` unescaped, and the driver would then take a part of the
     password for the host or the database. So each `@` before the query is tried as its end.
@@ -143,6 +145,9 @@ def _parsed(text: str) -> Settings | None:
 
 
 def _variable(settings: Settings) -> str:
-    """In a list on a command line, the next item may cling to a host or a port."""
+    """The environment variable for this account's password.
+
+    In a list on a command line, the next item may be stuck to a host or a port, and is cut off.
+    """
     account = [settings.get(key, "").partition(",")[0] for key in ("user", "host", "port")]
     return f"DOUBLECROSS_PASSWORD_{sha256(ascii(account).encode()).hexdigest()[:16].upper()}"

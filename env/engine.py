@@ -67,7 +67,7 @@ class Games:
         return len(self._all)
 
     def copy(self, which: ArrayLike | None = None) -> "Games":
-        """Games that go on apart from these. Here `which` may name a game more than once."""
+        """An independent copy of these games. Here `which` may name a game more than once."""
         index = self._index(which, repeats=True)
         copy = Games(self.board, len(index))
         copy.lines, copy.owner, copy.score = self.lines[index], self.owner[index], self.score[index]

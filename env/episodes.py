@@ -28,7 +28,7 @@ class Episodes:
     """A batch of games, each seen from one seat.
 
     Attributes:
-        seat: `[N]`, the seat from which each game is observed and paid.
+        seat: `[N]`, the seat from which each game is observed and rewarded.
         forfeited: `[N]`, true where that seat ended the game with an illegal action.
     """
 

@@ -87,7 +87,7 @@ class Solver:
     ) -> tuple[int | None, int]:
         """1, 0 or -1 as the mover wins, draws or loses, and how much of `work` that took.
 
-        It is None if `work` is too little, and at once if that is plain.
+        The result is None if `work` is too little. A hopeless position is not searched at all.
         """
         engine = self._ready()
         engine.ask(board, Position(lines, lead))
@@ -157,7 +157,7 @@ class Solver:
         return np.array(engine.values[np.append(free, -1)], np.int64)
 
     def _ready(self) -> Engine:
-        """Its table is emptied once it has been searched through."""
+        """Empty the table once the solver has searched more positions than it holds."""
         self._engine = self._engine or Engine(self.table_bytes)
         if self._searched > self.table_bytes // ENTRY_BYTES:  # old entries would crowd out the new
             self._engine.forget()
@@ -165,7 +165,10 @@ class Solver:
         return self._engine
 
     def _hopeless(self, board: Board, ends: NDArray[np.uint8]) -> bool:
-        """Whether to spare the wait. From 40 safe lines, s of them take well over 2^(0.6 s)."""
+        """Whether the search is hopeless.
+
+        From 40 safe lines on, s of them take over 2^(0.6 s) work.
+        """
         sides = np.bincount(ends.ravel(), minlength=board.num_boxes + 1)
         safe = int((sides[ends].min(axis=1) >= 3).sum())
         return safe >= 40 and bool(2 ** (0.6 * safe) > self.budget)

@@ -144,7 +144,7 @@ class DotsAndBoxesVectorEnv(VectorEnv[Observations, NDArray[np.int64], NDArray[A
                 self._generators[game] = np.random.default_rng(seed)
 
     def _groups(self, chosen: Flags) -> Iterator[tuple[Index, np.random.Generator]]:
-        """These games, all with one generator or each with its own."""
+        """Group these games by their random generator: one for all, or one for each."""
         which = np.flatnonzero(chosen)
         if self._generators:
             yield from ((game, self._generators[game[0]]) for game in which[:, None])

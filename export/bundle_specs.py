@@ -114,7 +114,7 @@ def resolve(spec: str) -> Player | None:
 
 @cache
 def shipped_judge(board: Board) -> Judge:
-    """The top shipped bot's view of positions. On a shipped board that needs no torch."""
+    """The strongest shipped bot, as a judge of positions. On a shipped board it needs no torch."""
     if board in shipped_boards():
         return _shipped(board, quietly).coach().judge
 

@@ -15,7 +15,8 @@ from doublecross.storage import Document
 
 _POSITIONS = 8
 _FRACTION = 0.3  # of each step of the dial; it lies between two stored weights
-_CLEARANCE = 1e-3  # of a draw from the edge between two lines, which rounding could move
+# A seeded draw must be this far from choosing another line, or rounding could change it.
+_CLEARANCE = 1e-3
 
 
 def golden(board: Board, bots: dict[str, bot_files.Bot], dial: Dial) -> Document:

@@ -23,15 +23,15 @@ from doublecross.training.run.processes import ProcessGroup
 from doublecross.training.trainer import StoppedError
 
 FORMAT = 1
-FEWEST_GAMES = 500  # of a group
+FEWEST_GAMES = 500  # the fewest for a group
 _GROUPS = "groups.json"
 _NETWORK = NetworkShape(width=32, layers=2, global_width=32)
-_PASSES, _MOST_STEPS = 4, 500_000  # a step is a move that is studied
+_PASSES, _MOST_STEPS = 4, 500_000  # in imitation, a step is one move of the training data
 
 _log = logging.getLogger(__name__)
 
 Groups = dict[str, tuple[int, list[str]]]
-"""For each by its name: how many games it has, and its players."""
+"""Each group by its name, with its number of games and its players."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,10 @@ class People:
         return cls(main, stored.groups, games | (_read_games(main, lacking) if lacking else {}))
 
     def keep(self) -> None:
-        """Copy the games into the run. The list goes last, so it stands for a whole copy."""
+        """Copy the games into the run.
+
+        The list of groups is written last, to mark a complete copy.
+        """
         run = run_directory(self.main)
         is_new = not (path := group_path(run, _GROUPS)).exists()
         for name, games in self.games.items():

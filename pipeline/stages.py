@@ -11,7 +11,7 @@ from doublecross.arena.ladder import boards
 from doublecross.arena.ladder.build import checked_config, from_runs, lower_levels
 from doublecross.arena.ladder.config import LadderConfig
 from doublecross.arena.ladder.directory import LADDER, Ladder
-from doublecross.arena.ladder.games.guests import invite
+from doublecross.arena.ladder.games.references import load_references
 from doublecross.arena.ladder.games.table import Context
 from doublecross.core.errors import DoublecrossError, quote, refusing_system_errors
 from doublecross.core.progress import Progress, quietly
@@ -26,7 +26,7 @@ from doublecross.training.run import directory
 from doublecross.training.run.processes import ProcessGroup
 from doublecross.training.trainer import TrainResult, train_stage
 
-_CORES_OF_A_RUN = 2  # with no more, another stage would only take from its minutes
+_CORES_OF_A_RUN = 2  # with this many or fewer, a stage beside the main run would only slow it
 
 
 @dataclass(frozen=True)
@@ -75,8 +75,8 @@ def run_pipeline(
     wanted, is_several = [config.board, *(levels.boards or ())], bool(levels.boards)
     ladders = boards.folders(LADDER, out / "ladder", wanted, is_several)
     bundles = boards.folders(BUNDLE, out / "bundle", wanted, is_several)
-    guests, kept = invite(levels), lower_levels(levels, config.board)
-    for (spec, agent), board in product(guests.items(), ladders):
+    references, kept = load_references(levels), lower_levels(levels, config.board)
+    for (spec, agent), board in product(references.items(), ladders):
         try_out(spec, agent, board)
     is_done = _is_finished(config, bundles.values())
     people = People.read(config, during("people"), is_done) if config.imitate.games else None
@@ -87,7 +87,7 @@ def run_pipeline(
 
         @cache
         def accepted() -> None:
-            """Only once the main run has not been refused is anything else written."""
+            """Called once the main run has passed its checks. Nothing is written before."""
             if people:
                 people.keep()
             if workers.count > _CORES_OF_A_RUN:
@@ -103,7 +103,7 @@ def run_pipeline(
             people.train(during("people"), should_stop)
         stages.finish(during("curriculum"), should_stop)
         during("ladder")("reading the checkpoints", 0)
-        context = Context(config.seed, workers, during("ladder"), levels.cap, guests)
+        context = Context(config.seed, workers, during("ladder"), levels.cap, references)
         made = {
             str(each.board): (
                 each,

@@ -25,7 +25,7 @@ class _Listener:
     """
     Attributes:
         received: The first signal's number, or 0. It stays, so a sweep starts no further job.
-        patient: Whether a signal is only noted, for somebody who will ask.
+        patient: Whether a signal is only recorded, for the training loop to check after an update.
     """
 
     def __init__(self) -> None:
@@ -43,7 +43,10 @@ class _Listener:
             raise KeyboardInterrupt
 
     def install(self) -> dict[signal.Signals, Any]:
-        """Return the handlers that it replaced. A scheduler's, such as submitit's, is left."""
+        """Install our handlers, and return the old ones.
+
+        A scheduler's, such as submitit's, stays.
+        """
         if threading.current_thread() is not threading.main_thread():
             return {}
         plain = signal.SIG_DFL, signal.SIG_IGN, signal.default_int_handler
@@ -90,7 +93,7 @@ def listen_in_worker() -> None:
 
 @contextmanager
 def patience(patient: bool) -> Iterator[None]:
-    """While patient, a first signal only sets `stop_requested`. Otherwise it interrupts."""
+    """While patient, a first signal only sets `stop_requested`. Otherwise it interrupts at once."""
     usual, _listener.patient = _listener.patient, patient
     try:
         if stop_requested():
@@ -103,7 +106,7 @@ def patience(patient: bool) -> Iterator[None]:
 
 
 def lose_patience() -> None:
-    """For the rest of this job, nobody will ask. So a signal interrupts, even an earlier one."""
+    """From now on nothing checks `stop_requested`, so a signal interrupts, even an earlier one."""
     _listener.patient = False
     if stop_requested():
         raise stopped()

@@ -54,15 +54,17 @@ def create_app(
     """The first bundle is the default. Pages from `origins`, or `*`, may call the API."""
     service, metrics = Service(bundles, scripted or {}), metrics or Metrics()
     service.warm_up()
-    # A move in a game has a lane of its own, so it never waits for analysis.
+    # Searches for moves have a thread of their own, so that they never wait behind the coach.
     searches = SlowLane("searches", SEARCH_NICENESS)
-    coach, hall = SlowLane("questions for the coach", COACH_NICENESS), None
+    coach, live_service = SlowLane("questions for the coach", COACH_NICENESS), None
     if live:
         from .live import routes  # late, so that a server without a store loads no database
         from .live.bots import Bots
-        from .live.hall import Hall
+        from .live.service import LiveService
 
-        hall = Hall(live, Bots(service, searches), partial(tell_operator, as_json=log))
+        live_service = LiveService(
+            live, Bots(service, searches), partial(tell_operator, as_json=log)
+        )
     app = FastAPI(
         title="doublecross",
         summary="Moves from rated Dots and Boxes bots.",
@@ -73,7 +75,7 @@ def create_app(
             "4XX": {"model": Refusal, "description": "A request that is refused"},
             "503": {"model": Refusal, "description": "Too busy, or the store is down"},
         },
-        lifespan=hall.running if hall else None,
+        lifespan=live_service.running if live_service else None,
         generate_unique_id_function=lambda route: route.name,
     )
 
@@ -115,7 +117,7 @@ def create_app(
 
     @app.get("/metrics", include_in_schema=False)
     async def scrape() -> Response:
-        return metrics.response(await hall.gauges() if hall else None)
+        return metrics.response(await live_service.gauges() if live_service else None)
 
     @app.get("/v1/bots")
     async def bots(
@@ -131,8 +133,8 @@ def create_app(
         """Answers once every bundle is loaded and checked."""
         return Health(status="ok", bundles=list(service.bundles))
 
-    if hall:
-        routes.add_routes(app, hall, service, metrics)
+    if live_service:
+        routes.add_routes(app, live_service, service, metrics)
     files = page_files("server")
     policy = {"content-security-policy": content_security_policy(files["index.html"])}
     for name, data in files.items():

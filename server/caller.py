@@ -10,7 +10,7 @@ _REQUEST = ContextVar[tuple[Scope, Receive]]("request")
 
 
 class Callers:
-    """Notes each request, so that slow work done for it need not be handed it."""
+    """Keeps the current request in a context variable, where slow work can find its caller."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app

@@ -59,7 +59,7 @@ class LimitedConnection(HttpToolsProtocol):
         super().connection_lost(exc)
 
     def shutdown(self) -> None:
-        """A stream of events would never end, and its reader knows to come back."""
+        """At shutdown, close a stream of events: it would never end, and its reader reconnects."""
         if self.cycle and self.cycle.scope["path"].endswith("/events"):
             self.transport.close()
         else:

@@ -24,7 +24,8 @@ from prometheus_client.utils import floatToGoString
 from starlette.responses import Response
 
 _BUCKETS = 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, float("inf")
-_WAIT_BUCKETS = 0.5, 1, 2, 3, 5, 10, 15, 20, 30, 60, 120, 300, float("inf")  # as many
+# There must be as many of these as of `_BUCKETS`.
+_WAIT_BUCKETS = 0.5, 1, 2, 3, 5, 10, 15, 20, 30, 60, 120, 300, float("inf")
 _WAITS = b"waits"
 _LABELS = "route", "bundle", "bot"
 _SERIES = np.dtype([("key", "S160"), ("seconds", "f8"), ("counts", "i8", len(_BUCKETS))])
@@ -66,7 +67,7 @@ class Metrics:
         self._add(key, seconds, _BUCKETS)
 
     def count_wait(self, seconds: float) -> None:
-        """Of a seeker who has been paired."""
+        """Record how long a seeker waited before being paired."""
         self._add(_WAITS, seconds, _WAIT_BUCKETS)
 
     def _add(self, key: bytes, seconds: float, buckets: Sequence[float]) -> None:

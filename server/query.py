@@ -7,7 +7,7 @@ from .schema import EXPECTED, Addressed
 
 
 def addresses_in_query(request: Request) -> list[Addressed]:
-    """No key of a request is silently ignored there."""
+    """The bundle and the board that a URL's query names. A key of the body is refused there."""
     if not request.scope["query_string"]:
         return []
     pairs = [(key.lower(), value) for key, value in request.query_params.multi_items()]

@@ -32,10 +32,10 @@ class _Job:
 
 
 class SlowLane:
-    """One thread, whose solver and network free the interpreter. Call it in a request's task.
+    """A queue of slow jobs, with one thread to run them. Call it in a request's task.
 
-    Addresses take turns. One may fill the lane while nobody else wants it, and then gives up its
-    last place to each caller who has fewer.
+    Addresses take turns. One address may fill the queue while nobody else wants it. Its last job is
+    then dropped for each new caller who has fewer jobs waiting.
     """
 
     def __init__(self, what: str, niceness: int) -> None:

@@ -74,7 +74,7 @@ class DirectoryFormat:
         return ours
 
     def check_parent(self, directory: Path, *others: str) -> None:
-        """Refuse a place for a folder a board, unless it holds only such folders and `others`."""
+        """Refuse a directory that holds anything but board folders and `others`."""
         ours = {path.name for path in directory.glob("*/") if BOARD_FOLDER.fullmatch(path.name)}
         if directory.exists() and not is_vacant(directory, {*ours, *others}):
             raise DoublecrossError(
@@ -114,7 +114,7 @@ class DirectoryFormat:
 
     @property
     def _plan(self) -> str:
-        """Until there is a manifest, this file tells a later try which files are its own."""
+        """The file that lists an unfinished write's files, so that a retry may replace them."""
         return f".{self.kind}.unfinished"
 
     def _begun(self, directory: Path) -> set[str]:
@@ -140,12 +140,12 @@ class DirectoryFormat:
 
 
 def _folders(names: Iterable[str]) -> set[str]:
-    """All that the files lie in, at any depth."""
+    """Every folder that holds one of the files, at any depth."""
     return {str(folder) for name in names for folder in PurePosixPath(name).parents[:-1]}
 
 
 def _check_folders(directory: Path, names: Iterable[str]) -> None:
-    """Through a link, files outside the directory would be written or removed."""
+    """Refuse symbolic links, through which files outside the directory could be changed."""
     for folder in sorted(_folders(names)):
         path = directory / folder
         if path.is_symlink() or (path.exists() and not path.is_dir()):
@@ -153,7 +153,7 @@ def _check_folders(directory: Path, names: Iterable[str]) -> None:
 
 
 def _remove(directory: Path, names: Collection[str]) -> None:
-    """The files, and the folders that this empties."""
+    """Delete the files, and any folders that this leaves empty."""
     for name in names:
         (directory / name).unlink(missing_ok=True)
     for folder in sorted(_folders(names), reverse=True):

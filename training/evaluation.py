@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from doublecross.agents.network.agent import NeuralAgent
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.arena.exam.generation import QUICK_BUDGET, generate_exam
-from doublecross.arena.exam.marks import take_exam
 from doublecross.arena.exam.questions import Question
+from doublecross.arena.exam.scores import take_exam
 from doublecross.arena.exam.sets import load_exam
 from doublecross.arena.matches.match import play_match
 from doublecross.env import Agent, Board, DoublecrossError
@@ -56,7 +56,7 @@ def evaluate(
     """
     agent = NeuralAgent(state.bot(config.board))
     opponents = dict(zip(config.opponents.fixed, fixed, strict=True)) | SCRIPTED
-    scalars = {f"exam/{topic}": mark.score for topic, mark in take_exam(agent, exam).items()}
+    scalars = {f"exam/{topic}": each.score for topic, each in take_exam(agent, exam).items()}
     wins = dict.fromkeys(config.matches, 0.0)
     for index, (curve, (spec, board)) in enumerate(config.matches.items()):
         if (index + 1) % group.size == group.rank:

@@ -61,7 +61,7 @@ class Network(nn.Module, ABC):
     def describe_compiled(
         self, board: Board, lines: NDArray[np.uint8], lead: NDArray[np.int64]
     ) -> Any:
-        """The same, by the quickest way on a CPU."""
+        """The same features as `describe`, from compiled code, which is quicker on a CPU."""
         return describe_compiled(board, lines, lead)
 
     @abstractmethod
@@ -123,7 +123,7 @@ class JointNetwork(Network):
 
 
 def wide_matrices(*layers: nn.Module) -> list[nn.Parameter]:
-    """These layers' matrices, less the very narrow ones, which stored runs train with Adam."""
+    """These layers' weight matrices, except the very narrow ones, which Adam trains."""
     matrices = (each for layer in layers for each in layer.parameters() if each.ndim == 2)
     return [matrix for matrix in matrices if min(matrix.shape) >= _NARROWEST_FOR_MUON]
 

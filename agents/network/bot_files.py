@@ -29,7 +29,7 @@ def as_bot(agent: object) -> Bot | None:
 
 
 def networks_of(bot: Bot) -> list[tuple[NeuralAgent, float]]:
-    """Each with its share."""
+    """The bot's networks, each with its share of the mix."""
     return [*zip(bot.parts, bot.shares, strict=True)] if isinstance(bot, Mixture) else [(bot, 1.0)]
 
 
@@ -38,7 +38,7 @@ def main_network(bot: Bot) -> NeuralAgent:
 
 
 def pack_bot(bot: Bot) -> bytes:
-    """Its file, in which each network has the temperature that it plays at."""
+    """The bot's file, in which each network has the temperature that it plays at."""
     parts = [replace(agent.weights, temperature=agent.temperature) for agent, _ in networks_of(bot)]
     if not isinstance(bot, Mixture):
         return parts[0].to_bytes()

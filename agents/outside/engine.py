@@ -44,7 +44,7 @@ class OutsideEngine(Outsider):
         self._child: _Child | None = None
 
     def __getstate__(self) -> dict[str, object]:
-        """A copy starts a process of its own."""
+        """A copy in another process starts its own engine."""
         return vars(self) | {"_child": None}
 
     def attempt(self, positions: Positions, rng: np.random.Generator) -> list[int | NoMoveError]:
@@ -71,7 +71,7 @@ class OutsideEngine(Outsider):
             child.end(patience)
 
     def _start(self, greeting: Mapping[str, object]) -> None:
-        """Its answer to one request shows that it is ready, and is not used."""
+        """Start the engine and ask it for one move, only to see that it is ready."""
         self._child, seconds = _Child(self._words), self.start_seconds + self.seconds
         self._ask(greeting, seconds, NoMoveError(f"stalled: no first answer in {seconds:g} s"))
 
@@ -115,7 +115,8 @@ class _Child:
     def exchange(self, request: bytes, seconds: float) -> bytes | None:
         """Send a line, and return what is printed until a line is complete. None if it is late."""
         deadline, answer = monotonic() + seconds, b""
-        with suppress(BrokenPipeError):  # what it printed before it went says more
+        # It has exited, and its last output explains why better than this error.
+        with suppress(BrokenPipeError):
             self._in.write(request)
         while b"\n" not in answer and len(answer) < _MAX_ANSWER_BYTES:
             left = deadline - monotonic()
@@ -155,5 +156,6 @@ class _Child:
 
 
 def _kill_group(leader: int) -> None:
-    with suppress(ProcessLookupError, PermissionError):  # macOS gives the second for the dead
+    # On macOS it is a PermissionError if the process has died.
+    with suppress(ProcessLookupError, PermissionError):
         os.killpg(leader, signal.SIGKILL)

@@ -37,7 +37,7 @@ class Outsider(ABC):
         return np.array(answers, dtype=np.int64)
 
     def try_out(self, board: Board) -> None:
-        """Refuse one that cannot make a game's first move."""
+        """Refuse a player that cannot make the first move of a game."""
         try:
             [answer] = self.attempt(Games(board).positions(), np.random.default_rng(0))
         finally:

@@ -100,7 +100,7 @@ def _load(target: str) -> Agent:
 
 
 def _probabilities(target: str, positions: Positions) -> Any:
-    """By name, so that a copy in another process asks that process's agent."""
+    """The agent is looked up by name, so that a copy in another process asks its own."""
     return cast(HasProbabilities, _load(target)).probabilities(positions)
 
 

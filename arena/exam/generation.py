@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from doublecross.agents.careless import CARELESS, CarelessAgent
 from doublecross.agents.perfect import PerfectAgent
 from doublecross.agents.scripted import SCRIPTED
-from doublecross.arena.exam.marks import take_exam
 from doublecross.arena.exam.questions import BANDS, SKILLS, Question, title
+from doublecross.arena.exam.scores import take_exam
 from doublecross.arena.exam.sets import save_exam
 from doublecross.arena.games.openings import play_openings
 from doublecross.core.progress import Progress, quietly
@@ -52,8 +52,10 @@ def write_exam(out: Path, board: Board, count: int, seed: int, progress: Progres
         raise DoublecrossError(f"no position on the {board} board makes a question")
     out.parent.mkdir(parents=True, exist_ok=True)
     save_exam(out, questions)
-    marks = take_exam(SCRIPTED["random"], questions)
-    return NewExam(out, len(questions), {topic: mark.positions for topic, mark in marks.items()})
+    scores = take_exam(SCRIPTED["random"], questions)
+    return NewExam(
+        out, len(questions), {topic: result.positions for topic, result in scores.items()}
+    )
 
 
 def generate_exam(

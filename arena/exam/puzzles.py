@@ -46,7 +46,7 @@ def _candidates(kind: str, earlier: list[Document]) -> Iterator[Question]:
 
 
 def _right_lines(kind: str, question: Question) -> list[int]:
-    """None, if it is no puzzle of this kind, or a guess would too often do."""
+    """None if the position is no puzzle of this kind, or if a guess would often solve it."""
     board, lead = question.board, question.lead
     kinds = LineKinds.of(Positions(board.rows, board.cols, question.lines[None], np.array([lead])))
     captures, safe, cheapest = kinds.captures[0], kinds.safe[0], kinds.cheapest[0]

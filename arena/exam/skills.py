@@ -9,8 +9,8 @@ from doublecross.agents.careless import CARELESS
 from doublecross.agents.policy import policy_of
 from doublecross.agents.scripted import SCRIPTED, LineKinds
 from doublecross.arena.exam.generation import QUICK_BUDGET, generate_exam
-from doublecross.arena.exam.marks import take_exam
 from doublecross.arena.exam.questions import SKILLS, Question
+from doublecross.arena.exam.scores import take_exam
 from doublecross.arena.exam.sets import load_exam
 from doublecross.arena.games.openings import play_openings
 from doublecross.env import Agent, Board, Positions
@@ -48,7 +48,7 @@ class SkillTest:
 
     def measure(self, agent: Agent) -> dict[str, float]:
         """The chance of a right move, for each skill that these positions test."""
-        scores = {topic: mark.score for topic, mark in take_exam(agent, self.questions).items()}
+        scores = {topic: result.score for topic, result in take_exam(agent, self.questions).items()}
         if _CONTROL in scores:
             scores["control"] = scores[_CONTROL]
         if len(self.gifts):

@@ -62,7 +62,7 @@ class GameFile:
 
     @property
     def holds_records(self) -> bool:
-        """If not, it is plain text: moves, or a position."""
+        """Whether the file holds records. If not, it is plain text: moves, or a position."""
         return self.holds_json or bool(TURN.search(self.start)) or golem.holds_games(self.start)
 
     @property
@@ -160,7 +160,7 @@ class GameFile:
 
 
 class _Faults:
-    """They wait for a sound game, so that a file without one is refused in a single line."""
+    """Warnings wait until a sound game is read, so that a file with none gets one error line."""
 
     def __init__(self, path: Path) -> None:
         self._path, self._count = path, 0
@@ -190,7 +190,7 @@ def open_games(name: str, encoding: str | None = None) -> Iterator[GameFile]:
 
 
 def _open(name: str) -> tuple[Path, BufferedReader]:
-    """What to call it, and its bytes."""
+    """The source's name for messages, and its bytes."""
     if name == STDIN:
         return Path("on standard input"), BufferedReader(cast(Any, sys.stdin.buffer))
     if scheme_of(name := safe_name(name)):

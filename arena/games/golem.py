@@ -127,7 +127,7 @@ def _forfeit(result: str) -> Forfeit | None:
 
 
 def _play(game: Games, seat: int, turn: str) -> list[int]:
-    """Each line must be this seat's to draw, which a wrong reading of the letters soon breaks."""
+    """Check that each line is this seat's to draw. Misread letters would soon break that."""
     if not _LINES.fullmatch(turn):
         raise NotationError(f"expected lines such as hdb, got {quote(turn)}")
     board, lines = game.board, []

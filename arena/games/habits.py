@@ -40,12 +40,12 @@ HABITS = {
         "declines a sure box", "declines a capture that exact play always allows", "Careless"
     ),
 }
-"""Those that a game's moves show by themselves."""
+"""The habits that can be counted from a game's moves alone, with no search."""
 HABIT_OPPONENTS = tuple(dict.fromkeys(habit.opponent for habit in HABITS.values()))
 
 BLUNDERS_THREE = "blunders_three"
 GIFT = list(HABITS).index("gives_three")
-"""The place, among the lapses, of the moves that may be such blunders."""
+"""The index in `HABITS` of the moves that a search may go on to call blunders."""
 ALL_HABITS = HABITS | {
     BLUNDERS_THREE: Habit(
         "blunders three", "makes such a gift of three where the top bot's search calls it a mistake"

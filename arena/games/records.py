@@ -134,6 +134,9 @@ def _hinted(entry: object, moves: int) -> tuple[int, ...]:
 
 
 def _people(entry: object) -> tuple[int, ...] | None:
-    """Anything but seats is some other program's key of the same name."""
+    """The seats in `people`.
+
+    Any other value is another program's key of that name, and is ignored.
+    """
     seats = [str(seat).lower() for seat in (entry if isinstance(entry, list) else [entry])]
     return tuple(sorted({SEATS.index(s) for s in seats})) if set(seats) <= set(SEATS) else None

@@ -70,7 +70,7 @@ def _is_title(row: str) -> bool:
 
 
 def _assumed(record: Record, title: str) -> Record:
-    """Marked as on a board that nobody named, unless it is plainly on another."""
+    """Mark the game's board as assumed, unless the moves are plainly for another board."""
     if others := _boards_filled(record):
         cause = f"these {len(record.moves)} moves fill the {others[0]} board exactly"
     elif others := [Board(int(r), int(c)) for r, c in _SIZE.findall(title) if (r, c) != ("5", "5")]:

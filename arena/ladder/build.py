@@ -9,7 +9,7 @@ from doublecross.arena.ladder import boards
 from doublecross.arena.ladder.choice import pool
 from doublecross.arena.ladder.config import GIVEN, PEOPLE, LadderConfig, model_of
 from doublecross.arena.ladder.directory import LADDER, Ladder
-from doublecross.arena.ladder.games.guests import invite
+from doublecross.arena.ladder.games.references import load_references
 from doublecross.arena.ladder.games.table import Context
 from doublecross.arena.ladder.making import Plan, train_on
 from doublecross.arena.ladder.shipped import place_on
@@ -48,7 +48,7 @@ def build_ladder(
     if not (paths := user_paths(runs)):
         raise DoublecrossError("a ladder needs at least one training run")
     with Workers(workers) as processes:
-        context = Context(seed, processes, progress or quietly, config.cap, invite(config))
+        context = Context(seed, processes, progress or quietly, config.cap, load_references(config))
         return from_runs(context, config, paths, user_path(out), board)[0]
 
 

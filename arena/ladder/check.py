@@ -7,12 +7,12 @@ from itertools import pairwise, product
 from doublecross.arena.games.habits import ALL_HABITS, BLUNDERS_THREE, HABIT_OPPONENTS
 from doublecross.arena.ladder.config import EVEN, MIN_GAMES, LadderConfig, model_of
 from doublecross.arena.ladder.directory import Ladder, Level
-from doublecross.arena.ladder.games.guests import stored_guests
 from doublecross.arena.ladder.games.panel import panel, panel_pairs, rated_pairs
+from doublecross.arena.ladder.games.references import stored_references
 from doublecross.arena.ladder.games.table import Context, Table
 from doublecross.arena.ladder.shipped import SHIPPED
 from doublecross.arena.ladder.specs import open_ladder
-from doublecross.arena.ladder.verdicts import has_kept_mark, judge, limits_of
+from doublecross.arena.ladder.verdicts import has_old_miss, judge, limits_of
 from doublecross.arena.matches.blocks import MAX_GAMES
 from doublecross.core.checks import MAX_SEED, whole_number
 from doublecross.core.errors import refusing_system_errors
@@ -65,7 +65,7 @@ def _check(context: Context, ladder: Ladder, games: int) -> Check:
     faults = {level.name: _faults(ladder, level) for level in ladder.levels}
     if not any(faults.values()):
         for level, judged in zip(ladder.levels, judge(ladder).levels, strict=True):
-            if level.target_met != judged.target_met and not has_kept_mark(level):
+            if level.target_met != judged.target_met and not has_old_miss(level):
                 faults[level.name].append("its verdict does not follow from its games")
     if any(faults.values()):
         return Check(ladder, faults, [], [])
@@ -73,10 +73,10 @@ def _check(context: Context, ladder: Ladder, games: int) -> Check:
     bots = {level.name: ladder.agent(level) for level in ladder.levels}
     models = [(lv.name, model) for lv in ladder.levels if (model := model_of(lv.target))]
     wanted = dict.fromkeys([*pairwise(bots), *models, *product(bots, panel(ladder.criteria))])
-    guests, absent = stored_guests(ladder)
+    references, absent = stored_references(ladder)
     for spec in absent:
         _log.warning("the games against %s are not played: the ladder has no copy of it", spec)
-    table = Table(replace(context, guests=guests), ladder.board, "check", bots)
+    table = Table(replace(context, references=references), ladder.board, "check", bots)
     compared = [pair for pair in wanted if pair[1] not in absent]
     table.play(dict.fromkeys([*compared, *product(bots, HABIT_OPPONENTS)], games), "playing")
     strong = [level.name for level in ladder.levels if BLUNDERS_THREE in level.habits]
@@ -105,7 +105,7 @@ def _check(context: Context, ladder: Ladder, games: int) -> Check:
 
 
 def _p_value(*samples: tuple[float, float]) -> float:
-    """That two shares, each of so many games, are of the same play."""
+    """The p-value for two shares, each of so many games, coming from the same play."""
     from scipy.stats import fisher_exact  # late, because it takes a second to import
 
     table = [[round(share * games), round((1 - share) * games)] for share, games in samples]

@@ -18,15 +18,15 @@ from doublecross.storage import Document, Range, Share, conform, validated
 
 EVEN, STRONGEST = "even", "strongest"
 GIVEN, PEOPLE = "given", "people"
-"""The targets of levels that are not chosen to hit a mark: a user's own bot, and an imitation."""
+"""The targets of levels that were not tuned: a user's own bot, and an imitation of people."""
 NAMES = ("Altair", "Halley", "Nova", "Zhao", "Juno", "Lyra", "Rigel", "Orion")
 USUAL = dict(zip(NAMES, ("easy", EVEN, EVEN, "medium", "hard", EVEN, EVEN, STRONGEST), strict=True))
 """The default levels, with their targets."""
 PRESETS = ("anchored", "equal")
 MAX_LEVELS = 32
 MAX_NAME = 40
-DOUBTFUL_GAMES = 10  # times the usual games, at most, for a test that is in doubt
-MIN_GAMES = 8  # a pair, when a ladder is revised or checked
+DOUBTFUL_GAMES = 10  # a test that is in doubt gets up to this many times the usual games
+MIN_GAMES = 8  # games for each pair, when a ladder is revised or checked
 
 _Games = Annotated[int, Range(2, MAX_GAMES)]
 _GAME_COUNTS = "survey_games", "tuning_games", "rating_games"
@@ -99,7 +99,7 @@ class Criteria:
 
     @classmethod
     def stored(cls, entry: object) -> "Criteria":
-        """A ladder's own. A test that it does not name did not exist when it was made."""
+        """The criteria that a ladder was stored with. A test that it does not name is left out."""
         absent: Document = dict.fromkeys(_HABIT_KEYS, 1.0) | {"mirror": False}
         return validated(cls, absent | validated(Document, entry, "criteria"), "criteria")
 
@@ -141,7 +141,7 @@ class LadderConfig(Criteria):
             as_board(board)
 
     def scaled(self, games: int) -> "LadderConfig":
-        """With this many games a published pair and never more, and selection's in proportion."""
+        """A copy with this many games for each published pair, and selection scaled to match."""
         counts: dict[str, Any] = {
             key: max(getattr(self, key) * games // self.rating_games, 2) for key in _GAME_COUNTS
         }
@@ -178,7 +178,7 @@ class LadderConfig(Criteria):
         )
 
     def to_choose(self, names: Iterable[str]) -> "LadderConfig":
-        """With a mark to hit for each of these levels, if it has none."""
+        """A copy in which each of these levels has a target to tune towards."""
         usual = replace(self, targets=None, preset="equal").levels()
         own = self.levels()
         return self.retargeted(

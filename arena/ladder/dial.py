@@ -13,11 +13,12 @@ from doublecross.agents.network.bot_files import Bot
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.arena.ladder.games.table import Context, Table
 
-_TRIED = 0.2, 0.4, 0.6, 0.8, 1.0  # weights; the last is the published step
+# The upper level's weights that are tried; the last gives the published step.
+_TRIED = 0.2, 0.4, 0.6, 0.8, 1.0
 _PARTS = 8
 _STEEP = 2.2  # in log odds, a step of 90%; a gentler one needs more games to tell its parts apart
-_MOST_EXTRA = 5  # times the games
-_BENDS = 0.7, 0.3  # how far a curve usually is from straight: by its square term, and by its cube
+_MOST_EXTRA = 5  # the most that the games are multiplied by, for a gentle step
+_BENDS = 0.7, 0.3  # prior deviations of the cubic's square and cube terms
 
 
 def with_dial(

@@ -127,7 +127,7 @@ class Ladder:
 
     @property
     def usual_games(self) -> int:
-        """How many most pairs played."""
+        """The number of games that most pairs played."""
         return int(mode(pair["games"] for pair in self.pairs.values()))
 
     def score(self, a: str, b: str) -> float:

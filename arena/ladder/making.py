@@ -13,11 +13,11 @@ from doublecross.arena.ladder.choice.tune import pick_levels
 from doublecross.arena.ladder.config import EVEN, GIVEN, PEOPLE, LadderConfig
 from doublecross.arena.ladder.dial import with_dial
 from doublecross.arena.ladder.directory import Ladder
-from doublecross.arena.ladder.games.guests import opponents
+from doublecross.arena.ladder.games.references import opponents
 from doublecross.arena.ladder.games.table import Context
 from doublecross.arena.ladder.rating import rate, unrated
 from doublecross.arena.ladder.report.page import REPORT, render_report
-from doublecross.arena.ladder.verdicts import keep_marks, own_up, require_rising
+from doublecross.arena.ladder.verdicts import keep_old_misses, report_misses, require_rising
 from doublecross.env import Board
 from doublecross.storage import Document, write_atomically
 
@@ -53,9 +53,9 @@ def make_ladder(context: Context, plan: Plan, board: Board, out: Path) -> Ladder
     before = old if plan.keeps_figures else empty
     ladder, files = rate(context, config, before, picks, plan.remedy)
     if plan.keeps_figures:
-        ladder = keep_marks(old, ladder, config.rating_games)
+        ladder = keep_old_misses(old, ladder, config.rating_games)
     require_rising(ladder, picks.keys() - (plan.kept if plan.keeps_figures else ()))
-    own_up(ladder, config.strict, ", so nothing was written")
+    report_misses(ladder, config.strict, ", so nothing was written")
 
     drawn = {point["run"] for point in old.survey}
     curve = [*old.survey, *(point for point in curve if point["run"] not in drawn)]

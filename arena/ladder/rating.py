@@ -12,8 +12,8 @@ from doublecross.arena.games.habits import BLUNDERS_THREE, HABIT_OPPONENTS
 from doublecross.arena.ladder.choice.pool import Candidate
 from doublecross.arena.ladder.config import LadderConfig
 from doublecross.arena.ladder.directory import Ladder, Level
-from doublecross.arena.ladder.games.guests import copies, opponents
 from doublecross.arena.ladder.games.panel import panel_pairs, rated_pairs
+from doublecross.arena.ladder.games.references import copies, opponents
 from doublecross.arena.ladder.games.table import Context, Table
 from doublecross.arena.ladder.verdicts import judge, limits_of, sort_tests
 from doublecross.arena.matches.standings import pairs_to_json
@@ -73,7 +73,7 @@ def rate(
     targets, criteria, games = config.levels(), config.criteria, config.rating_games
     table = Table(context, old.board, "rating", {name: pick.agent for name, pick in picks.items()})
     levels, files, changed = _levels(table, old, picks, targets)
-    (guests, guest_files), top = copies(context.guests), picks[config.names[-1]].agent
+    (references, reference_files), top = copies(context.references), picks[config.names[-1]].agent
     others, names = panel_pairs(targets, criteria), [*targets, *opponents(targets, criteria)]
     new = [p for p in (*rated_pairs(targets), *others) if changed & {*p} or p not in old.pairs]
     wanted = dict.fromkeys([*new, *product(sorted(changed), HABIT_OPPONENTS)], games)
@@ -85,7 +85,7 @@ def rate(
             with_ratings(old, levels, results),
             panel=[stored[pair] for pair in others],
             criteria=criteria,
-            guests=guests,
+            guests=references,
             most_games=context.most_games,
         )
         ladder = replace(
@@ -100,7 +100,7 @@ def rate(
     if old.levels and changed:
         revision = {"levels": sorted(changed), "seed": context.seed}
         ladder.round_robin["revisions"] = [*old.round_robin.get("revisions", []), revision]
-    return judge(ladder, remedy), files | guest_files
+    return judge(ladder, remedy), files | reference_files
 
 
 def _levels(
@@ -134,11 +134,14 @@ def _with_habits(ladder: Ladder, level: Level, table: Table, games: int, top: Bo
 
 
 def _fit(played: Results, fixed: Mapping[str, float]) -> dict[str, Rating]:
-    """The ratings of all but `fixed`. Those are not exact, so the intervals are a joint fit's."""
+    """Rate all the levels but `fixed`.
+
+    The intervals come from a fit of all, since no rating is exact.
+    """
     joint, first_move = fit_ratings(played, ANCHOR)
     if not fixed:
         return joint
     fresh = {pair: result for pair, result in played.items() if not fixed.keys() >= {*pair}}
-    # A strong bot alone would give the seats a far larger worth, and that would stretch its rating.
+    # Keep the first-move advantage fixed. One strong bot's games would overstate it.
     held = fit_ratings(fresh, fixed, first_move.elo)[0]
     return {name: joint[name].moved_to(held[name].elo) for name in held if name not in fixed}

@@ -12,7 +12,7 @@ from doublecross.arena.ladder.choice import pool
 from doublecross.arena.ladder.choice.pool import Candidate, Picks, as_candidate
 from doublecross.arena.ladder.config import GIVEN, MIN_GAMES, PEOPLE, LadderConfig
 from doublecross.arena.ladder.directory import LADDER, Ladder
-from doublecross.arena.ladder.games.guests import stored_guests
+from doublecross.arena.ladder.games.references import stored_references
 from doublecross.arena.ladder.games.table import Context
 from doublecross.arena.ladder.making import Plan, train_on
 from doublecross.arena.ladder.shipped import place_on
@@ -99,7 +99,7 @@ def revise_ladder(
         same = [other for other, each in (present | replaced).items() if each == bot]
         if twins := [other for other in same if other not in (name, *retuned)]:
             raise DoublecrossError(f"{name} and {twins[0]} would be the same bot")
-    guests, absent = stored_guests(old)
+    references, absent = stored_references(old)
     if absent:
         raise DoublecrossError(
             f"the ladder has no copy of {absent[0]}, which judged it: build it again"
@@ -115,7 +115,7 @@ def revise_ladder(
         return _plan(own, settings, offered, replaced, retuned, bool(onto), board)
 
     with Workers(workers) as processes:
-        context = Context(seed, processes, progress or quietly, config.cap, guests)
+        context = Context(seed, processes, progress or quietly, config.cap, references)
         new = boards.make_each(context, user_path(out), folders, plan)[0]
     changes = {
         level.name: "identical" if level.fingerprint == before.fingerprint else "changed"

@@ -11,8 +11,8 @@ from doublecross.arena.games.habits import BLUNDERS_THREE, HABITS
 from doublecross.arena.ladder.config import LadderConfig
 from doublecross.arena.ladder.criteria import Figures, Test, Tests, habit_limits
 from doublecross.arena.ladder.directory import Ladder, Level
-from doublecross.arena.ladder.games.guests import opponents
 from doublecross.arena.ladder.games.panel import PREDICTABLE
+from doublecross.arena.ladder.games.references import opponents
 from doublecross.arena.stats.intervals import Z95
 from doublecross.core.rules import SEATS
 from doublecross.env import FailedError
@@ -33,7 +33,7 @@ _ADVICE = {
     "large_step": "give more ladder.names, or the preset of equal steps",
     "variety": "give it a higher temperature; on a tiny board, lower ladder.min_distinct",
 }
-_EXACT_LINES = 24  # on a board with no more, the panel has an exact player
+_EXACT_LINES = 24  # on a board with no more lines than this, the panel has an exact player
 _NEARLY_EXACT = 0.4  # against it
 _KEPT = "missed its target before"
 _MOST_DOUBTS_LISTED = 3
@@ -59,17 +59,17 @@ def sort_tests(ladder: Ladder) -> tuple[list[Test], list[Test]]:
     """The tests that are missed, and those that the games so far leave in doubt."""
     tests = Tests(ladder.criteria, ladder.targets, _figures(ladder))
     found = list(tests.of_ladder(range(len(ladder.levels))))
-    if ladder.most_games is None:  # it was made before tests could play more games
+    if ladder.most_games is None:  # an older ladder, whose tests could not ask for more games
         return [test for test in found if test.excess > test.allowance], []
     sure = NormalDist().inv_cdf(1 - FALSE_MISSES / len(found))
     missed = [test for test in found if test.excess > (sure if test.pairs else 0)]
     return missed, [test for test in found if test.is_doubtful and test.excess <= sure]
 
 
-def keep_marks(old: Ladder, new: Ladder, games: int) -> Ladder:
-    """`new`, with every miss of `old` that its new games, so many a pair, have no right to clear.
+def keep_old_misses(old: Ladder, new: Ladder, games: int) -> Ladder:
+    """`new`, plus each miss of `old` that the new games cannot clear.
 
-    Clearing one takes a change to a bot that it concerns, and games enough to show the effect.
+    A miss is cleared only if a bot that it concerns has changed, and enough games were played.
     """
     changed = {a.name for a, b in zip(old.levels, new.levels, strict=True) if a.file != b.file}
     enough, levels = min(old.usual_games, LadderConfig.rating_games), []
@@ -85,15 +85,15 @@ def keep_marks(old: Ladder, new: Ladder, games: int) -> Ladder:
     return replace(new, levels=levels)
 
 
-def has_kept_mark(level: Level) -> bool:
+def has_old_miss(level: Level) -> bool:
     return not level.target_met and any(miss["problem"] == _KEPT for miss in level.misses)
 
 
-def own_up(ladder: Ladder, strict: bool, consequence: str = "") -> None:
+def report_misses(ladder: Ladder, strict: bool, consequence: str = "") -> None:
     """Log each miss and each doubt. If `strict`, any miss is a `FailedError`."""
     for level in ladder.levels:
         for miss in level.misses:
-            _log.info("Missed: %s %s. To mend it, %s.", level.name, miss["problem"], miss["advice"])
+            _log.info("Missed: %s %s. To fix it, %s.", level.name, miss["problem"], miss["advice"])
     doubts = [f"{doubt['level']} {doubt['problem']}" for doubt in ladder.doubts]
     if len(doubts) > _MOST_DOUBTS_LISTED:
         names = dict.fromkeys(doubt["level"] for doubt in ladder.doubts)
@@ -146,7 +146,7 @@ def _figures(ladder: Ladder) -> Figures:
 
 
 def _entries(tests: list[Test], names: list[str]) -> list[Document]:
-    """As `ladder.json` has them. Of a level's tests of order, each member's first is enough."""
+    """The tests as `ladder.json` stores them. A level keeps one test of order for each opponent."""
     entries: dict[object, Document] = {}
     for test in tests:
         name, *others = (names[bot] for bot in test.bots)

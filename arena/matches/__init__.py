@@ -1,1 +1,1 @@
-"""Matches and tournaments, and the processes that play them."""
+"""Matches and tournaments."""

@@ -16,7 +16,7 @@ from doublecross.parallel.workers import Workers
 
 Pairing = TypeVar("Pairing", bound=tuple[Hashable, Hashable])
 
-_FEWEST_TO_STOP = 8  # forfeits, unless they are all of a player's games
+_FEWEST_TO_STOP = 8  # so many forfeits stop a match, and so does forfeiting every game
 
 
 def pairings(names: Sequence[str], challengers: int = 0) -> list[tuple[str, str]]:
@@ -86,7 +86,7 @@ def play_matches(
         progress(f"LLR {sprt.llr:+.2f}" if sprt else f"{key[0]} against {key[1]}", played / total)
         if sprt and sprt.verdict != UNDECIDED:
             break
-    if saved and saved.restored > played:  # mended games can decide a test sooner
+    if saved and saved.restored > played:  # replayed games can decide a test sooner
         saved.keep(played)
     return results
 
@@ -112,11 +112,11 @@ def _mend(
     ]
     fresh = enumerate(workers.map(iter(tasks)), 1)
 
-    def mended() -> Iterator[tuple[Pairing, Match, Block]]:
+    def replayed() -> Iterator[tuple[Pairing, Match, Block]]:
         for key, match, _, block in saved.blocks(schedule()):
             if block.forfeits:
                 done, block = next(fresh)
                 progress("playing the forfeited games again", done / len(tasks))
             yield key, match, block
 
-    saved.rewrite(mended())
+    saved.rewrite(replayed())

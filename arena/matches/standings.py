@@ -1,4 +1,4 @@
-"""A tournament summed up: its matches, its ratings, and what a reader of them must know."""
+"""A tournament summed up: its matches, its ratings, and the warnings that go with them."""
 
 from dataclasses import asdict, dataclass
 
@@ -16,7 +16,7 @@ class Standings:
     """
     Attributes:
         matches: By the two players' names, each counted for the first.
-        first_move: What it is worth to be Blue.
+        first_move: The first-move advantage.
         anchor: The player whose rating is fixed at 1500. Without one, their mean is.
         habits: By name, if they were asked for.
     """

@@ -52,7 +52,7 @@ def _csv(rows: Iterable[Document]) -> str:
 
 
 def _inert(cell: object) -> object:
-    """A spreadsheet would run a name that starts like a formula, and a terminal obey an ESC."""
+    """Make a name safe for CSV: a spreadsheet would run a formula, and a terminal act on ESC."""
     if not isinstance(cell, str):
         return cell
     is_formula = cell.lstrip().startswith(("=", "+", "-", "@"))

@@ -193,7 +193,7 @@ class Findings:
         return np.interp(elos, self._rising, np.arange(1, len(self.bots) + 1))
 
     def _sure_gap(self, rated: Document) -> float:
-        """How far it is above its published figure, or 0 unless that is both sure and felt."""
+        """How far a rating is above the published one; 0 unless that is significant and large."""
         gap, (low, high) = rated["elo"] - rated["published"], rated["interval"]
         error = (high - low) / (2 * Z95)
         return float(gap) if abs(gap) > max(_SMALLEST_GAP, self._limit * error) else 0

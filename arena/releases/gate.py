@@ -23,7 +23,7 @@ HABIT_MARGIN = 0.01  # of games; a habit that rises by less is no worse
 
 _FIRST_GAMES = 200
 _ENOUGH_GAMES = 400  # to judge a figure as it stands, once no more may be played
-# In standard errors from a limit: inside it for a score and for a habit, and beyond it for either.
+# Standard errors needed to stop early: to pass a score, to pass a habit, and to fail either.
 _SCORE_PASSES, _HABIT_PASSES, _FAILS = 2.5, 1.0, 3.0
 
 
@@ -118,7 +118,7 @@ def _play(table: Table, release: Release, name: str) -> ComparedLevel:
 def _compare_habits(
     table: Table, release: Release, name: str, doing: tuple[str, float]
 ) -> tuple[list[Document], float]:
-    """Those that a ladder limits for this level, and the standard errors of the worst rise."""
+    """The habits that a ladder limits for this level, and the worst rise in standard errors."""
     new, old = bots = f"new {name}", f"old {name}"
     yardsticks = (old, "Medium"), (old, "Hard")
     table.play(dict.fromkeys(yardsticks, _FIRST_GAMES), *doing)

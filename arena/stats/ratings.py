@@ -42,9 +42,9 @@ class Rating:
 
 
 def fit_ratings(
-    results: Results, fixed: Mapping[str, float], blues_edge: float | None = None
+    results: Results, fixed: Mapping[str, float], first_move: float | None = None
 ) -> tuple[dict[str, Rating], Rating]:
-    """Rate the players, and what it is worth to be Blue unless `blues_edge` gives that.
+    """Rate the players, and the first-move advantage unless `first_move` gives that.
 
     Those in `fixed` keep those ratings; with none, the mean is 1500. Each player is credited with
     one extra drawn game, spread over its matches, so that a perfect score has a finite rating.
@@ -54,8 +54,8 @@ def fit_ratings(
     for group in _groups(results, "weak"):
         if held.keys().isdisjoint(group):
             raise DoublecrossError(f"no game connects {', '.join(group)} with the other players")
-    free = np.array([*(name not in held for name in names), blues_edge is None])
-    elos = np.array([*(held.get(name, 0.0) for name in names), blues_edge or 0.0])
+    free = np.array([*(name not in held for name in names), first_move is None])
+    elos = np.array([*(held.get(name, 0.0) for name in names), first_move or 0.0])
 
     design = np.zeros((len(results), 2, len(free)))  # by match and seat
     for match, (a, b) in enumerate(results):
@@ -86,8 +86,8 @@ def fit_ratings(
         centring[:-1, :-1] -= 1 / len(names)
         elos, covariance = centring @ elos, centring @ covariance @ centring.T
         elos[:-1] += ANCHOR_ELO
-    *ratings, first_move = map(Rating.around, elos, np.diag(covariance))
-    return dict(zip(names, ratings, strict=True)), first_move
+    *ratings, advantage = map(Rating.around, elos, np.diag(covariance))
+    return dict(zip(names, ratings, strict=True)), advantage
 
 
 def connected_groups(results: Results) -> list[list[str]]:

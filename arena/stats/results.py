@@ -43,7 +43,9 @@ class MatchResult:
 
     @classmethod
     def from_json(cls, pair: Document) -> "MatchResult":
-        """Enough to rate it by, if it had no openings: each margin is taken for -1, 0 or 1."""
+        """A result with only wins, draws and losses, which is enough to rate a match without
+        openings.
+        """
         seats = [pair["seats"][seat] for seat in SEATS]
         return cls(np.array([[each[key] for key in ("losses", "draws", "wins")] for each in seats]))
 
@@ -103,7 +105,7 @@ class MatchResult:
         """The share of `wins`, `draws` or `losses`, or the `score`."""
         points = _POINTS[outcome]
         share = float(self.by_seat.sum(0) @ points) / self.games
-        # How much more it varies than coin tosses would. The ones keep a small sample near that.
+        # The variance over that of independent games. Adding 1 to both steadies a small sample.
         inflation = (self.scatter(points).sum() + 1) / (self.games * share * (1 - share) + 1)
         return wilson(share, self.games / float(inflation))
 

@@ -54,7 +54,7 @@ class Aim(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """A search's result. The arrays are `[L]`, and the chances are the mover's, of winning.
+    """A search's result. The arrays are `[L]`, and each chance is the mover's chance of winning.
 
     Attributes:
         preferences: The logits of a better policy. They are -inf for a line that it left out.
@@ -117,7 +117,7 @@ class Engine:
         self.values.fill(UNKNOWN)
 
     def can_reach(self, board: Board, position: Position) -> bool:
-        """`ask`, and guess whether the work is enough to tell who wins."""
+        """Set the position as `ask` does, and guess whether the work is enough to tell who wins."""
         self.ask(board, position)
         return bool(self._calls["likely_work"]() <= self.work)
 
@@ -209,7 +209,7 @@ class Engine:
         return Findings(preferences, chances, proofs, None if outcome == UNKNOWN else outcome)
 
     def _within_work(self, name: str, *arguments: float) -> int | None:
-        """A call that runs out is made again, and the table spares it what it has done."""
+        """Repeat a call that runs out of work. The table keeps what each attempt has found."""
         while True:
             given = self._work[0] = min(self.work, _SLICE)
             found: int = self._calls[name](*arguments)
@@ -259,7 +259,7 @@ _OWN = threading.local()
 
 
 def own_engine() -> Engine:
-    """This thread's, for work that starts from an empty table."""
+    """This thread's engine, for work that starts from an empty table."""
     if not hasattr(_OWN, "engine"):
         _OWN.engine = Engine()
     engine: Engine = _OWN.engine
@@ -310,7 +310,7 @@ def _compiled() -> tuple["wasmtime.Engine", "wasmtime.Module"]:
 
 
 def _has_address_limit() -> bool:
-    """As `ulimit -v` sets, on many clusters."""
+    """Whether the address space is limited, as `ulimit -v` does on many clusters."""
     if sys.platform == "win32":
         return False
     import resource
@@ -319,7 +319,7 @@ def _has_address_limit() -> bool:
 
 
 def _prefer_huge_pages(memory: NDArray[np.uint8]) -> None:
-    """The table is read at random, so with small pages most of its time goes on finding them."""
+    """Ask for huge pages: the table is read at random, so small ones cost most of the time."""
     if advice := getattr(mmap, "MADV_HUGEPAGE", None):  # only Linux has it
         start, size = ctypes.c_void_p(memory.ctypes.data), ctypes.c_size_t(memory.nbytes)
         ctypes.CDLL(None).madvise(start, size, advice)

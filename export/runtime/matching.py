@@ -12,9 +12,9 @@ from ...core.errors import MoveError, quote
 
 _ELO_PER_LOGIT = 400 / math.log(10)
 _POINTS, _BEYOND = 241, 400  # the ratings that a person may have, and how far past the bots'
-_USUAL, _SPREAD = 0.3, 0.45  # a newcomer's, as shares of that range
+_USUAL, _SPREAD = 0.3, 0.45  # a newcomer's prior, as shares of that range
 _MEMORY = 0.98  # each game's weight beside the next one's, since people improve
-_FLUKE = 0.01  # a game that says nothing, as when someone walks away
+_FLUKE = 0.01  # the chance that a game's result is random, as when someone walks away
 _WINS_TO_TOP = 7  # on a long ladder, a win leads up by more than one level
 
 

@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from doublecross.arena.exam.generation import MAX_COUNT, write_exam
+from doublecross.arena.exam.results import examine
 from doublecross.arena.exam.sets import SHIPPED
-from doublecross.arena.exam.sitting import examine
 from doublecross.env import Board
 from doublecross.scripts.flags import Parser, integer
 from doublecross.scripts.output.exam import print_new_exam, print_sitting
@@ -43,5 +43,5 @@ def _generate(args: Namespace) -> None:
 def _examine(args: Namespace) -> None:
     path = SHIPPED if args.positions is None else user_path(args.positions)
     with stage("exam") as progress:
-        sitting = examine(args.specs, path, args.seed, progress)
-    print_json(sitting.to_json()) if args.json else print_sitting(sitting)
+        results = examine(args.specs, path, args.seed, progress)
+    print_json(results.to_json()) if args.json else print_sitting(results)

@@ -83,7 +83,10 @@ def _export_boards(source: str, out: Path, as_json: bool) -> None:
 
 
 def _players(sources: list[str]) -> dict[str, str]:
-    """By name, or else by spec. A whole that is a spec wins: a sweep's runs look like `seed=1`."""
+    """The networks, as NAME=SPEC or SPEC.
+
+    A word is tried as a spec first: runs look like `seed=1`.
+    """
     players = {}
     for source in sources:
         name = spec = source

@@ -9,7 +9,7 @@ from doublecross.arena.ladder.config import MIN_GAMES, PRESETS, LadderConfig
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.arena.ladder.shipped import SHIPPED
 from doublecross.arena.ladder.specs import is_ladder
-from doublecross.arena.ladder.verdicts import own_up
+from doublecross.arena.ladder.verdicts import report_misses
 from doublecross.core.board import Board
 from doublecross.core.board_folders import split_boards
 from doublecross.core.dial import parse_setting
@@ -93,7 +93,7 @@ def _check(args: Namespace) -> None:
     print_json(check.to_json()) if args.json else print_check(check)
     if changed := [name for name, faults in check.faults.items() if faults]:
         raise FailedError(f"the ladder is not what was rated: see {', '.join(changed)}")
-    own_up(check.ladder, args.strict)
+    report_misses(check.ladder, args.strict)
 
 
 def _replacements(given: list[str]) -> dict[str, str]:
@@ -108,7 +108,10 @@ def _replacements(given: list[str]) -> dict[str, str]:
 
 
 def _settings(text: str) -> list[float]:
-    """Parted by commas. Where semicolons or spaces part them, a comma may be a decimal point."""
+    """Split at commas.
+
+    If semicolons or spaces separate the numbers, a comma may be a decimal point.
+    """
     text = re.sub(r"level *", "", text.strip(" []").lower())
     words = re.split(r"\s*;\s*|,?\s+" if re.search(r";|[0-9]\s+[0-9]", text) else r"\s*,\s*", text)
     settings = [parse_setting(f"level{word}") for word in words]

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Protocol
 
 from hydra.core.hydra_config import HydraConfig
+from hydra.types import RunMode
 from omegaconf import DictConfig
 
 from doublecross.agents.network.shape import NetworkShape
@@ -17,7 +18,13 @@ from doublecross.configs.schema import Config
 from doublecross.core.errors import DoublecrossError
 from doublecross.scripts import signals
 from doublecross.scripts.hydra.arguments import normalise, split_config_dir
-from doublecross.scripts.hydra.config import open_configs, to_config
+from doublecross.scripts.hydra.config import (
+    Configs,
+    asks_for_description,
+    one_line_errors,
+    register_schema,
+    to_config,
+)
 from doublecross.scripts.hydra.sweeps import Sweep, leave_result
 from doublecross.scripts.output import tables
 from doublecross.scripts.output.progress import say, stage
@@ -43,14 +50,18 @@ def launch(command: str, arguments: list[str], job: Job, show: Callable[[Documen
     words = [word for word in arguments if word not in {"--json", *_SWEEP_FLAGS}]
     words, config_dir = split_config_dir(words)
     words = [part for word in words for part in normalise(word, is_sweep, config_dir)]
-    with open_configs(command, words, config_dir) as configs:
-        if configs.describe():
+    configs = Configs(words, config_dir)
+    register_schema()
+    with one_line_errors():
+        if asks_for_description(command, words):
+            configs.main(words)
             return
-        if is_sweep or configs.asks_for_sweep():
+        # A preset may ask for a sweep too.
+        if is_sweep or configs.compose(configs.jobs()[0], True).hydra.mode == RunMode.MULTIRUN:
             _run_sweep(Sweep.prepare(configs), job, None if as_json else show)
             return
         with signals.listening():
-            result = _run(job, configs.compose(configs.overrides), configs.overrides)
+            result = _run(job, to_config(configs.compose(words)), words)
     if result and as_json:
         tables.print_json(result)
     elif result:
@@ -123,7 +134,7 @@ def _on_its_own_gpu(config: Config, job: int) -> Config:
 
 
 def _run(job: Job, config: Config, overrides: Sequence[str]) -> Document | None:
-    """The job's result. Under torchrun, only the leading process has one, or says why not."""
+    """The job's result. Under torchrun, only rank 0 returns one or reports an error."""
     if config.init or list_checkpoints(user_path(config.out)):
         config = _without_presets_network(config, overrides)
     with signals.patience(False):

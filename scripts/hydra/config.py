@@ -3,23 +3,21 @@
 import os
 import re
 import shlex
-from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+import sys
+from argparse import ArgumentParser
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import product
 from pathlib import Path
 from typing import cast
 from unittest.mock import patch
 
-from hydra import compose, version
-from hydra._internal.hydra import Hydra
-from hydra._internal.utils import create_config_search_path, get_args_parser
-from hydra.core.config_search_path import SearchPathQuery
+import hydra
 from hydra.core.config_store import ConfigStore
-from hydra.core.global_hydra import GlobalHydra
+from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException, OverrideParseException
-from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
@@ -29,78 +27,61 @@ from doublecross.storage import write_atomically
 
 CONFIG_MODULE = "doublecross.configs"
 _QUOTES = "'\""
-_HYDRA_FLAGS = {"-h", "--help", "--hydra-help", "-c", "--cfg", "--resolve", "-p", "--package"}
-_HYDRA_FLAGS |= {"-i", "--info", "-cn", "--config-name"}
+_DESCRIBING = {"-h", "--help", "--hydra-help", "-c", "--cfg", "-i", "--info"}
+_QUALIFYING = {"--resolve", "-p", "--package"}
 
 
 @dataclass(frozen=True)
 class Configs:
-    """Hydra, with our configs and the user's on its path, and what the command line asks of it."""
+    """The command line's overrides, and the directory of the user's own configs."""
 
-    hydra: Hydra
-    flags: Namespace
+    overrides: list[str]
+    config_dir: Path | None
+
+    def compose(self, overrides: list[str], with_hydra: bool = False) -> DictConfig:
+        with hydra.initialize_config_module(CONFIG_MODULE, version_base="1.3"):
+            return hydra.compose("config", [*overrides, *self._search_path], with_hydra)
+
+    def jobs(self) -> list[list[str]]:
+        """The overrides of each job of a sweep, without any that a sweeper is to choose."""
+        choices = [
+            [f"{each.get_key_element()}={value}" for value in each.sweep_string_iterator()]
+            if each.is_discrete_sweep()
+            else [each.input_line or ""]
+            for each in OverridesParser.create().parse_overrides(self.overrides)
+            if not each.is_interval_sweep()
+        ]
+        return [list(job) for job in product(*choices)]
+
+    def main(self, arguments: list[str], task: Callable[[DictConfig], object] = print) -> None:
+        """Run Hydra's own command line, which sweeps and prints help. It reads only `sys.argv`."""
+        with (
+            patch.object(sys, "argv", [sys.argv[0], *self._search_path, *arguments]),
+            patch.dict(os.environ, HYDRA_FULL_ERROR="1"),  # raise errors, and do not print them
+            # One of Hydra 1.3's help texts is no string, which Python 3.14 would refuse.
+            patch.object(ArgumentParser, "_check_help", create=True),
+        ):
+            hydra.main(f"pkg://{CONFIG_MODULE}", "config", "1.3")(lambda config: task(config))()
 
     @property
-    def name(self) -> str:
-        return self.flags.config_name or "config"
-
-    @property
-    def overrides(self) -> list[str]:
-        return list(self.flags.overrides)
-
-    def compose(self, overrides: list[str]) -> Config:
-        return to_config(compose(self.name, overrides))
-
-    def asks_for_sweep(self) -> bool:
-        """As a preset may, with `hydra.mode`."""
-        return bool(self.hydra.get_mode(self.name, self.overrides) == RunMode.MULTIRUN)
-
-    def describe(self) -> bool:
-        """If a flag of Hydra's own asks for it, print the help or the config."""
-        flags = self.flags
-        if flags.help:
-            self.hydra.app_help(self.name, _parser(), flags)
-        elif flags.hydra_help:
-            self.hydra.hydra_help(self.name, _parser(), flags)
-        elif flags.cfg:
-            self.hydra.show_cfg(self.name, self.overrides, flags.cfg, flags.package, flags.resolve)
-        elif flags.info:
-            self.hydra.show_info(flags.info, self.name, self.overrides)
-        elif flags.resolve or flags.package:
-            raise DoublecrossError("--resolve and --package go with --cfg, as in --cfg job")
-        else:
-            return False
-        return True
+    def _search_path(self) -> list[str]:
+        directory = self.config_dir
+        return [f"hydra.searchpath=[{quoted(f'file://{directory}')}]"] if directory else []
 
 
-@contextmanager
-def open_configs(command: str, words: list[str], config_dir: Path | None) -> Iterator[Configs]:
-    """As `hydra.main` would, but that reads only `sys.argv`, and prints its errors and exits."""
+def asks_for_description(command: str, words: list[str]) -> bool:
+    """Whether a flag of Hydra's own asks for the help or the config, and not for a run."""
     flags = {word.partition("=")[0] for word in words if word.startswith("-")}
-    if unknown := flags - _HYDRA_FLAGS:
+    if unknown := flags - _DESCRIBING - _QUALIFYING:
         raise DoublecrossError(
             f"unknown flag {quote(min(unknown))}: {command} takes KEY=VALUE, as in out=runs/a"
         )
-    _register_schema()
-    version.setbase("1.3")
-    path = create_config_search_path(f"pkg://{CONFIG_MODULE}")
-    if config_dir:
-        path.prepend("command-line", f"file://{config_dir}", SearchPathQuery(provider="schema"))
-    parsed = _parser().parse_intermixed_args(words)
-    try:
-        with one_line_errors():
-            yield Configs(Hydra.create_main_hydra2(command, path), parsed)
-    finally:
-        GlobalHydra.instance().clear()
+    if flags and flags <= _QUALIFYING:
+        raise DoublecrossError("--resolve and --package go with --cfg, as in --cfg job")
+    return bool(flags)
 
 
-def _parser() -> ArgumentParser:
-    """One of Hydra 1.3's help texts is no string, which Python 3.14's argparse would refuse."""
-    with patch.object(ArgumentParser, "_check_help", create=True):
-        return get_args_parser()
-
-
-def _register_schema() -> None:
+def register_schema() -> None:
     schema = OmegaConf.structured(Config)
     # Frozen dataclasses make read-only nodes, which Hydra could not override.
     for node in (schema, *(child for _, child in schema.items_ex(resolve=False))):

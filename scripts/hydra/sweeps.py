@@ -6,21 +6,19 @@ import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from importlib.util import find_spec
-from itertools import product
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
 import yaml
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.types import RunMode
 from joblib import register_parallel_backend
 from joblib.parallel import LokyBackend
 from omegaconf import DictConfig, OmegaConf
 
 from doublecross.env import DoublecrossError
 from doublecross.scripts import signals
-from doublecross.scripts.hydra.config import Configs, quoted
+from doublecross.scripts.hydra.config import Configs, quoted, to_config
 from doublecross.storage import Document, sha256, write_atomically
 
 _NOT_IN_NAMES: tuple[str, ...] = ("minutes", "steps", "device", "threads", "save_seconds")
@@ -50,7 +48,7 @@ class Sweep:
     def prepare(cls, configs: Configs) -> "Sweep":
         OmegaConf.register_new_resolver("job_directory", job_directory, replace=True)
         _check_jobs(configs)
-        own = configs.hydra.compose_config(configs.name, configs.overrides, RunMode.MULTIRUN).hydra
+        own = configs.compose(configs.jobs()[0], with_hydra=True).hydra
         directory, on_slurm = Path(own.sweep.dir), "Slurm" in own.launcher._target_
         earlier = set(directory.glob(_SUBMITTED)) if on_slurm else None
         return cls(configs, directory, "optuna" in own.sweeper._target_, earlier)
@@ -60,9 +58,7 @@ class Sweep:
         # The directory is settled here, since the default one is named for the time.
         own = [f"hydra.sweep.dir={quoted(str(self.directory))}", "hydra.mode=MULTIRUN"]
         register_parallel_backend("loky", _ListeningWorkers)
-        self.configs.hydra.multirun(
-            self.configs.name, task, [_naming_override(given), *given, *own]
-        )
+        self.configs.main([_naming_override(given), *given, *own], task)
 
     def slurm_jobs(self) -> list[str]:
         """The ids of the jobs, or arrays of jobs, that this sweep has submitted."""
@@ -102,15 +98,8 @@ def _check_jobs(configs: Configs) -> None:
             raise DoublecrossError("that launcher needs the slurm extra: pip install '.[slurm]'")
         if "hydra/launcher=submitit_slurm" in overrides and not shutil.which("srun"):
             raise DoublecrossError("submitit_slurm needs a Slurm cluster, and srun is not on PATH")
-    choices = [
-        [f"{override.get_key_element()}={value}" for value in override.sweep_string_iterator()]
-        if override.is_discrete_sweep()
-        else [override.input_line or ""]
-        for override in OverridesParser.create().parse_overrides(overrides)
-        if not override.is_interval_sweep()
-    ]
-    for job in product(*choices):
-        configs.compose(list(job))
+    for job in configs.jobs():
+        to_config(configs.compose(job))
 
 
 def _naming_override(overrides: list[str]) -> str:

@@ -144,7 +144,7 @@ class Game:
 
     @property
     def due(self) -> float | None:
-        """When the upkeep must next look at it."""
+        """When `upkeep.py` must next check this game's clock."""
         if self.untold is None or self.deadline is None:
             return self.deadline
         return min(self.deadline, self.created + SECONDS_TO_ARRIVE)

@@ -12,18 +12,18 @@ from dataclasses import replace
 from time import monotonic
 
 from . import referee
-from .store.clerk import Clerk
 from .store.transaction import Transaction, Visit
+from .store.writer import DatabaseWriter
 
 LINGER_SECONDS = 5  # covers the time between two polls, or a reload
 _HEARTBEAT_SECONDS, DEAD_SECONDS = 1.5, 5
 
 
 class Presence:
-    """That of one worker. Call it from the event loop."""
+    """The connections of one worker. Call it from the event loop."""
 
-    def __init__(self, clerk: Clerk) -> None:
-        self._clerk, self._worker = clerk, secrets.token_hex(8)
+    def __init__(self, writer: DatabaseWriter) -> None:
+        self._writer, self._worker = writer, secrets.token_hex(8)
         self._streams = Counter[Visit]()
         self._last_seen: dict[Visit, float] = {}
         self._may_have_rows = False
@@ -52,12 +52,12 @@ class Presence:
         visits = self._streams.keys() | self._last_seen.keys()
         if visits or self._may_have_rows:
             self._may_have_rows = True
-            await self._clerk.alone(store_visits, self._worker, visits)
+            await self._writer.alone(store_visits, self._worker, visits)
             self._may_have_rows = bool(visits)
 
 
 def store_visits(store: Transaction, worker: str, visits: set[Visit]) -> None:
-    """It compares with the store, and so repairs whatever an outage has lost."""
+    """Make the store's visits equal to these. That also repairs whatever an outage has lost."""
     stored = store.visits(worker)
     gone, come = stored - visits, store.seats_of(visits - stored)
     store.remove_visits(worker, gone)
@@ -68,7 +68,7 @@ def store_visits(store: Transaction, worker: str, visits: set[Visit]) -> None:
 
 
 def drop_dead_workers(store: Transaction) -> bool:
-    """Whether that concerned any game."""
+    """Remove the visits of workers whose heartbeat has stopped. Return whether any game changed."""
     ids = store.remove_workers(silent_since=store.now - DEAD_SECONDS)
     _update_games(store, ids)
     return bool(ids)

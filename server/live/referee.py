@@ -54,7 +54,7 @@ def move(game: Game, seat: int, now: float, number: int, named: int | str, undos
 
 
 def drawn(game: Game, lines: Sequence[int], now: float) -> Game:
-    """After some free lines, whoever's they are."""
+    """The game after these free lines are drawn, by whoever is to move."""
     position, mover, score = game.position, game.mover, list(game.score)
     for line in lines:
         position, boxes = play(game.board, position, line)

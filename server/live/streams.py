@@ -74,7 +74,7 @@ class Stream(Response):
 
 
 class Streams:
-    """Those of one worker. Call it from the event loop."""
+    """The event streams of one worker. Call it from the event loop."""
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
@@ -90,7 +90,7 @@ class Streams:
                 channel.publish(each)
 
     async def keep_alive(self) -> None:
-        """For ever. A comment tells proxies and readers that a quiet stream is not dead."""
+        """Send each stream a comment now and then, so that proxies do not close a quiet one."""
         while True:
             await asyncio.sleep(_PING_SECONDS)
             for channel in self._channels.values():

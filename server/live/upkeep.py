@@ -39,7 +39,7 @@ def keep_up(store: Transaction, last_offset: float | None = None) -> float:
 
 
 def _tick(store: Transaction, gap: float) -> None:
-    """It does one job that locks games, since several would often deadlock with moves."""
+    """Do at most one job that locks games, since several would often deadlock with moves."""
     is_timing = store.has_running_clocks()
     stalled = store.running_games(store.now - _GAP_SECONDS) if gap > _GAP_SECONDS else []
     _restart_timers(store, stalled)
@@ -51,12 +51,12 @@ def _tick(store: Transaction, gap: float) -> None:
 
 
 def _restart_timers(store: Transaction, games: list[Game]) -> None:
-    """Each mover gets the whole time for a move, since they must also find their way back."""
+    """Give each mover the whole time for a move again, since they must also reconnect."""
     store.save(*(replace(game, untold=None).timed_from(store.now) for game in games))
 
 
 def _end_due_games(store: Transaction) -> bool:
-    """Whether any were still open."""
+    """End the games whose deadlines have passed. Return whether any were still open."""
     due = store.due_games(_MOST_AT_ONCE)
     store.remove_games([game.id for game in due if game.over])
     return bool(endings.time_out(store, [game for game in due if not game.over]))

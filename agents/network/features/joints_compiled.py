@@ -117,7 +117,7 @@ def _fill(
     by_box, table, neighbours, between, lengths = scratch
     # For each box: its free sides, the sum of their numbers, and its row if it is a joint.
     sides, way_out, joint_of = by_box[0], by_box[1], by_box[2]
-    outside = len(box_lines)  # it comes last, so `_LOOP` reads it too
+    outside = len(box_lines)  # the outside comes last, so index `_LOOP` (-1) reads it too
     sides[outside], joint_of[outside] = 0, -1
     starts[0, 0] = starts[0, 1] = 0
     first_chain, joint_rows = starts[0, 0], starts[0, 1]
@@ -207,7 +207,11 @@ def _describe_chains(table: Ints, sides: Ints, out: Floats) -> None:
 
 @compiled_kernel
 def _count_cycles(table: Ints, sides: Ints, neighbours: Bytes, between: Bytes, out: Floats) -> None:
-    """Two are scratch: where each joint's chains lead, and how many lie between any two."""
+    """Count the short cycles through each chain.
+
+    Two of the arguments are scratch arrays, for each joint's neighbours and for the number of
+    chains between two joints.
+    """
     for box in range(len(between)):
         neighbours[box, _COUNT] = 0
         between[box][:] = 0
@@ -229,7 +233,8 @@ def _count_cycles(table: Ints, sides: Ints, neighbours: Bytes, between: Bytes, o
                 triangles += between[b, x]
                 for j in range(np.uint64(neighbours[x, _COUNT])):
                     squares += between[b, neighbours[x, j]]
-                squares -= np.int64(between[b, a]) * between[a, x]  # those went back through a
+                # Leave out the walks that return through `a`.
+                squares -= np.int64(between[b, a]) * between[a, x]
         out[chain, CHAIN.has_twin] = between[a, b] > 1
         out[chain, CHAIN.triangles] = min(triangles, 2)
         out[chain, CHAIN.squares] = min(squares, 2)

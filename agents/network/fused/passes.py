@@ -27,7 +27,8 @@ from doublecross.env import Positions
 from doublecross.parallel.threads import in_parallel
 from doublecross.storage import Tensors
 
-_PLAYED_AT_ONCE, _LEARNT_AT_ONCE = 128, 64  # positions; with fewer, Python's share would grow
+# The positions in a piece. With fewer, Python's overhead would dominate.
+_PLAYED_AT_ONCE, _LEARNT_AT_ONCE = 128, 64
 _MOST_PIECES = 16  # of a minibatch, since each has a gradient of its own to be added up
 
 _OWN = threading.local()

@@ -21,7 +21,7 @@ _SAME_BOT = 1e6
 
 
 def choose(tests: Tests, options: Sequence[Mapping[int, float]]) -> list[int]:
-    """The cheapest ladder, given each level's options and a handicap for each.
+    """The ladder of lowest cost, given each level's options and an extra cost for each option.
 
     This is the Viterbi algorithm: it keeps the cheapest way to each pair of neighbours.
     """
@@ -88,5 +88,9 @@ def _risk(test: Test) -> Values:
 
 
 def _soft(excess: Values) -> Values:
-    """Nothing well inside a limit. Beyond it the cost grows slowly, so few misses beat many."""
+    """The cost of a test: 0 well inside its limit.
+
+    Beyond the limit it grows slowly, so that a ladder with one large miss beats a ladder with many
+    small ones.
+    """
     return 2 * np.log1p(np.logaddexp(0, 2.5 * np.minimum(excess, 1e3)))

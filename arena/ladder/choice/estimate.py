@@ -32,7 +32,7 @@ _BEND = 0.3  # of a mix's rating, from the mean of its parts'
 _PAIRS_OWN = 0.15
 _STYLE = 10  # times that, against a fixed opponent, whose play is unlike any network's
 
-_MODEL_GAMES = 64  # what the model counts for, beside a pair's own games
+_MODEL_GAMES = 64  # the model's estimate counts as this many games, beside a pair's real ones
 _NEWTON_STEPS = 4
 _ELO_ERROR = 30
 
@@ -62,7 +62,10 @@ def estimate(table: Table, bots: Mapping[Candidate, float | None], opponents: li
 
 
 def _distances(networks: Sequence[Candidate]) -> Floats:
-    """`[N, N]`: 1 for an e-fold in steps, or half of one in temperature. Other runs are far."""
+    """`[N, N]` distances between networks. A factor of e in steps, or of √e in temperature, is 1.
+
+    Networks of different runs are far apart.
+    """
     labels = [n.run if n.is_checkpoint else id(main_network(n.agent).weights) for n in networks]
     series = np.array(labels, str)
     places = np.log([(each.step + 1, each.temperature**2) for each in networks])

@@ -16,7 +16,7 @@ from doublecross.storage import Document
 _YARDSTICKS = "Medium", "Hard"
 _MOST_CHECKPOINTS, _MOST_MADE = 20, 60  # in the pool; the choice costs the cube of its size
 _RIVALS = 2, 5  # how many places above it in the pool a candidate's first opponents are
-_BRIDGE = 0.15, 0.3, 0.5, 0.7  # the shares of the bot that is like Hard
+_BRIDGE = 0.15, 0.3, 0.5, 0.7  # in a mix of Medium's and Hard's copies, the shares of Hard's
 _WARMER, _HOTTEST = 1.3, 1.5
 
 
@@ -32,7 +32,7 @@ def measure(
     # A margin in boxes spans the whole range of strength, where a score saturates.
     margin = {b: np.mean([evidence[b, o].margin for o in _YARDSTICKS]) for b in (*series, *made)}
 
-    # As far as Hard, bots that were made to be levels beat checkpoints that were passing by.
+    # Up to Hard's strength, prefer the curriculum's bots to the main run's early checkpoints.
     lower = [margin[bot] for bot in made if evidence[bot, "Hard"].score <= BEYOND_HARD]
     useful = [each for each in series if margin[each] > max(lower, default=-np.inf)]
     ends = [[*run][-1] for _, run in groupby(series, lambda each: each.run)]
@@ -74,7 +74,7 @@ def _spread(bots: list[Candidate], most: int) -> list[Candidate]:
 
 
 def finalists(evidence: Evidence, config: LadderConfig, ranked: list[Candidate]) -> list[Candidate]:
-    """Those that may be the top level: the strongest few, and the latest checkpoint."""
+    """The candidates for the top level: the strongest few, and the latest checkpoint."""
     own = [bot for bot in ranked if not bot.is_borrowed and bot.temperature >= SHARP] or ranked
     best = [*dict.fromkeys([*own[-config.shortlist :], max(own, key=lambda bot: bot.step)])]
 
@@ -82,7 +82,7 @@ def finalists(evidence: Evidence, config: LadderConfig, ranked: list[Candidate])
         evidence.play(product(bots, [PREDICTABLE]), config.rating_games, "finding the top", 0.3)
         return [bot for bot in bots if evidence[bot, PREDICTABLE].distinct >= config.min_distinct]
 
-    # On a small board a strong bot repeats its games. It may have to be warmer, or less trained.
+    # On a small board a strong bot repeats its games, so offer higher temperatures too.
     found, warming = [*best], [*own[-1 : -4 * config.shortlist : -3], best[-1]]
     if not varied(best[-1:]):
         while warming := [bot for bot in warming if bot.temperature <= _HOTTEST]:

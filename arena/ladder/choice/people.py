@@ -10,7 +10,7 @@ from doublecross.arena.ladder.choice.evidence import Evidence
 from doublecross.arena.ladder.choice.pool import Candidate, Picks
 from doublecross.arena.ladder.config import EVEN, LadderConfig
 
-_ROOM = 1.5  # times the least step, in log odds, so that the steps survive the noise
+_ROOM = 1.5  # the smallest step allowed is multiplied by this, to leave room for noise
 
 _log = logging.getLogger(__name__)
 

@@ -51,7 +51,7 @@ class Candidate:
 
     @property
     def board(self) -> Board:
-        """The one that it was trained on."""
+        """The board that it was trained on."""
         return main_network(self.agent).weights.board
 
     @property
@@ -86,7 +86,7 @@ class Candidate:
         return replace(self.main(), agent=agent)
 
     def mixed_with(self, other: "Candidate", share: float) -> "Candidate":
-        """Two different networks, with this share for the other."""
+        """A mix of two different networks, in which `other` has this share."""
         mix = Mixture.between(self.agent, other.agent, share, None)
         return Candidate(mix, (other if share > 0.5 else self).run, mixed=(self, other))
 
@@ -138,7 +138,7 @@ def load_imitations(paths: Sequence[Path]) -> list[Candidate]:
 
 
 def shared_board(candidates: Iterable[Candidate], ladders: Iterable[Board] = ()) -> Board:
-    """The one that they were all trained on. With `ladders`, each must be for one of those."""
+    """The board that all were trained on. With `ladders`, each must be for one of those boards."""
     boards = {each.board: each.run for each in candidates}
     allowed = dict.fromkeys(ladders, "the ladder") or dict([next(iter(boards.items()))])
     if boards.keys() - allowed.keys():
@@ -152,7 +152,7 @@ def bots_of(ladder: Ladder) -> Picks:
 
 
 def shipped_lower_levels(board: Board) -> list[Candidate]:
-    """Up to the last that copies a scripted bot: this board's, or else those of 5x5."""
+    """The shipped levels up to the last that copies a scripted bot, for this board or else 5x5."""
     ladder = Ladder.shipped(board if board in shipped_boards() else None)
     lower = ladder.levels[: max(level.level for level in ladder.levels if model_of(level.target))]
     return [Candidate(ladder.agent(level), _BORROWED + level.name) for level in lower]

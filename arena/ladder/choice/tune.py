@@ -19,18 +19,19 @@ Options = Mapping[str, list[Candidate]]
 
 _WARMTHS = 0.8, 0.87, 0.94, 1.06, 1.14, 1.25, 1.5  # times a level's temperature
 _SHARES = 0.1, 0.2, 0.35, 0.5  # of the lesser network in a mix
-_FINE_SHARES, _PROBED_SHARES = [n / 25 for n in range(1, 13)], (0.24, 0.48)  # beside a steep step
-_NEAREST = 4  # on each side of a level in the pool, which it may still take while it is tuned
-_PERSISTENCE = 3  # times the tries, for a level that has looked like missing a test
-_CLOSE_LOOKS = 3, 8  # times the games, for a test that is in doubt
-_MIDDLING = 0.4  # either way from a half
+# Further shares, tried beside a step that is too steep.
+_FINE_SHARES, _PROBED_SHARES = [n / 25 for n in range(1, 13)], (0.24, 0.48)
+_NEAREST = 4  # how many neighbours in the pool, on each side, a level may still become
+_PERSISTENCE = 3  # a level that looks like missing a test gets this many times the tries
+_CLOSE_LOOKS = 3, 8  # a test that is in doubt gets this many times the games
+_MIDDLING = 0.4  # scores within this of 50% are the noisiest
 _ROUNDS = 2  # of tuning; the second is for a ladder that still looks like missing a test
 
-# Handicaps, in the units of `choose`.
+# Extra costs, in the units of `choose`.
 _HEAT = 0.15  # for each e-fold of temperature, either way from the usual
 _MIXED = 0.2  # for taking two passes a move
-_UNTRIED = 0.1  # for the games that it would take to be sure of it
-_CHANGED = 1.5  # for taking the place of a level's present bot, so that only a miss is worth it
+_UNTRIED = 0.1  # for an untried bot, which would need more games
+_CHANGED = 1.5  # for replacing a level's present bot, so that only a miss justifies it
 
 
 def pick_levels(
@@ -91,7 +92,7 @@ def _variants(
 
 
 def _mixes(near: Sequence[Candidate], shares: Sequence[float]) -> list[Candidate]:
-    """Of any two of these neighbours; and of the highest with a warmer self of the lowest."""
+    """Mixes of any two neighbours; and of the strongest with the weakest, made more random."""
     networks = [each.at(SHARP) if each.is_checkpoint else each.main() for each in near]
     warmer = networks[0].at(networks[0].temperature * _WARMTHS[-1])
     return [
@@ -110,7 +111,7 @@ def _settle(
     tried: Options,
     is_tuning: bool,
 ) -> tuple[Picks, bool]:
-    """Choose, play the games that the choice lacks, and so on until it lacks none.
+    """Choose the levels, play the games that the choice needs, and repeat until it needs none.
 
     Each level's picks join `tried`. After so many new ones, it must take one of those.
 
@@ -160,7 +161,7 @@ def _look_closer(
     picks: Picks,
     is_tuning: bool,
 ) -> bool:
-    """Play the next games that the picks' tests need. Return whether there were any.
+    """Play the next games that the chosen levels' tests need. Return whether there were any.
 
     The panel's are the most, so they wait until the rest look right.
     """
@@ -188,5 +189,5 @@ def _look_closer(
 
 
 def _is_close_order(test: Test) -> bool:
-    """Middling scores are the noisiest, so two that look level may well be out of order."""
+    """Whether two levels look equal at a score near 50%, where noise could hide a swap."""
     return test.kind == "order" and test.excess > -CLEAR and abs(test.limit - 0.5) < _MIDDLING

@@ -42,7 +42,7 @@ class Journal:
 
 @contextmanager
 def journal_in(directory: Path) -> Iterator[Journal]:
-    """The journal is deleted once the job has a result, even if that is a failed test."""
+    """Keep a journal while the job runs. Delete it once there is a result, even a failed test."""
     journal, failure = Journal(directory / ".unfinished-games"), None
     is_new = not directory.exists() or [*directory.iterdir()] == [journal.path]
     try:

@@ -27,7 +27,8 @@ if TYPE_CHECKING:
     from doublecross.agents.network.bot_files import Bot
 
 _JUDGED_AGAINST = ALL_HABITS[BLUNDERS_THREE].opponent
-_JUDGES_POSITIONS = 32  # that its search looks at, for each gift
+# Positions that the judge's search looks at, for each move that gives three boxes away.
+_JUDGES_POSITIONS = 32
 _GAMES_TO_JUDGE = 8  # in one task
 
 
@@ -39,7 +40,7 @@ class Context:
     workers: Workers
     progress: Progress = quietly
     most_games: int = MAX_GAMES
-    guests: Mapping[str, Agent] = field(default_factory=dict)
+    references: Mapping[str, Agent] = field(default_factory=dict)
     journal: Journal | None = None
 
 
@@ -108,7 +109,7 @@ class Table:
         }
 
     def _player(self, name: str) -> Agent:
-        return self.bots.get(name) or self.context.guests.get(name) or OPPONENTS[name]
+        return self.bots.get(name) or self.context.references.get(name) or OPPONENTS[name]
 
     def _key(self, pair: Pair, match: Match, first: int) -> object:
         """What decides a block's games; or None if a player may have changed unnoticed."""

@@ -15,9 +15,10 @@ SEATS = {"blue": 1, "b": 1, "first": 1, "red": -1, "r": -1, "second": -1}
 
 _NOTHING = {"", "NULL", "null", "Null", "\\N", "None", "nil", "NaN", "nan", "undefined"}
 _NOTHING |= {"NA", "N/A", "n/a", "#N/A", "-", "?"}
-_NOTHING |= {"#NAME?", "#VALUE!", "#REF!", "#ERROR!"}  # a name that was taken for a formula
+# A spreadsheet's error, where it took a name for a formula.
+_NOTHING |= {"#NAME?", "#VALUE!", "#REF!", "#ERROR!"}
 _ROUNDED = re.compile(r"-?(?:[0-9](?:[.,][0-9]+e\+?|e\+)[0-9]{1,2}|[0-9]{16,}[.,]0+)", re.I)
-_KEPT_DIGITS = 15  # by a spreadsheet, which writes zeros for the rest
+_KEPT_DIGITS = 15  # the digits that a spreadsheet keeps; it writes zeros for the rest
 _NOBODY = {"guest", "anonymous", "unknown"}
 _WORDS = {
     1.0: "win won w victory true",
@@ -48,7 +49,7 @@ def is_rounded(cell: str) -> bool:
 
 
 def first_with_lost_digits(ids: Iterable[str]) -> str | None:
-    """An id, if the long ones all end in more zeros than chance would give them."""
+    """One of the ids, if the long ones all end in more zeros than chance would give them."""
     long = [each for each in ids if len(each) > _KEPT_DIGITS and each.isdecimal()]
     ends = "".join(each[_KEPT_DIGITS:] for each in long)
     return long[0] if len(ends) >= 3 and not ends.strip("0") else None

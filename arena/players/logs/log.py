@@ -60,7 +60,7 @@ class Log:
         self._files.append((file, len(self.scores)))
 
     def add(self, row: int, game: Game, exact_name: bool, sure_id: bool) -> None:
-        """Unless the name is exact, case and spacing do not count. A sure id is surely a game's."""
+        """Add a game. Names match whatever their case and spacing, unless they are exact ids."""
         key = normalize("NFC", game.player) if exact_name else cells.folded(game.player)
         if (number := self._numbers.get(key)) is None:
             if len(game.player) > _MAX_NAME:
@@ -100,7 +100,8 @@ class Log:
         times = np.asarray(self._times)[kept]
         if not np.isnan(times).any():
             rises = np.sign(np.diff(times)).sum()
-            ties = -kept if rises < 0 else kept  # in a log that has the newest first, so do they
+            # If the log has the newest first, so do games with equal times.
+            ties = -kept if rises < 0 else kept
             kept = kept[np.lexsort((ties, times))]
         players = np.asarray(self._players, np.int64)
         kept = kept[np.argsort(players[kept], kind="stable")]
@@ -109,7 +110,7 @@ class Log:
         return Played(games, self._names, self._skipped)
 
     def _without_repeats(self) -> Indices:
-        """The games but those that have the id of an earlier one by the same player."""
+        """The games, without those that repeat the id of an earlier game by the same player."""
         ids, sure = np.asarray(self._ids), np.asarray(self._sure_ids, bool)
         _, firsts, groups = np.unique(ids, return_index=True, return_inverse=True)
         first = firsts[groups]

@@ -70,7 +70,8 @@ def read_logs(
     log, seen = Log(), dict[bytes, str]()
     for name in dict.fromkeys(names):
         with open_games(name, encoding) as file, reading(file.path, "log"):
-            if file.path.is_file() and not is_sqlite(file.path):  # whose news lie beside it
+            # Two copies of a SQLite file may differ in the write-ahead logs beside them.
+            if file.path.is_file() and not is_sqlite(file.path):
                 with file.path.open("rb") as stream:
                     first = seen.setdefault(hashlib.file_digest(stream, "sha256").digest(), name)
                 if first != name:
@@ -151,7 +152,7 @@ class _Reader:
         return self._from_row(row), header
 
     def _from_refereed(self, record: Record, row: Row, document: Document) -> Game:
-        """A server keeps games of every kind. Those that do not fit are sound, and bias nothing."""
+        """A game from a server's store. One that does not fit is left out, and is no bad row."""
         if document.get("hints") or document.get("undos"):
             raise _NoEvidenceError("the person had a hint, or took a line back")
         if document.get("search"):

@@ -38,7 +38,7 @@ def decline(store: Transaction, token: str, game_id: str) -> Game:
 
 
 def withdraw(store: Transaction, begun: Game) -> None:
-    """Its players no longer seek, nor offer a rematch. An invitation that they have sent stays."""
+    """Withdraw the players' searches and offers of a rematch. Their invitations stay open."""
     for player in map(str, begun.players):
         store.withdraw_seek(player, begun.id)
         for game in store.open_games(player):
@@ -57,7 +57,7 @@ def give_up(store: Transaction, game: Game, seat: int) -> None:
 
 
 def close(store: Transaction, game_id: str) -> Game:
-    """For a game that its player leaves, and in which no person is kept waiting."""
+    """End a game that its player leaves, if no other person is waiting in it."""
     if (game := store.game(game_id)).over:  # a last line may have come since the caller looked
         return game
     reason = "withdrawn" if game.waiting and game.rematch_of else "left"

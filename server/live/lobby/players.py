@@ -16,7 +16,7 @@ from . import endings
 # Crockford's base 32, which leaves out the letters that look like digits. A code has 100 bits.
 _ALPHABET, _LOOK_ALIKES = "0123456789ABCDEFGHJKMNPQRSTVWXYZ", str.maketrans("OIL", "011")
 _GROUPS, _GROUP_LENGTH = 5, 4
-GAMES_AT_ONCE = 500  # that are taken from a deleted player
+GAMES_AT_ONCE = 500  # games that are unlinked from a deleted player in one transaction
 
 
 def new_player(store: Transaction, limits: Limits, address: str) -> NewPlayer:
@@ -51,7 +51,10 @@ def recover(store: Transaction, limits: Limits, address: str, code: str) -> NewP
 
 
 def delete_player(store: Transaction, token: str) -> str:
-    """They give up their open games, and each of their games goes to a new guest."""
+    """Delete a player.
+
+    They resign their open games, and each game goes to a new anonymous player.
+    """
     player = store.player(token)
     for game in store.games([game.id for game in store.open_games(player)]).values():
         endings.give_up(store, game, referee.own_seat(game, player))
@@ -61,7 +64,7 @@ def delete_player(store: Transaction, token: str) -> str:
 
 
 def go_on_forgetting(store: Transaction) -> None:
-    """The upkeep finishes for a deleted player who had too many games for one request."""
+    """Finish deleting a player who had too many games for one request."""
     if player := store.next_to_forget():
         _give_to_guests(store, player)
 

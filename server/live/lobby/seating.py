@@ -19,7 +19,7 @@ _MOST_RESULTS = 300  # as on the page; older ones weigh next to nothing
 
 
 class Caller(NamedTuple):
-    """Both are hashes."""
+    """A caller's token and address, both hashed."""
 
     token: str
     address: str
@@ -83,7 +83,7 @@ class Lobby:
         return new
 
     def admit(self, store: Transaction, player: str, address: str) -> None:
-        """Count one more game of theirs, or a search for one, unless that passes a limit.
+        """Count one more game or search for this caller, or refuse it if that passes a limit.
 
         Their oldest games against bots make room. A refusal undoes that with the transaction.
         """

@@ -65,6 +65,9 @@ def _game_with_stranger(store: Transaction, player: str) -> Game | None:
 
 
 def _suits(one: Seek, other: Seek, now: float) -> bool:
-    """The narrower window holds, so that no newcomer is handed to an expert who has waited."""
+    """Whether two seekers are near enough in level.
+
+    The narrower of their two windows applies, so a newcomer never meets an expert who has waited.
+    """
     waited = now - max(one.since, other.since)
     return abs(one.level - other.level) <= _FIRST_WINDOW + _LEVELS_A_SECOND * waited

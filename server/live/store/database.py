@@ -84,7 +84,7 @@ class Database:
             raise
 
     def clock(self, connection: Connection) -> float:
-        """The database's own, so that servers whose clocks differ agree on a deadline."""
+        """The database's own clock, so that servers whose clocks differ agree on a deadline."""
         return float(connection.execute(_CLOCK).scalar_one()) if self.is_shared else time.time()
 
     @contextmanager
@@ -129,7 +129,7 @@ def cause_of(error: BaseException) -> str:
 
 
 def _answers(connection: "psycopg.Connection[Any]") -> bool:
-    """A pooler whose database is down or full accepts a connection, and holds its first query."""
+    """Try one query. A pooler accepts connections even while its database is down or full."""
     link = connection.pgconn
     link.send_query(b"SELECT 1")
     with selectors.DefaultSelector() as selector:

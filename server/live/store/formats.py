@@ -14,7 +14,7 @@ _SECONDS_TO_MIGRATE = 600
 
 
 def prepare(name: str) -> None:
-    """Before a server starts. Several may do this at once."""
+    """Create or migrate the store before a server starts. Several servers may do this at once."""
     database = Database(name, create=True)
     with database.used_once():
         _allow_for_a_migration(database)
@@ -31,7 +31,7 @@ def prepare(name: str) -> None:
 
 
 def _allow_for_a_migration(database: Database) -> None:
-    """Another server may be in the middle of it, which takes a while on a large store."""
+    """Allow long waits: another server may be migrating, which is slow on a large store."""
     with database.transaction(Access.READ) as connection:  # the pool's one connection
         if stored_format(connection) not in (None, FORMAT):
             setting = "SET lock_timeout" if database.is_shared else "PRAGMA busy_timeout"

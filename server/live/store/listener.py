@@ -6,14 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 
 from ....core.errors import DoublecrossError
-from .clerk import Clerk
 from .database import PATIENCE_SECONDS, Database, cause_of, connect_postgresql
 from .news import CHANNEL, News, from_notice
 from .transaction import Transaction
+from .writer import DatabaseWriter
 
 _POLL_SECONDS = 0.05
 _RETRY_SECONDS = 0.5
-_QUIET_FAILURES = 2  # one broken connection is no news
+_QUIET_FAILURES = 2  # a connection that breaks only once is not reported
 
 Publish = Callable[[list[News]], None]
 CatchUp = Callable[[], Awaitable[None]]
@@ -26,35 +26,37 @@ class _DeafError(DoublecrossError):
 
 
 def check_notices(name: str) -> None:
-    """Before a server starts. Through some poolers every query works, and no notice comes."""
+    """Check that notices arrive. Through some poolers every query works, but no notice comes."""
     database = Database(name)
     if database.is_shared:
         with database.used_once(), _listening(database):
             pass
 
 
-async def listen(database: Database, clerk: Clerk, followed: Followed, publish: Publish) -> None:
-    """Until the store is down. It begins by catching up with whatever it has missed."""
+async def listen(
+    database: Database, writer: DatabaseWriter, followed: Followed, publish: Publish
+) -> None:
+    """Publish others' changes until the store is down, starting with any that were missed."""
 
     async def catch_up() -> None:
-        publish([News.of(game) for game in await clerk.read(Transaction.newer_games, followed())])
+        publish([News.of(game) for game in await writer.read(Transaction.newer_games, followed())])
 
     if database.is_shared:
-        await _keep_hearing(database, catch_up, publish, clerk)
+        await _keep_hearing(database, catch_up, publish, writer)
     else:
-        await _poll(clerk, catch_up, followed)
+        await _poll(writer, catch_up, followed)
 
 
 async def _keep_hearing(
-    database: Database, catch_up: CatchUp, publish: Publish, clerk: Clerk
+    database: Database, catch_up: CatchUp, publish: Publish, writer: DatabaseWriter
 ) -> None:
-    """While it cannot listen it asks the store, so that moves come late and are not lost."""
+    """Listen for notices. While that fails, poll the store, so that moves are late but not lost."""
     failures = 0
 
     async def begin() -> None:
         nonlocal failures
         if failures > _QUIET_FAILURES:
-            clerk.tell("This server hears of other servers' moves again.")
+            writer.tell("This server hears of other servers' moves again.")
         failures = 0
         await catch_up()
 
@@ -64,7 +66,7 @@ async def _keep_hearing(
         except _DeafError as error:
             await catch_up()
             if failures == _QUIET_FAILURES:
-                clerk.tell(f"This server cannot hear of other servers' moves, and polls: {error}")
+                writer.tell(f"This server cannot hear of other servers' moves, and polls: {error}")
             failures += 1
         await asyncio.sleep(_RETRY_SECONDS)
 
@@ -110,10 +112,10 @@ def _listening(database: Database) -> Iterator[Callable[[float], list[str]]]:
         yield wait
 
 
-async def _poll(clerk: Clerk, catch_up: CatchUp, followed: Followed) -> None:
+async def _poll(writer: DatabaseWriter, catch_up: CatchUp, followed: Followed) -> None:
     """SQLite tells nobody, but it does count the commits of other connections."""
     seen = None
     while True:
-        if followed() and seen != (seen := await clerk.read(Transaction.others_commits)):
+        if followed() and seen != (seen := await writer.read(Transaction.others_commits)):
             await catch_up()
         await asyncio.sleep(_POLL_SECONDS)

@@ -20,7 +20,7 @@ class News(NamedTuple):
 
 
 def to_notices(news: list[News]) -> list[str]:
-    """As few as will hold them, since every server pays for each one that it hears."""
+    """Pack the news into few notices, since each one costs every server some work."""
     notices = [""]
     for each in news:
         line = f"{each.game} {each.version} {each.text}\n"

@@ -14,7 +14,10 @@ from .database import Access, Database
 
 @contextmanager
 def snapshot(name: str) -> Iterator[Connection]:
-    """What goes wrong is one line. Trust what was read only once this has ended without one."""
+    """Read the store in one transaction.
+
+    What was read is valid only if this exits without error.
+    """
     database = Database(name)
     with database.used_once():
         if not _lacks_room_for_locks(database):

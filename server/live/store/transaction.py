@@ -61,7 +61,7 @@ def no_game(game_id: str) -> NoGameError:
 
 
 class Transaction:
-    """With `locks`, a game that it reads by its id is its own until it ends."""
+    """One transaction. With `locks`, a game that it reads by its id stays locked until it ends."""
 
     def __init__(
         self, connection: Connection, clock: Callable[[Connection], float], locks: bool
@@ -99,7 +99,10 @@ class Transaction:
         return self._run(select(players.c.id).where(players.c.recovery == code)).scalar()
 
     def remove_player(self, player: str) -> None:
-        """They are then the `next_to_forget`, until `finish_forgetting`."""
+        """Queue a player for deletion.
+
+        They are `next_to_forget` until `finish_forgetting` is called.
+        """
         self.remove_seek(player)
         theirs = select(tokens.c.token).where(tokens.c.player == player)
         self._run(visits.delete().where(visits.c.token.in_(theirs)))
@@ -225,7 +228,7 @@ class Transaction:
             self._run(workers.update().where(workers.c.id == worker), {"seen": self.now})
 
     def remove_workers(self, silent_since: float) -> set[str]:
-        """With their visits. Returns the games that those were to."""
+        """Remove silent workers and their visits. Returns the games that were visited."""
         silent, ids = select(workers.c.id).where(workers.c.seen < silent_since), set[str]()
         for worker in self._run(silent).scalars().all():
             ids |= {visit.game for visit in self.visits(worker)}
@@ -257,16 +260,16 @@ class Transaction:
         return self._run(first).first() is not None
 
     def running_games(self, since: float) -> list[Game]:
-        """Those whose mover has only one move's time, which has run since then, or longer."""
+        """The games in which a move's clock has been running since this time, or longer."""
         found = self._open_where(*IS_TIMED, games.c.deadline - games.c.seconds < since)
         return [game for game in found if game.seconds_allowed == game.seconds]
 
     def games_with_short_timers(self) -> list[Game]:
-        """All that are open, but for those against a bot that may be left for a day."""
+        """Every open game, except games against a bot, which may be left for a day."""
         return self._open_where(IS_OPEN, games.c.bot_seat.is_(None) | games.c.winner.is_not(None))
 
     def restart_other_timers(self) -> None:
-        """After a step of the clock. Whoever still seeks will ask again."""
+        """Restart the timers after the system clock has jumped. Seekers will ask again."""
         self._run(seeks.delete())
         self._run(uses.update().where(uses.c.time > self.now), {"time": self.now})
         self._run(workers.update(), {"seen": self.now})

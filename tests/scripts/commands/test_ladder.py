@@ -43,7 +43,7 @@ def ladder(cli, make_run, built):
             "ladder", run, "--out", "ladder", "--config", "levels.yaml", "--seed", "2", *QUICK
         )
         assert status == 0
-        assert re.search("Missed: .* To mend it, ", err)
+        assert re.search("Missed: .* To fix it, ", err)
         shutil.rmtree(run)
         built |= contents("ladder")
     Path("ladder").mkdir(exist_ok=True)

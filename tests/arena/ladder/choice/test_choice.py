@@ -16,7 +16,7 @@ from doublecross.arena.ladder.choice.pool import Candidate
 from doublecross.arena.ladder.config import Criteria, LadderConfig
 from doublecross.arena.ladder.criteria import Figures
 from doublecross.arena.ladder.criteria import Tests as LadderTests
-from doublecross.arena.ladder.games.guests import opponents
+from doublecross.arena.ladder.games.references import opponents
 from doublecross.arena.ladder.games.table import Context
 from doublecross.parallel.workers import Workers
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from doublecross.agents.players import Entrants, check_count, introduce, list_entries, load_players
 from doublecross.agents.protocols import closing
 from doublecross.agents.scripted import SCRIPTED
-from doublecross.arena.exam.marks import Mark, take_exam
 from doublecross.arena.exam.questions import BANDS, SKILLS
+from doublecross.arena.exam.scores import Score, take_exam
 from doublecross.arena.exam.sets import load_exam
 from doublecross.core.progress import Progress
 from doublecross.env import DoublecrossError
@@ -18,19 +18,19 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Sitting:
-    """The marks of a random move, and of each agent by its name."""
+class ExamResults:
+    """The scores of a random move, and of each agent by its name."""
 
     positions: int
-    random: dict[str, Mark]
-    agents: dict[str, dict[str, Mark]]
+    random: dict[str, Score]
+    agents: dict[str, dict[str, Score]]
 
     def to_json(self) -> Document:
-        agents = [{"name": name} | _grouped(marks) for name, marks in self.agents.items()]
+        agents = [{"name": name} | _grouped(scores) for name, scores in self.agents.items()]
         return {"positions": self.positions, "random": _grouped(self.random), "agents": agents}
 
 
-def examine(specs: Entrants, path: Path, seed: int, progress: Progress) -> Sitting:
+def examine(specs: Entrants, path: Path, seed: int, progress: Progress) -> ExamResults:
     entries = [entry for group in list_entries(specs) for entry in group]
     check_count(entries, 1)
     questions = load_exam(path)
@@ -48,15 +48,15 @@ def examine(specs: Entrants, path: Path, seed: int, progress: Progress) -> Sitti
         return lambda _, done: progress(name, (index + done) / len(players))
 
     with closing(players.values()):
-        marks = {
+        scores = {
             name: take_exam(agent, questions, seed=seed, progress=of_all(name, index))
             for index, (name, agent) in enumerate(players.items())
         }
-    return Sitting(len(questions), take_exam(SCRIPTED["random"], questions), marks)
+    return ExamResults(len(questions), take_exam(SCRIPTED["random"], questions), scores)
 
 
-def _grouped(marks: dict[str, Mark]) -> Document:
+def _grouped(scores: dict[str, Score]) -> Document:
     return {
-        key: {topic: asdict(marks[topic]) for topic in topics if topic in marks}
+        key: {topic: asdict(scores[topic]) for topic in topics if topic in scores}
         for key, topics in (("bands", BANDS), ("skills", SKILLS))
     }

@@ -30,7 +30,8 @@ Step = Callable[[Game, int, float], Game]
 """From a game, the caller's seat and the time, to the game afterwards."""
 
 _MOST_AT_ONCE = 200
-_SECONDS_BETWEEN = 0.03  # transactions of changes: each costs as much as several moves
+# Between two batches of changes, since a commit costs as much as several moves.
+_SECONDS_BETWEEN = 0.03
 _DOWN = "the store of games is down: ask again soon"
 _NOTIFY = text(f"SELECT pg_notify('{CHANNEL}', notice) FROM unnest(CAST(:all AS text[])) notice")
 
@@ -42,7 +43,7 @@ class _Change(NamedTuple):
     outcome: "asyncio.Future[Game]"
 
 
-class Clerk:
+class DatabaseWriter:
     """Call it from the event loop. There `publish` hears of every change that it has stored.
 
     `tell` gives the operator a line.
@@ -54,7 +55,7 @@ class Clerk:
         self._database, self._publish, self.tell = database, publish, tell
         self._thread = ThreadPoolExecutor(1, "store")
         self._changes: list[_Change] = []
-        self._writer: asyncio.Task[None] | None = None
+        self._batching: asyncio.Task[None] | None = None
         self._health = Health(self._probe, tell)
 
     async def read(
@@ -71,8 +72,8 @@ class Clerk:
     async def change(self, game: str, token: str, step: Step) -> Game:
         outcome = asyncio.get_running_loop().create_future()
         self._changes.append(_Change(game, token, step, outcome))
-        if self._writer is None or self._writer.done():
-            self._writer = asyncio.create_task(self._write_changes())
+        if self._batching is None or self._batching.done():
+            self._batching = asyncio.create_task(self._write_changes())
         found: Game = await outcome
         return found
 
@@ -95,7 +96,8 @@ class Clerk:
             began = monotonic()
             try:
                 outcomes = await self._run(Access.CHANGE, partial(_apply, batch=batch))
-            except Exception as error:  # those behind would only wait to hear the same
+            # Fail the waiting changes too, since they would meet the same error.
+            except Exception as error:
                 batch, self._changes = batch + self._changes, []
                 outcomes = [error] * len(batch)
             for change, outcome in zip(batch, outcomes, strict=True):
@@ -147,7 +149,7 @@ def _apply(store: Transaction, batch: list[_Change]) -> list[Game | Exception]:
             if (game := games.get(change.game)) is None:
                 raise no_game(change.game)
             games[game.id] = change.step(game, own_seat(game, players[change.token]), now)
-        except Exception as error:  # it is that caller's alone
+        except Exception as error:  # the error goes only to this change's caller
             faults[n] = error
     saved = store.save(*(game for key, game in games.items() if game is not before[key]))
     games |= {game.id: game for game in saved}

@@ -16,7 +16,7 @@ _BLOCK = 100  # questions asked at once
 
 
 @dataclass(frozen=True)
-class Mark:
+class Score:
     """The mean probability that an agent puts on the right lines, with its 95% interval."""
 
     positions: int
@@ -26,8 +26,8 @@ class Mark:
 
 def take_exam(
     agent: Agent, questions: Sequence[Question], *, seed: int = 0, progress: Progress = quietly
-) -> dict[str, Mark]:
-    """A mark for each band of free lines and each skill that the questions test."""
+) -> dict[str, Score]:
+    """A score for each band of free lines and each skill that the questions test."""
     by_board: dict[Board, list[Question]] = defaultdict(list)
     for question in questions:
         if question.answers:
@@ -48,10 +48,10 @@ def take_exam(
         for question, chances in zip(block, policy, strict=True):
             for topic, right in question.answers.items():
                 scores[topic].append(chances[right].sum() / chances.sum())
-    return {topic: _mark(sample) for topic, sample in scores.items() if sample}
+    return {topic: _score(sample) for topic, sample in scores.items() if sample}
 
 
-def _mark(scores: list[float]) -> Mark:
+def _score(scores: list[float]) -> Score:
     estimate = estimate_share(scores)
     low, high = estimate.interval
-    return Mark(len(scores), round(estimate.mean, 6), (round(low, 6), round(high, 6)))
+    return Score(len(scores), round(estimate.mean, 6), (round(low, 6), round(high, 6)))

@@ -1,4 +1,4 @@
-"""The players that a user names as a ladder's targets, or puts on its panel.
+"""Reference opponents: the players that a user names as a ladder's targets, or on its panel.
 
 A ladder keeps a copy of each that is a network. It never starts any other from its own file,
 unless that is built in: a spec can run a program.
@@ -23,33 +23,35 @@ def opponents(targets: Mapping[str, str], criteria: Criteria) -> list[str]:
     return list(dict.fromkeys([*models, *panel(criteria), "Easy", "Careless", PREDICTABLE]))
 
 
-def invite(config: LadderConfig) -> dict[str, Agent]:
-    guests: dict[str, Agent] = {}
+def load_references(config: LadderConfig) -> dict[str, Agent]:
+    references: dict[str, Agent] = {}
     for spec in opponents(config.levels(), config.criteria):
         if spec in config.names:
             raise DoublecrossError(f"{spec} is a level here: for another, write LADDER:{spec}")
         try:
-            guests |= {} if spec in OPPONENTS else {spec: resolve(spec).agent}
+            references |= {} if spec in OPPONENTS else {spec: resolve(spec).agent}
         except DoublecrossError as error:
             raise DoublecrossError(f"in ladder.targets or ladder.panel: {error}") from None
-    return guests
+    return references
 
 
-def stored_guests(ladder: Ladder) -> tuple[dict[str, Agent], list[str]]:
-    """Those that the ladder can bring back, and the specs of those that it cannot."""
+def stored_references(ladder: Ladder) -> tuple[dict[str, Agent], list[str]]:
+    """The reference opponents that the ladder can load, and the specs of those that it cannot."""
     from doublecross.agents.network.bot_files import load_bot  # late, because it needs torch
 
     specs = [each for each in opponents(ladder.targets, ladder.criteria) if each not in OPPONENTS]
-    guests: dict[str, Agent] = {s: resolve(s).agent for s in specs if _BUILT_IN.fullmatch(s)}
-    guests |= {guest["name"]: load_bot(ladder.directory / guest["file"]) for guest in ladder.guests}
-    return guests, [spec for spec in specs if spec not in guests]
+    references: dict[str, Agent] = {s: resolve(s).agent for s in specs if _BUILT_IN.fullmatch(s)}
+    references |= {
+        entry["name"]: load_bot(ladder.directory / entry["file"]) for entry in ladder.guests
+    }
+    return references, [spec for spec in specs if spec not in references]
 
 
-def copies(guests: Mapping[str, Agent]) -> tuple[list[Document], dict[str, bytes]]:
-    """What `ladder.json` says of those that are networks, and their files."""
+def copies(references: Mapping[str, Agent]) -> tuple[list[Document], dict[str, bytes]]:
+    """For the reference opponents that are networks: entries for `ladder.json`, and files."""
     from doublecross.agents.network.bot_files import as_bot, pack_bot
 
-    packed = {spec: pack_bot(bot) for spec, agent in guests.items() if (bot := as_bot(agent))}
+    packed = {spec: pack_bot(bot) for spec, agent in references.items() if (bot := as_bot(agent))}
     files = {spec: hashed_name("guest", data, ".safetensors") for spec, data in packed.items()}
     entries = [{"name": spec, "file": file} for spec, file in files.items()]
     return entries, {files[spec]: data for spec, data in packed.items()}
