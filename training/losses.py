@@ -18,6 +18,7 @@ Figures = dict[str, Tensor]
 SLIP = "slip"
 """The figure that is the chance of the policy letting a solved position's result slip."""
 
+_ONE = 1.0001  # a little more, so that a certain policy has finite log odds
 _SHARPNESS = 1.5  # of the target policy, per box of a move's value
 # Beside what a position teaches the policy:
 _VALUE_WEIGHT = 2.0
@@ -36,13 +37,16 @@ def ppo_loss(
     clip: Tensor,
     value_weight: Tensor,
     entropy_bonus: Tensor,
-    enough_entropy: Tensor,
+    variety_bonus: Tensor,
+    enough_variety: Tensor,
     sharpness: Tensor,
 ) -> Figures:
     """Equation 9 of Schulman and others, 2017 (arXiv 1707.06347).
 
     Args:
-        enough_entropy: Any more earns no bonus.
+        variety_bonus: The weight of a policy's variety: the log odds that two draws from it differ.
+            Unlike the entropy's, its gradient does not vanish as the policy settles on one line.
+        enough_variety: Any more earns no bonus.
         sharpness: 1 over the temperature at which each move was drawn.
     """
     log_policy = (output.logits * sharpness[:, None]).log_softmax(dim=1)
@@ -52,7 +56,9 @@ def ppo_loss(
     policy_loss = -torch.minimum(ratio * advantages, clipped * advantages)
     value_loss = (output.values - returns).square()
     entropy = -(log_policy.exp() * log_policy).sum(dim=1)
-    bonus = entropy_bonus * entropy.minimum(enough_entropy)
+    repeat = (2 * log_policy).exp().sum(dim=1)
+    variety = ((_ONE - repeat) / repeat).log()
+    bonus = entropy_bonus * entropy + variety_bonus * variety.minimum(enough_variety)
     return {
         TOTAL: policy_loss + value_weight * value_loss - bonus,
         "loss/policy": policy_loss,

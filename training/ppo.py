@@ -16,7 +16,7 @@ from doublecross.training.method import Method, Scalars
 from doublecross.training.rollout import Batch
 from doublecross.training.teachers.search import Advice
 
-_OPENING_BONUS = 0.1  # for entropy, until there is enough
+_OPENING_BONUS = 0.1  # for variety, until there is enough
 
 
 def update(
@@ -46,17 +46,18 @@ def update(
     residuals = batch.returns - batch.values
     advantages = residuals + batch.bonus
     in_opening = batch.temperatures < 1
-    most_entropy = np.log(board.num_lines - batch.positions.lines.sum(axis=1, dtype=np.float32))
+    free = board.num_lines - batch.positions.lines.sum(axis=1, dtype=np.float32)
+    choices = free**ppo.opening_entropy  # an even choice among so many lines is varied enough
     columns = {
         "actions": batch.actions,
         "old_log_probs": batch.log_probs,
         "advantages": (advantages - advantages.mean()) / (advantages.std() + 1e-8),
         "returns": batch.returns,
         "sharpness": 1 / batch.temperatures,
-        "entropy_bonus": np.where(in_opening, _OPENING_BONUS, bonus),
-        "enough_entropy": most_entropy * np.where(in_opening, ppo.opening_entropy, 2),
+        "variety_bonus": np.where(in_opening, _OPENING_BONUS, 0),
+        "enough_variety": np.log((choices - 1).clip(min=1e-6)),
     }
-    settings = {"clip": ppo.clip, "value_weight": ppo.value_weight}
+    settings = {"clip": ppo.clip, "value_weight": ppo.value_weight, "entropy_bonus": bonus}
     loss: Callable[..., Figures] = ppo_and_search_loss if advice else ppo_loss
     if advice:
         columns, settings = columns | advice._asdict(), settings | {"weight": teaching}

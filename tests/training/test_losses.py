@@ -39,7 +39,8 @@ MOVES = {
     "clip": all_alike(0.5),
     "value_weight": all_alike(0.5),
     "entropy_bonus": all_alike(0.1),
-    "enough_entropy": np.float32(RNG.choice([0.5, 9], N)),
+    "variety_bonus": np.float32(RNG.choice([0, 0.1], N)),
+    "enough_variety": np.float32(RNG.choice([-1, 9], N)),
     "sharpness": np.float32(RNG.choice([1, 3], N)),
 }
 WEIGHT = {"weight": all_alike(2)}

@@ -51,7 +51,8 @@ def test_its_loss_moves_the_policy_and_the_chances_to_the_advice_in_searched_row
         "clip",
         "value_weight",
         "entropy_bonus",
-        "enough_entropy",
+        "variety_bonus",
+        "enough_variety",
         "sharpness",
         "weight",
     ]
