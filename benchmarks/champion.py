@@ -16,8 +16,8 @@ from time import process_time
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from peer import installed
-from tables import percent, table
+from peer import RELEASE, installed
+from tables import headline, percent, table
 
 from doublecross.agents import load_agent
 from doublecross.agents.network.forward import policy_and_chances
@@ -32,8 +32,7 @@ from doublecross.env.captures import NONE, forced_lines, next_choices
 from doublecross.training.probe.attackers import probe_bot
 from doublecross.training.probe.openings import Attack, play_attack
 
-RELEASE = "7818264"
-SEED, NEW_BANDS = 3200, ("12-29", "30-35", "36-39")
+SEED, NEW_BANDS = 5100, ("12-29", "30-35", "36-39")
 SCORES = "Games", "Score (95%)", "As Blue", "As Red"
 QUICK_ATTACK = (
     "minutes=1 init=orion opponents.fixed=orion opponents.fixed_share=1 ppo.opening_share=0 "
@@ -57,6 +56,9 @@ def matches(_: Path) -> None:
     with installed(RELEASE) as then:
         old, games = f"{then}/source/checkpoints:orion", {"5x5": 10_000, "7x7": 1000, "9x9": 1000}
         rows = [[f"That of 0.3.0, on {on}", *match("orion", old, n, on)] for on, n in games.items()]
+    won = [float(row[2].split()[0]) for row in rows]
+    own, theirs = (", ".join(f"{abs(base - each):.0f}%" for each in won) for base in (0, 100))
+    headline("Orion's score on 5x5, 7x7 and 9x9", own, "its opponent, the Orion of 0.3.0", theirs)
     counts = {"mirror": 4000, "perfect@30": 1000, "perfect@34": 2000, "perfect@38": 200}
     rows += [[f"`{spec}`", *match("orion", spec, games)] for spec, games in counts.items()]
     boards = [f"{side}x{side}" for side in range(4, 10)]

@@ -13,7 +13,7 @@ from time import perf_counter
 import gymnasium
 import numpy as np
 import pyspiel
-from tables import table
+from tables import headline, table
 
 from doublecross.agents import load_agent
 from doublecross.env import Board, Positions
@@ -74,6 +74,7 @@ def main() -> None:
             ratio = statistics.median(r[name][figure] / r["OpenSpiel"][figure] for r in rounds)
             row += f"{round(rate, -3):,.0f}", f"{ratio:.0f}×"
     table(["", "The caller's moves a second", "Ratio", "With the opponent's", "Ratio"], rows)
+    headline("Steps a second of the environment, on one core", rows[2][1], "OpenSpiel", rows[0][1])
 
 
 if __name__ == "__main__":

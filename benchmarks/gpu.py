@@ -1,15 +1,18 @@
 """`training.py gpu`: today's trainer on a GPU, against release 0.3.0 on the same machine's CPU."""
 
 import argparse
+import os
+import subprocess
+import sys
 from contextlib import nullcontext
 from pathlib import Path
+from time import perf_counter
 from typing import Any
 
-import pipelines
-from peer import installed
+from peer import RELEASE, installed
 from tables import percent, table
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
-from trainer import GAMES, RELEASE, TRAIN, pair, python
+from trainer import GAMES, TRAIN, pair, python
 
 from doublecross.agents import load_agent
 from doublecross.arena import play_match
@@ -17,6 +20,7 @@ from doublecross.arena import play_match
 # The default run is cut short so that the table takes under ten minutes. That understates its
 # speed, since its first batches are small.
 SHORT, DEFAULT, FULL = 0.5, 1.5, 5
+STAGES = "train", "curriculum", "ladder", "export"
 LEARNERS_TIME = "learning", "actors", "teacher", "evaluation", "saving"
 ACTORS_TIME = "forward", "environment", "opponents", "search"
 
@@ -61,8 +65,24 @@ def targets(args: argparse.Namespace, scratch: Path) -> None:
 def stages(args: argparse.Namespace, scratch: Path) -> None:
     """The seconds of each stage of a pipeline whose main run is short."""
     keys = f"seed={args.seed}", f"device={args.device}", f"minutes={SHORT * args.scale}"
-    seconds = pipelines.run(scratch, "pipeline", scratch / "run", *keys)
+    seconds = _time_stages(scratch / "run", *keys)
     table(["Main run", "Curriculum", "Ladder", "Export"], [[f"{each:.0f} s" for each in seconds]])
+
+
+def _time_stages(out: Path, *keys: str) -> list[float]:
+    """The seconds of each stage, with nothing compiled beforehand. The first includes start-up."""
+    words = [sys.executable, "-m", "doublecross.scripts", "pipeline", f"out={out}", *keys]
+    environment = os.environ | {"NUMBA_CACHE_DIR": f"{out}-compiled"}
+    pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+    started, ends, said = perf_counter(), dict.fromkeys(STAGES, 0.0), ""
+    with subprocess.Popen(words, env=environment, **pipes) as process:
+        for said in process.stderr:
+            stage = "ladder" if said.startswith("Wrote the ladder") else said.partition(" ")[0]
+            ends[stage] = perf_counter() - started
+    if process.returncode:
+        sys.exit(f"the pipeline failed: {said}")
+    times = [0, ends["train"], max(ends["train"], ends["curriculum"]), ends["ladder"]]
+    return [b - a for a, b in zip(times, [*times[1:], perf_counter() - started], strict=True)]
 
 
 def _shares(run: Path) -> list[str]:

@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.vec_env import DummyVecEnv
-from tables import percent, table
+from tables import headline, percent, table
 
 from doublecross.agents import load_agent
 from doublecross.agents.network.features.geometry import geometry
@@ -159,6 +159,11 @@ def main() -> None:
         ends = ", ".join(percent(*(curve[-1][1] for curve in group)))
         rows.append([name, f"{group[0][-1][0]:.0f}", arrivals, ends])
     table(["", "Seconds given", f"Seconds to {GOAL:.0%}, by seed", "Won at the end, %"], rows)
+    own, peer = (
+        f"{np.mean([curve[-1][1] for curve in group]):.0%} after {group[0][-1][0]:.0f} s"
+        for group in (curves, peers)
+    )
+    headline("Games won against Hard, from scratch", own, "sb3-contrib's MaskablePPO", peer)
     if args.chart:
         draw(args.chart, curves, peers)
 

@@ -245,7 +245,7 @@ async def kills(servers: list[Server], cluster: Cluster | None, count: int) -> l
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["load", "kills"])
-    parser.add_argument("--games", type=int, nargs="+", default=[100, 1000])
+    parser.add_argument("--games", type=int, nargs="+", default=[1000])
     parser.add_argument("--finished", type=int, default=1_000_000, help="in the large store")
     parser.add_argument("--kills", type=int, default=20)
     parser.add_argument("--seconds", type=float, default=40)

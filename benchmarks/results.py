@@ -18,7 +18,8 @@ ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs/results.md"
 PRODUCT = [".", *(f":!{other}" for other in ("*.md", "docs", "tests", "benchmarks", ".ci"))]
 BLOCK = re.compile(r"<!-- run: (.+?) -->\n.*?<!-- measured: (.*?) -->", re.S)
-ORIGINS = re.compile(r"(?<=<!-- origins -->\n).*?(?=<!-- end -->)", re.S)
+HEADLINE = re.compile(r"<!-- headline: (.*?) -->")
+SUMMARY = re.compile(r"(?<=<!-- summary -->\n).*?(?=<!-- end -->)", re.S)
 
 
 def git(*arguments: str) -> str:
@@ -33,16 +34,21 @@ def processor() -> str:
 
 
 def filled(page: str, command: str, printed: str, origin: str) -> str:
-    """The page with one block new, and with what it says at the top of where they all come from."""
+    """The page with one block new, and its summary: the headlines, and what was measured."""
     new = f"<!-- run: {command} -->\n\n{printed.strip()}\n\n<!-- measured: {origin} -->"
     page = BLOCK.sub(lambda block: new if block[1] == command else block[0], page)
     commands = defaultdict(list)
     for each, own in BLOCK.findall(page):
         commands[own].append(f"`{each}`")
     usual, *others = sorted(commands, key=lambda own: -len(commands[own]))
-    lines = [f"Measured on {usual}." if usual else "Most of this is not yet measured."]
+    lines = [
+        "| | doublecross | Beside | Its figure |",
+        "|---|---|---|---|",
+        *HEADLINE.findall(page),
+    ]
+    lines += ["", f"Measured on {usual}." if usual else "Most of this is not yet measured."]
     lines += [f"{', '.join(commands[own])}: {own or 'not yet measured'}." for own in others]
-    return ORIGINS.sub(lambda _: "\n" + "\n".join(lines) + "\n\n", page)
+    return SUMMARY.sub(lambda _: "\n" + "\n".join(lines) + "\n\n", page)
 
 
 def main() -> None:

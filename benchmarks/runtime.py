@@ -11,7 +11,7 @@ from time import perf_counter
 
 import numpy as np
 import torch
-from tables import table
+from tables import headline, table
 
 from doublecross.agents.network.base import probabilities
 from doublecross.agents.network.features.geometry import geometry
@@ -63,6 +63,7 @@ def main() -> None:
         ratio = statistics.median(times[0] / times[index] for times in rounds)
         rows.append([name, f"{time * 1e3:.2f}", f"{ratio:.1f}×"])
     table([top.name, "A move, in ms", "Ratio"], rows)
+    headline("Milliseconds for a move of Orion's on a server", rows[2][1], "torch", rows[0][1])
     print(
         f"The largest model is {max(len(bundle.files[b.file]) for b in bundle.bots) / 1e6:.1f} MB."
     )

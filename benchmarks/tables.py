@@ -13,6 +13,11 @@ def table(headings: Sequence[object], rows: Iterable[Sequence[object]]) -> None:
     print()
 
 
+def headline(what: str, ours: str, peer: str, theirs: str) -> None:
+    """A row for the table at the top of the results."""
+    print(f"<!-- headline: | {what} | {ours} | {peer} | {theirs} | -->\n")
+
+
 def percent(*shares: float) -> list[str]:
     return [f"{100 * share:.1f}" for share in shares]
 

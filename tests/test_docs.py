@@ -44,3 +44,24 @@ def test_every_route_has_an_example_of_its_answer(exported):
         given = TestClient(app).request(method, route, content=body).json()
         assert form(given) == form(json.loads(answer)), route
     assert {route for _, route, _, _ in examples} == app.openapi()["paths"].keys()
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
+
+
+@pytest.mark.parametrize(
+    "page", [*PAGES, ROOT / "CHANGELOG.md", ROOT / "checkpoints/README.md"], ids=lambda p: p.name
+)
+def test_every_link_leads_somewhere(page):
+    for link in re.findall(r"\]\((?!https?:)([^)]+)\)", page.read_text(encoding="utf-8")):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        assert target.exists() and (not anchor or anchor in anchors(target)), link
+
+
+def test_the_double_deal_that_the_manual_draws_is_the_only_win(cli):
+    [command] = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/game.md").read_text("utf-8"), re.S)
+    found = json.loads(cli(*command.split()[1:], "--json")[1])
+    assert [line for line, value in found["moves"].items() if found["lead"] + value > 0] == ["16"]

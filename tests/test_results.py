@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 ROOT = Path(__file__).parents[1]
 results = SimpleNamespace(**runpy.run_path(ROOT / "benchmarks/results.py"))
-PAGE = """<!-- origins -->
+PAGE = """<!-- summary -->
 <!-- end -->
 <!-- run: a.py one -->
 old
@@ -14,6 +14,7 @@ old
 Prose.
 <!-- run: a.py one two -->
 kept
+<!-- headline: | Speed | 2 | a peer | 1 | -->
 <!-- measured: then -->
 <!-- run: b.py -->
 <!-- measured: then -->
@@ -25,7 +26,7 @@ def test_one_block_is_replaced_and_the_top_says_which_are_from_elsewhere():
     assert "old" not in page
     assert "one -->\n\n| new \\1 |\n\n<!-- measured: now -->\nProse." in page
     assert page.endswith(PAGE[PAGE.index("Prose.") :])
-    assert "Measured on then.\n`a.py one`: now.\n" in page
+    assert "| Speed | 2 | a peer | 1 |\n\nMeasured on then.\n`a.py one`: now.\n" in page
 
 
 def test_every_block_of_the_page_names_a_benchmark():

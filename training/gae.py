@@ -36,7 +36,7 @@ def lambda_returns(
 def own_returns(rewards: Floats, moves_again: NDArray[np.bool_], fading: float) -> Floats:
     """Each move's reward `[T, N]`, and its mover's later ones, fading with each of their moves.
 
-    The opponent neither pays nor earns these, so the value cannot hold them.
+    These rewards are not zero-sum, so the value cannot include them.
     """
     returns = np.empty_like(rewards)
     mover = other = np.zeros_like(rewards[0])  # what lies ahead of each, after a move

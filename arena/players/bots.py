@@ -26,7 +26,7 @@ _BOT_FROM_PUBLISHED, _SEAT = 200, 100  # standard deviations before any game, in
 _MISFIT_OF_BOT, _MISFIT_OF_SPAN = 15, 0.03  # the errors that no number of games removes
 _MOST_GAIN = 2  # in precision, over comparing each person with themselves
 _BEYOND, _SPACING = 6, 0.4  # of the grid of strengths
-_LONGEST_STINT, _MOST_STINTS, _MOST_GAMES = 100, 4000, 50_000
+_LONGEST_RUN, _MOST_RUNS, _MOST_GAMES = 100, 4000, 50_000
 _ROUNDS = (15, 50, 250)  # of the search, between new measures of the curvature
 _USUAL_EVALUATIONS = 400
 _NUDGE = 1e-5
@@ -36,7 +36,7 @@ class Bots(NamedTuple):
     """The bots that were played keep their published mean.
 
     Attributes:
-        ratings: `[K + 1]`, with the worth of being Blue last.
+        ratings: `[K + 1]`, with the first-move advantage last.
         precision: `[K, K]`, before their mean is fixed; 0 if the games were not used.
         order_lost: If so, the games say nothing of the bots.
     """
@@ -52,30 +52,36 @@ class _Model:
         grid = np.arange(published.min() - _BEYOND, published.max() + _BEYOND, _SPACING)
         self.results = Results(games, len(published), grid)
         self.choices = Choices(games, published, grid)
-        self.usual = np.concatenate([published, [0], self.choices.usual])
+        self.prior_mean = np.concatenate([published, [0], self.choices.prior_mean])
         elos = np.array([*[_BOT_FROM_PUBLISHED] * len(published), _SEAT])
-        self.doubt = np.concatenate([elos / ELO_PER_LOGIT, self.choices.doubt])
+        self.prior_deviation = np.concatenate([elos / ELO_PER_LOGIT, self.choices.prior_deviation])
         self._rated, self._progress, self._evaluations = len(elos), progress, 0
 
-    def weigh(self, parameters: Floats) -> tuple[float, Floats, Floats]:
-        """The log evidence; each person's belief; and each one's part of the gradient, `[P, D]`."""
+    def log_evidence(self, parameters: Floats) -> tuple[float, Floats, Floats]:
+        """The log evidence; each person's posterior; and each one's part of the gradient, `[P, D]`."""
         self._evaluations += 1
         self._progress("fitting", min(self._evaluations / _USUAL_EVALUATIONS, 0.99))
         ratings, habits = np.split(parameters, [self._rated])
-        evidence, belief, slopes = self.choices.weigh(habits, self.results.likelihood(ratings))
-        return evidence, belief, np.hstack([self.results.slopes(ratings, belief), slopes])
+        evidence, posterior, gradients = self.choices.log_evidence(
+            habits, self.results.likelihood(ratings)
+        )
+        return (
+            evidence,
+            posterior,
+            np.hstack([self.results.gradients(ratings, posterior), gradients]),
+        )
 
     def loss(self, step: Floats, start: Floats, axes: Floats) -> tuple[float, Floats]:
         """Minus the log posterior, and its gradient, a `step` along these `axes` from `start`."""
         parameters = start + axes @ step
-        evidence, _, slopes = self.weigh(parameters)
-        z = (parameters - self.usual) / self.doubt
-        return float(z @ z / 2 - evidence), (z / self.doubt - slopes.sum(0)) @ axes
+        evidence, _, gradients = self.log_evidence(parameters)
+        z = (parameters - self.prior_mean) / self.prior_deviation
+        return float(z @ z / 2 - evidence), (z / self.prior_deviation - gradients.sum(0)) @ axes
 
     def axes(self, parameters: Floats) -> Floats:
-        """`[D, D]`: directions in which the people's slopes are independent, and vary by 1."""
-        slopes = self.weigh(parameters)[2]
-        variance = slopes.T @ slopes + np.diag(self.doubt**-2)
+        """`[D, D]`: directions in which the people's gradients are independent, and vary by 1."""
+        gradients = self.log_evidence(parameters)[2]
+        variance = gradients.T @ gradients + np.diag(self.prior_deviation**-2)
         axes: Floats = np.linalg.inv(np.linalg.cholesky(variance)).T
         return axes
 
@@ -83,8 +89,8 @@ class _Model:
         """Its eigenvalues and vectors along `axes`. In a model that is true, they are near 1."""
         steps = _NUDGE * np.vstack([np.zeros(len(axes)), np.eye(len(axes))])
         here, *there = (self.loss(step, parameters, axes)[1] for step in steps)
-        bends = (np.array(there) - here) / _NUDGE
-        values, vectors = np.linalg.eigh((bends + bends.T) / 2)
+        curvatures = (np.array(there) - here) / _NUDGE
+        values, vectors = np.linalg.eigh((curvatures + curvatures.T) / 2)
         return abs(values).clip(0.2), vectors
 
 
@@ -101,21 +107,21 @@ def rate_bots(
         return unmoved
 
     games, in_order = order.restore(games)
-    games = _stints(games)
+    games = _sample_runs(games)
     model = _Model(games, published, progress)
-    best = model.usual
+    best = model.prior_mean
     for rounds in _ROUNDS:
         best = _search(model, best, rounds)
 
-    belief = model.weigh(best)[1]
-    chances = model.results.chances(best[: count + 1], belief, games)
+    posterior = model.log_evidence(best)[1]
+    chances = model.results.chances(best[: count + 1], posterior, games)
     if not in_order and order.choices_follow_results(games, games.scores - chances):
         return unmoved._replace(order_lost=True)
 
-    # No model of people's choices is true, so this is White's sandwich (1982).
+    # No model of people's choices is exactly true, so use White's sandwich estimator (1982).
     axes = model.axes(best)
-    bends, directions = model.curvature(best, axes)
-    root = (axes @ directions / bends)[:count]
+    curvatures, directions = model.curvature(best, axes)
+    root = (axes @ directions / curvatures)[:count]
     most = _MOST_GAIN * model.results.within_people(chances, games) + np.linalg.inv(before)
     gaps, covariance = _no_surer_than(most, best[:count] - published, root @ root.T)
     stretch = _MISFIT_OF_SPAN * (published - published.mean())
@@ -145,11 +151,11 @@ def _search(model: _Model, start: Floats, rounds: int) -> Floats:
     return best
 
 
-def _stints(games: Histories) -> Histories:
-    """Long histories cut up, since people change; and of very many, those that say most."""
-    stint = np.cumsum(games.earlier % _LONGEST_STINT == 0) - 1
-    lengths = np.bincount(stint) + np.random.default_rng(0).random(stint[-1] + 1)
-    longest = np.argsort(-lengths)[:_MOST_STINTS]
+def _sample_runs(games: Histories) -> Histories:
+    """Cut long histories into runs, since people change. Of a large log, keep the longest runs."""
+    run = np.cumsum(games.earlier % _LONGEST_RUN == 0) - 1
+    lengths = np.bincount(run) + np.random.default_rng(0).random(run[-1] + 1)
+    longest = np.argsort(-lengths)[:_MOST_RUNS]
     longest = longest[lengths[longest].astype(int).cumsum() <= _MOST_GAMES]
-    kept = np.flatnonzero(np.isin(stint, longest))
-    return games.only(kept, stint[kept])
+    kept = np.flatnonzero(np.isin(run, longest))
+    return games.only(kept, run[kept])

@@ -54,14 +54,14 @@ _KINDS = (  # where the search starts; a kind that starts without a sense never 
     _Kind(to_estimate=0.8, log_noise=-1.2),
 )
 _HAS_SENSE = np.array([kind.sense > 0 for kind in _KINDS])
-_DOUBT = _Kind(*[1] * len(_Kind._fields))._replace(first=3)
+_PRIOR_DEVIATION = _Kind(*[1] * len(_Kind._fields))._replace(first=3)
 
 
 class Choices:
     """Its parameters are each kind's, then the sense's, then the population's.
 
     Attributes:
-        usual, doubt: Their mean and standard deviation before any game.
+        prior_mean, prior_deviation: Of those parameters.
     """
 
     def __init__(self, games: Histories, published: Floats, grid: Floats) -> None:
@@ -78,15 +78,21 @@ class Choices:
         self._sense = np.stack([np.interp(grid, knots, row) for row in np.eye(len(knots))], 1)
         self._bell, self._population = _population(grid)
         terms = self._population.shape[1]
-        self.usual = np.concatenate([np.ravel(_KINDS), dial[:1], dial, dial[-1:], np.zeros(terms)])
-        doubts = [_DOUBT if has else _DOUBT._replace(sense=1e-3) for has in _HAS_SENSE]
-        self.doubt = np.concatenate([np.ravel(doubts), np.full(len(knots), 0.3), np.ones(terms)])
+        self.prior_mean = np.concatenate(
+            [np.ravel(_KINDS), dial[:1], dial, dial[-1:], np.zeros(terms)]
+        )
+        deviations = [
+            _PRIOR_DEVIATION if has else _PRIOR_DEVIATION._replace(sense=1e-3) for has in _HAS_SENSE
+        ]
+        self.prior_deviation = np.concatenate(
+            [np.ravel(deviations), np.full(len(knots), 0.3), np.ones(terms)]
+        )
 
-    def weigh(self, parameters: Floats, results: Floats) -> tuple[float, Floats, Floats]:
+    def log_evidence(self, parameters: Floats, results: Floats) -> tuple[float, Floats, Floats]:
         """Add the choices to `results`, the `[P, G]` log likelihood of each strength.
 
         Returns:
-            The log evidence; each person's belief `[P, G]`; and each one's part of the gradient.
+            The log evidence; each person's posterior `[P, G]`; and each one's part of the gradient.
         """
         table, knots, weights = np.split(parameters, [np.size(_KINDS), -self._population.shape[1]])
         columns = table.reshape(len(_KINDS), -1).T
@@ -128,7 +134,7 @@ class Choices:
 
         moments = (joint.reshape(-1, len(sense)) @ powers.T).T.reshape(3, *constant.shape)
         (by_mean, by_load, by_between), (by_first, by_first_load, by_first_noise) = (
-            measure.slopes(moments) for measure in measures
+            measure.gradients(moments) for measure in measures
         )
         share, sums = moments[0], self._sums[:, 1:, None]
         by_features = (products[:, 1:] - sums * mean[:, None]) * (share / within)[:, None]
@@ -138,12 +144,12 @@ class Choices:
         by_rest += [-by_first, by_first_load, 2 * first_noise * by_first_noise]
         by_kind = np.concatenate([by_features.transpose(0, 2, 1), np.stack(by_rest, 2)], 2)
         pulls = np.stack([linear, square], 1) @ joint
-        slopes = [
+        gradients = [
             by_kind.reshape(len(joint), -1),
             (pulls[:, 0] - pulls[:, 1] * sense) @ self._sense,
             joint.reshape(len(joint), -1) @ self._population - np.exp(prior) @ self._population,
         ]
-        return float((most + np.log(total)).sum()), joint.sum(1), np.hstack(slopes)
+        return float((most + np.log(total)).sum()), joint.sum(1), np.hstack(gradients)
 
 
 class _Measure(NamedTuple):
@@ -153,7 +159,7 @@ class _Measure(NamedTuple):
     load: Floats
     precision: Floats
 
-    def slopes(self, moments: Floats) -> tuple[Floats, Floats, Floats]:
+    def gradients(self, moments: Floats) -> tuple[Floats, Floats, Floats]:
         """Of its log likelihood, by the value, the load and the variance."""
         value, load, precision = self
         error, with_sense = value * moments[:2] - load * moments[1:]
@@ -202,7 +208,7 @@ def _estimates(games: Histories, published: Floats, dial: Floats, grid: Floats) 
 def _population(grid: Floats) -> tuple[Floats, Floats]:
     """The log share of each kind and strength: `[M * G]` to start from, and `[M * G, D]` terms.
 
-    The curve may be rough, since a bell in its place bends the ladder wherever people are not
+    The curve may be rough, since a bell in its place curvatures the ladder wherever people are not
     spread like one. The kinds that go by results share it: someone's results decide which of
     those they resemble, so a curve for each would count their results twice.
     """

@@ -61,15 +61,15 @@ def fit_games(games: Histories, elos: Floats, progress: Progress) -> Fit:
 
 
 def _rate_people(games: Histories, bots: Bots, published: Floats) -> tuple[Floats, Floats]:
-    """Each one's mean, and its variance with the doubt about their opponents added."""
+    """Each one's mean, and its variance with the uncertainty of the bots added."""
     spread = max(np.ptp(published) / 3, _LEAST_SPREAD)
     z = np.arange(-_SPREADS, _SPREADS, _SPACING / spread)
     results = Results(games, len(published), (published.min() + published.max()) / 2 + spread * z)
-    belief = softmax(results.likelihood(bots.ratings) - z**2 / 2, axis=1)
-    mean = belief @ results.grid
+    posterior = softmax(results.likelihood(bots.ratings) - z**2 / 2, axis=1)
+    mean = posterior @ results.grid
     apart = results.grid - mean[:, None]
 
     wins = expit(results.odds(bots.ratings))
-    follows = (results.played * ((belief * apart) @ wins.T)) @ results.design[:, :-1]  # [P, K]
-    variance = (belief * apart**2).sum(1) + _SPACING**2 / 12
+    follows = (results.played * ((posterior * apart) @ wins.T)) @ results.design[:, :-1]  # [P, K]
+    variance = (posterior * apart**2).sum(1) + _SPACING**2 / 12
     return mean, variance + (follows @ bots.covariance * follows).sum(1)

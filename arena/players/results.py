@@ -2,7 +2,7 @@
 
 A game is a coin toss with log odds `person - bot + seat`, and a setting of the dial lies between
 its two bots. A person's strength is one of a grid of values, so it is integrated out by a sum.
-The `ratings` are the K bots' and then what it is worth to be Blue, all in log odds.
+The `ratings` are the K bots' and then the first-move advantage, all in log odds.
 
 Shapes: N games, P people, C cells (a level and a seat), G points of the grid.
 """
@@ -75,9 +75,9 @@ class Results:
         logs: Floats = self.won @ odds + self.played @ log_expit(-odds)
         return logs
 
-    def chances(self, ratings: Floats, belief: Floats, games: Histories) -> Floats:
-        """`[N]`: the chance of winning each game, averaged over its player's `belief`."""
-        by_cell: Floats = belief @ expit(self.odds(ratings)).T
+    def chances(self, ratings: Floats, posterior: Floats, games: Histories) -> Floats:
+        """`[N]`: the chance of winning each game, averaged over its player's `posterior`."""
+        by_cell: Floats = posterior @ expit(self.odds(ratings)).T
         return by_cell[games.people, self.cell_of]
 
     def within_people(self, chances: Floats, games: Histories) -> Floats:
@@ -94,11 +94,11 @@ class Results:
         explained: Floats = each.T / weights.sum(1).clip(1e-12) @ each
         return total - explained
 
-    def slopes(self, ratings: Floats, belief: Floats) -> Floats:
-        """`[P, K + 1]`: the gradient of `likelihood`, averaged over each person's `belief`."""
-        expected = self.played * (belief @ expit(self.odds(ratings)).T)
-        slopes: Floats = (expected - self.won) @ self.design
-        return slopes
+    def gradients(self, ratings: Floats, posterior: Floats) -> Floats:
+        """`[P, K + 1]`: the gradient of `likelihood`, averaged over each person's `posterior`."""
+        expected = self.played * (posterior @ expit(self.odds(ratings)).T)
+        gradients: Floats = (expected - self.won) @ self.design
+        return gradients
 
 
 def shares_on_dial(levels: Floats, count: int) -> Floats:

@@ -4,7 +4,7 @@ import { MoveError, quote } from "./errors.js";
 
 const ELO_PER_LOGIT = 400 / Math.log(10);
 const [POINTS, BEYOND] = [241, 400];
-const [USUAL, SPREAD] = [0.3, 0.45];
+const [PRIOR_MEAN, PRIOR_SPREAD] = [0.3, 0.45];
 const MEMORY = 0.98;
 const FLUKE = 0.01;
 const WINS_TO_TOP = 7;
@@ -26,7 +26,7 @@ export function nextLevel(ratings, results) {
       const wins = FLUKE + (1 - 2 * FLUKE) / (1 + Math.exp((eloAt(level) - own) / ELO_PER_LOGIT));
       return MEMORY * sum + score * Math.log(wins) + (1 - score) * Math.log(1 - wins);
     }, 0);
-    const belief = Math.exp(evidence - ((share - USUAL) / SPREAD) ** 2 / 2);
+    const belief = Math.exp(evidence - ((share - PRIOR_MEAN) / PRIOR_SPREAD) ** 2 / 2);
     [total, mean] = [total + belief, mean + belief * own];
   }
   const stride = Math.max(1, (elos.length - 1) / WINS_TO_TOP);

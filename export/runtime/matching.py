@@ -12,7 +12,7 @@ from ...core.errors import MoveError, quote
 
 _ELO_PER_LOGIT = 400 / math.log(10)
 _POINTS, _BEYOND = 241, 400  # the ratings that a person may have, and how far past the bots'
-_USUAL, _SPREAD = 0.3, 0.45  # a newcomer's prior, as shares of that range
+_PRIOR_MEAN, _PRIOR_SPREAD = 0.3, 0.45  # a newcomer's prior, as shares of that range
 _MEMORY = 0.98  # each game's weight beside the next one's, since people improve
 _FLUKE = 0.01  # the chance that a game's result is random, as when someone walks away
 _WINS_TO_TOP = 7  # on a long ladder, a win leads up by more than one level
@@ -37,7 +37,7 @@ def next_level(
         odds = np.exp((own - np.interp(level, levels, elos)) / _ELO_PER_LOGIT)
         wins = _FLUKE + (1 - 2 * _FLUKE) * odds / (1 + odds)
         evidence = _MEMORY * evidence + score * np.log(wins) + (1 - score) * np.log(1 - wins)
-    belief = np.exp(evidence - evidence.max() - ((shares - _USUAL) / _SPREAD) ** 2 / 2)
+    belief = np.exp(evidence - evidence.max() - ((shares - _PRIOR_MEAN) / _PRIOR_SPREAD) ** 2 / 2)
     level = min(float(np.interp(own @ belief / belief.sum(), elos, levels)), earned)
     return math.floor(20 * level + 0.5) / 20
 

@@ -49,7 +49,7 @@ def curve(run):
 @pytest.mark.slow
 @posix
 def test_a_run_killed_at_random_moments_ends_as_one_left_alone(tiny_keys):
-    script = [sys.executable, ROOT / "benchmarks/kills.py", "--kills", "4"]
+    script = [sys.executable, ROOT / "tests/support/kills.py", "--kills", "4"]
     done = subprocess.run([*script, *tiny_keys, "steps=80000"], capture_output=True, text=True)
     assert (done.returncode, done.stdout.count("identical")) == (0, 2), done.stdout + done.stderr
 
