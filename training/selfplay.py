@@ -25,6 +25,7 @@ from doublecross.training.teachers.solved import SolvedPositions
 from doublecross.training.teachers.solver import begin_solving
 
 _ON_OTHER_BOARDS: list[Agent] = [SCRIPTED["hard"], MIRROR]  # a user's own may know only one board
+_MOST_ON_OTHER_BOARDS = 0.1  # of the games, since these two soon have little to teach
 
 
 class Experience(NamedTuple):
@@ -52,8 +53,11 @@ class SelfPlay(Method[Experience]):
         config, context, counters = self.config, self.context, assignment.counters
         evaluate = self.evaluator(assignment.weights)
         board = schedule.board_of_update(config, counters)
-        fixed = context.fixed if board == self.board else _ON_OTHER_BOARDS
-        seating = draw_seating(config.opponents, assignment.games, fixed, assignment.pool, rng)
+        fixed, shares = context.fixed, config.opponents
+        if board != self.board:
+            share = min(shares.fixed_share, _MOST_ON_OTHER_BOARDS)
+            fixed, shares = _ON_OTHER_BOARDS, replace(shares, fixed_share=share)
+        seating = draw_seating(shares, assignment.games, fixed, assignment.pool, rng)
         rules = replace(self._playing, shortest_opening=schedule.shortest_opening(config, counters))
         playing = evaluate, board, seating, rules, rng, self.stopwatch, context.is_over.is_set
         batch, played = collect(*playing, self._reference or SCRIPTED["medium"], self._style)

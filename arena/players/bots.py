@@ -58,7 +58,7 @@ class _Model:
         self._rated, self._progress, self._evaluations = len(elos), progress, 0
 
     def log_evidence(self, parameters: Floats) -> tuple[float, Floats, Floats]:
-        """The log evidence; each person's posterior; and each one's part of the gradient, `[P, D]`."""
+        """The log evidence, and each person's posterior and part of the gradient, `[P, D]`."""
         self._evaluations += 1
         self._progress("fitting", min(self._evaluations / _USUAL_EVALUATIONS, 0.99))
         ratings, habits = np.split(parameters, [self._rated])

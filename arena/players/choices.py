@@ -2,7 +2,8 @@
 
 A choice that follows from earlier results says nothing more than those results do. One that follows
 a person's own sense of their level does. Taking the first kind for the second stretches a ladder,
-and the reverse shrinks it, so a site is fitted as a mixture of kinds of chooser.
+and the reverse shrinks it, so a site is fitted as a mixture of three kinds of person: those who
+go by their sense, those who go by their results, and those who use both.
 
 Within a kind, each change of level is normal around a linear function of three things: the person's
 history, their sense of their own level, and a liking of their own for hard or easy games. Their
@@ -23,6 +24,7 @@ from doublecross.arena.stats.ratings import Floats
 # In levels. However exactly a rule is kept, the fit must not hang on how well it is described;
 # and a kind that goes by its sense must not be so exact that it can pass for a rule.
 _LEAST_NOISE, _LEAST_NOISE_OF_SENSE, _LEAST_LIKING, _LEAST_FIRST_NOISE = 0.15, 0.35, 0.15, 0.3
+_LARGEST_LOG = 20  # a line search may try any value, and must not overflow
 _SPLINES, _ROUGHNESS = 20, 3.5  # of the population's log density
 
 
@@ -34,9 +36,6 @@ class _Kind(NamedTuple):
     up_on_win: float = 0
     down_on_loss: float = 0
     to_estimate: float = 0
-    to_mean: float = 0
-    to_first: float = 0
-    early_result: float = 0
     sense: float = 0
     log_noise: float = -2
     log_liking: float = -2
@@ -49,9 +48,7 @@ _F = _Kind._fields.index("sense")
 _KINDS = (  # where the search starts; a kind that starts without a sense never gains one
     _Kind(last_level=-1, sense=1, log_noise=-0.4, first=0, first_sense=1, log_first_noise=-0.4),
     _Kind(last_level=-0.2, up_on_win=0.2, down_on_loss=0.2, sense=0.2, log_noise=-1, first_sense=1),
-    _Kind(up_on_win=1),
     _Kind(up_on_win=1, down_on_loss=1),
-    _Kind(to_estimate=0.8, log_noise=-1.2),
 )
 _HAS_SENSE = np.array([kind.sense > 0 for kind in _KINDS])
 _PRIOR_DEVIATION = _Kind(*[1] * len(_Kind._fields))._replace(first=3)
@@ -98,7 +95,7 @@ class Choices:
         columns = table.reshape(len(_KINDS), -1).T
         kind, sense = dict(zip(_Kind._fields, columns, strict=True)), self._sense @ knots
         noise, liking, first_noise = (
-            np.exp(2 * kind[f"log_{name}"]) for name in ("noise", "liking", "first_noise")
+            np.exp(2 * kind[f"log_{name}"].clip(max=_LARGEST_LOG)) for name in ("noise", "liking", "first_noise")
         )
 
         # What a history leaves unexplained: its mean measures the sense, and the rest is noise.
@@ -171,8 +168,6 @@ class _Measure(NamedTuple):
 def _features(games: Histories, levels: Floats, estimates: Floats, top: float) -> Floats:
     """`[N, 1 + F]`: the change of level, and what may explain it. A first game's row is 0."""
     last, result = np.roll(levels, 1), np.roll(games.scores, 1) - 0.5
-    earlier, first = games.earlier.clip(1), games.starts[games.people]
-    running = np.cumsum(levels) - levels
     columns = [
         levels - last,
         np.ones(len(levels)),
@@ -180,9 +175,6 @@ def _features(games: Histories, levels: Floats, estimates: Floats, top: float) -
         np.where(result > 0, np.minimum(top - last, 1), 0),
         np.where(result < 0, np.maximum(-top - last, -1), 0),
         estimates - last,
-        (running - running[first]) / earlier - last,
-        levels[first] - last,
-        result / earlier,
     ]
     return np.where((games.earlier > 0)[:, None], np.stack(columns, 1), 0)
 
@@ -209,8 +201,8 @@ def _population(grid: Floats) -> tuple[Floats, Floats]:
     """The log share of each kind and strength: `[M * G]` to start from, and `[M * G, D]` terms.
 
     The curve may be rough, since a bell in its place curvatures the ladder wherever people are not
-    spread like one. The kinds that go by results share it: someone's results decide which of
-    those they resemble, so a curve for each would count their results twice.
+    spread like one. All the kinds share it. Only those with a sense may tilt it: someone's
+    results decide whether they resemble the other kind, so that would count their results twice.
     """
     kinds, place = len(_KINDS), np.linspace(-1, 1, len(grid))
     knots = (np.arange(_SPLINES + 4) - 3) * 2 / (_SPLINES - 3) - 1

@@ -10,7 +10,14 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from doublecross.agents import load_agent
 from doublecross.env import Board, DoublecrossError
-from doublecross.training import EvaluationConfig, OpponentsConfig, PPOConfig, TrainConfig, train
+from doublecross.training import (
+    EvaluationConfig,
+    OpponentsConfig,
+    PPOConfig,
+    TrainConfig,
+    selfplay,
+    train,
+)
 from doublecross.training.loop import run_loop
 from doublecross.training.run.state import Snapshot
 from doublecross.training.schedule import Batches, Counters, board_of_update, games_in_update
@@ -84,6 +91,19 @@ def test_a_fixed_opponent_is_asked_to_play_only_on_the_runs_own_board(tiny, tmp_
     keys = {"opponents": OpponentsConfig(fixed_share=1, fixed=[bot]), "ppo": PPOConfig(games=8)}
     board = load_agent(bot).board
     assert bot in train(tiny(tmp_path, **keys, board=board, other_boards=["1x3"])).wins
+
+
+def test_fixed_opponents_take_few_games_on_other_boards(tiny, tmp_path, monkeypatch):
+    shares, draw = set(), selfplay.draw_seating
+
+    def noting(config, games, fixed, *rest):
+        shares.add((len(fixed), config.fixed_share))
+        return draw(config, games, fixed, *rest)
+
+    monkeypatch.setattr(selfplay, "draw_seating", noting)
+    opponents = OpponentsConfig(fixed=["easy"], fixed_share=0.8)
+    train(tiny(tmp_path / "run", other_boards=["1x3"], opponents=opponents, steps=2000))
+    assert shares >= {(1, 0.8), (2, 0.1)}
 
 
 def test_each_fixed_opponent_has_a_curve_which_can_be_the_score(cli, tiny_keys):

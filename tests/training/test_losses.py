@@ -109,9 +109,23 @@ def test_the_clip_ends_only_a_move_that_has_gone_far_enough(ratios, loss, clippe
     """Of two moves, the first turned out well and the second badly."""
     logits, nothing = torch.zeros(2, 4, requires_grad=True), torch.zeros(2)
     moves = torch.tensor([0, 0]), (0.25 / torch.tensor(ratios)).log(), torch.tensor([1, -1])
-    settings = torch.full((2,), 0.2), nothing, nothing, nothing, torch.ones(2)
+    settings = torch.full((2,), 0.2), nothing, nothing, nothing, nothing, torch.ones(2)
     figures = losses.ppo_loss(NetworkOutput(logits, nothing), *moves, nothing, *settings)
     figures[losses.TOTAL].mean().backward()
     assert figures["loss/policy"].mean().item() == pytest.approx(loss, abs=1e-5)
     assert figures["ppo/clip_fraction"].float().mean() == clipped
     assert (-logits.grad[:, 0]).sign().tolist() == ([1, -1] if learns else [0, 0])
+
+
+@pytest.mark.parametrize(("gap", "pull"), [(0.0, 0), (3.0, 1), (8.0, 1)])
+def test_a_policy_that_has_settled_on_one_line_is_pulled_back_as_hard_as_any(gap, pull):
+    logits, zero, one = (
+        torch.tensor([[gap, 0, 0, 0]], requires_grad=True),
+        torch.zeros(1),
+        torch.ones(1),
+    )
+    unused = dict.fromkeys(["old_log_probs", "advantages", "returns", "clip", "value_weight"], zero)
+    variety = {"entropy_bonus": zero, "variety_bonus": one, "enough_variety": one, "sharpness": one}
+    figures = losses.ppo_loss(NetworkOutput(logits, zero), zero.long(), **unused, **variety)
+    figures[losses.TOTAL].backward()
+    assert logits.grad[0, 0].item() == pytest.approx(pull, abs=0.1)
