@@ -43,7 +43,8 @@ def next_choices(
 def boxes_given(board: Board, lines: Bytes, moves: NDArray[np.integer]) -> Ints:
     """`[N]`: how many boxes can be taken in one turn, once each of `moves` `[N]` is drawn."""
     asked = np.arange(board.num_lines) == moves[:, None]
-    return boxes_given_by_line(board, lines, asked).sum(axis=1, dtype=np.int64)
+    given: Ints = boxes_given_by_line(board, lines, asked).sum(axis=1, dtype=np.int64)
+    return given
 
 
 def boxes_given_by_line(board: Board, lines: Bytes, asked: NDArray[np.bool_]) -> Bytes:

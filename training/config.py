@@ -60,8 +60,8 @@ class PPOConfig:
     hold: Annotated[float, Range(0, 1000)] = 0.0
     extra_loss: str | None = None
     extra_loss_weight: Annotated[float, Range(0)] = 1.0
-    varied_opening: Share = 0.27
-    opening_entropy: Share = 0.5
+    varied_opening: Share = 0.2
+    opening_entropy: Share = 0.35
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "extra_loss", _spec_if_function("ppo.extra_loss", self.extra_loss))
@@ -242,7 +242,7 @@ class TrainConfig:
 
     @property
     def has_own_ways(self) -> bool:
-        """A held or styled bot errs on purpose: nothing fades, and no error is sought out."""
+        """With a KL penalty or a style, a bot errs on purpose, and training leaves that alone."""
         return bool(self.ppo.hold or self.style.reward)
 
 

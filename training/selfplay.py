@@ -99,7 +99,7 @@ class SelfPlay(Method[Experience]):
             self.state.offer_best(self.board, curve, scalars[curve])
 
     def _auxiliary(self, played: Played, moves: int, rng: np.random.Generator) -> list[Term]:
-        """A held or styled bot has ways of its own, so it is not taught the basics."""
+        """A bot with a KL penalty or a style has its own ways, so it is not taught the basics."""
         teacher, hold = self.config.teacher, self.config.ppo.hold
         if self._reference:
             return [auxiliary.hold(self._reference.evaluate, played, moves, hold, rng)]

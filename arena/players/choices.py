@@ -95,7 +95,8 @@ class Choices:
         columns = table.reshape(len(_KINDS), -1).T
         kind, sense = dict(zip(_Kind._fields, columns, strict=True)), self._sense @ knots
         noise, liking, first_noise = (
-            np.exp(2 * kind[f"log_{name}"].clip(max=_LARGEST_LOG)) for name in ("noise", "liking", "first_noise")
+            np.exp(2 * kind[f"log_{name}"].clip(max=_LARGEST_LOG))
+            for name in ("noise", "liking", "first_noise")
         )
 
         # What a history leaves unexplained: its mean measures the sense, and the rest is noise.

@@ -18,6 +18,7 @@ ppo:
   shortest_opening: 0.2
   longest_opening: 0.42
   opening_fade: 0
+  varied_opening: 0.27
 teacher:
   work: 16000
   exact_lines: 35
