@@ -113,7 +113,7 @@ def test_bad_input_gets_one_line_and_leaves_nothing(refused, arguments, cause):
 def test_training_keeps_the_opening_varied_if_it_is_asked_to(tiny, tmp_path):
     board, entropies = Board(3, 3), []
     early = varied_positions(board, 400)
-    early = select(early, (early.lines.sum(1) < 7) & (forced_lines(board, early.lines) < 0))
+    early = select(early, (early.lines.sum(1) < 5) & (forced_lines(board, early.lines) < 0))
     for number, keys in enumerate([{"opening_entropy": 0}, {"opening_entropy": 0.8}]):
         ppo, network = PPOConfig(games=64, opening_share=0, **keys), NetworkShape(16, 1, 16)
         config = tiny(tmp_path / str(number), board=board, network=network, ppo=ppo, steps=200_000)

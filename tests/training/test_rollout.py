@@ -36,7 +36,7 @@ def test_the_batch_records_the_policy_that_played(noisy_weights):
     weights = noisy_weights()
     batch = play(weights, Board(3, 3), [[LEARNER, LEARNER], [0, LEARNER]] * 4)
     lines = batch.positions.lines
-    is_sharp = (lines.sum(axis=1) < 7) & (forced_lines(Board(3, 3), lines) == NONE)
+    is_sharp = (lines.sum(axis=1) < 5) & (forced_lines(Board(3, 3), lines) == NONE)
     sharp, plain = (NeuralAgent(weights, t).probabilities(batch.positions) for t in (0.3, 1))
     policy = np.where(is_sharp[:, None], sharp, plain)
     chosen = policy[np.arange(len(policy)), batch.actions]

@@ -173,7 +173,7 @@ def test_a_narrow_network_is_compiled_unless_told(
     monkeypatch, shape, precision, compiled_too, bfloat16
 ):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"amx_bf16": True})
-    monkeypatch.setattr("doublecross.agents.network.agent.HAS_BFLOAT16", compiled_too)
+    monkeypatch.setattr("doublecross.agents.network.forward.HAS_BFLOAT16", compiled_too)
     config = TrainConfig("unused", precision=precision)
     with choose(precision=precision).in_use() as usual, usual.for_network(shape, config) as own:
         assert own.bfloat16 == bfloat16
