@@ -201,7 +201,7 @@ def _estimates(games: Histories, published: Floats, dial: Floats, grid: Floats) 
 def _population(grid: Floats) -> tuple[Floats, Floats]:
     """The log share of each kind and strength: `[M * G]` to start from, and `[M * G, D]` terms.
 
-    The curve may be rough, since a bell in its place curvatures the ladder wherever people are not
+    The curve may be rough, since a bell in its place bends the ladder wherever people are not
     spread like one. All the kinds share it. Only those with a sense may tilt it: someone's
     results decide whether they resemble the other kind, so that would count their results twice.
     """
