@@ -1,4 +1,4 @@
-"""Who made the request in hand, and whether they still wait for its answer."""
+"""Who made the current request, and whether they still wait for its answer."""
 
 from contextlib import suppress
 from contextvars import ContextVar

@@ -35,7 +35,7 @@ def listen(host: str, port: int) -> socket.socket:
 def serve(
     listener: socket.socket, make_app: Callable[[], ASGIApp], workers: int, proxies: Sequence[str]
 ) -> None:
-    """Return after SIGTERM or Ctrl-C, once the requests in hand are answered.
+    """Return after SIGTERM or Ctrl-C, once the open requests are answered.
 
     Workers get the bundles from this process's memory, so one that is restarted serves the same
     bots as the others, whatever has happened on disk. Only `proxies` are believed about who calls.

@@ -22,7 +22,7 @@ _STREAM = 106  # keeps these games apart from evaluation's and the arena's
 class Actors:
     def __init__(self, method: Method[Any]) -> None:
         self._method = method
-        self._playing: tuple[Job[Any], int] | None = None  # the games in hand, and their steps
+        self._playing: tuple[Job[Any], int] | None = None  # the running games, and their steps
 
     def take(self) -> tuple[Any, int]:
         """The experience for the update that is due, and its steps. It starts on the next."""
@@ -39,12 +39,12 @@ class Actors:
         return experience, steps
 
     def wait(self) -> None:
-        """Let the games in hand end. No other thread then uses the agents until `take`."""
+        """Let the running games end. No other thread then uses the agents until `take`."""
         if self._playing:
             self._playing[0].results()
 
     def stop(self) -> None:
-        """Give up the games in hand. Afterwards no other thread uses the run's agents."""
+        """Give up the running games. Afterwards no other thread uses the run's agents."""
         self._method.context.is_over.set()
         if self._playing:
             self._playing[0].abandon()

@@ -29,7 +29,7 @@ class Context:
 
     Attributes:
         fixed: The agents of `opponents.fixed`.
-        is_over: Set when the run ends, so that the actors give up the games in hand.
+        is_over: Set when the run ends, so that the actors give up their games.
     """
 
     config: TrainConfig

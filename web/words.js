@@ -155,8 +155,8 @@ export const uncounted = {
 };
 
 /**
- * What went wrong with a line. `mover` and `other` are as in "for you" and "for Lyra".
- * None may pass 25 words.
+ * What went wrong with a line. `mover` and `other` are as in "for you" and "for Lyra". Each has at
+ * most 25 words.
  * @satisfies {Words}
  */
 export const faults = {

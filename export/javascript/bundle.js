@@ -19,7 +19,8 @@ import { parseMoves } from "./notation.js";
 const MAX_FILE_BYTES = 64 << 20;
 
 /**
- * `load` gets a bot ready, and `loadAll` every bot; it resolves to whether there is a coach.
+ * In the result, `load` gets one bot ready. `loadAll` loads every bot, and resolves to whether
+ * there is a coach.
  * @param {string | URL} directory
  * @param {OnnxRuntime} ort
  * @param {Options} options
@@ -118,7 +119,7 @@ export async function openBundle(directory, ort, options) {
   return { bundle, loadAll, load: (/** @type {string} */ bot) => knowsWhoWins(modelOf(bot)) };
 }
 
-/** Results with each bot's name turned into its level. `nextLevel` refuses whatever is left. */
+/** The results, with each bot's name replaced by its level. `nextLevel` refuses unknown names. */
 function withLevels(/** @type {any} */ results, /** @type {Bot[]} */ bots) {
   if (!Array.isArray(results)) return results;
   return results.map((result) => {
@@ -131,8 +132,8 @@ function withLevels(/** @type {any} */ results, /** @type {Bot[]} */ bots) {
 }
 
 /**
- * It comes from the position as well as the seed: one number for a whole game would make a bot
- * always lucky or always unlucky.
+ * A number in [0, 1), hashed from the seed and the position. With the seed alone, a bot would be
+ * lucky or unlucky for a whole game.
  * @type {(position: Position, seed: unknown, hash: Hash) => Promise<number>}
  */
 async function uniformShare({ lines, lead }, seed, hash) {

@@ -35,7 +35,10 @@ export function levelOf(bot, bots) {
   );
 }
 
-/** `step` has the upper level's weights at evenly spaced fractions, less the ends. */
+/**
+ * Interpolates the upper level's weight. `step` lists it at evenly spaced fractions, without the 0
+ * and the 1 at the ends.
+ */
 export function weightAt(/** @type {number[]} */ step, /** @type {number} */ fraction) {
   const [weights, place] = [[0, ...step, 1], fraction * (step.length + 1)];
   const [low, high] = [weights[Math.floor(place)], weights[Math.ceil(place)]];

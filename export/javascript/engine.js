@@ -31,7 +31,7 @@ export class Engine {
   }
 
   /**
-   * Run a job once those before it are done, from an empty table.
+   * Queues a job, which starts with an empty transposition table.
    * @template T
    * @param {() => Promise<T>} job
    * @param {number} evaluations The most that it will search.
@@ -56,7 +56,7 @@ export class Engine {
     this.#array(Int32Array, "work", 1)[0] = positions;
   }
 
-  /** By line, and last the position's. */
+  /** Each line's value, followed by the position's. */
   get values() {
     return Array.from(this.#array(Int8Array, "values", MAX_LINES + 1), known);
   }
@@ -67,7 +67,7 @@ export class Engine {
     this.#array(Int8Array, "values", MAX_LINES + 1).fill(UNKNOWN);
   }
 
-  /** It asks about the position too. */
+  /** Whether the solver can reach this position. As a side effect, it loads the position. */
   canReach(/** @type {Position} */ position) {
     this.ask(position);
     return this.#module.likely_work() <= this.#array(Int32Array, "work", 1)[0];

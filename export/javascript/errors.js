@@ -13,7 +13,10 @@ export class MoveError extends Error {
   name = "MoveError";
 }
 
-/** A caller's value on one line. Texts are spelt as in Python, so both runtimes say the same. */
+/**
+ * A caller's value on one line. Strings are quoted as in Python, so that both runtimes give the
+ * same message.
+ */
 export function quote(/** @type {unknown} */ value) {
   const text = Array.isArray(value) ? `[${value.map(spell).join(", ")}]` : spell(value);
   const characters = Array.from(text);

@@ -79,7 +79,7 @@ export async function openModel(sessions, data, file, { positions, tolerance }, 
 }
 
 /**
- * The logits are from before the model's temperature.
+ * The network's output for the search, with the model's temperature undone.
  * @type {(model: Model, temperature: number) => Judge}
  */
 export function judgeWith(model, temperature) {
@@ -96,7 +96,7 @@ export function judgeWith(model, temperature) {
 }
 
 /**
- * Every call gets the same result, and only a failure is tried again.
+ * Caches the result of `make`, unless it fails.
  * @type {<T>(make: () => Promise<T>) => () => Promise<T>}
  */
 export function untilItWorks(make) {

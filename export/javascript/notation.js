@@ -20,7 +20,7 @@ const DASHES = String.raw`\-\u2010-\u2015\u2212`; // phones turn "-" into any of
 const MOVE = `${DOT}[${SPACE}]*[${DASHES},]?[${SPACE}]*${DOT}`;
 const ONE_MOVE = new RegExp(String.raw`^\ufeff*[${SPACE}]*${MOVE}[${SPACE}]*$`, "u");
 const BETWEEN = String.raw`${SPACE},;.\[\]"'\ufeff`;
-// A count such as "3.", a move, a line's number, or anything else.
+// Matches a move's number such as "3.", a move, a line's number, or anything else.
 const LISTED = new RegExp(
   `(?<count>[0-9]{1,3})[.):](?![0-9])(?=[${BETWEEN}]*[${LETTER}])|(?<move>${MOVE})` +
     String.raw`|(?<line>[0-9]{1,3})(?![^${BETWEEN}]|\.[0-9])` +
@@ -142,7 +142,7 @@ function wordOfItem(item, number) {
   throw new MoveError(`move ${number}: each item must be one move, got ${quote(item)}`);
 }
 
-/** The moves of a list, less its counts. A number that could be either is refused. */
+/** The moves of a list, without its numbering. A number that could be either is refused. */
 function wordsOfText(/** @type {string} */ given) {
   if (given.length > MAX_TEXT_LENGTH) {
     throw new MoveError("a list of moves has at most 10,000 characters");
@@ -151,7 +151,7 @@ function wordsOfText(/** @type {string} */ given) {
   const words = split(text);
   const kinds = words.map(({ kind }) => kind[0]).join("");
   const numbers = words.filter(({ kind }) => kind === "line").map((word) => Number(word.text));
-  if (kinds.includes("o")) return uncounted(words); // `linesOf` names it
+  if (kinds.includes("o")) return uncounted(words); // `linesOf` reports the bad word
   if (/^(lm+){2,}$/.test(kinds) && numbers.every((number, n) => number === n + 1)) {
     return words.filter(({ kind }) => kind === "move");
   }
@@ -175,7 +175,10 @@ function hasCountingColumn(/** @type {string} */ text) {
   return firsts.length > 1 && [0, 1].some(countsFrom);
 }
 
-/** They count moves or turns. One that does neither is a line, or follows a missing move. */
+/**
+ * The numbering must count moves or turns. Any other number may be a line, or follow a missing
+ * move.
+ */
 function checkCounts(/** @type {Word[]} */ words) {
   let [last, moves] = [0, 0];
   for (const [n, { kind, text, count }] of words.slice(0, -1).entries()) {

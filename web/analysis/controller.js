@@ -31,7 +31,7 @@ import { describeBest } from "./values.js";
  */
 
 export class AnalysisController {
-  /** The view puts its own here. */
+  /** The view replaces this with its own redraw. */
   redraw = () => {};
   /** @type {Part[]} */
   message = [];
@@ -42,7 +42,7 @@ export class AnalysisController {
    */
   draft = null;
   /**
-   * The games of the file that was opened, and which is on the board.
+   * The games of the file that was opened.
    * @type {ReturnType<typeof readGames>["records"]}
    */
   records = [];
@@ -67,7 +67,7 @@ export class AnalysisController {
     return this.#study.variations;
   }
 
-  /** The others that are kept. */
+  /** The other saved analysis boards. */
   get earlier() {
     return this.studies.all.filter(({ name }) => name !== this.#study.name);
   }
@@ -76,7 +76,7 @@ export class AnalysisController {
     return this.draft ?? this.start.branch(0, ...this.variations.path);
   }
 
-  /** Best first, once they are known. */
+  /** The lines' values, best first, once they are known. */
   get values() {
     return this.draft ? null : (this.#known.get(keyOf(this.game)) ?? null);
   }
@@ -99,14 +99,14 @@ export class AnalysisController {
     this.#settle(news);
   }
 
-  /** With the board as it was after so many of its moves. */
+  /** Opens a game, and shows the board after this many moves. */
   open(/** @type {Game} */ game, moves = game.moves.length) {
     this.records = [];
     this.#show(game, moves, []);
   }
 
   /**
-   * Throws if it holds no game.
+   * Opens the games in a text. Throws if it holds none.
    * @param {string} text A game, a file of games or a link.
    * @param {string} size The board of moves that name none, or empty.
    */
@@ -180,7 +180,7 @@ export class AnalysisController {
     this.turnTo(next, [words.removed, choice(kept.putBack(1), () => this.turnTo(gone))]);
   }
 
-  /** A link to the start comes first, unless that is the usual board. */
+  /** Copies the moves as text, after a link to the start unless that is the empty default board. */
   async copyMoves() {
     const [{ address, copy }, from] = [this.#services, positionFragment(this.start)];
     const link = from === positionFragment(new Game(USUAL)) ? "" : `${address.link(from)} `;
@@ -213,7 +213,9 @@ export class AnalysisController {
     this.turnTo(study, [...news.filter(Boolean), ...back]);
   }
 
-  /** Returns whether the text is in the form in which this screen lists its moves. */
+  /**
+   * Opens moves in the form that `copyMoves` writes, and returns whether the text had that form.
+   */
   #readVariations(/** @type {string} */ text, /** @type {Game | null} */ given) {
     const squeezed = (/** @type {string} */ each) => each.replace(/\s/g, "");
     const isOwn = squeezed(textOf(this.start, this.variations.root)).startsWith(squeezed(text));
@@ -225,7 +227,10 @@ export class AnalysisController {
     return true;
   }
 
-  /** News takes the place of the best line, until the next step. */
+  /**
+   * Shows the new position. Any `news` replaces the message about the best line, until the next
+   * step.
+   */
   #settle(/** @type {Part[]} */ news = []) {
     this.draft = null;
     this.studies.keep(this.#study);
@@ -241,7 +246,8 @@ export class AnalysisController {
   }
 
   /**
-   * One position at a time, so that walking through a game asks only about where it stops.
+   * Evaluates one position at a time, so that positions which the player passes quickly are
+   * skipped.
    * @returns {Promise<void>}
    */
   async #ask() {
@@ -262,7 +268,7 @@ export class AnalysisController {
     return this.redraw();
   }
 
-  /** The solver proves what it can, with no bot. */
+  /** On a board that no bot plays, the values come from the solver alone. */
   async #valuesOf(/** @type {Game} */ game) {
     const { bots, prover } = this.#services;
     const proved = await prover.lineValues(game.size, game.position).catch(() => null);

@@ -2,7 +2,7 @@
 
 import { Game } from "../board/game.js";
 
-/** The position as it stands. A box that is newly closed is the mover's. */
+/** A game that starts from this position, with no moves. A newly closed box goes to the mover. */
 export function frozen(
   /** @type {Game} */ game,
   { drawnBy = game.drawnBy, owners = game.owners, mover = game.mover } = {},

@@ -8,7 +8,7 @@ import { formatMove, parseMove } from "../../export/javascript/notation.js";
 const TOKEN = /[()]|([0-9]+)\.\s*([a-j][0-9]+-[a-j][0-9]+)/g;
 
 /**
- * The main line from a step, with each other try in brackets after the move that it replaces.
+ * The main line from a step, with each variation in brackets after the move that it replaces.
  * @type {(start: Game, step: Step, number?: number) => { text: string, step?: Step }[]}
  */
 export function piecesOf(start, { children: [main, ...others] }, number = 1) {

@@ -32,7 +32,7 @@ export class Studies {
     return this.#read(name) ?? { name, start: game.branch(0), variations, time: 0 };
   }
 
-  /** Another tab may have added variations, and those are taken up first. */
+  /** Saves a board, after merging any variations that another tab has added. */
   keep(/** @type {Study} */ { name, start, variations }) {
     variations.add(this.#read(name)?.variations.paths ?? []);
     const { paths, path } = variations;

@@ -13,7 +13,7 @@ export class Variations {
     this.follow(paths[0] ?? []);
   }
 
-  /** The current step stays as it is. */
+  /** Adds variations, without changing the current step. */
   add(/** @type {number[][]} */ paths) {
     const { path } = this;
     for (const lines of paths) if (!this.has(lines)) this.follow(lines);
@@ -25,7 +25,7 @@ export class Variations {
     return stepsTo(this.current).map(({ line }) => line);
   }
 
-  /** To every end, the main line first. */
+  /** The path to every leaf, the main line first. */
   get paths() {
     /** @type {(step: Step) => number[][]} */
     const from = ({ children }) =>
@@ -39,7 +39,7 @@ export class Variations {
     return this.paths.some((path) => lines.every((line, n) => line === path[n]));
   }
 
-  /** From the start, adding whatever is new. */
+  /** Goes along these lines from the start, adding any steps that are new. */
   follow(/** @type {number[]} */ lines) {
     this.current = this.root;
     for (const line of lines) this.play(line);
@@ -57,7 +57,7 @@ export class Variations {
     this.follow(stepsTo(step).map(({ line }) => line));
   }
 
-  /** Forward is the way that was last taken. */
+  /** Goes back or forward. At a fork, forward follows the variation that was last taken. */
   walk(/** @type {number} */ moves) {
     for (let left = Math.abs(moves); left; left--) {
       const step = moves < 0 ? this.current.parent : this.current.next;

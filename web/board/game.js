@@ -9,7 +9,7 @@
  */
 
 export const SEATS = ["Blue", "Red"];
-/** In place of a seat, for the lines that a game starts with. */
+/** The owner of the lines that a game starts with. */
 export const NOBODY = -1;
 /** @type {Start} */
 export const EMPTY = { drawn: [], owners: [], mover: 0 };
@@ -59,13 +59,13 @@ export class Game {
     return new Game(this.board, [...this.lines.slice(0, count), ...lines], this.start);
   }
 
-  /** Whether it is that game, or goes on from it. */
+  /** Whether this game equals the other, or continues it. */
   follows(/** @type {Game} */ other) {
     const { board, lines } = this;
     return isSameSize(board, other.board) && other.lines.every((line, n) => line === lines[n]);
   }
 
-  /** In the order in which they were drawn. */
+  /** The drawn lines, in the order of play. */
   get lines() {
     return this.moves.map((move) => move.line);
   }
@@ -88,14 +88,14 @@ export class Game {
     return this.over || this.winner !== null;
   }
 
-  /** As the runtime takes it. */
+  /** The position, in the runtime's form. */
   get position() {
     const lines = this.drawnBy.map((seat) => /** @type {number} */ (seat === null ? 0 : 1));
     const { score, mover } = this;
     return { lines, lead: score[mover] - score[1 - mover] };
   }
 
-  /** As a request gives it. */
+  /** The position, in the form of an HTTP request. */
   get situation() {
     const { lines, lead } = this.position;
     return { lines: lines.join(""), lead };

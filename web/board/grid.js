@@ -7,7 +7,7 @@ import { dotsOf } from "../../export/javascript/notation.js";
 
 /** @typedef {{ kind: "line" | "dot" | "box", index: number }} Target */
 
-// In boxes. A tap that is on a line means the line, right up to the spot that marks a dot.
+// Distances, in boxes. A tap on a line chooses that line, unless it is on a dot's own spot.
 const [SPOT, ON_LINE, NEAR_DOT, MIDDLE, OUTSIDE] = [0.1, 0.08, 0.3, 0.17, 0.45];
 
 export class Grid {

@@ -61,12 +61,13 @@ export function positionFragment(/** @type {Game} */ { board, start, lines }) {
 export function positionIn(/** @type {string} */ text) {
   return read(POSITION, text, ({ mover, owners, drawn, lines }, board) => {
     const [first, ...others] = Array.from(mover + owners, (seat) => Number(seatIn(seat)));
-    const given = new Game(board, linesIn(drawn)).lines; // which refuses a line off the board
+    // The constructor refuses a line off the board.
+    const given = new Game(board, linesIn(drawn)).lines;
     return new Game(board, linesIn(lines), { mover: first, owners: others, drawn: given });
   });
 }
 
-/** An id for a game that came without one. The same facts always give the same. */
+/** An id for a game that has none, hashed from `facts`. */
 export function idFor(/** @type {unknown} */ facts) {
   const text = JSON.stringify(facts);
   return [131, 257, 1021].map((base) => check(text, base)).join("");
@@ -99,7 +100,7 @@ function read(form, text, make) {
   }
 }
 
-/** Any one changed character changes it, since the modulus is a prime. */
+/** A checksum. The modulus is a prime, so it catches any one changed character. */
 function check(/** @type {string} */ text, base = 131) {
   const sum = Array.from(text).reduce((sum, c) => (sum * base + c.charCodeAt(0)) % 1679609, 0);
   return sum.toString(36).padStart(4, "0");

@@ -13,7 +13,7 @@ import { BOX } from "./shapes.js";
  */
 
 const DRAG_REACH = 0.45; // in boxes, from a dot
-const ECHO_MS = 400; // within which a click is that of a tap that was already handled
+const ECHO_MS = 400; // a click this soon after a handled tap is the same gesture
 
 export class Pointer {
   #svg;
@@ -25,7 +25,7 @@ export class Pointer {
   #pressed = null;
   #released = -Infinity;
 
-  /** It takes the place of any earlier one on the same element. */
+  /** It replaces any earlier handler on the same element. */
   constructor(
     /** @type {SVGSVGElement} */ svg,
     /** @type {Grid} */ grid,

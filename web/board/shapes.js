@@ -62,7 +62,7 @@ export function addLabel(parent, ends, { text, kind }) {
 }
 
 /**
- * A band through the middle of its boxes, and its length.
+ * Draws a band through the middle of a chain's boxes, with its length.
  * @type {(parent: Element, game: Game, chain: Chain) => void}
  */
 export function addChain(parent, game, { boxes, kind }) {

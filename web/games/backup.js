@@ -7,7 +7,7 @@ import { Match } from "./match.js";
 /** @import { Saved } from "../shell/saved.js" */
 /** @import { GameList } from "./list.js" */
 
-/** The lists that grow as one plays and learns, by the first word of their name. */
+/** The stored lists that an import merges, by the first word of their name. */
 const LISTS = new Map([
   ["results", { key: "games", isItem: (/** @type {any} */ item) => isResult(item) }],
   ["learning", { key: "solved", isItem: (/** @type {any} */ item) => typeof item === "string" }],
@@ -30,7 +30,7 @@ export function restore(text, saved, games) {
   for (const [name, value] of Object.entries(valuesIn(text))) {
     const [match, list] = [Match.revive(value), LISTS.get(name.split(" ")[0])];
     if (match?.isBegun) {
-      const isOpen = match.kind === "live" && !match.over; // the server says whose it is
+      const isOpen = match.kind === "live" && !match.over; // the server decides who may play it
       if (games.merge(isOpen ? match.with({ kind: "watch" }) : match) !== "known") added += 1;
     } else if (list && Array.isArray(value?.[list.key])) {
       const own = saved.recall(name)[list.key] ?? [];
@@ -54,7 +54,9 @@ function valuesIn(/** @type {string} */ text) {
   return backup.saved;
 }
 
-/** What only the file has goes first, since what is here is likely to be later. */
+/**
+ * Merges two lists. Items that only the file has go first, since the browser's are probably later.
+ */
 function joined(/** @type {unknown[]} */ brought, /** @type {unknown[]} */ own) {
   const keyOf = (/** @type {any} */ item) => item.game ?? JSON.stringify(item); // a game counts once
   const unmatched = own.map(keyOf);

@@ -9,7 +9,7 @@ import { Match } from "./match.js";
 const SLOT = "match";
 
 /**
- * Returns those games, as they were.
+ * Returns the games that were moved.
  * @param {Saved[]} stores The browser's, and then this tab's.
  * @param {GameList} games
  */

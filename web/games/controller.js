@@ -23,12 +23,12 @@ import { backupOf, restore } from "./backup.js";
  */
 
 export class GamesController {
-  /** The view puts its own here. */
+  /** The view replaces this with its own redraw. */
   redraw = () => {};
   /** @type {Part[]} */
   message = [];
   /**
-   * What can still be put back, and whether the server has closed it.
+   * The deleted games that can be restored, and whether the server has closed each.
    * @type {{ match: Match, isClosed: boolean }[]}
    */
   #deleted = [];
@@ -82,7 +82,7 @@ export class GamesController {
     this.#say((isUnkept ? words.isBackUnkept : words.isBack)(deleted.length));
   }
 
-  /** It takes a second press. */
+  /** The first press asks for confirmation, and the second deletes. */
   deletePlayer() {
     const forget = async () => {
       try {
@@ -110,7 +110,7 @@ export class GamesController {
     }
   }
 
-  /** The server closes it for good, so it cannot be put back. */
+  /** Closes a live game on the server, so that it cannot be restored. */
   async #withdraw(/** @type {OnlineController} */ online, /** @type {Match} */ match) {
     try {
       await online.withdraw(match);

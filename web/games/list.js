@@ -23,7 +23,7 @@ export class GameList {
     return matches.sort((a, b) => b.time - a.time);
   }
 
-  /** Those that the server referees, and has not ended. No other game is replayed to find them. */
+  /** The live games that have not ended. Other games are skipped without being replayed. */
   get unfinishedLive() {
     const names = this.#saved.names.filter((name) => /^game \w{24}$/.test(name));
     const open = names.map((name) => this.#saved.recall(name)).filter(({ live }) => !live?.reason);
@@ -35,7 +35,7 @@ export class GameList {
     return Match.revive(this.#saved.recall(PREFIX + id));
   }
 
-  /** Returns whether it has moved on since it was last saved. Only then does its time change. */
+  /** Saves a game, and returns whether it has changed. Only a change updates its time. */
   save(/** @type {Match} */ match) {
     const known = this.find(match.id);
     const isSame = known !== null && known.progress === match.progress && !match.isAsking;
@@ -44,14 +44,14 @@ export class GameList {
     return !isSame;
   }
 
-  /** As of its own time. Returns whether the browser took it. */
+  /** Stores a game without changing its time. Returns whether the browser stored it. */
   put(/** @type {Match} */ match) {
     if (match.isBegun) this.onSave();
     return this.#saved.keep(PREFIX + match.id, match.toJSON());
   }
 
   /**
-   * Take in a copy from elsewhere. If the two have gone different ways, both are kept.
+   * Merges a copy from elsewhere. If the two have different moves, both are kept.
    * @returns {"known" | "added" | "refused"}
    */
   merge(/** @type {Match} */ match) {
@@ -59,7 +59,7 @@ export class GameList {
     if (known?.game.follows(match.game) && (known.over || !match.over)) return "known";
     if (known && (known.over || !match.game.follows(known.game))) {
       match.id = idFor([match.id, match.game.lines]);
-      match.help ??= "earlier"; // only one of the two may count
+      match.help ??= "earlier"; // only one of the two may count towards the level
       return this.merge(match);
     }
     return this.put(match) ? "added" : "refused";

@@ -65,7 +65,7 @@ export class Match {
     this.game = new Game(new Board(board.rows, board.cols), terms.lines);
   }
 
-  /** From what storage held, or null if that is no game. */
+  /** The match in a stored value, or null if the value is not one. */
   static revive(/** @type {any} */ saved) {
     try {
       const { kind, id, listing, board, seat, resigned, time } = saved;
@@ -90,7 +90,7 @@ export class Match {
     return { ...terms, listing: { ...listing, bots }, ...game.toJSON() };
   }
 
-  /** A copy, with some terms changed. */
+  /** A copy, with some fields changed. */
   with(/** @type {Partial<Terms>} */ changes) {
     return new Match({ ...this.toJSON(), listing: this.listing, ...changes });
   }
@@ -120,7 +120,7 @@ export class Match {
     return this.isAsking && !this.over && Boolean(this.live?.isStranger) && !this.live?.after;
   }
 
-  /** For the server, or for someone to take the other seat. */
+  /** Whether it waits for the server, or for someone to take the other seat. */
   get isWaiting() {
     return !this.over && (this.isAsking || this.live?.stage === "waiting");
   }
@@ -139,7 +139,7 @@ export class Match {
     return this.game.over || this.resigned !== null || Boolean(this.live?.reason);
   }
 
-  /** A seat, as soon as the result is sure; or null. */
+  /** The winning seat, as soon as the result is sure; or null. */
   get winner() {
     if (this.live?.reason) return this.live.winner ?? null;
     return this.resigned === null ? this.game.winner : 1 - this.resigned;
@@ -154,7 +154,7 @@ export class Match {
     return this.kind === "bot" && !this.help && this.level !== null && !this.isDecided;
   }
 
-  /** It changes with the game itself, and not with who looks at it. */
+  /** A value that changes when the game does, and not when it is only viewed. */
   get progress() {
     return String([this.game.lines, this.resigned, this.live?.stage, this.live?.reason]);
   }
@@ -182,12 +182,12 @@ export class Match {
     return !this.over && this.isBot(this.game.mover);
   }
 
-  /** Whether someone at this screen is to draw. */
+  /** Whether it is the move of a person at this screen. */
   get personToMove() {
     return !this.over && !this.isWaiting && (this.kind === "two" || this.isYou(this.game.mover));
   }
 
-  /** Whether it is worth a place in the list. */
+  /** Whether the game has begun, and so belongs in the list. */
   get isBegun() {
     if (this.isAsking || (this.isVoid && this.game.moves.length < 2)) return false;
     const isShared = ["link", "live", "watch"].includes(this.kind);
@@ -206,14 +206,14 @@ export class Match {
     const { live } = this;
     this.help ??= "undo";
     if (this.retry && kept < this.retry.move) this.retry = null;
-    // On the server a result stands, so this is then a game of the page's alone.
+    // The server does not undo a finished game, so from here on only the page keeps it.
     if (live?.game)
       this.live = this.isDecided ? { game: null } : { ...live, undos: Number(live.undos) + 1 };
     this.game = this.game.branch(kept);
     return lines[kept];
   }
 
-  /** For someone else: they get the other seat, or else they watch. */
+  /** The link for someone else, who gets the other seat or else watches. */
   get fragment() {
     const { id, game, resigned, kind, over, live } = this;
     if (live?.invitation) return `#join=1.${live.game}.${live.invitation}`;
@@ -252,7 +252,7 @@ export class Match {
       forfeit: isForfeit ? { seat: seats[1 - Number(winner)], reason } : undefined,
       out_of_time: late === null ? undefined : seats[late],
       bundle: this.listing.bundle,
-      seed: this.live ? undefined : this.seed, // the server drew its own
+      seed: this.live ? undefined : this.seed, // the server used a seed of its own
     };
   }
 }

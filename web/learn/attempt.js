@@ -29,7 +29,7 @@ export class Attempt {
    */
   answer = { parts: [] };
   #host;
-  /** Of the step. Past the last, a puzzle may be played out. */
+  /** The current step. After the last, a puzzle may be played out. */
   #index = 0;
   /** How many moves there were before the player's latest. */
   #sound = 0;
@@ -148,7 +148,7 @@ export class Attempt {
     this.#host.redraw();
   }
 
-  /** Draws them one by one. Resolves to whether the board is still this one. */
+  /** Draws the lines one by one. Resolves to false if the player has left this board meanwhile. */
   async #show(/** @type {number[]} */ lines, isEnough = () => false) {
     const { game } = this;
     for (const line of lines) {
@@ -161,7 +161,9 @@ export class Attempt {
     return true;
   }
 
-  /** With the player's own margin. If it cannot be had, the answer says why. */
+  /**
+   * Perfect play from here, with the player's margin. If the solver fails, Juno's answer says why.
+   */
   async #bestPlay(/** @type {Game} */ { mover, start, size, position }) {
     try {
       const play = await this.#host.prover.bestPlay(size, position);

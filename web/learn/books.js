@@ -29,7 +29,7 @@ import { learn as words } from "../words.js";
 /** @typedef {"lessons" | "puzzles"} BookName */
 /** @typedef {Record<BookName, Topic[]>} Books */
 
-// As the two files have them.
+// The forms in lessons.json and puzzles.json.
 /** @typedef {Answers & { right: string, then?: string }} LessonStep */
 /** @typedef {{ rows: number, cols: number, drawn: string, seat?: number }} LessonBoard */
 /** @typedef {Heading & LessonBoard & { steps: LessonStep[] }} Lesson */

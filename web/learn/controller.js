@@ -31,7 +31,7 @@ export function puzzleOfTheDay(/** @type {number} */ count, date = new Date()) {
 }
 
 export class LearnController {
-  /** The view puts its own here. */
+  /** The view replaces this with its own redraw. */
   redraw = () => {};
   /** Whether the books could not be loaded. */
   failed = false;
@@ -61,7 +61,7 @@ export class LearnController {
     });
   }
 
-  /** The index of the open one. */
+  /** The index of the open topic. */
   get topic() {
     const posed = this.attempt?.exercise;
     return this.#topics.findIndex(({ exercises }) => exercises.some((each) => each === posed));
@@ -153,7 +153,7 @@ export class LearnController {
     this.startAfresh(exercise);
   }
 
-  /** Or else the first. */
+  /** The first unsolved exercise, or the first of all if they are solved. */
   #firstUnsolved(/** @type {Topic["exercises"]} */ exercises) {
     const solved = this.#solved();
     return exercises.find(({ id }) => !solved.has(id)) ?? exercises[0];

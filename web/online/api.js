@@ -7,7 +7,7 @@ import { causes } from "../words.js";
 /** @import { LiveGame } from "../types.d.ts" */
 
 const SILENCE_MS = 15_000; // the server writes to a stream at least every ten seconds
-// A suspended tab may keep its stream open, but asks for no next one, and so is seen to have gone.
+// Streams are short and reopened, so that the server notices a suspended tab: it stops reopening.
 const STREAM_SECONDS = 15;
 
 /** Whether asking again would only get the same answer. */
@@ -52,7 +52,10 @@ export class LiveApi {
     return (await this.#askAsPlayer("GET", "players/me/games"))?.games ?? [];
   }
 
-  /** Start, join or seek a game. A player is made if there is none, or if the server knows none. */
+  /**
+   * Starts, joins or seeks a game. It first creates a player if the server knows none for this
+   * browser.
+   */
   async enter(/** @type {string} */ route, /** @type {object} */ body, ms = QUICK_MS) {
     const [url, token] = [this.#url(route), this.#token ?? (await this.#enrol())];
     try {
@@ -64,7 +67,7 @@ export class LiveApi {
   }
 
   /**
-   * Act in a game that the player is in already, for which a new player would be of no use.
+   * Acts in a game that the player has joined. It never creates a player.
    * @type {(game: string, action: string, body?: object, ms?: number) => Promise<any>}
    */
   async act(game, action, body = {}, ms = QUICK_MS) {
@@ -76,7 +79,7 @@ export class LiveApi {
     }
   }
 
-  /** It outlasts the page. */
+  /** The request is sent even if the page is closing. */
   stopSeeking() {
     return this.#askAsPlayer("DELETE", "seek");
   }
@@ -99,8 +102,8 @@ export class LiveApi {
   }
 
   /**
-   * Until the stream ends or falls silent, or a signal comes. An `EventSource` could not send
-   * the token, and would give up for good at a proxy's 502.
+   * Reads a game's events until the stream ends, falls silent or is aborted. It uses `fetch`,
+   * because `EventSource` cannot send the token, and gives up for good at a proxy's 502.
    * @type {(game: string, signals: AbortSignal[], hear: (game: LiveGame) => void) => Promise<void>}
    */
   async follow(game, signals, hear) {
@@ -144,7 +147,7 @@ export class LiveApi {
 
   async #get(/** @type {string} */ route, /** @type {AbortSignal} */ signal) {
     const response = await send(this.#url(route), { token: this.#token, signal });
-    // The header is up to two seconds behind, so a smaller difference says nothing.
+    // The Date header lags by up to two seconds, so a smaller difference is ignored.
     const skew = Date.parse(response.headers.get("date") ?? "") + 1000 - Date.now();
     this.skew = Math.abs(skew) > 2000 ? skew : 0;
     return response;
@@ -161,7 +164,7 @@ export class LiveApi {
     }
   }
 
-  /** Another tab may have got there first, and both must be the same player. */
+  /** Creates a player, unless another tab has just made one: all tabs must share a player. */
   async #enrol(/** @type {string | undefined} */ refused = undefined) {
     const made = await ask(this.#url("players"), { method: "POST" });
     const { token, isDeleted } = this.#saved.recall("player");

@@ -9,7 +9,7 @@ import { isFinal } from "./api.js";
 /** @import { LiveGame } from "../types.d.ts" */
 /** @import { LiveApi } from "./api.js" */
 
-const SEEK_MS = 1000; // the server takes three seconds of silence to mean that we have gone
+const SEEK_MS = 1000; // the server drops a seeker after three seconds of silence
 
 /**
  * @param {LiveApi} api
@@ -36,7 +36,8 @@ async function join(api, id, invitation) {
     const told = await api.read(id);
     const isOwn = [told.blue, told.red].includes(api.player ?? "");
     if (isOwn) return { told: { ...told, invitation } };
-    const isPlain = told.over && [told.blue, told.red].includes(null); // the result says why
+    // The result needs no explanation.
+    const isPlain = told.over && [told.blue, told.red].includes(null);
     return { told, news: isPlain ? undefined : words.cannotJoin(Object(error).message) };
   }
 }
@@ -51,7 +52,7 @@ async function seek(api, board, signal, onWait) {
       const found = await api.enter("seek", { board });
       if (found.game) return found;
       if (signal.aborted)
-        stop(); // that request may have landed after the first stop
+        stop(); // the last seek may have arrived after the first stop
       else onWait();
       await pause(SEEK_MS);
       signal.throwIfAborted();

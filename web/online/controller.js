@@ -37,10 +37,10 @@ const BOT_AFTER_MS = 15_000;
 const WITHDRAWN = words.offerEnded(true, true, false);
 
 export class OnlineController {
-  /** The view puts its own here. */
+  /** The view replaces this with its own redraw. */
   redraw = () => {};
   /**
-   * A tab follows one game closely. `#open` has news of the others.
+   * The one game that this tab follows closely. `#open` polls for the others.
    * @type {Seat | null}
    */
   #seat = null;
@@ -81,7 +81,7 @@ export class OnlineController {
     };
   }
 
-  /** The games that want the player, with those at their move first. */
+  /** The games that need the player's attention, with those at their move first. */
   get calls() {
     const seat = this.#openSeat;
     const others = this.#open.own.filter(({ id }) => id !== seat?.match.id);
@@ -146,7 +146,10 @@ export class OnlineController {
     this.redraw();
   }
 
-  /** After each change at the table. One's own unfinished game is still followed from another. */
+  /**
+   * Called after each change at the table. The player's unfinished game is still followed while
+   * another is shown.
+   */
   attend(/** @type {Table} */ table) {
     this.#table = table;
     const [seat, { match }] = [this.#seatInHand, table];
@@ -212,7 +215,7 @@ export class OnlineController {
     return this.#openSeat?.match.id === this.#table?.match.id ? this.#openSeat : null;
   }
 
-  /** A search would go on under a player that nobody asked for. */
+  /** Stops any search first, since it would otherwise create a new player. */
   async #changePlayer() {
     if (this.#seatInHand?.match.isSeeking) await this.stopWaiting();
     await this.check();
@@ -268,7 +271,7 @@ export class OnlineController {
   }
 
   /**
-   * From an offer of a rematch that came to nothing, to the game before. Returns whether it could.
+   * Goes back from a failed offer of a rematch to the finished game. Returns whether it could.
    * @type {(table: Table, offer: Match, news: string) => boolean}
    */
   #returnFrom(table, { live }, news) {
@@ -321,7 +324,7 @@ export class OnlineController {
     table.holdUp(shell.failed(hasStatus(error, 404) ? causes.noSuchGame : messageOf(error)));
   }
 
-  /** The search goes on meanwhile. */
+  /** Offers a bot, while the search for a stranger goes on. */
   #offerBot(/** @type {Table} */ table) {
     const { listing, isServed } = table.match;
     if (!isServed) return;

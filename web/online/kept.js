@@ -24,7 +24,7 @@ export class KeptGames {
   #games;
   #isOn;
   /**
-   * The server's last word on any of them.
+   * The server's latest answer about any of these games.
    * @type {LiveGame | null}
    */
   #last = null;
@@ -41,7 +41,7 @@ export class KeptGames {
     this.#isOn = isOn;
   }
 
-  /** Whether the server has it, or is to have it from its first line. */
+  /** Whether the server keeps this game, or will from its first line. */
   includes(/** @type {Match} */ match) {
     if (match.kind !== "bot" || match.live)
       return match.kind === "bot" && Boolean(match.live?.game);
@@ -88,7 +88,7 @@ export class KeptGames {
     }
   }
 
-  /** For a game that is taken out of the list. Returns whether the server was keeping it open. */
+  /** Closes a deleted game on the server. Returns whether it was open there. */
   leave(/** @type {Match} */ { kind, over, live }) {
     if (kind !== "bot" || over || !live?.game) return false;
     this.#api.act(live.game, "leave").catch(() => {}); // it expires in any case
@@ -102,7 +102,7 @@ export class KeptGames {
     return done;
   }
 
-  /** Every request here is harmless to repeat. */
+  /** Brings the server up to date. Every request here is safe to repeat. */
   async #deliver(/** @type {Match} */ match) {
     const { bot, search } = requestFor(String(match.opponent));
     const ms = search ? SLOW_MS : QUICK_MS;

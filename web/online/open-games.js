@@ -1,4 +1,4 @@
-// The unfinished games between people in this browser's list, kept true to the server's word.
+// The unfinished games between people in this browser's list, kept in step with the server.
 
 import { Match } from "../games/match.js";
 import { pause } from "../shell/parts.js";
@@ -22,7 +22,7 @@ const DAY_MS = 86_400_000;
 
 export class OpenGames {
   /**
-   * The player's own, as the list had them when it was last read.
+   * The player's own games, from the last reading of the list.
    * @type {Match[]}
    */
   own = [];
@@ -61,7 +61,10 @@ export class OpenGames {
     this.reread();
   }
 
-  /** A game that never began has no row to delete it by. Another tab may show it for a while. */
+  /**
+   * Deletes the games that ended before they began, since the list shows no row to delete them by.
+   * It waits, because another tab may still show one.
+   */
   prune() {
     const { games } = this.#services;
     for (const match of games.all) {
@@ -96,7 +99,8 @@ export class OpenGames {
     const { api, bots, games } = this.#services;
     const listing = await listingFor(told, games.find(told.game)?.listing ?? this.#listing, bots);
     const before = games.find(told.game) ?? new Match({ listing, kind: "watch" });
-    if (before.live?.reason || this.#host.isFollowed(told.game)) return; // this word is older
+    // This answer is out of date.
+    if (before.live?.reason || this.#host.isFollowed(told.game)) return;
     const next = matchAfter(before, told, { player: api.player, listing, keepsUnsent: false });
     if (JSON.stringify(next) !== JSON.stringify(before)) this.#keep(next);
   }

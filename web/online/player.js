@@ -8,7 +8,7 @@ import { hasStatus } from "./api.js";
 /** @import { LiveApi } from "./api.js" */
 
 export class PlayerController {
-  /** The view puts its own here. */
+  /** The view replaces this with its own redraw. */
   redraw = () => {};
   /** Whether the dialog for recovery codes is open. */
   isOpen = false;
@@ -57,7 +57,7 @@ export class PlayerController {
     });
   }
 
-  /** Their games against bots go on as the page's alone. */
+  /** Deletes the player. Their games against bots go on, kept only by the page. */
   async delete() {
     await this.#api.deletePlayer();
     for (const match of this.#games.all) {
@@ -68,7 +68,7 @@ export class PlayerController {
     await this.#onChange();
   }
 
-  /** One at a time, since of two codes only the later would work. */
+  /** Runs one request at a time, since a second recovery code would cancel the first. */
   async #answerWith(
     /** @type {(cause: string) => string} */ failure,
     /** @type {() => Promise<string>} */ job,

@@ -1,4 +1,4 @@
-// From the server's word on a game between people, or from its link, to the page's own match.
+// Making the page's match from the server's state of a live game, or from its link.
 
 import { isSameSize, SEATS } from "../board/game.js";
 import { Match } from "../games/match.js";
@@ -23,7 +23,7 @@ export async function listingFor({ board }, usual, bots) {
   return isSameSize(board, usual.board) ? usual : bots.list(board).catch(() => usual);
 }
 
-/** With no result, where the server has no game to tell of. */
+/** The match, ended with no result. This is for a game that the server no longer has. */
 export function ended(/** @type {Match} */ match, /** @type {string} */ reason) {
   return match.with({ live: { game: null, ...match.live, invitation: undefined, reason } });
 }
@@ -35,7 +35,7 @@ export function ended(/** @type {Match} */ match, /** @type {string} */ reason) 
  */
 export function matchAfter(before, told, { player, listing, keepsUnsent }) {
   const seats = [told.blue, told.red];
-  const wasOwn = before.kind === "live" && told.over; // and its player has been deleted
+  const wasOwn = before.kind === "live" && told.over; // its player has since been deleted
   const found = player && told.kind !== "bot" ? seats.indexOf(player) : -1;
   const seat = found < 0 && wasOwn ? before.seat : found;
   const won = SEATS.findIndex((name) => name.toLowerCase() === told.winner);
@@ -70,7 +70,7 @@ export function matchAfter(before, told, { player, listing, keepsUnsent }) {
   return next.with({ lines: before.game.lines, resigned: before.resigned });
 }
 
-/** What has happened between the two. Only the latest is shown. */
+/** The latest thing that has happened between two states of a game. */
 export function newsBetween(/** @type {Match} */ before, /** @type {Match} */ next) {
   if (!next.game.follows(before.game)) return [words.tooLate];
   const hasBegun = before.isWaiting && !next.isWaiting && !next.over;

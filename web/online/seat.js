@@ -1,4 +1,4 @@
-// One game between people, played or watched: hearing the server's word, and sending one's lines.
+// One game between people, played or watched: receiving its changes, and sending moves.
 
 import { SEATS } from "../board/game.js";
 import { pause } from "../shell/parts.js";
@@ -19,9 +19,9 @@ import { listingFor, matchAfter } from "./reading.js";
  * @property {(error: unknown) => void} onRefusal
  */
 
-const RETRY_MS = 1000; // and between polls
-const SKEW_SECONDS = 3; // by which this clock may still differ from the server's
-const LINGER_MS = 600_000; // for which a finished game is followed, in case of a rematch
+const RETRY_MS = 1000; // also the time between polls
+const SKEW_SECONDS = 3; // how far this clock may still differ from the server's
+const LINGER_MS = 600_000; // how long a finished game is followed, in case of a rematch
 
 export class Seat {
   /** @type {LiveGame | null} */
@@ -55,13 +55,16 @@ export class Seat {
     return this.#life.signal.aborted;
   }
 
-  /** Until the mover's time or the invitation runs out. It goes on while the connection is lost. */
+  /**
+   * The seconds until the move's time or the invitation runs out. They count down while offline
+   * too.
+   */
   get secondsLeft() {
     const [deadline, now] = [this.told?.deadline, (Date.now() + this.#api.skew) / 1000];
     return deadline ? Math.max(Math.ceil(deadline - now), 0) : null;
   }
 
-  /** The mover's time; or null if nobody need hurry. */
+  /** The mover's clock, or null if none is running. */
   get clock() {
     const { told, secondsLeft } = this;
     if (!told?.seconds || secondsLeft === null || this.match.isWaiting) return null;
@@ -94,7 +97,9 @@ export class Seat {
     this.#life.abort();
   }
 
-  /** Until it is closed, or no more news is likely. Call it again to listen afresh. */
+  /**
+   * Follows the game until it is closed, or no more news is likely. Calling it again restarts that.
+   */
   async listen() {
     this.#stirredAt = Date.now();
     if (this.#isListening) return;
@@ -119,7 +124,7 @@ export class Seat {
     this.#hear(await this.#api.act(this.#id, "decline"));
   }
 
-  /** Whatever the player has done, and the server has not yet acknowledged. */
+  /** Sends whatever the server has not yet acknowledged. */
   async send() {
     if (this.#isSending) return;
     this.#isSending = true;
@@ -146,7 +151,10 @@ export class Seat {
     return kind === "live" && !isVoid && (isLingering || this.rematchBy !== null);
   }
 
-  /** One poll, and then the stream if this tab may hold it. The next poll tells why that ended. */
+  /**
+   * Polls once, and then streams if this tab may. If the stream fails, the next poll finds the
+   * cause.
+   */
   async #catchUp() {
     if (this.match.isAsking) await this.#ask();
     else this.#hear(await this.#api.read(this.#id));
@@ -182,7 +190,7 @@ export class Seat {
     this.#take(told, false, news);
   }
 
-  /** An answer and an event may pass each other. */
+  /** Takes in the server's state of the game. An answer and an event may arrive out of order. */
   #hear(/** @type {LiveGame} */ told) {
     if (this.isClosed && !this.hasUnsent) return;
     this.#take(this.told && this.told.version > told.version ? this.told : told, true);

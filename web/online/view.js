@@ -36,7 +36,7 @@ export class OnlineView {
     onClicks({
       "answer-call": () => this.#answerCall(),
       "copy-invitation": () => copyFrom(this.#link, byId("copy-invitation")),
-      // It rejects if the player thinks better of it.
+      // `share` rejects if the player cancels.
       "share-invitation": () =>
         navigator.share({ title: this.#title, url: this.#link.value }).catch(() => {}),
       "stop-waiting": async () => {
@@ -46,7 +46,7 @@ export class OnlineView {
     });
   }
 
-  /** The first whose game is not in plain sight. */
+  /** The first call to a game that is not already on screen. */
   get #call() {
     const isCovered = byId("game").hidden || byId("playing").hidden || openDialog();
     return this.#online.calls.find(({ isInHand }) => isCovered || !isInHand);
@@ -59,7 +59,9 @@ export class OnlineView {
     this.#drawWaiting();
   }
 
-  /** Nothing outside an open dialog can be pressed, so the call then goes inside. */
+  /**
+   * Nothing outside an open dialog can be pressed, so the call to a game is then drawn inside it.
+   */
   #drawCall() {
     const [[first], call, bar] = [this.#online.calls, this.#call, byId("call")];
     const title = first ? `${first.title} · ${this.#title}` : this.#title;

@@ -32,10 +32,10 @@ import { hasLostItsBot, Table } from "./table.js";
  */
 /** @typedef {import("./table.js").Services & Surroundings} Services */
 
-const ASKING_MS = 60_000; // for which a reload goes on looking for a game
+const ASKING_MS = 60_000; // how long after asking for a game a reload still resumes the search
 
 export class PlayController {
-  /** The view puts its own here. */
+  /** The view replaces this with its own redraw. */
   redraw = () => {};
   /** @type {{ line: number, moves: number } | null} */
   #hint = null;
@@ -45,10 +45,10 @@ export class PlayController {
   #services;
   #listing;
   #isStarted = false;
-  /** What this tab showed before it was loaded again. */
+  /** What this tab showed before the reload. */
   #left;
 
-  /** It takes up this tab's game, or the latest, or else a new one against a bot of today's `listing`. */
+  /** Opens this tab's game, or else the latest, or else a new one against a bot of `listing`. */
   constructor(/** @type {Services} */ services, /** @type {Listing} */ listing) {
     this.#services = services;
     this.#listing = listing;
@@ -131,7 +131,7 @@ export class PlayController {
     } else if (match.kind === "watch") {
       table.say(describe.describePlayers(match));
     } else if (match.isWaiting) {
-      return false; // what is being said is the way on
+      return false; // leave the message, which says how to go on
     } else if (!match.personToMove) {
       table.say(words.othersTurn(describe.nameInSentence(match, match.game.mover)));
     } else if (!match.game.isFree(line)) {
@@ -187,7 +187,7 @@ export class PlayController {
     );
   }
 
-  /** It takes a second press. */
+  /** The first press asks for confirmation, and the second resigns. */
   resign() {
     const { match, table } = this;
     const seat = match.hasSides ? match.seat : match.game.mover;
@@ -222,7 +222,7 @@ export class PlayController {
     const isUnplayed =
       match.personToMove && (match.kind === "link" || (match.kind === "two" && isMidTurn));
     if (!match.isBegun || isUnplayed) return table.say(words.playFirst);
-    // A game for two stays one, unless an answer to this link comes back.
+    // A game for two stays a game for two, unless the friend answers this link.
     const seat = match.kind === "link" ? 1 - match.seat : match.game.mover;
     const isPlayable = !match.over && ["two", "link"].includes(match.kind);
     const about = isPlayable ? words.linkGives(SEATS[seat]) : words.linkShows;
@@ -267,7 +267,9 @@ export class PlayController {
     this.redraw();
   }
 
-  /** Another tab may have cleared away this tab's game, if that had not begun. */
+  /**
+   * This tab's game, or else the latest. Another tab may have deleted a game that had not begun.
+   */
   #latest() {
     const [{ games }, own] = [this.#services, Match.revive(this.#left.match)];
     const latest = (own && (games.find(own.id) ?? (own.isBegun ? null : own))) ?? games.all.at(0);
@@ -313,13 +315,14 @@ export class PlayController {
     return this.open(match, words.linkDiffers, choice(words.useLink, accept));
   }
 
-  /** From the move with this number, or else from the one that matters most. */
+  /** Opens the review at this move, or else at the one that matters most. */
   #review(/** @type {number | null} */ number = null) {
     const [{ bots, prover, judge, analyze, online }, { table }] = [this.#services, this];
     const match = this.match.with({});
     const ask = async () => {
       const found = await bots.review(match.game.size, match.game.lines);
-      const code = await import("../review/controller.js"); // kept out of the first load
+      // Imported late, to keep the first load small.
+      const code = await import("../review/controller.js");
       const mistakes = await code.findMistakes(match, found, judge);
       await online?.kept.noteHelp(this.match);
       return new code.ReviewController(match, found, mistakes, {
@@ -337,7 +340,7 @@ export class PlayController {
     });
   }
 
-  /** In a new game, so that the old one stays as it was. */
+  /** Starts a copy of the game, so that the old one stays as it was. */
   #tryAgain(/** @type {number[]} */ lines, /** @type {Retry | null} */ retry) {
     const kind = this.match.kind === "bot" ? "bot" : "two";
     const terms = { id: undefined, lines, retry, judged: [], resigned: null, time: 0, live: null };
@@ -348,14 +351,14 @@ export class PlayController {
     return choice(shell.cancel, () => this.table.say());
   }
 
-  /** Help stops a game from counting, so the first time the player is asked. */
+  /** Runs the action, but first asks the player if this help would stop the game from counting. */
   #ifAgreed(/** @type {string} */ help, /** @type {() => unknown} */ give) {
     if (!this.match.wouldCount) return give();
     return this.table.say(words.willNotCount(help), choice(words.goAhead, give), this.#cancel);
   }
 
   /**
-   * Ask today's bots. In a game that is still open, that is help.
+   * Asks the bots a question. In an unfinished game that counts as help.
    * @template Answer
    * @param {string} meanwhile
    * @param {(cause: string) => string} failure

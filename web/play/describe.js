@@ -14,7 +14,7 @@ import { live, names, uncounted, play as words } from "../words.js";
 const uncapped = (/** @type {string} */ text) =>
   text.replace(/^(?:You|Your|The|A)\b/, (word) => word.toLowerCase());
 
-/** To start a sentence with. */
+/** A seat's name, for the start of a sentence. */
 export function nameOf(/** @type {Match} */ match, /** @type {number} */ seat) {
   const level = match.isBot(seat) ? parseSetting(match.opponent) : null;
   return level === null ? match.name(seat) : names.between(level);
@@ -92,7 +92,7 @@ function describeTimeOut(/** @type {Match} */ match) {
   return (match.winner === mover ? live.outOfTimeButWon : live.outOfTime)(late, outcome(match));
 }
 
-/** The button that leads on from a game that is over. */
+/** The label of the main button after a game. */
 export function describeNext(/** @type {Match} */ match) {
   if (!match.isVoid) return words.rematch;
   return match.live?.isStranger ? live.findAnother : live.inviteAgain;
@@ -107,7 +107,7 @@ export function describeDecision(/** @type {Match} */ match) {
   return words.decided(uncapped(outcome(match)));
 }
 
-/** What a decided game did to the player's level, which was `change` before and after it. */
+/** How a decided game changed the player's level. `change` has the levels before and after. */
 export function describeLevel(/** @type {Match} */ match, /** @type {number[] | null} */ change) {
   if (change) {
     const [before, after] = change;

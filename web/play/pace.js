@@ -10,5 +10,6 @@ export function thinkingTime(/** @type {Game} */ game, /** @type {number} */ lin
   if (game.isDecided || (isCapture && game.moves.at(-1)?.boxes)) return 170;
   if (isCapture) return 400;
   const variety = 0.75 + Math.random() / 2;
-  return variety * (game.after(line).onOffer ? 1100 : 650); // it is harder to give boxes away
+  // A bot seems to hesitate before it gives boxes away.
+  return variety * (game.after(line).onOffer ? 1100 : 650);
 }

@@ -46,11 +46,11 @@ export class Table {
   /** @type {Part[]} */
   message = [];
   /**
-   * Why the game waits, and the way on. No other message takes its place.
+   * Why the game is paused, and how to go on. No other message replaces this one.
    * @type {Part[]}
    */
   holdup = [];
-  /** Counts the changes to the game. Whatever was awaited before the latest is dropped. */
+  /** Counts the changes to the game, so that an answer to an older state can be dropped. */
   changes = 0;
   /**
    * The mistake that the player is being asked about.
@@ -58,7 +58,7 @@ export class Table {
    */
   stop = null;
   #services;
-  /** Whether the message answers the player, so that it stays while a bot moves. */
+  /** Whether the message is a reply to the player, which stays on screen while a bot moves. */
   #answering = false;
 
   constructor(
@@ -71,12 +71,12 @@ export class Table {
     this.match = match;
   }
 
-  /** What the game did to the player's level, or why it does nothing. */
+  /** How the game changed the player's level, or why it does not count. */
   get standing() {
     return describe.describeLevel(this.match, this.#services.standings.changeBy(this.match));
   }
 
-  /** Turn to a game. The one in hand stays in the list, if it has begun. */
+  /** Switches to another game. The current one stays in the list, if it has begun. */
   begin(/** @type {Match} */ next, /** @type {Part[]} */ ...news) {
     const { games, bots, online } = this.#services;
     const left = games.find(this.match.id);
@@ -89,7 +89,7 @@ export class Table {
     this.carryOn([...news, ...this.#welcome], { stays: true });
   }
 
-  /** Take up what another tab has done to this game. Returns whether it had done anything. */
+  /** Loads another tab's changes to this game. Returns whether there were any. */
   catchUp() {
     if (this.match.isRefereed) return false; // each tab hears from the server
     const kept = this.#services.games.find(this.match.id);
@@ -106,7 +106,7 @@ export class Table {
     return true;
   }
 
-  /** The line of someone at this screen. */
+  /** Draws a line for the person at this screen. */
   draw(/** @type {number} */ line) {
     this.carryOn(this.#play(line));
   }
@@ -131,7 +131,7 @@ export class Table {
     if (change === this.changes && !this.holdup.length) await this.#letBotMove(change);
   }
 
-  /** Take the server's word on the game in hand. */
+  /** Replaces the current game with the server's state of it. */
   update(/** @type {Match} */ next, /** @type {Part[]} */ news) {
     const { match } = this;
     if (next.isWaiting !== match.isWaiting) this.#answering = false;
@@ -140,11 +140,11 @@ export class Table {
     this.#services.standings.count(next);
     if (news.length || next.over !== match.over) this.#tell(...news);
     else this.host.redraw();
-    // An answer lasts for one turn, or someone who only watches would see no more news.
+    // A reply stays for one turn only; otherwise a spectator would see no more news.
     if (next.game.mover !== match.game.mover) this.#answering = false;
   }
 
-  /** Say this in place of the news, which a screen reader still hears. */
+  /** Shows this in place of the news, which a screen reader still hears. */
   add(/** @type {Part[]} */ ...parts) {
     this.say(...parts, spoken(describe.describeProgress(this.match)));
   }
@@ -162,7 +162,7 @@ export class Table {
     this.host.redraw();
   }
 
-  /** For a game whose bundle is no longer served. */
+  /** Offers a current bot, for a game whose bundle is no longer served. */
   async offerToday(/** @type {Listing} */ usual) {
     const [change, { match }] = [++this.changes, this];
     const listing = await this.#services.bots.list(match.game.board).catch(() => usual);
@@ -197,7 +197,7 @@ export class Table {
     return last === match.seat ? [ask, choice(words.copyLink, this.host.shareLink)] : [];
   }
 
-  /** Returns the news of it. */
+  /** Draws the line, and returns the message about it. */
   #play(/** @type {number} */ line) {
     const { match } = this;
     const wasOpen = !match.isDecided;
@@ -284,14 +284,14 @@ export class Table {
     this.holdUp(stop.text, choice(review.takeBack, takeBack), choice(review.playOn, playOn));
   }
 
-  /** With no parts, the game no longer waits. */
+  /** Pauses the game with this message. With no parts, the game goes on. */
   holdUp(/** @type {Part[]} */ ...parts) {
     if (!parts.length && !this.holdup.length) return;
     this.holdup = parts;
     this.host.redraw();
   }
 
-  /** Tell of a move. While an answer stays, only a screen reader hears of it. */
+  /** Announces a move. While a reply is on screen, only a screen reader hears of it. */
   #tell(/** @type {Part[]} */ ...news) {
     const progress = spoken(describe.describeProgress(this.match));
     if (this.#answering) {

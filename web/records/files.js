@@ -17,7 +17,7 @@ const ROWS = /^[ \t]*\{[ \t]*"/m;
 export const MOST_GAMES = 2000;
 
 /**
- * The first `MOST_GAMES`, and why any of them could not be read. It throws if none could.
+ * The first `MOST_GAMES` games, and the cause for each unreadable one. Throws if none can be read.
  * @param {string} given
  * @param {Board | null} board For moves that do not name theirs.
  */
@@ -46,7 +46,10 @@ function entriesIn(text, board) {
   return gamesIn(board ?? USUAL, text) ?? [() => readMoves(text, board)];
 }
 
-/** The records of one JSON document or several. A last one that is cut short is kept, to be named. */
+/**
+ * The records in one JSON document or several. A truncated last one is kept, so that it gets an
+ * error.
+ */
 function objectsIn(/** @type {string} */ text) {
   const objects = [];
   let [depth, start] = [0, 0];

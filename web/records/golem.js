@@ -28,7 +28,7 @@ const CLOSING = /(?<=[\s\]])(?:[0-9./]{1,3} ?[-:] ?[0-9./]{1,3}|\*)\s*$/;
 const ENDING = /(?:resign(?:ed|s)?|time(?:out)?)$/;
 
 /**
- * How to read each game, if it is a file of whole records.
+ * A reader for each game, if the text is a file of whole records.
  * @type {(board: Board, text: string) => (() => GameRecord)[] | null}
  */
 export function gamesIn(board, text) {

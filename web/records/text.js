@@ -10,8 +10,8 @@ import { boardOf, USUAL } from "./record.js";
 /** @import { Board } from "../../export/javascript/board.js" */
 /** @import { GameRecord } from "./record.js" */
 
-const TURN = /^(?:Opening|Blue|Red): (?=[0-9]+\. )(.*)/gm; // as `replay` prints one
-const DOTS = /^ *([0-9]+) +(\+.*)/gm; // a row of the board that it draws
+const TURN = /^(?:Opening|Blue|Red): (?=[0-9]+\. )(.*)/gm; // a turn, as `replay` prints it
+const DOTS = /^ *([0-9]+) +(\+.*)/gm; // a row of the board that `replay` draws
 const COMMENT = /#.*/g;
 const WORD = /(?<![\p{L}\p{N}_])\p{L}{3}/u;
 // Two dots, two numbers, or a number after a colon.
@@ -28,7 +28,7 @@ const VERDICT = /\b(?:wins?|won|lost|draw|tie|resign|result|score|final|time)|\*
 const WHO = /\b(blue|red) (?:(wins|won)|resign|los[et])/i;
 
 /**
- * On `given` unless it names its own board. With neither, 5x5 is assumed.
+ * Reads a game on the board that it names, or else on `given`, or else on 5x5.
  * @type {(whole: string, given: Board | null) => GameRecord}
  */
 export function readMoves(whole, given) {

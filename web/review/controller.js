@@ -27,10 +27,11 @@ import { boxesAt, countingTip, describeNumbers, explain, percent } from "./reaso
  * @property {(lines: number[], retry: Retry | null) => void} playOn Leaves for a new game.
  */
 
-const [LINE_MS, READING_MS] = [350, 1300]; // as the better line is played: each line, and each turn
+// The pauses after each line and each turn of a better line.
+const [LINE_MS, READING_MS] = [350, 1300];
 
 /**
- * The player's own mistakes, or both sides' if the player had neither, by the move's number.
+ * The player's mistakes by move number, or both sides' if the player had neither seat.
  * @type {(match: Match, review: Review, judge: Judge) => Promise<Map<number, Mistake>>}
  */
 export async function findMistakes(match, { moves }, judge) {
@@ -58,7 +59,7 @@ export class ReviewController {
   #showsNumbers = false;
   /** @type {Map<Mistake, Reason>} */
   #reasons = new Map();
-  /** Counts what has been shown. Whatever was awaited before the latest is dropped. */
+  /** Counts the changes of view, so that an answer for an older one can be dropped. */
   #shown = 0;
 
   /**
@@ -80,9 +81,9 @@ export class ReviewController {
     this.graphLabel = words.graph(this.#names[this.seat]);
     /** @type {(chance: number, n: number) => number} */
     const forSeat = (chance, n) => (match.game.moves[n].seat === this.seat ? chance : 1 - chance);
-    /** At the start, and after each move. */
+    /** That seat's chance of winning at the start, and after each move. */
     this.chances = [forSeat(moves[0].before, 0), ...moves.map(({ after }, n) => forSeat(after, n))];
-    /** The number of the move at which it opens, from 1. */
+    /** The number of the move at which the review opens, from 1. */
     this.first = this.turning ?? [...mistakes.keys()].at(0) ?? moves.length;
     this.number = this.first;
   }
@@ -91,12 +92,12 @@ export class ReviewController {
     return this.mistakes.get(this.number) ?? null;
   }
 
-  /** Null until it has been worked out. */
+  /** The explanation of the mistake, or null until it has been worked out. */
   get reason() {
     return (this.mistake && this.#reasons.get(this.mistake)) ?? null;
   }
 
-  /** As it stood after the move that is shown, or as it might have. */
+  /** The game after the move that is shown, or during the better line. */
   get game() {
     return this.imagined ?? this.#match.game.branch(this.number);
   }
@@ -153,7 +154,7 @@ export class ReviewController {
     return next && this.showMove(next);
   }
 
-  /** Plays it out and explains each turn, or if it is on the board takes it off again. */
+  /** Plays the better line and explains each turn. A second call takes it off the board. */
   async showBetter() {
     const { mistake } = this;
     if (!mistake || this.imagined) return this.showMove(this.number);
@@ -176,7 +177,7 @@ export class ReviewController {
     }
   }
 
-  /** A person's move is taken back, to be tried again. A bot's stands. */
+  /** A person's move is taken back, to be tried again. A bot's move stays. */
   tryAgain() {
     const { moves, lines } = this.#match.game;
     const move = this.number - 1;
@@ -195,7 +196,10 @@ export class ReviewController {
     this.#host.leave();
   }
 
-  /** For a gift, this turn and the answer. Otherwise until a long chain is opened and answered. */
+  /**
+   * The turns to show: for a gift, this turn and the reply; otherwise up to the reply to the first
+   * long chain.
+   */
   async #betterTurns(/** @type {Mistake} */ { before, line, better, was }) {
     const from = before.moves.length;
     const isPlain = takes(before, line) || giftIn(before, line, better);
@@ -243,7 +247,7 @@ export class ReviewController {
     return [words.noTurningPoint, { kind: "lead", text }, countingTip(game, loser)];
   }
 
-  /** The seat that lost, if the review is for it. */
+  /** The seat that lost, if it is the one being reviewed. */
   get #loser() {
     const { winner, hasSides, seat } = this.#match;
     return winner === null || (hasSides && winner === seat) ? null : 1 - winner;

@@ -19,7 +19,7 @@ import { topBot } from "../setup/opponents.js";
 /** @typedef {"passed" | "thirdSide" | "longerChain" | "leftTooMany"} Gift */
 
 // Where nothing is proved, these are chances of winning.
-const CHANGES_RESULT = 0.3; // the least fall that does
+const CHANGES_RESULT = 0.3; // the smallest fall that counts as changing the result
 const NO_WORSE = 0.02; // a gift that costs no more is a sound sacrifice
 const DECIDED = 0.1; // this near to a win or a loss, no line moves the chance much
 
@@ -89,7 +89,7 @@ export class Judge {
   }
 }
 
-/** Whether a review's quick look at a move leaves it open to be a mistake. */
+/** Whether the review's rough figures leave it possible that a move is a mistake. */
 export function isDoubtful(/** @type {Game} */ before, /** @type {ReviewedMove} */ move) {
   const isGift = giftIn(before, move.line, move.best) !== null;
   if (move.exact) return move.after < move.before || (isGift && Number(move.cost) > 0);

@@ -11,7 +11,7 @@ import { review as words } from "../words.js";
 /** @typedef {{ game: Game, isProved: boolean }} Playout */
 
 /**
- * The rest of the game by perfect play; or if that is out of reach, by the top bot's until it `isFar`.
+ * The rest of the game by perfect play. If that is out of reach, the top bot plays until `isFar`.
  * @type {(start: Game, isSolved: boolean, players: Players, isFar: (game: Game) => boolean) => Promise<Playout>}
  */
 export async function playOut(start, isSolved, { prover, judge }, isFar) {

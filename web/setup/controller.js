@@ -25,18 +25,18 @@ const PEOPLE = new Map([
 /** @typedef {"bot" | "friend" | "stranger"} Sort The dialog's first question. */
 
 export class SetupController {
-  /** The view puts its own here. */
+  /** The view replaces this with its own redraw. */
   redraw = () => {};
   /** A bot's name, a setting such as "Level 4.5", or one of the names above. */
   opponent = "";
-  /** Where the dial stands. It stays put for an opponent who is not on it. */
+  /** The dial's setting. Choosing an opponent who is not on the dial leaves it unchanged. */
   level = 1;
   seat = 0;
   guarded = false;
-  /** Why another board's bots could not be had. */
+  /** Why another board's bots could not be loaded. */
   trouble = "";
   /**
-   * A board whose bots are on their way.
+   * The board whose bots are loading.
    * @type {Size | null}
    */
   awaited = null;
@@ -57,7 +57,7 @@ export class SetupController {
     this.#usual = listing;
     this.#known = new Map([[formatSize(listing.board), listing]]);
     this.standings = standings;
-    /** Whom the dialog offers. */
+    /** The bots that the dialog offers. */
     this.listing = listing;
   }
 
@@ -65,7 +65,7 @@ export class SetupController {
     return this.#resolve !== null;
   }
 
-  /** Today's bots for a board, as far as is known; or else those of the usual board. */
+  /** The latest known bots for a board, or else those of the default board. */
   listingFor(/** @type {Size} */ board) {
     return this.#known.get(formatSize(board)) ?? this.#usual;
   }
@@ -84,7 +84,7 @@ export class SetupController {
     });
   }
 
-  /** The same again, with the colours changed over. */
+  /** Chooses the same game again, with the colours swapped. */
   rematch(/** @type {Match} */ match) {
     const known = this.#known.get(formatSize(match.game.board));
     this.listing = known ?? match.listing;
@@ -207,7 +207,7 @@ export class SetupController {
     else this.#suggest(this.opponent, before);
   }
 
-  /** Choose whoever stands for an opponent of another listing. */
+  /** Chooses the nearest match to an opponent from another listing. */
   #suggest(/** @type {string} */ wanted, /** @type {Listing} */ from) {
     const { listing } = this;
     const isNamed = wanted !== MATCH_ME && !PEOPLE.has(wanted);

@@ -7,11 +7,12 @@ import { ways } from "../words.js";
 
 const [FULL_STRENGTH, FULL_SEARCH] = [" at full strength", 400];
 const HARD_ELO = 1500; // on every ladder
-const DOUBLE_DEALS = 0.5; // of the positions in which it must
+// The share of positions that need a double-deal in which a bot must find it.
+const DOUBLE_DEALS = 0.5;
 
 /**
- * How a bot plays: the first of these in which its measured skill is below the limit.
- * They do not fit a strong bot, which declines boxes and draws third sides on purpose.
+ * A bot is described by the first of these skills in which it is below the limit. They do not suit
+ * a strong bot, which declines boxes and draws third sides on purpose.
  * @type {[skill: string, limit: number, words: string][]}
  */
 const WAYS = [
@@ -23,7 +24,7 @@ const WAYS = [
   ["double_deal", DOUBLE_DEALS, ways.takesAll],
 ];
 /**
- * How a bot that double-deals plays, from this rating up.
+ * The descriptions of a bot that double-deals, each from its rating up.
  * @type {[number, string][]}
  */
 const STRONG_WAYS = [
@@ -48,7 +49,7 @@ export function fullStrength(/** @type {Listing} */ listing) {
   return listing.coach ? topBot(listing) + FULL_STRENGTH : null;
 }
 
-/** What a request says of an opponent. */
+/** The `bot` and `search` of a request for this opponent's move. */
 export function requestFor(/** @type {string} */ opponent) {
   if (!opponent.endsWith(FULL_STRENGTH)) return { bot: opponent };
   return { bot: opponent.slice(0, -FULL_STRENGTH.length), search: FULL_SEARCH };
@@ -77,7 +78,7 @@ export function levelIn(/** @type {Listing} */ { bots }, /** @type {string | nul
 }
 
 /**
- * Who stands for an opponent in another listing: its namesake, or the nearest in rating.
+ * An opponent's nearest match in another listing: the bot of that name, or the nearest in rating.
  * @type {(opponent: string, from: Listing, to: Listing) => string}
  */
 export function nearestOpponent(opponent, from, to) {

@@ -19,7 +19,7 @@ export class SetupView {
   #options = find("#options", HTMLDetailsElement);
   #choices = find(".scrolls", HTMLElement, this.#form);
   /**
-   * The one whose choices are on screen. Building them again would lose the focus.
+   * The listing that is on screen. Building its choices again would lose the focus.
    * @type {Listing | null}
    */
   #listing = null;
@@ -98,7 +98,7 @@ export class SetupView {
     this.#markMore();
   }
 
-  /** Phones draw no scroll bar. */
+  /** Shows that there is more to scroll to, since phones draw no scroll bar. */
   #markMore() {
     const { scrollTop, clientHeight, scrollHeight } = this.#choices;
     byId("more").hidden = scrollTop + clientHeight > scrollHeight - 8;

@@ -7,7 +7,7 @@ import { messageOf } from "./errors.js";
 /** @typedef {"play" | "games" | "analysis" | "lessons" | "puzzles"} Tab */
 
 /**
- * By the first word of a fragment. Any other is a game's.
+ * The tab for a fragment's first word. Any other fragment is a game's.
  * @type {Map<string, Tab>}
  */
 const TABS = new Map([
@@ -18,19 +18,19 @@ const TABS = new Map([
 ]);
 
 export class ShellController {
-  /** The view puts its own here. */
+  /** The view replaces this with its own redraw. */
   redraw = () => {};
   onProgress = () => {};
   /** @type {Tab} */
   tab = "play";
   /** @type {"loading" | "failed" | "ready"} */
   stage = "loading";
-  /** What is said in place of the screens, until they are ready. */
+  /** The message that is shown until the screens are ready. */
   status = "";
-  /** It stays over every tab until it is closed. */
+  /** A message that stays over every tab until it is closed. */
   notice = "";
   /**
-   * Of a download that a bot waits for, in bytes.
+   * The progress of a download that a bot waits for, in bytes.
    * @type {{ loaded: number, total: number } | null}
    */
   progress = null;
@@ -77,7 +77,7 @@ export class ShellController {
     this.#screens?.[this.tab].enter(fragment, isOwn);
   }
 
-  /** `enter` takes the place of the screen's own way in. */
+  /** Shows a tab. `enter` replaces the screen's own `enter`. */
   show(/** @type {Tab} */ tab, enter = () => this.#screens?.[tab].enter(null, true)) {
     this.#hasMoved ||= tab !== this.tab;
     this.tab = tab;

@@ -58,7 +58,10 @@ export function inlineButton(/** @type {string} */ text, /** @type {() => void} 
   return element("button", { type: "button", className: "inline", textContent: text, onclick });
 }
 
-/** The button opens the dialog. That closes first on any click, so that a choice may move the focus. */
+/**
+ * The button opens the menu. Any click closes the menu first, so that the chosen action may move
+ * the focus.
+ */
 export function addMenu(/** @type {string} */ button, /** @type {string} */ id) {
   const menu = find(`#${id}`, HTMLDialogElement);
   byId(button).addEventListener("click", () => menu.showModal());

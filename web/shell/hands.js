@@ -1,4 +1,4 @@
-// Slips of the hand: a click or a key that reaches whatever the one before it has just uncovered.
+// Ignoring the second half of a double click or a held key, when the first has uncovered a button.
 
 const DOUBLE_CLICK = { ms: 500, pixels: 24 };
 
@@ -41,7 +41,7 @@ export function ignoreSlipsOfTheHand() {
   addEventListener("keydown", watchKey, true);
 }
 
-/** A phone may not count the taps of a double tap. */
+/** Whether a click came from a touch. A phone may not count the taps of a double tap. */
 function isByTouch(/** @type {MouseEvent} */ click) {
   return click instanceof PointerEvent && click.pointerType === "touch";
 }

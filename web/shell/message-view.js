@@ -20,7 +20,10 @@ export class MessageView {
     this.#refocus = refocus;
   }
 
-  /** A new message is a new list. The same list may grow, and then only its new parts are read. */
+  /**
+   * Shows a message. If it is the same list with more parts, a screen reader hears only the new
+   * ones.
+   */
   show(/** @type {Part[]} */ message) {
     if (message !== this.#message) {
       this.#box.replaceChildren();

@@ -8,7 +8,7 @@ import { shell } from "../words.js";
 export const choice = (text, act) => ({ kind: "choice", text, act });
 
 /**
- * An address to pass on. `copy` puts a text on the clipboard, and tells whether it could.
+ * Offers a link to share. `copy` puts a text on the clipboard, and says whether it could.
  * @type {(text: string, copy: (text: string) => Promise<boolean>) => Promise<Part[]>}
  */
 export async function offerLink(text, copy) {

@@ -3,9 +3,9 @@
 import { causes } from "../words.js";
 import { messageOf } from "./errors.js";
 
-/** The worker starts at the first call, and again if it could not. */
+/** Calls into a worker, which is started at the first call, and again after a failure. */
 export class Remote {
-  /** Is told whatever the worker reports unasked. */
+  /** Is called with whatever the worker reports by itself. */
   onReport = (/** @type {any} */ _) => {};
   #start;
   /** @type {Worker | null} */

@@ -1,4 +1,4 @@
-// What outlives the page, wherever the browser allows storage.
+// The browser's storage, where it is allowed.
 
 /** @typedef {"localStorage" | "sessionStorage"} StoreName */
 /**
@@ -14,12 +14,12 @@ export const FORMAT = 1;
 const PREFIX = "doublecross ";
 
 export class Saved {
-  /** Is called when the browser first refuses to keep something. */
+  /** Is called when the browser first refuses to store a value. */
   onRefusal = () => {};
   #store;
   #suffix;
   /**
-   * What it refused, which lasts as long as the page.
+   * The values that the browser refused, kept in memory until the page closes.
    * @type {Map<string, string>}
    */
   #unkept = new Map();
@@ -33,7 +33,7 @@ export class Saved {
     this.#suffix = ` ${path.replace(/index\.html$/, "")}`;
   }
 
-  /** Returns whether the browser took it. */
+  /** Returns whether the browser stored it. */
   keep(/** @type {string} */ name, /** @type {object} */ value) {
     const text = JSON.stringify({ format: FORMAT, ...value });
     try {

@@ -3,7 +3,7 @@
 import { causes } from "../words.js";
 import { element } from "./dom.js";
 
-const DOWNLOAD_MS = 60_000; // for which a browser may still be reading the file
+const DOWNLOAD_MS = 60_000; // how long a browser may still be reading the file
 const COPIED_MS = 2000;
 const MAX_MEGABYTES = 32;
 
@@ -17,7 +17,9 @@ export async function copy(/** @type {string} */ text) {
   }
 }
 
-/** For a Copy button. The older way works over plain HTTP; failing both, the text is selected. */
+/**
+ * For a Copy button. `execCommand` works over plain HTTP; if it fails too, the text is selected.
+ */
 export async function copyFrom(/** @type {HTMLInputElement} */ box, /** @type {Element} */ button) {
   box.select();
   if (!((await copy(box.value)) || document.execCommand("copy"))) return;

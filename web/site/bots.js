@@ -40,7 +40,7 @@ export class BrowserBots {
   expect(bot, board) {
     this.expected = this.list(board)
       .then(({ bundle }) => this.remote.call("prepare", bundle, requestFor(bot).bot))
-      .catch(() => {}); // a move will say why
+      .catch(() => {}); // the first move will report the failure
     this.board = `${board.rows}x${board.cols}`;
     this.onExpect();
   }

@@ -9,8 +9,8 @@ import { ROOT } from "./release.js";
 const RETRY_MS = 3000;
 
 /**
- * On every visit it has the service worker fetch whatever its cache lacks, and so it does for
- * each new board that is played. After a failure it tries again, less and less often.
+ * On every visit, and for each new board that is played, has the service worker fetch what its
+ * cache lacks. After a failure it tries again, less and less often.
  * @param {BrowserBots} bots The one that the player waits for has the connection to itself.
  * @param {(news: string) => void} tell
  */

@@ -77,7 +77,7 @@ export class LargeFiles {
         count(-data.length);
         continue;
       }
-      await cache?.put(key, new Response(data)).catch(() => {}); // offline.js tells of a full disk
+      await cache?.put(key, new Response(data)).catch(() => {}); // offline.js reports a full disk
       return data;
     }
     throw new Error(causes.damagedFile(file));

@@ -13,8 +13,8 @@ const keyOf = (/** @type {string} */ name) => `${ROOT}kept/${name}`;
 /** The large files lie at the root. */
 const isOfPage = (/** @type {string} */ path) => path === PAGE || /^app-\w+\//.test(path);
 
-// An update waits until all its files have come. Until then the earlier release goes on whole.
-// A first visit keeps only the page, so that it opens offline long before the bots have come.
+// An update installs only once all its files have come, and the earlier release serves until then.
+// A first visit caches only the page, so that it opens offline long before the bots have come.
 worker.addEventListener("install", (event) => {
   const ofPage = Object.keys(RELEASE.files).filter(isOfPage);
   const ready = worker.registration.active
@@ -25,8 +25,8 @@ worker.addEventListener("install", (event) => {
 
 worker.addEventListener("activate", (event) => event.waitUntil(takeOver()));
 
-// In Chromium a request that wakes the outgoing worker holds an update back. A page has made its
-// requests before it writes, so an update that is waiting asks again to take over.
+// In Chromium, a request that wakes the old worker holds an update back. A page sends this message
+// after its requests, so a waiting update then asks again to take over.
 worker.addEventListener("message", (event) => {
   worker.skipWaiting();
   const reply = (/** @type {Error | void} */ error) => event.ports[0].postMessage(error?.message);
@@ -41,7 +41,7 @@ worker.addEventListener("fetch", (event) => {
 });
 
 /**
- * Fetches whatever the first board and the played ones lack, and at the end throws the first
+ * Fetches the missing files of the first board and the played ones. At the end it throws the first
  * failure, whose message is the file's path.
  * @param {string} [board] One that is being played.
  */
@@ -65,7 +65,7 @@ async function keep(/** @type {string} */ path) {
   if (!(await cache.match(keyOf(RELEASE.files[path].sha256)))) await fetchAndKeep(path);
 }
 
-/** The browser's own copy will do however old it is, since the hash is checked. */
+/** The browser's cached copy will do however old it is, since its hash is checked. */
 async function fetchAndKeep(/** @type {string} */ path) {
   const { sha256, bytes } = RELEASE.files[path];
   const url = ROOT + path.split("/").map(encodeURIComponent).join("/");
@@ -74,7 +74,8 @@ async function fetchAndKeep(/** @type {string} */ path) {
     const response = await fetch(url, { cache, signal }).catch(() => null);
     const data = await response?.arrayBuffer().catch(() => null);
     if (!response || !data) break;
-    // Some hosts add to a page, so that one is known by the folder that it names.
+    // Some hosts insert text into HTML, so the page is checked by the folder that it names, not by
+    // its hash.
     const isRight =
       path === PAGE
         ? new TextDecoder().decode(data).includes(RELEASE.folder)

@@ -47,8 +47,8 @@ answerCalls({
 });
 
 /**
- * The site's writer fetches these, so they are addresses and not files of the repository.
- * A browser remembers that an import failed, so each try asks under a name of its own.
+ * `doublecross site` fetches these, so they are not in the repository. A browser remembers a failed
+ * import, so each try uses a new URL.
  */
 function importPackages() {
   const query = tries++ ? `?try=${tries}` : "";

@@ -6,7 +6,7 @@ import { Engine, EXACT } from "../../export/javascript/engine.js";
 /** @import { Position } from "../../export/javascript/board.js" */
 /** @import { LineValue, Size } from "../../export/javascript/types.d.ts" */
 
-const WORK = 4_000_000; // the solver's positions, which take some seconds
+const WORK = 4_000_000; // positions that the solver may search, which takes some seconds
 
 /** @type {{ board: Board, engine: Engine } | null} */
 let latest = null;
