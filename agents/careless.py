@@ -1,4 +1,4 @@
-"""A player whose attention wanders."""
+"""A player that makes some of its moves at random."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""A player between others."""
+"""A player that mixes several policies."""
 
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar

@@ -84,5 +84,5 @@ def closing(agents: Iterable[Agent]) -> Iterator[None]:
 @runtime_checkable
 class CanSearch(Protocol):
     def searching(self, evaluations: int) -> Agent:
-        """Itself, but looking at so many positions before each move."""
+        """The same player, with a search of this many positions before each move."""
         ...

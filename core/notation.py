@@ -93,11 +93,11 @@ def _word(number: int, item: object) -> re.Match[str]:
 
 
 def _words(text: str) -> list[re.Match[str]]:
-    """The moves of a list, less its counts. A number that could be either is refused."""
+    """The moves of a list, without its numbering. A number that could be either is refused."""
     words = list(_LISTED.finditer(text))
     kinds = "".join((word.lastgroup or "")[0] for word in words)
     numbers = [int(word["line"]) for word in words if word["line"]]
-    if "o" in kinds:  # `_lines` names it
+    if "o" in kinds:  # `_lines` reports the bad word
         return [word for word in words if not word["count"]]
     if re.fullmatch("(lm+){2,}", kinds) and numbers == list(range(1, len(numbers) + 1)):
         return [word for word in words if word["move"]]
@@ -118,7 +118,7 @@ def _has_counting_column(text: str) -> bool:
 
 
 def _check_counts(words: list[re.Match[str]]) -> None:
-    """They count moves or turns. One that does neither is a line, or follows a missing move."""
+    """The numbering must count moves or turns, or it may be a line, or follow a missing move."""
     last = moves = 0
     for word, following in pairwise(words):
         if not word["count"]:

@@ -1,4 +1,4 @@
-"""What a player sees at a glance of each line and chain, and a flat network cannot work out."""
+"""Features of lines and chains that a person sees at a glance, and an MLP cannot work out."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -39,7 +39,7 @@ def own_returns(rewards: Floats, moves_again: NDArray[np.bool_], fading: float) 
     These rewards are not zero-sum, so the value cannot include them.
     """
     returns = np.empty_like(rewards)
-    mover = other = np.zeros_like(rewards[0])  # what lies ahead of each, after a move
+    mover = other = np.zeros_like(rewards[0])  # each player's rewards after this move
     for t in reversed(range(len(rewards))):
         mover, other = np.where(moves_again[t], (mover, other), (other, mover))
         mover = returns[t] = rewards[t] + fading * mover

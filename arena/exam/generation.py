@@ -22,7 +22,7 @@ from doublecross.storage import Document, check_writable
 
 MAX_COUNT = 10_000
 QUICK_BUDGET = 5_000  # keeps the making of an exam to seconds
-_TOPICS = ("12-29", "30-35", "36-39", *SKILLS, "40-43")  # each one's place seeds its games
+_TOPICS = ("12-29", "30-35", "36-39", *SKILLS, "40-43")  # a topic's index seeds its games
 _SKILL_LINES = range(4, 36)
 _GAMES_AT_ONCE = 64
 _TRIES_A_QUESTION = 100
@@ -105,7 +105,7 @@ def generate_exam(
 
 
 def _may_be_critical(solver: Solver, board: Board, lines: NDArray[np.uint8], lead: int) -> bool:
-    """Who wins is far quicker to find than every move's value."""
+    """Test who wins first, which is far quicker to find than every move's value."""
     outcome, _ = solver.outcome(board, lines, lead, solver.budget // 8)
     if outcome is None:
         raise BudgetError("the position is beyond the budget")

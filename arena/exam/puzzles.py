@@ -20,7 +20,10 @@ _MOST_FREE = 35  # the page's own solver plays a puzzle out, so it must be quick
 def make_puzzles(
     earlier: Mapping[str, list[Document]], count: int = 24
 ) -> dict[str, list[Document]]:
-    """So many of each kind, the easiest first. Sound `earlier` ones stay, for people's progress."""
+    """Puzzles of each kind, easiest first.
+
+    Sound `earlier` ones are kept, so people keep their progress.
+    """
     puzzles = {}
     for kind in TOPICS:
         found: dict[str, Document] = {}

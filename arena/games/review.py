@@ -46,7 +46,7 @@ class SavedReview:
 
     @property
     def margin(self) -> int | None:
-        """Blue's under perfect play, from just before `first_solved`."""
+        """Blue's margin under perfect play, from just before `first_solved`."""
         if (first := self.first_solved) is None:
             return None
         return ((first.margin or 0) + (first.cost or 0)) * (1 if first.seat == "blue" else -1)

@@ -63,7 +63,7 @@ def rate_lineup(
 
 
 def _new_name(player: Player, bot: Candidate, taken: Iterable[str]) -> str:
-    """A level's own, or the letters and digits of a run's, with a number if need be."""
+    """A bot's name: its level's, or the letters and digits of its run's, numbered if need be."""
     if isinstance(player, LevelPlayer):
         base = player.level.name
     else:

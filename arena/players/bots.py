@@ -86,7 +86,10 @@ class _Model:
         return axes
 
     def curvature(self, parameters: Floats, axes: Floats) -> tuple[Floats, Floats]:
-        """Its eigenvalues and vectors along `axes`. In a model that is true, they are near 1."""
+        """The curvature's eigenvalues and vectors along `axes`.
+
+        They are near 1 if the model is true.
+        """
         steps = _NUDGE * np.vstack([np.zeros(len(axes)), np.eye(len(axes))])
         here, *there = (self.loss(step, parameters, axes)[1] for step in steps)
         curvatures = (np.array(there) - here) / _NUDGE

@@ -158,7 +158,7 @@ class _Measure(NamedTuple):
     precision: Floats
 
     def gradients(self, moments: Floats) -> tuple[Floats, Floats, Floats]:
-        """Of its log likelihood, by the value, the load and the variance."""
+        """The gradients of its log likelihood, by the value, the load and the variance."""
         value, load, precision = self
         error, with_sense = value * moments[:2] - load * moments[1:]
         squared = value * error - load * with_sense

@@ -61,7 +61,7 @@ def fit_games(games: Histories, elos: Floats, progress: Progress) -> Fit:
 
 
 def _rate_people(games: Histories, bots: Bots, published: Floats) -> tuple[Floats, Floats]:
-    """Each one's mean, and its variance with the uncertainty of the bots added."""
+    """Each person's posterior mean, and its variance with the bots' uncertainty added."""
     spread = max(np.ptp(published) / 3, _LEAST_SPREAD)
     z = np.arange(-_SPREADS, _SPREADS, _SPACING / spread)
     results = Results(games, len(published), (published.min() + published.max()) / 2 + spread * z)

@@ -50,7 +50,7 @@ def _arrow(games: Histories) -> float:
 
 
 def _is_sorted(games: Histories) -> bool:
-    """By result or by bot: nobody ever returns to one, though many would by chance."""
+    """Whether the log is sorted by result or by bot, so that nobody ever returns to one."""
     shuffled = _arranged(games, np.random.default_rng(0).permutation(len(games.people)))
     if _returns(games, games.scores) == 0 and _returns(shuffled, shuffled.scores) > _MANY:
         return True

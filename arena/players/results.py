@@ -70,7 +70,7 @@ class Results:
         return self.grid - (self.design @ ratings)[:, None]
 
     def likelihood(self, ratings: Floats) -> Floats:
-        """`[P, G]`: the log of each person's."""
+        """`[P, G]`: each person's log likelihood at each strength."""
         odds = self.odds(ratings)
         logs: Floats = self.won @ odds + self.played @ log_expit(-odds)
         return logs

@@ -42,7 +42,7 @@ def wilson(share: float, count: float) -> Estimate:
 
 
 def lead_in_errors(first: Any, first_games: Any, second: Any, second_games: Any) -> Any:
-    """By how many standard errors one score is above another, were both of the same players.
+    """The z-score of one score over another, if both came from the same players.
 
     Each argument is a number or an array. Without games on both sides there is no lead.
     """

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ...core.checks import exact_integer
 from ...core.rules import Position
 
-_UNSEEDED = SystemRandom()  # which neither a fork nor the caller's own seeding can repeat
+_UNSEEDED = SystemRandom()  # unaffected by a fork, or by the caller's own seeding
 
 
 def draw(probs: NDArray[np.floating[Any]], position: Position, seed: int | None) -> int:

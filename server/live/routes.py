@@ -208,7 +208,7 @@ def _add_players(
 
     @app.delete("/v1/players/me")
     async def delete_player(token: Token) -> Deleted:
-        """Forget the caller. Each of their games then belongs to a guest of its own."""
+        """Forget the caller. Each of their games then names a different anonymous player."""
         return Deleted(deleted=await live.writer.alone(players.delete_player, token))
 
 

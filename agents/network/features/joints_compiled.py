@@ -122,7 +122,8 @@ def _fill(
     starts[0, 0] = starts[0, 1] = 0
     first_chain, joint_rows = starts[0, 0], starts[0, 1]
     for n in range(len(lines)):
-        first_joint, free_lines = joint_rows, starts[0, 0]  # a plain 0 would be compiled twice
+        # Numba would compile again for a literal 0.
+        first_joint, free_lines = joint_rows, starts[0, 0]
         for box in range(outside):  # without a branch, which would be unpredictable
             count = total = 0
             for side in range(4):

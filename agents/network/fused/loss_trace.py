@@ -179,7 +179,7 @@ def _columns(operation: int, widths: Sequence[int]) -> list[_Value]:
 
 
 def _needed(results: list[_Value]) -> list[_Value]:
-    """These and all that they are made from, in the order of their making."""
+    """These values and all that they depend on, in the order in which they were made."""
     found, waiting = set(), list(results)
     while waiting:
         if (value := waiting.pop()) not in found:

@@ -83,7 +83,7 @@ def _vector_at(builder: Any, address: Any, offset: Any) -> Any:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def _address(_: Any, array: Any, offset: Any) -> Any:
-    """Of an element of a flat array. Unlike a view, it costs no count of references."""
+    """The address of an element of a flat array. Unlike a view, it needs no reference counting."""
 
     def build(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         return builder.gep(
@@ -288,7 +288,7 @@ def _linear_step(
 
 @compiled_kernel
 def _moments(row: Any, width: int, epsilon: np.float32) -> tuple[np.float32, np.float32]:
-    """Its mean, and 1 over its deviation."""
+    """A row's mean, and 1 over its standard deviation."""
     total = squares = np.float32(0)
     for at in range(width):
         total += row[at]
@@ -300,8 +300,10 @@ def _moments(row: Any, width: int, epsilon: np.float32) -> tuple[np.float32, np.
 
 @compiled
 def _survey(code: Code, rows: Rows, part: int) -> tuple[Ints, Ints, Ints, tuple[Index, Index]]:
-    """Of one part: its first row of each kind, and how many it has; where each register starts,
-    and last where they all end; and the links `[K, 2]` from its chains to joints and to positions.
+    """The layout of one part of a batch.
+
+    That is its first row of each kind, and how many it has; where each register starts, and last
+    where they all end; and the links `[K, 2]` from its chains to joints and to positions.
     """
     firsts, counts = np.empty(3, np.int64), np.empty(3, np.int64)
     low, high = part * PART, min(part * PART + PART, len(rows.starts) - 1)

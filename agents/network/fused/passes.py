@@ -211,7 +211,10 @@ def _cut(start: int, stop: int, most: int) -> list[slice]:
 
 
 def _scratch(purpose: str, size: int) -> Floats:
-    """This thread's own, kept between calls: fresh pages would cost as much as the arithmetic."""
+    """This thread's scratch memory.
+
+    It is kept, since page faults would cost as much as the sums.
+    """
     if len(vars(_OWN).get(purpose, ())) <= size:
         vars(_OWN)[purpose] = _aligned(size + size // 4)
     block: Floats = vars(_OWN)[purpose]
@@ -219,5 +222,5 @@ def _scratch(purpose: str, size: int) -> Floats:
 
 
 def _aligned(*shape: int) -> Floats:
-    """Torch starts an array on a line of the cache, and NumPy does not."""
+    """Torch aligns an array to a cache line, and NumPy does not."""
     return torch.empty(shape, dtype=torch.float32).numpy()

@@ -26,7 +26,7 @@ class Evidence:
     def play(
         self, pairs: Iterable[tuple[Player, Player]], games: int, doing: str, done: float
     ) -> bool:
-        """Return whether any of these games were lacking."""
+        """Play the games that are still missing, and return whether there were any."""
         wanted = {(self._enter(a), self._enter(b)): games for a, b in pairs if a != b}
         return self.table.play(wanted, doing, done)
 

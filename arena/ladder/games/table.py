@@ -65,7 +65,7 @@ class Table:
         return self.results[pair].games if pair in self.results else 0
 
     def play(self, wanted: Mapping[Pair, int], doing: str, done: float | None = None) -> bool:
-        """Bring each pair up to so many games. Return whether any were lacking."""
+        """Bring each pair up to so many games. Return whether any had to be played."""
         context, blocks = self.context, []
         for pair, games in wanted.items():
             if (more := min(games, context.most_games) - self.games(pair)) > 0:

@@ -232,7 +232,7 @@ class _Reader:
         return cells.folded(name) in self._bots or cells.setting(name, may_be_bare) is not None
 
     def _read_level(self, bot: str, may_be_bare: bool) -> float:
-        """Its place on the dial, or 0."""
+        """A bot's setting on the dial, or 0 if it has none."""
         level = self._bots.get(cells.folded(bot)) or cells.setting(bot, may_be_bare)
         if level is not None and level < 1:
             raise _MisreadError(

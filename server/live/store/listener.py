@@ -113,7 +113,7 @@ def _listening(database: Database) -> Iterator[Callable[[float], list[str]]]:
 
 
 async def _poll(writer: DatabaseWriter, catch_up: CatchUp, followed: Followed) -> None:
-    """SQLite tells nobody, but it does count the commits of other connections."""
+    """SQLite sends no notices, so poll its count of other connections' commits."""
     seen = None
     while True:
         if followed() and seen != (seen := await writer.read(Transaction.others_commits)):
