@@ -1,7 +1,4 @@
-"""How many default ladders have a level that is `MISSED`, and how long each takes.
-
-The main runs are trained with the defaults in build/ladder-runs, and kept for next time.
-"""
+"""How many default ladders have a level that is `MISSED`, and how long each takes."""
 
 import argparse
 import subprocess
@@ -13,10 +10,8 @@ from time import perf_counter
 
 from tables import table
 
-from doublecross.agents.runs import list_stages
 from doublecross.arena import Ladder
 
-ROOT = Path(__file__).parents[1]
 MAIN_SEED, SEEDS = 5111, range(511, 516)
 
 
@@ -30,12 +25,6 @@ def command(*words: object) -> float:
     return perf_counter() - started
 
 
-def main_run(board: str) -> Path:
-    if not list_stages(run := ROOT / "build/ladder-runs" / f"{board}-{MAIN_SEED}"):
-        command("pipeline", f"board={board}", f"seed={MAIN_SEED}", f"out={run}")
-    return run
-
-
 def published(ladder: Ladder) -> int:
     return sum(pair["games"] for pair in ladder.pairs.values())
 
@@ -43,7 +32,8 @@ def published(ladder: Ladder) -> int:
 def misses(boards: list[str], scratch: Path) -> None:
     rows, notes = [], []
     for board in boards:
-        run, ladders, seconds = main_run(board), [], []
+        run, ladders, seconds = scratch / board, [], []
+        command("pipeline", f"board={board}", f"seed={MAIN_SEED}", f"out={run}")
         for seed in SEEDS:
             out = scratch / f"{board}-{seed}"
             seconds.append(command("ladder", run, "--out", out, "--seed", seed))
