@@ -78,9 +78,11 @@ def from_runs(
             _log.info("There is no curriculum, so the shipped lower levels are candidates too.")
             candidates += pool.shipped_lower_levels(board)
         people = [each for each in imitations if each.board == board]
-        new = Plan(config, candidates, {}, imitations=people, remedy="" if own else train_on(board))
+        remedy = "" if own else train_on(board)
+        new = Plan(config.for_board(board), candidates, {}, imitations=people, remedy=remedy)
         if lower and lower.board == board:
-            return replace(new, kept=kept, old=replace(lower, survey=[]))
+            settings = new.config.retargeted(lower.targets)
+            return replace(new, config=settings, kept=kept, old=replace(lower, survey=[]))
         return new
 
     return boards.make_each(context, out, folders, plan)
@@ -98,7 +100,7 @@ def lower_levels(config: LadderConfig, board: Board) -> Ladder | None:
         return None
     place = place_on(place, board)
     inside = (f"{place}{folder}" for folder in ("", f"/{board}", "/ladder", f"/ladder/{board}"))
-    wanted = list(config.levels().items())
+    wanted, small_board = (list(c.levels().items()) for c in (config.for_board(board), config))
     count = max((n for n, (_, aim) in enumerate(wanted[:-1], 1) if model_of(aim)), default=0)
     try:
         old = open_ladder(next(filter(is_ladder, inside), place))
@@ -107,7 +109,10 @@ def lower_levels(config: LadderConfig, board: Board) -> Ladder | None:
             raise DoublecrossError(f"{place} is for {old.board}, and this ladder for {board}")
         if not count:
             raise DoublecrossError("no level below the top copies a player, so none can be kept")
-        if (theirs := list(old.targets.items())) != (ours := wanted[:count]):
+        if (theirs := list(old.targets.items())) not in (
+            ours := wanted[:count],
+            small_board[:count],
+        ):
             had, has = (", ".join(f"{n} ({aim})" for n, aim in each) for each in (theirs, ours))
             raise DoublecrossError(f"{place} starts with {had}, and this ladder with {has}")
         pool.bots_of(old)  # which refuses one that is damaged

@@ -10,7 +10,7 @@ from unicodedata import category
 from doublecross.agents.scripted import SCRIPTED
 from doublecross.agents.specs import spec_of
 from doublecross.arena.matches.blocks import MAX_GAMES
-from doublecross.core.board import as_board
+from doublecross.core.board import Board, as_board
 from doublecross.core.checks import check_range
 from doublecross.core.dial import parse_setting
 from doublecross.core.errors import JOINERS, DoublecrossError, quote
@@ -25,6 +25,7 @@ USUAL = dict(zip(NAMES, ("easy", EVEN, EVEN, "medium", "hard", EVEN, EVEN, STRON
 PRESETS = ("anchored", "equal")
 MAX_LEVELS = 32
 MAX_NAME = 40
+LARGE_BOARD = 50  # boxes; from here on, Hard beats Medium too often for them to be one step apart
 DOUBTFUL_GAMES = 10  # a test that is in doubt gets up to this many times the usual games
 MIN_GAMES = 8  # games for each pair, when a ladder is revised or checked
 
@@ -170,6 +171,14 @@ class LadderConfig(Criteria):
             if count > 3:
                 targets[count // 2 - 1] = "medium"
         return dict(zip(self.names, targets, strict=True))
+
+    def for_board(self, board: Board) -> "LadderConfig":
+        """On a large board, the preset gives an even step in place of the target Medium."""
+        if self.targets is not None or board.num_boxes < LARGE_BOARD:
+            return self
+        return self.retargeted(
+            {name: EVEN for name, aim in self.levels().items() if aim == "medium"}
+        )
 
     def retargeted(self, targets: Mapping[str, str]) -> "LadderConfig":
         """With these targets for the levels that they name."""

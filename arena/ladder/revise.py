@@ -10,7 +10,7 @@ from doublecross.agents.specs import Player
 from doublecross.arena.ladder import boards
 from doublecross.arena.ladder.choice import pool
 from doublecross.arena.ladder.choice.pool import Candidate, Picks, as_candidate
-from doublecross.arena.ladder.config import GIVEN, MIN_GAMES, PEOPLE, LadderConfig
+from doublecross.arena.ladder.config import GIVEN, MIN_GAMES, PEOPLE, USUAL, LadderConfig
 from doublecross.arena.ladder.directory import LADDER, Ladder
 from doublecross.arena.ladder.games.references import stored_references
 from doublecross.arena.ladder.games.table import Context
@@ -143,7 +143,7 @@ def _plan(
     plan = Plan(config, [*own, *bots.values()], staying, old=old, keeps_figures=not is_afresh)
     if board != old.board:
         remedy = "" if own else train_on(board)
-        return replace(plan, kept=replaced, present=staying, old=None, remedy=remedy)
+        return Plan(config.for_board(board), plan.candidates, replaced, staying, remedy=remedy)
     if own:
         return plan if retuned else replace(plan, kept=replaced, present=staying)
     if retuned:
@@ -175,7 +175,7 @@ def _load(old: Ladder, bot: Entrant, on_own_dial: bool) -> Player:
 
 def _config(old: Ladder, games: int | None, strict: bool, is_afresh: bool) -> LadderConfig:
     """The settings that the ladder was made with, as far as it keeps them."""
-    names, targets = list(old.targets), list(old.targets.values())
+    names, targets = list(old.targets), None if old.targets == USUAL else list(old.targets.values())
     config = LadderConfig(**asdict(old.criteria), names=names, targets=targets, strict=strict)
     if games is not None:
         return config.scaled(whole_number("games", games, MIN_GAMES, MAX_GAMES))

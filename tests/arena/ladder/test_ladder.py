@@ -9,7 +9,8 @@ import pytest
 from doublecross.agents import load_agent
 from doublecross.arena import play_match
 from doublecross.arena.exam.skills import SkillTest, free_box_misses
-from doublecross.arena.ladder.config import Criteria, LadderConfig
+from doublecross.arena.ladder.build import lower_levels
+from doublecross.arena.ladder.config import USUAL, Criteria, LadderConfig
 from doublecross.arena.ladder.criteria import habit_limits
 from doublecross.arena.ladder.directory import Ladder
 from doublecross.arena.ladder.verdicts import judge
@@ -152,6 +153,18 @@ def test_an_old_ladder_is_judged_by_its_own_criteria(fixtures):
 )
 def test_targets_follow_the_config(keys, targets):
     assert list(LadderConfig(**keys).levels().values()) == targets.split()
+
+
+@pytest.mark.parametrize(
+    ("board", "keys", "fourth"),
+    [("7x7", {}, "medium"), ("8x8", {}, "even"), ("9x9", {"targets": [*USUAL.values()]}, "medium")],
+)
+def test_on_a_large_board_the_preset_has_no_level_like_medium(board, keys, fourth):
+    assert LadderConfig(**keys).for_board(Board.parse(board)).levels() == USUAL | {"Zhao": fourth}
+
+
+def test_the_shipped_lower_levels_fit_the_defaults_on_9x9():
+    assert lower_levels(LadderConfig(lower="shipped"), Board(9, 9)).targets["Zhao"] == "even"
 
 
 @pytest.mark.parametrize(
