@@ -48,7 +48,7 @@ GIFT = list(HABITS).index("gives_three")
 """The index in `HABITS` of the moves that a search may go on to call blunders."""
 ALL_HABITS = HABITS | {
     BLUNDERS_THREE: Habit(
-        "blunders three", "makes such a gift of three where the top bot's search calls it a mistake"
+        "blunders three", "gives away three boxes by mistake while a safe line remains"
     )
 }
 
