@@ -100,7 +100,7 @@ def lower_levels(config: LadderConfig, board: Board) -> Ladder | None:
         return None
     place = place_on(place, board)
     inside = (f"{place}{folder}" for folder in ("", f"/{board}", "/ladder", f"/ladder/{board}"))
-    wanted, small_board = (list(c.levels().items()) for c in (config.for_board(board), config))
+    wanted = list(config.for_board(board).levels().items())
     count = max((n for n, (_, aim) in enumerate(wanted[:-1], 1) if model_of(aim)), default=0)
     try:
         old = open_ladder(next(filter(is_ladder, inside), place))
@@ -109,10 +109,9 @@ def lower_levels(config: LadderConfig, board: Board) -> Ladder | None:
             raise DoublecrossError(f"{place} is for {old.board}, and this ladder for {board}")
         if not count:
             raise DoublecrossError("no level below the top copies a player, so none can be kept")
-        if (theirs := list(old.targets.items())) not in (
-            ours := wanted[:count],
-            small_board[:count],
-        ):
+        theirs, ours = list(old.targets.items()), wanted[:count]
+        # A stored ladder may have a level like Medium even on a large board, and keeps it.
+        if theirs not in (ours, list(config.levels().items())[:count]):
             had, has = (", ".join(f"{n} ({aim})" for n, aim in each) for each in (theirs, ours))
             raise DoublecrossError(f"{place} starts with {had}, and this ladder with {has}")
         pool.bots_of(old)  # which refuses one that is damaged

@@ -167,6 +167,11 @@ def test_the_shipped_lower_levels_fit_the_defaults_on_9x9():
     assert lower_levels(LadderConfig(lower="shipped"), Board(9, 9)).targets["Zhao"] == "even"
 
 
+def test_stored_lower_levels_keep_their_level_like_medium_on_a_large_board(monkeypatch):
+    monkeypatch.setattr("doublecross.arena.ladder.config.LARGE_BOARD", 25)
+    assert lower_levels(LadderConfig(lower="shipped"), Board(5, 5)).targets["Zhao"] == "medium"
+
+
 @pytest.mark.parametrize(
     ("directory", "names"),
     [
