@@ -1,6 +1,7 @@
 """The play page in a real Chromium, as served and as a static site."""
 
 import json
+import random
 import re
 from urllib.parse import urljoin
 
@@ -13,6 +14,11 @@ from doublecross.arena.games.records import Record
 
 SCREENS = {"desktop": (1280, 800), "phone": (360, 640)}
 NO_PAUSES = "const wait = setTimeout; setTimeout = (run, ms) => wait(run, ms < 3000 ? 0 : ms);"
+# The page draws each game's seed and id from it. A tab's name holds the state across a reload.
+SEEDED = """Math.random = () => {
+    window.name = ((Number(window.name) || FIRST) * 48271) % 2147483647;
+    return Number(window.name) / 2147483647;
+};"""
 
 RESUME = """(changes) => {
     const { match } = JSON.parse(sessionStorage[`doublecross table ${location.pathname}`]);
@@ -144,7 +150,7 @@ class Visitor:
 @pytest.fixture
 def visit(browser):
     """Open the page. The test fails if it throws, or asks anything of another place."""
-    contexts, faults = [], []
+    contexts, faults, seeds = [], [], random.Random(0)
 
     def open_page(url, screen="desktop", script=NO_PAUSES, context=None, **options):
         if context is None:
@@ -156,6 +162,7 @@ def visit(browser):
         page = context.new_page()
         page.on("pageerror", faults.append)
         page.on("request", lambda sent: urljoin(url, "/") in sent.url or faults.append(sent.url))
+        page.add_init_script(SEEDED.replace("FIRST", str(seeds.randrange(1, 2**31 - 1))))
         page.add_init_script(script)
         page.goto(url)
         page.wait_for_selector('section:visible, #loading:has-text("could not")')

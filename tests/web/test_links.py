@@ -77,7 +77,7 @@ def test_a_bot_games_link_gives_a_friend_no_seat(visit, served):
     page.wait_for_turn()
     friend = visit(page.link())
     expect(friend.get_by_label("Move", exact=True)).to_be_hidden()
-    friend.line("f5-f6").press("Enter")
+    friend.locator("#board .line:not(.drawn)").last.press("Enter")
     expect(friend.message).to_contain_text("someone else's game")
     assert friend.named(".drawn") == page.named(".drawn")
 
