@@ -82,7 +82,7 @@ def open_with_inputs(
 def _outside_programs(config: TrainConfig, agents: Mapping[str, Agent]) -> list[str]:
     """The inputs that are a user's own code, whose contents nothing here can know."""
     names = [name for name, agent in agents.items() if isinstance(agent, Outsider)]
-    if (reward := config.style.reward) and reward.lower().startswith("py:"):
+    if (reward := config.style.reward) and reward.strip().lower().startswith("py:"):
         names.append(f"style.reward={reward}")
     if config.ppo.extra_loss:
         names.append(f"ppo.extra_loss={config.ppo.extra_loss}")

@@ -56,8 +56,9 @@ def test_a_bot_that_was_retrained_is_noticed(cli, refused, make_run, key, when_e
     assert when_extended in cli(*command, "steps=200")[2]
 
 
-def test_a_finished_run_says_that_it_cannot_know_a_users_own_code(cli):
+@pytest.mark.parametrize("spec", ["py:own_reward:nothing", "' PY:own_reward:nothing'"])
+def test_a_finished_run_says_that_it_cannot_know_a_users_own_code(cli, spec):
     Path("own_reward.py").write_text("def nothing(positions, lines):\n    return 0 * lines\n")
-    command = *KEYS, "style.reward=py:own_reward:nothing", "steps=50"
+    command = *KEYS, f"style.reward={spec}", "steps=50"
     first, second = ("cannot tell whether style.reward=" in cli(*command)[2] for _ in range(2))
     assert (first, second) == (False, True)
