@@ -2,6 +2,7 @@
 
 from lost_games import LOST
 from playwright.sync_api import expect
+from two_people import draw
 
 from doublecross.env import Board, format_move
 
@@ -77,7 +78,7 @@ def test_a_bot_games_link_gives_a_friend_no_seat(visit, served):
     page.wait_for_turn()
     friend = visit(page.link())
     expect(friend.get_by_label("Move", exact=True)).to_be_hidden()
-    friend.locator("#board .line:not(.drawn)").last.press("Enter")
+    draw(friend)
     expect(friend.message).to_contain_text("someone else's game")
     assert friend.named(".drawn") == page.named(".drawn")
 
